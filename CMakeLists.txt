@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.25)
+project(heddle VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "An ahead-of-time compiler for Transformers")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+# The build tree is laid out like an installation: heddle finds its resources beside itself.
+set(HEDDLE_BINARIES ${PROJECT_BINARY_DIR}/bin)
+set(HEDDLE_RESOURCES ${PROJECT_BINARY_DIR}/lib/heddle)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(Dependencies)
+
+add_compile_options(-Wall -Wextra -Werror)
+include_directories(${PROJECT_SOURCE_DIR})
+
+add_subdirectory(runtime)
+add_subdirectory(dialect)
+add_subdirectory(frontend)
+add_subdirectory(compiler)
+
+option(HEDDLE_TESTS "Build the tests" ON)
+if(HEDDLE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

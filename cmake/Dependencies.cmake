@@ -1,0 +1,34 @@
+# Finds what scripts/setup installs.
+
+if(DEFINED ENV{HEDDLE_DEPS})
+  set(default_deps $ENV{HEDDLE_DEPS})
+elseif(DEFINED ENV{XDG_CACHE_HOME})
+  set(default_deps $ENV{XDG_CACHE_HOME}/heddle)
+else()
+  set(default_deps $ENV{HOME}/.cache/heddle)
+endif()
+set(HEDDLE_DEPS ${default_deps} CACHE PATH "Where scripts/setup put Halide and SentencePiece")
+
+find_package(MLIR REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
+add_library(heddle::MLIR INTERFACE IMPORTED)
+target_include_directories(heddle::MLIR INTERFACE ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS})
+target_link_libraries(heddle::MLIR INTERFACE MLIR LLVM)
+
+# Halide's own package needs a newer CMake than Debian 12 has.
+function(heddle_import name kind folder library)
+  if(NOT EXISTS ${HEDDLE_DEPS}/${folder}/${library})
+    message(FATAL_ERROR "${name} is not in ${HEDDLE_DEPS}/${folder}. Run scripts/setup.")
+  endif()
+  add_library(heddle::${name} ${kind} IMPORTED)
+  set_target_properties(heddle::${name} PROPERTIES
+    IMPORTED_LOCATION ${HEDDLE_DEPS}/${folder}/${library}
+    INTERFACE_INCLUDE_DIRECTORIES ${HEDDLE_DEPS}/${folder}/include)
+endfunction()
+heddle_import(Halide SHARED halide-21.0.0 lib64/libHalide.so)
+heddle_import(SentencePiece STATIC sentencepiece-0.2.1 lib/libsentencepiece.a)
+
+find_package(CLI11 REQUIRED)
+find_package(CURL REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)

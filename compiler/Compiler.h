@@ -1,0 +1,44 @@
+#pragma once
+
+#include "frontend/LoadedModel.h"
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace heddle {
+
+enum class Precision : std::uint8_t { Int8, F32 };
+
+enum class Artifact : std::uint8_t {
+  /// An executable that translates.
+  Translator,
+  /// A shared object that defines `heddle_compiled_program`, `forward` included, and has no
+  /// runtime: for checking compiled code from the process that compiled it.
+  Program,
+};
+
+struct CompileOptions {
+  Artifact artifact = Artifact::Translator;
+  Precision precision = Precision::Int8;
+  /// The instruction sets to compile for, fastest first. See Isa.h.
+  std::vector<std::string> isas;
+  /// Keeps Halide's checks of every buffer's bounds in the kernels of a Program.
+  bool checked = false;
+  /// If not empty, the folder that gets the IR after each stage, and each kernel's assembly.
+  std::filesystem::path keepIr;
+  /// The folder that holds the runtime, the linker and the other link inputs.
+  std::filesystem::path resources;
+  /// Told what is under way, and how many of its parts are done. Calls never overlap.
+  std::function<void(std::string_view stage, int done, int total)> progress;
+};
+
+/// Compiles `model`, whose module it rewrites, into the file `output`. Throws Error, and then
+/// leaves `output` as it was.
+void compile(LoadedModel &model, const CompileOptions &options,
+             const std::filesystem::path &output);
+
+} // namespace heddle

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <mlir/IR/BuiltinOps.h>
+#include <mlir/IR/OwningOpRef.h>
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace heddle {
+
+/// Everything that the compiler needs to know of a model, wherever it came from.
+struct LoadedModel {
+  /// Holds `@forward`.
+  mlir::OwningOpRef<mlir::ModuleOp> module;
+  /// The row-major values of a `heddle.parameter`, by name. Throws Error if any is not finite.
+  std::function<std::vector<float>(const std::string &)> weights;
+  /// A SentencePiece model, or nothing.
+  std::string tokenizer;
+  /// Goes before each source text.
+  std::string prefix;
+  /// Lines of "name: value" for the translator's `--about`.
+  std::string about;
+};
+
+} // namespace heddle

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <heddle/model.h>
+
+#include <mlir/IR/BuiltinOps.h>
+#include <mlir/IR/OwningOpRef.h>
+#include <nlohmann/json_fwd.hpp>
+
+#include <map>
+#include <string>
+
+namespace heddle {
+
+/// Runs `definition` and returns a verified module that holds its `@forward`. Options come from
+/// `overrides` (the `--set` flags, all of which it must read) and then from `config`, an object.
+/// Throws Error, which begins with the definition's file and line where one is at fault.
+mlir::OwningOpRef<mlir::ModuleOp> trace(mlir::MLIRContext &context, Definition definition,
+                                        const nlohmann::json &config,
+                                        const std::map<std::string, std::string> &overrides);
+
+} // namespace heddle

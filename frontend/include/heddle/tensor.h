@@ -1,0 +1,91 @@
+// Tensors and their arithmetic.
+#pragma once
+
+#include <functional>
+#include <source_location>
+#include <vector>
+
+namespace heddle {
+
+/// Where in a definition a call was made. Errors from every stage of the compiler point there.
+using Location = std::source_location;
+
+/// A handle to a value of the model being defined; cheap to copy. It is one of
+///  - an activation, [tokens, width], with a row for each source or each target token;
+///  - a constant, [rows, width] or [width], made of parameters alone;
+///  - a single number, inside a score function or `generate`.
+class Tensor {
+public:
+  Tensor() = default;
+  explicit Tensor(const void *handle) : handle(handle) {}
+
+  /// The number of columns.
+  [[nodiscard]] int width(Location = Location::current()) const;
+  explicit operator bool() const { return handle != nullptr; }
+  [[nodiscard]] const void *opaque() const { return handle; }
+
+private:
+  const void *handle = nullptr;
+};
+
+/// A tensor or a literal. Converting to it records the caller's line, which an operator cannot.
+struct Operand {
+  Operand(Tensor tensor, Location location = Location::current())
+      : tensor(tensor), location(location) {}
+  Operand(double literal, Location location = Location::current())
+      : literal(literal), isLiteral(true), location(location) {}
+
+  Tensor tensor;
+  double literal = 0;
+  bool isLiteral = false;
+  Location location;
+};
+
+// Elementwise arithmetic. A literal, a single row and a single column are broadcast.
+Tensor operator+(Operand a, Operand b);
+Tensor operator-(Operand a, Operand b);
+Tensor operator*(Operand a, Operand b);
+Tensor operator/(Operand a, Operand b);
+Tensor operator-(Operand x);
+Tensor min(Operand a, Operand b);
+Tensor max(Operand a, Operand b);
+Tensor pow(Operand base, Operand exponent);
+Tensor abs(Operand x);
+Tensor floor(Operand x);
+Tensor sqrt(Operand x);
+Tensor exp(Operand x);
+Tensor log(Operand x);
+Tensor tanh(Operand x);
+Tensor erf(Operand x);
+Tensor sin(Operand x);
+Tensor cos(Operand x);
+
+// Comparisons give 1 where they hold and 0 elsewhere.
+Tensor operator<(Operand a, Operand b);
+Tensor operator<=(Operand a, Operand b);
+Tensor operator>(Operand a, Operand b);
+Tensor operator>=(Operand a, Operand b);
+Tensor equal(Operand a, Operand b);
+/// `a` where `condition` is not 0, and `b` elsewhere.
+Tensor where(Operand condition, Operand a, Operand b);
+
+// Reductions of each row to one column.
+Tensor rowSum(Tensor x, Location = Location::current());
+Tensor rowMean(Tensor x, Location = Location::current());
+Tensor rowMax(Tensor x, Location = Location::current());
+Tensor rowMin(Tensor x, Location = Location::current());
+
+/// `width` columns of `x`, from column `first`.
+Tensor slice(Tensor x, int first, int width, Location = Location::current());
+/// The columns of all `parts`, side by side.
+Tensor concat(const std::vector<Tensor> &parts, Location = Location::current());
+/// A constant with its rows and columns exchanged.
+Tensor transpose(Tensor x, Location = Location::current());
+
+/// The constant [rows, width] whose elements are `element(row, column)`.
+Tensor generate(int rows, int width, const std::function<Tensor(Tensor, Tensor)> &element,
+                Location = Location::current());
+/// One element of a constant, inside a score function or `generate`. Indices are clamped to it.
+Tensor lookup(Tensor table, Operand row, Operand column);
+
+} // namespace heddle

@@ -1,0 +1,138 @@
+/* The whole contract between generated code and the runtime.
+ *
+ * A compiled model is one constant `heddle_program`. Its functions do all tensor arithmetic and
+ * own no memory: the runtime allocates every buffer, says which rows to compute and lends its
+ * threads or its GPU through a context. One call covers all sequences in flight.
+ */
+#ifndef HEDDLE_RUNTIME_PROGRAM_H
+#define HEDDLE_RUNTIME_PROGRAM_H
+
+/* NOLINTBEGIN(modernize-*, performance-enum-size, readability-identifier-naming): this is C. */
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+  HEDDLE_PROGRAM_VERSION = 1,
+  /* Every buffer starts at a multiple of this many bytes. */
+  HEDDLE_BUFFER_ALIGNMENT = 256,
+  /* A pool has room for its rows rounded up to a multiple of this. */
+  HEDDLE_ROW_GRANULE = 64,
+  HEDDLE_MAX_CANDIDATES = 128
+};
+
+/* A buffer's handle plus an offset in bytes. On a CPU it is a pointer. Generated code only ever
+ * adds to it, so a device without pointers may keep the handle in the upper bits. */
+typedef uint64_t heddle_address;
+
+/* The kinds of row. Each has a pool of memory that grows with its row count. The first two hold
+ * activations, are dead between calls and are also the two sides of a model; a cache's rows are
+ * called slots, and hold what attention reads again in later calls. */
+enum heddle_domain {
+  HEDDLE_SOURCE,
+  HEDDLE_TARGET,
+  HEDDLE_SOURCE_CACHE,
+  HEDDLE_TARGET_CACHE,
+  HEDDLE_DOMAINS,
+  HEDDLE_SIDES = 2
+};
+
+/* A run of entries in a table, counted in int32 from the table's start. */
+typedef struct heddle_span {
+  int32_t first, count;
+} heddle_span;
+
+/* One token. A side's table is an array of int32: a record for each row, then the lists that the
+ * records' spans point to. Spans may overlap. */
+typedef struct heddle_row {
+  int32_t token;
+  int32_t position; /* In its sequence, from 0; below `max_length`. */
+  int32_t slot;     /* `encode`, `step`: where in its side's cache this row's state goes. */
+  int32_t banned;   /* `step`: a token that cannot come next, or -1. */
+  /* For each side, where the tokens of this row's sequence are, in order of position: 1 to
+   * `max_length` entries. They are rows of this call in `encode` and `forward`, and cache slots in
+   * `step`, where the target list ends with `slot`. Source rows have no target list. */
+  heddle_span keys[HEDDLE_SIDES];
+} heddle_row;
+
+typedef struct heddle_call {
+  heddle_address weights;
+  /* pools[d] holds `row_bytes[d]` for each of `rows[d]` rows, rounded up to the granule. A cache's
+   * layout depends on its row count, which so must not change while it holds anything. */
+  heddle_address pools[HEDDLE_DOMAINS];
+  heddle_address tables[HEDDLE_SIDES];
+  heddle_address results[2];
+  int32_t rows[HEDDLE_DOMAINS];
+  int32_t table_sizes[HEDDLE_SIDES]; /* In int32. */
+  int32_t candidates; /* At most HEDDLE_MAX_CANDIDATES, and at most the target vocabulary. */
+} heddle_call;
+
+/* One launch of a GPU kernel. */
+typedef struct heddle_launch {
+  const char *code; /* PTX or OpenCL C. Constant, so its address identifies it. */
+  const char *entry;
+  int32_t code_size;
+  int32_t blocks[3], threads[3], shared_bytes;
+  int32_t argument_count;
+  /* Each points to a scalar, or to a heddle_address where its size is given as 0. */
+  void *const *arguments;
+  const int32_t *argument_sizes;
+} heddle_launch;
+
+/* What the runtime lends to a call. Here and below, a result of 0 is success. */
+typedef struct heddle_context heddle_context;
+typedef int (*heddle_task)(heddle_context *, int index, uint8_t *closure);
+struct heddle_context {
+  /* Runs `task` for `count` indices from `first`, in any order, on any threads. Never nested. */
+  int (*parallel_for)(heddle_context *, heddle_task task, int first, int count, uint8_t *closure);
+  /* Queues a kernel behind those before it. */
+  int (*launch)(heddle_context *, const heddle_launch *);
+};
+
+typedef int (*heddle_function)(heddle_context *, const heddle_call *);
+
+/* The model's code for one instruction set. A function that was not compiled is null. */
+typedef struct heddle_variant {
+  /* sse2, avx2, avxvnni, avx512vnni, neon, neondot, cuda or opencl. */
+  const char *isa;
+  /* Reads the source table, whole sentences, and fills their slots of the source cache. */
+  heddle_function encode;
+  /* Reads the target table, a row for each hypothesis, and fills their slots of the target cache.
+   * Writes each row's likeliest next tokens, best first: results[0] is float[rows][candidates],
+   * their log-probabilities, and results[1] is int32[rows][candidates], their ids. */
+  heddle_function step;
+  /* Reads both tables, whole sequences. results[0] is float[target rows][logits_pitch]. */
+  heddle_function forward;
+} heddle_variant;
+
+typedef struct heddle_bytes {
+  const uint8_t *data;
+  int64_t size;
+} heddle_bytes;
+
+typedef struct heddle_program {
+  int64_t version;
+  int64_t vocabulary[HEDDLE_SIDES]; /* Token ids are below this. */
+  int64_t start_token, end_token;
+  int64_t max_length; /* Most tokens in a sequence of either side. */
+  int64_t logits_pitch;
+  int64_t row_bytes[HEDDLE_DOMAINS];
+  heddle_bytes weights;
+  heddle_bytes tokenizer; /* A SentencePiece model; empty if the program deals in token ids. */
+  heddle_bytes prefix;    /* UTF-8 that goes before each source text. */
+  heddle_bytes about;     /* Lines of "name: value" that describe the model. */
+  int64_t variant_count;
+  const heddle_variant *variants; /* Fastest first. */
+} heddle_program;
+
+/* The one symbol that a compiled model defines. */
+extern const heddle_program heddle_compiled_program;
+
+#ifdef __cplusplus
+}
+#endif
+/* NOLINTEND(modernize-*, performance-enum-size, readability-identifier-naming) */
+
+#endif

@@ -1,0 +1,16 @@
+find_package(GTest REQUIRED)
+
+# heddle_add_test(NAME SOURCES ... LIBRARIES ...): a GoogleTest program, which is one CTest test.
+function(heddle_add_test name)
+  cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock_main)
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+add_subdirectory(unit/runtime)
+add_subdirectory(unit/formats)
+add_subdirectory(unit/frontend)
+add_subdirectory(unit/compiler)
+add_subdirectory(lit)
+add_subdirectory(end_to_end)
