@@ -1,0 +1,124 @@
+"""What the benchmarks share: their data, their model and measured runs of a translator."""
+
+import argparse
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import sacrebleu
+
+MODEL = "google-t5/t5-small"
+# CTranslate2's default. Every engine is given it, so that none gains by stopping sooner.
+MAX_LENGTH = 256
+
+Command = Sequence[str | int | Path]
+
+
+@dataclass(frozen=True)
+class Process:
+    stdout: str
+    stderr: str
+    seconds: float
+    peak_bytes: int
+
+
+@dataclass(frozen=True)
+class Run:
+    translations: list[str]
+    tokens: int
+    seconds: float
+    peak_bytes: int
+
+
+def argument_parser(description: str | None) -> argparse.ArgumentParser:
+    build = Path(os.environ.get("HEDDLE_BUILD", Path(__file__).resolve().parents[2] / "build"))
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="holds newstest2014/newstest2014.{en,de}")
+    parser.add_argument("--heddle", type=Path, default=build / "bin" / "heddle", metavar="FILE")
+    return parser
+
+
+def report_progress(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def split_lines(text: str) -> list[str]:
+    """Unlike str.splitlines, splits at newlines alone."""
+    return text.removesuffix("\n").split("\n")
+
+
+def read_newstest(data: Path, language: str) -> list[str]:
+    path = data / "newstest2014" / f"newstest2014.{language}"
+    if not path.is_file():
+        sys.exit(
+            f"There is no {path}. For its text: sacrebleu -t wmt14/full -l en-de --echo src ref"
+        )
+    return split_lines(path.read_bytes().decode())
+
+
+def cpu_name() -> str:
+    """With the family and model, as a virtual machine's CPU often has only a brand's name."""
+    first = Path("/proc/cpuinfo").read_text().split("\n\n")[0]
+    fields = dict(re.findall(r"^(.+?)\s*: (.*)$", first, re.MULTILINE))
+    numbers = f"{fields['vendor_id']} family {fields['cpu family']} model {fields['model']}"
+    return f"{fields['model name']} ({numbers})"
+
+
+def bleu(run: Run, references: list[str]) -> float:
+    return float(sacrebleu.corpus_bleu(run.translations, [references]).score)
+
+
+def execute(
+    command: Command, lines: Sequence[str] = (), variables: Mapping[str, str] | None = None
+) -> Process:
+    """Runs a command to its end, and exits if it fails.
+
+    Linux starts a child's peak memory at its parent's, so this process must stay small.
+    """
+    words = [str(word) for word in command]
+    with (
+        tempfile.TemporaryFile("w+", encoding="utf-8") as stdin,
+        tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as stdout,
+        tempfile.TemporaryFile("w+", encoding="utf-8") as stderr,
+    ):
+        stdin.writelines(f"{line}\n" for line in lines)
+        stdin.seek(0)
+        environment = {**os.environ, **(variables or {})}
+        start = time.perf_counter()
+        try:
+            child = subprocess.Popen(
+                words, stdin=stdin, stdout=stdout, stderr=stderr, env=environment
+            )
+        except OSError as error:
+            sys.exit(f"Cannot run {words[0]}: {error.strerror}")
+        _, status, usage = os.wait4(child.pid, 0)
+        seconds = time.perf_counter() - start
+        child.returncode = os.waitstatus_to_exitcode(status)
+        stdout.seek(0)
+        stderr.seek(0)
+        if child.returncode != 0:
+            sys.exit(f"{' '.join(words)} ended with status {child.returncode}:\n{stderr.read()}")
+        return Process(stdout.read(), stderr.read(), seconds, usage.ru_maxrss * 1024)
+
+
+def build_translator(heddle: Path, precision: str, folder: Path) -> Path:
+    report_progress(f"Compiling {MODEL} in {precision}")
+    output = folder / f"ende-{precision}"
+    execute([heddle, "build", MODEL, "--pair", "en-de", "--precision", precision, "-o", output])
+    return output
+
+
+def run_translator(
+    command: Command, lines: Sequence[str], variables: Mapping[str, str] | None = None
+) -> Run:
+    """The time is that of the whole process: loading, tokenizing and writing included."""
+    flags: Command = ["--raw", "--length-penalty", 1, "--max-length", MAX_LENGTH, "--stats"]
+    process = execute([*command, *flags], lines, variables)
+    [tokens] = re.findall(r"^output tokens: (\d+)$", process.stderr, re.MULTILINE)
+    return Run(split_lines(process.stdout), int(tokens), process.seconds, process.peak_bytes)

@@ -1,0 +1,53 @@
+"""Translates standard input with CTranslate2 in int8 on one thread, and prints JSON.
+
+This is a process of its own so that its memory can be measured, and because CTranslate2 reads its
+choice of instruction set and back end once, from the environment.
+"""
+
+import argparse
+import json
+import sys
+import time
+from pathlib import Path
+
+from sentencepiece import SentencePieceProcessor
+
+PREFIX = "translate English to German: "
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", type=Path, help="a converted model, with its spiece.model")
+    for flag in ("--beam-size", "--batch-size", "--max-length"):
+        parser.add_argument(flag, type=int, required=True)
+    arguments = parser.parse_args()
+
+    # Its converters load these if they can, which would count against its memory.
+    sys.modules.update(dict.fromkeys(["torch", "transformers"]))  # type: ignore[arg-type]
+    import ctranslate2
+
+    pieces = SentencePieceProcessor(model_file=str(arguments.model / "spiece.model"))
+    lines = [line.decode().removesuffix("\n") for line in sys.stdin.buffer]
+    sources = [[*pieces.encode(PREFIX + line, out_type=str), "</s>"] for line in lines]
+    translator = ctranslate2.Translator(
+        str(arguments.model), compute_type="int8", inter_threads=1, intra_threads=1
+    )
+
+    start = time.perf_counter()
+    results = translator.translate_batch(
+        sources,
+        max_batch_size=arguments.batch_size,
+        beam_size=arguments.beam_size,
+        length_penalty=1,
+        max_decoding_length=arguments.max_length,
+    )
+    seconds = time.perf_counter() - start
+
+    outputs = [result.hypotheses[0] for result in results]
+    translations = [pieces.decode(pieces.piece_to_id(output)) for output in outputs]
+    tokens = sum(map(len, outputs))
+    json.dump({"translations": translations, "tokens": tokens, "seconds": seconds}, sys.stdout)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,133 @@
+"""Times heddle beside CTranslate2: t5-small, int8, one thread, 300 lines of newstest2014.
+
+heddle's time is its whole process. CTranslate2's is `translate_batch` alone, at the best of its
+batch sizes and, on Intel, of its back ends. Runs alternate, and each engine's fastest counts.
+"""
+
+import json
+import sys
+import tempfile
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+import measure
+from measure import Run
+
+
+@dataclass(frozen=True)
+class Case:
+    title: str
+    beam_size: int
+    batched: bool
+
+
+@dataclass(frozen=True)
+class Engines:
+    translator: Path
+    peer_model: Path
+    variables: dict[str, str]
+
+
+CASES = {
+    "beam": Case("Beam 4, batched", beam_size=4, batched=True),
+    "greedy": Case("Greedy, batched", beam_size=1, batched=True),
+    "single": Case("Greedy, one sentence at a time", beam_size=1, batched=False),
+}
+PEER_BATCH_SIZES = [16, 32, 64]
+HOLD_TO_AVX2 = {"HEDDLE_ISA": "avx2", "ONEDNN_MAX_CPU_ISA": "AVX2", "CT2_FORCE_CPU_ISA": "AVX2"}
+
+
+def convert_for_peer(folder: Path) -> Path:
+    measure.report_progress(f"Converting {measure.MODEL} for CTranslate2")
+    output = folder / "peer"
+    converter: measure.Command = [sys.executable, "-m", "ctranslate2.converters.transformers"]
+    flags = ["--model", measure.MODEL, "--quantization", "int8", "--copy_files", "spiece.model"]
+    measure.execute([*converter, *flags, "--output_dir", output])
+    return output
+
+
+def peer_back_ends() -> dict[str, dict[str, str]]:
+    """Elsewhere than on Intel, MKL is several times slower than the default."""
+    if "GenuineIntel" in measure.cpu_name():
+        return {", MKL": {"CT2_USE_MKL": "1"}, ", oneDNN": {"CT2_USE_MKL": "0"}}
+    return {"": {}}
+
+
+def run_heddle(engines: Engines, case: Case, lines: list[str]) -> Run:
+    command: measure.Command = [engines.translator, "--threads", 1, "--beam-size", case.beam_size]
+    batching = [] if case.batched else ["--batch-size", "1"]
+    return measure.run_translator([*command, *batching], lines, engines.variables)
+
+
+def run_peer(
+    engines: Engines, case: Case, lines: list[str], batch_size: int, back_end: dict[str, str]
+) -> Run:
+    command: measure.Command = [
+        *(sys.executable, Path(__file__).with_name("peer.py"), engines.peer_model),
+        *("--beam-size", case.beam_size, "--batch-size", batch_size),
+        *("--max-length", measure.MAX_LENGTH),
+    ]
+    process = measure.execute(command, lines, engines.variables | back_end)
+    return Run(**json.loads(process.stdout), peak_bytes=process.peak_bytes)
+
+
+def race(engines: Engines, case: Case, lines: list[str], rounds: int) -> list[tuple[str, Run]]:
+    """Returns the name and fastest run of heddle, then of the peer."""
+    ours: list[tuple[str, Run]] = []
+    theirs: list[tuple[str, Run]] = []
+
+    def record(runs: list[tuple[str, Run]], name: str, run: Run) -> None:
+        measure.report_progress(f"  {name}: {run.seconds:.2f} s")
+        runs.append((name, run))
+
+    for index in range(rounds):
+        measure.report_progress(f"{case.title}: round {index + 1} of {rounds}")
+        record(ours, "heddle", run_heddle(engines, case, lines))
+        for batch_size in PEER_BATCH_SIZES if case.batched else [1]:
+            for suffix, back_end in peer_back_ends().items():
+                run = run_peer(engines, case, lines, batch_size, back_end)
+                record(theirs, f"CTranslate2, batch {batch_size}{suffix}", run)
+    return [min(runs, key=lambda entry: entry[1].seconds) for runs in (ours, theirs)]
+
+
+def print_table(title: str, results: list[tuple[str, Run]], references: list[str]) -> None:
+    print(f"\n{title:<32}{'seconds':>9}{'tokens':>9}{'tokens/s':>10}{'BLEU':>8}{'peak MB':>9}")
+    for name, run in results:
+        print(
+            f"  {name:<30}{run.seconds:>9.2f}{run.tokens:>9}{run.tokens / run.seconds:>10.0f}"
+            f"{measure.bleu(run, references):>8.2f}{run.peak_bytes / 1e6:>9.0f}"
+        )
+    (_, ours), (_, theirs) = results
+    by_time = theirs.seconds / ours.seconds
+    by_rate = by_time * ours.tokens / theirs.tokens
+    print(f"  {'speed of heddle over the peer':<30}{by_time:>8.2f}x{by_rate:>18.2f}x", flush=True)
+
+
+def main() -> None:
+    parser = measure.argument_parser(__doc__)
+    parser.add_argument("--case", action="append", choices=CASES, help="repeatable; default: all")
+    parser.add_argument("--avx2", action="store_true", help="hold both engines to AVX2")
+    parser.add_argument("--rounds", type=int, default=3, metavar="N", help="default: 3")
+    arguments = parser.parse_args()
+    if arguments.rounds < 1:
+        parser.error("--rounds must be at least 1")
+
+    lines, references = (
+        measure.read_newstest(arguments.data, language)[::10][:300] for language in ("en", "de")
+    )
+    with tempfile.TemporaryDirectory() as scratch:
+        engines = Engines(
+            translator=measure.build_translator(arguments.heddle, "int8", Path(scratch)),
+            peer_model=convert_for_peer(Path(scratch)),
+            variables=HOLD_TO_AVX2 if arguments.avx2 else {},
+        )
+        print(f"{measure.cpu_name()}, one thread{', held to AVX2' if arguments.avx2 else ''}")
+        print(f"{measure.MODEL}, int8, {len(lines)} lines; CTranslate2 {version('ctranslate2')}")
+        for name in arguments.case or CASES:
+            results = race(engines, CASES[name], lines, arguments.rounds)
+            print_table(CASES[name].title, results, references)
+
+
+if __name__ == "__main__":
+    main()
