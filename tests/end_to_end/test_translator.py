@@ -1,0 +1,66 @@
+"""A translator gives one line out for each line in."""
+
+import re
+
+import pytest
+from commands import assert_failed, run, split_lines, succeed, translate
+from sentences import GREETING, GREETING_IN_GERMAN
+
+
+def test_translates_standard_input(ende):
+    assert translate(ende, lines=[GREETING]) == [GREETING_IN_GERMAN]
+
+
+def test_translates_a_file_whose_last_line_has_no_newline(ende, tmp_path):
+    (tmp_path / "in").write_text(f"{GREETING}\n{GREETING}")
+    assert succeed(ende, "-i", tmp_path / "in", "-o", tmp_path / "out").stdout == ""
+    assert split_lines((tmp_path / "out").read_bytes().decode()) == [GREETING_IN_GERMAN] * 2
+
+
+def test_no_input_gives_no_output(ende):
+    assert translate(ende, lines=[]) == []
+
+
+def test_blank_lines_stay_blank(ende):
+    translations = translate(ende, "--raw", lines=["", GREETING, "", "", GREETING, ""])
+    assert translations == ["", GREETING_IN_GERMAN, "", "", GREETING_IN_GERMAN, ""]
+
+
+def test_a_line_that_is_too_long_is_reported_and_the_others_translated(ende):
+    result = run(ende, "--raw", lines=[GREETING, "", "house " * 1100, GREETING])
+    assert result.returncode == 1
+    assert split_lines(result.stdout) == [GREETING_IN_GERMAN, "", "", GREETING_IN_GERMAN]
+    [message] = result.stderr.splitlines()
+    assert re.search(r"(line |:)3\b", message)
+    assert "1024" in message
+
+
+def test_a_line_within_the_limit_is_translated(ende):
+    [translation] = translate(ende, "--raw", "--max-length", 8, lines=["house " * 1000])
+    assert translation
+
+
+def test_max_length_cuts_a_translation_short_and_stats_counts_it(ende):
+    result = succeed(ende, "--raw", "-b", 1, "--max-length", 2, "--stats", lines=[GREETING])
+    assert result.stdout == "Das Wetter\n"
+    assert "output tokens: 2" in result.stderr.splitlines()
+
+
+def test_a_missing_input_leaves_an_earlier_output_intact(ende, tmp_path):
+    output = tmp_path / "out"
+    output.write_text("earlier")
+    assert_failed(run(ende, "-i", tmp_path / "absent", "-o", output), tmp_path / "absent")
+    assert list(tmp_path.iterdir()) == [output]
+    assert output.read_text() == "earlier"
+
+
+def test_an_unwritable_output_is_refused(ende, tmp_path):
+    output = tmp_path / "absent" / "out"
+    assert_failed(run(ende, "-o", output, lines=[GREETING]), output)
+
+
+@pytest.mark.parametrize("flags", [["--beam-size", "0"], ["--threads", "many"], ["--colour"]])
+def test_wrong_usage_gives_status_2(ende, flags):
+    result = run(ende, *flags)
+    assert result.returncode == 2
+    assert flags[0] in result.stderr
