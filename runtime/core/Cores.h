@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+namespace heddle {
+
+/// How many threads can run at once: the smaller of the CPU affinity and the cgroup quota.
+int availableCores();
+
+/// The tightest CPU quota on this process's cgroup and its ancestors, in cores, rounded up.
+/// `root` is the folder that holds proc and sys.
+std::optional<int> cgroupQuota(const std::filesystem::path &root = "/");
+
+} // namespace heddle

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "runtime/Program.h"
+
+#include <string_view>
+
+namespace heddle {
+
+/// Whether this CPU, and the system that has to save its registers, can run code for `isa`:
+///
+///     sse2        any x86-64
+///     avx2        x86-64-v3
+///     avxvnni     x86-64-v3 and AVX-VNNI
+///     avx512vnni  x86-64-v3 and AVX-512 F, CD, BW, DQ, VL and VNNI
+///     neon        any AArch64
+///     neondot     AArch64 and its dot-product extension
+bool cpuSupports(std::string_view isa);
+
+/// The instruction set that HEDDLE_ISA names, or nothing.
+std::string_view forcedIsa();
+
+/// The variant for `forced`, or if that is empty the fastest that this CPU runs. Throws Error.
+const heddle_variant &chooseVariant(const heddle_program &program,
+                                    std::string_view forced = forcedIsa());
+
+} // namespace heddle

@@ -1,0 +1,142 @@
+#include "runtime/core/Runner.h"
+
+#include "runtime/core/Error.h"
+
+#include <algorithm>
+
+namespace heddle {
+namespace {
+
+std::size_t paddedRows(int rows) {
+  constexpr std::size_t granule = HEDDLE_ROW_GRANULE;
+  return (rows + granule - 1) / granule * granule;
+}
+
+template <class Sequences>
+int countTokens(const Sequences &sequences) {
+  std::size_t count = 0;
+  for (const auto &sequence : sequences)
+    count += sequence.size();
+  return static_cast<int>(count);
+}
+
+/// Adds the list of the rows that `tokens` is about to get.
+heddle_span addOwnRows(Table &table, std::span<const Token> tokens) {
+  return table.addRange(table.rowsAdded(), static_cast<int>(tokens.size()));
+}
+
+/// Adds a row for each token of a whole sequence. `slots` is empty if nothing is to be cached.
+void addRows(Table &table, std::span<const Token> tokens, std::span<const Slot> slots,
+             heddle_span sourceKeys, heddle_span targetKeys) {
+  for (int i = 0; i < std::ssize(tokens); ++i)
+    table.addRow({.token = tokens[i],
+                  .position = i,
+                  .slot = slots.empty() ? 0 : slots[i],
+                  .banned = noToken,
+                  .keys = {sourceKeys, targetKeys}});
+}
+
+} // namespace
+
+Runner::Runner(const Model &model, CacheSlots slots) : model(model), slots(slots) {
+  const auto allocateCache = [&](heddle_domain cache, int rows) {
+    pools[cache] = model.device.allocate(paddedRows(rows) * model.program.row_bytes[cache],
+                                         Device::Use::Sparse);
+  };
+  allocateCache(HEDDLE_SOURCE_CACHE, slots.source);
+  allocateCache(HEDDLE_TARGET_CACHE, slots.target);
+}
+
+void Runner::encode(std::span<const std::span<const Token>> sentences,
+                    std::span<const std::span<const Slot>> sentenceSlots) {
+  sourceTable.reset(countTokens(sentences));
+  for (std::size_t i = 0; i < sentences.size(); ++i)
+    addRows(sourceTable, sentences[i], sentenceSlots[i], addOwnRows(sourceTable, sentences[i]), {});
+
+  heddle_call call = newCall();
+  bind(call, HEDDLE_SOURCE, sourceTable);
+  run(model.variant.encode, "encode", call);
+}
+
+Candidates Runner::step(const Table &target, int candidates) {
+  heddle_call call = newCall();
+  bind(call, HEDDLE_TARGET, target);
+  call.candidates = candidates;
+  call.results[0] = reserve(results[0], paddedRows(target.rows()) * candidates * sizeof(float));
+  call.results[1] = reserve(results[1], paddedRows(target.rows()) * candidates * sizeof(Token));
+  run(model.variant.step, "step", call);
+
+  logProbabilities.resize(static_cast<std::size_t>(target.rows()) * candidates);
+  tokens.resize(logProbabilities.size());
+  model.device.download(std::as_writable_bytes(std::span(logProbabilities)), call.results[0]);
+  model.device.download(std::as_writable_bytes(std::span(tokens)), call.results[1]);
+  return {.logProbabilities = logProbabilities, .tokens = tokens, .width = candidates};
+}
+
+std::vector<float> Runner::forward(std::span<const Sequence> sources,
+                                   std::span<const Sequence> targets) {
+  if (sources.size() != targets.size())
+    throw Error("forward: {} sources but {} targets", sources.size(), targets.size());
+  if (sources.empty())
+    return {};
+
+  Table targetTable;
+  sourceTable.reset(countTokens(sources));
+  targetTable.reset(countTokens(targets));
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    checkSequence(model.program, HEDDLE_SOURCE, sources[i]);
+    checkSequence(model.program, HEDDLE_TARGET, targets[i]);
+    const heddle_span sourceRows = addOwnRows(sourceTable, sources[i]);
+    addRows(sourceTable, sources[i], {}, sourceRows, {});
+    const heddle_span sourceKeys = targetTable.addList(sourceTable.list(sourceRows));
+    addRows(targetTable, targets[i], {}, sourceKeys, addOwnRows(targetTable, targets[i]));
+  }
+
+  heddle_call call = newCall();
+  bind(call, HEDDLE_SOURCE, sourceTable);
+  bind(call, HEDDLE_TARGET, targetTable);
+  const std::size_t rows = targetTable.rows();
+  const std::size_t pitch = model.program.logits_pitch * sizeof(float);
+  call.results[0] = reserve(results[0], paddedRows(targetTable.rows()) * pitch);
+  run(model.variant.forward, "forward", call);
+
+  const std::size_t width = model.program.vocabulary[HEDDLE_TARGET];
+  std::vector<float> logits(rows * width);
+  for (std::size_t row = 0; row < rows; ++row)
+    model.device.download(std::as_writable_bytes(std::span(logits).subspan(row * width, width)),
+                          call.results[0] + (row * pitch));
+  return logits;
+}
+
+heddle_call Runner::newCall() const {
+  heddle_call call{};
+  call.weights = model.device.weights();
+  call.pools[HEDDLE_SOURCE_CACHE] = pools[HEDDLE_SOURCE_CACHE].address();
+  call.pools[HEDDLE_TARGET_CACHE] = pools[HEDDLE_TARGET_CACHE].address();
+  call.rows[HEDDLE_SOURCE_CACHE] = slots.source;
+  call.rows[HEDDLE_TARGET_CACHE] = slots.target;
+  return call;
+}
+
+heddle_address Runner::reserve(Buffer &buffer, std::size_t size) {
+  if (size > buffer.size())
+    buffer = model.device.allocate(std::max(size, 2 * buffer.size()), Device::Use::Dense);
+  return buffer.address();
+}
+
+void Runner::bind(heddle_call &call, heddle_domain side, const Table &table) {
+  assert(table.rowsAdded() == table.rows());
+  call.rows[side] = table.rows();
+  call.pools[side] = reserve(pools[side], paddedRows(table.rows()) * model.program.row_bytes[side]);
+  call.table_sizes[side] = table.size();
+  call.tables[side] = reserve(tables[side], table.bytes().size());
+  model.device.upload(call.tables[side], table.bytes());
+}
+
+void Runner::run(heddle_function function, const char *name, const heddle_call &call) {
+  if (function == nullptr)
+    throw Error("the model was compiled without its {} function", name);
+  model.device.run(function, call);
+}
+
+} // namespace heddle

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "runtime/core/Device.h"
+#include "runtime/core/Sequence.h"
+#include "runtime/core/Table.h"
+
+#include <array>
+#include <span>
+#include <vector>
+
+namespace heddle {
+
+/// A program, and the code and device to run it with.
+struct Model {
+  const heddle_program &program;
+  const heddle_variant &variant;
+  Device &device;
+};
+
+/// The likeliest next tokens of some rows: [rows][width], best first.
+struct Candidates {
+  std::span<const float> logProbabilities;
+  std::span<const Token> tokens;
+  int width = 0;
+
+  [[nodiscard]] Candidates slice(std::size_t firstRow, std::size_t rows) const {
+    return {.logProbabilities = logProbabilities.subspan(firstRow * width, rows * width),
+            .tokens = tokens.subspan(firstRow * width, rows * width),
+            .width = width};
+  }
+};
+
+struct CacheSlots {
+  int source = 0, target = 0;
+};
+
+/// Calls a model's functions, and owns the memory that they work in. The caches have a fixed size;
+/// the rest grows to fit the largest call so far.
+class Runner {
+public:
+  explicit Runner(const Model &model, CacheSlots slots = {});
+
+  /// Encodes whole sentences, where token i of sentence s goes to slot `slots[s][i]`.
+  void encode(std::span<const std::span<const Token>> sentences,
+              std::span<const std::span<const Slot>> slots);
+
+  /// Decodes one token for each row. The result is valid until the next call.
+  Candidates step(const Table &target, int candidates);
+
+  /// The logits that follow each target token, as [all target tokens][target vocabulary].
+  /// `targets[i]` is a decoder's input, start token included, and attends to `sources[i]`.
+  std::vector<float> forward(std::span<const Sequence> sources, std::span<const Sequence> targets);
+
+private:
+  [[nodiscard]] heddle_call newCall() const;
+  heddle_address reserve(Buffer &buffer, std::size_t size);
+  void bind(heddle_call &call, heddle_domain side, const Table &table);
+  void run(heddle_function function, const char *name, const heddle_call &call);
+
+  Model model;
+  CacheSlots slots;
+  std::array<Buffer, HEDDLE_DOMAINS> pools;
+  std::array<Buffer, HEDDLE_SIDES> tables;
+  std::array<Buffer, 2> results;
+  Table sourceTable;
+  std::vector<float> logProbabilities;
+  std::vector<Token> tokens;
+};
+
+} // namespace heddle

@@ -1,0 +1,20 @@
+#include "runtime/core/Sequence.h"
+
+#include "runtime/core/Error.h"
+
+namespace heddle {
+
+void checkSequence(const heddle_program &program, heddle_domain side,
+                   std::span<const Token> tokens) {
+  if (tokens.empty())
+    throw Error("a sequence needs at least one token");
+  if (std::ssize(tokens) > program.max_length)
+    throw Error("too long: {} tokens, and the model takes at most {}", tokens.size(),
+                program.max_length);
+  for (const Token token : tokens)
+    if (token < 0 || token >= program.vocabulary[side])
+      throw Error("token id {} is outside the model's vocabulary, 0 to {}", token,
+                  program.vocabulary[side] - 1);
+}
+
+} // namespace heddle

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "runtime/Program.h"
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace heddle {
+
+using Token = std::int32_t;
+using Sequence = std::vector<Token>;
+/// A row of a cache.
+using Slot = std::int32_t;
+
+constexpr Token noToken = -1;
+constexpr Slot noSlot = -1;
+
+/// Throws Error unless `tokens` can be a sequence on that side of `program`. Generated code checks
+/// nothing, so all tokens from outside pass through here.
+void checkSequence(const heddle_program &program, heddle_domain side,
+                   std::span<const Token> tokens);
+
+} // namespace heddle

@@ -1,0 +1,135 @@
+#include "runtime/core/ThreadPool.h"
+
+#include "runtime/core/FlushDenormals.h"
+
+#include <algorithm>
+#include <chrono>
+
+namespace heddle {
+namespace {
+
+/// Longer than the gap between two kernels or two steps, and several times the cost of a wake-up.
+constexpr std::chrono::microseconds spinTime{200};
+/// A microsecond or two between looks at the clock.
+constexpr int spinsPerRound = 64;
+
+void relax() {
+#ifdef __x86_64__
+  _mm_pause();
+#else
+  asm volatile("isb");
+#endif
+}
+
+} // namespace
+
+void ThreadPool::Share::deal(int begin, int end) {
+  range.store({.begin = begin, .end = end}, std::memory_order_release);
+}
+
+std::optional<int> ThreadPool::Share::take(End end) {
+  Range seen = range.load(std::memory_order_relaxed);
+  while (seen.begin < seen.end) {
+    Range rest = seen;
+    const int index = end == End::Front ? rest.begin++ : --rest.end;
+    if (range.compare_exchange_weak(seen, rest, std::memory_order_acquire,
+                                    std::memory_order_relaxed))
+      return index;
+  }
+  return std::nullopt;
+}
+
+template <class Condition>
+void ThreadPool::Bell::await(Manner manner, Condition holds) {
+  if (holds())
+    return;
+  using Clock = std::chrono::steady_clock;
+  for (const auto deadline = Clock::now() + spinTime; Clock::now() < deadline;) {
+    for (int spin = 0; spin < spinsPerRound; ++spin) {
+      if (holds())
+        return;
+      relax();
+    }
+    if (manner == Manner::YieldCore)
+      std::this_thread::yield();
+  }
+  // The count and the condition are sequentially consistent, so either `ring` sees this sleeper
+  // or the sleeper sees the condition.
+  std::unique_lock lock(mutex);
+  ++sleepers;
+  rung.wait(lock, holds);
+  --sleepers;
+}
+
+void ThreadPool::Bell::ring() {
+  if (sleepers == 0)
+    return;
+  const std::scoped_lock lock(mutex);
+  rung.notify_all();
+}
+
+ThreadPool::ThreadPool(int threads) : shares(std::max(threads, 1)) {
+  try {
+    for (int self = 1; self < size(); ++self)
+      workers.emplace_back(&ThreadPool::serve, this, self);
+  } catch (...) {
+    stop();
+    throw;
+  }
+}
+
+ThreadPool::~ThreadPool() { stop(); }
+
+void ThreadPool::stop() {
+  stopping = true;
+  forked.ring();
+  for (std::thread &worker : workers)
+    worker.join();
+}
+
+int ThreadPool::parallelFor(heddle_context *context, heddle_task task, int first, int count,
+                            std::uint8_t *closure) {
+  loop = {.context = context, .task = task, .closure = closure};
+  status.store(0, std::memory_order_relaxed);
+  unfinished.store(std::max(count, 0), std::memory_order_relaxed);
+  // Rounding up gives the caller, who starts first, the odd index.
+  const auto boundary = [&](std::int64_t thread) {
+    return first + static_cast<int>(((count * thread) + size() - 1) / size());
+  };
+  for (int thread = 0; thread < size(); ++thread)
+    shares[thread].deal(boundary(thread), boundary(thread + 1));
+  ++generation;
+  forked.ring();
+
+  work(0);
+  // Yielding here would hand a busy neighbour a whole time slice for every kernel.
+  joined.await(Bell::Manner::KeepCore, [&] { return unfinished == 0; });
+  return status.load(std::memory_order_relaxed);
+}
+
+void ThreadPool::serve(int self) {
+  const FlushDenormals flush;
+  for (unsigned seen = 0; !stopping;) {
+    forked.await(Bell::Manner::YieldCore, [&] { return generation != seen || stopping; });
+    seen = generation;
+    work(self);
+  }
+}
+
+void ThreadPool::work(int self) {
+  // A worker may arrive here late, during a later loop. That is harmless: it reads `loop` only
+  // while it holds an index, and until it has counted that index the loop cannot end.
+  int done = 0;
+  for (int step = 0; step < size(); ++step) {
+    Share &share = shares[(self + step) % size()];
+    while (const auto index = share.take(step == 0 ? Share::End::Front : Share::End::Back)) {
+      if (const int result = loop.task(loop.context, *index, loop.closure); result != 0)
+        status.store(result, std::memory_order_relaxed);
+      ++done;
+    }
+  }
+  if (done > 0 && (unfinished -= done) == 0)
+    joined.ring();
+}
+
+} // namespace heddle

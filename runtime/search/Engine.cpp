@@ -1,0 +1,153 @@
+#include "runtime/search/Engine.h"
+
+#include "runtime/core/Error.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace heddle {
+namespace {
+
+/// The caches are sized for a full batch of sentences this long, twice a newspaper's average.
+constexpr std::int64_t plannedSourceLength = 64;
+/// More rows than this gain no speed, and their logits could outgrow a kernel's 32-bit indices.
+constexpr int maxStepRows = 4096;
+
+int withWaiting(int seats) { return seats + (seats / 4); }
+
+const SearchOptions &checked(const SearchOptions &search) {
+  if (search.beamSize < 1 || search.beamSize > maxBeamSize)
+    throw Error("the beam size is {}, and must be from 1 to {}", search.beamSize, maxBeamSize);
+  if (std::isnan(search.lengthPenalty) || std::abs(search.lengthPenalty) > maxLengthPenalty)
+    throw Error("the length penalty is {0}, and must be from -{1} to {1}", search.lengthPenalty,
+                maxLengthPenalty);
+  if (search.maxLength < 0)
+    throw Error("the length limit is {}, and cannot be negative", search.maxLength);
+  return search;
+}
+
+BatchOptions checked(BatchOptions batch, int beamSize) {
+  if (batch.size < 1)
+    throw Error("the batch size is {}, and must be at least 1", batch.size);
+  batch.size = std::min(batch.size, maxStepRows / beamSize);
+  return batch;
+}
+
+} // namespace
+
+Engine::Engine(const Model &model, const SearchOptions &searchOptions,
+               const BatchOptions &batchOptions)
+    : program(model.program), search(checked(searchOptions)),
+      batch(checked(batchOptions, search.beamSize)), capacity(planCaches()),
+      runner(model, capacity), sourceSlots(capacity.source), history(capacity.target) {
+  const int count = withWaiting(batch.size);
+  storage.reserve(count);
+  sentences.reserve(count);
+  for (int i = 0; i < count; ++i) {
+    Sentence &sentence = storage.emplace_back(BeamSearch(program, search, history));
+    sentence.source.reserve(program.max_length);
+    sentence.slots.reserve(program.max_length);
+    spare.push_back(&sentence);
+  }
+}
+
+int Engine::lengthLimit(std::int64_t sourceLength) const {
+  // A vocabulary that favours the source language can double the count of an honest translation.
+  const std::int64_t wanted = search.maxLength > 0 ? search.maxLength : (3 * sourceLength) + 16;
+  return static_cast<int>(std::min(wanted, program.max_length));
+}
+
+CacheSlots Engine::planCaches() const {
+  const auto plan = [&](heddle_domain cache, std::int64_t typical, std::int64_t longest) {
+    const std::int64_t affordable =
+        batch.cacheBytes / std::max<std::int64_t>(program.row_bytes[cache], 1);
+    return static_cast<int>(
+        std::max(longest, std::min(typical * withWaiting(batch.size), affordable)));
+  };
+  const auto targetSlots = [&](std::int64_t sourceLength) {
+    return BeamSearch::slotsNeeded(search.beamSize, lengthLimit(sourceLength));
+  };
+  return {.source = plan(HEDDLE_SOURCE_CACHE, plannedSourceLength, program.max_length),
+          .target = plan(HEDDLE_TARGET_CACHE, targetSlots(plannedSourceLength),
+                         targetSlots(program.max_length))};
+}
+
+bool Engine::tryAdd(std::int64_t id, std::span<const Token> source) {
+  // A group opens only when a seat is free, and then takes as many as there is room for.
+  if (spare.empty() || size() - newcomers >= batch.size)
+    return false;
+  checkSequence(program, HEDDLE_SOURCE, source);
+  const int limit = lengthLimit(std::ssize(source));
+  const int reservation = BeamSearch::slotsNeeded(search.beamSize, limit);
+  if (std::ssize(source) > sourceSlots.available() ||
+      reservation > capacity.target - reservedTargetSlots)
+    return false;
+
+  Sentence &sentence = *sentences.emplace_back(spare.back());
+  spare.pop_back();
+  ++newcomers;
+  reservedTargetSlots += reservation;
+  sentence.id = id;
+  sentence.reservation = reservation;
+  sentence.source.assign(source.begin(), source.end());
+  sentence.slots.resize(source.size());
+  std::ranges::generate(sentence.slots, [&] { return sourceSlots.take(); });
+  sentence.search.start(limit);
+  return true;
+}
+
+void Engine::step(const ResultHandler &onResult) {
+  if (sentences.empty())
+    return;
+  encodeNewcomers();
+
+  const auto seated = std::span(sentences).first(std::min(size(), batch.size));
+  int rows = 0;
+  for (const Sentence *sentence : seated)
+    rows += sentence->search.rows();
+  table.reset(rows);
+  for (const Sentence *sentence : seated)
+    sentence->search.addRows(table, table.addList(sentence->slots));
+
+  const Candidates candidates =
+      runner.step(table, BeamSearch::candidatesNeeded(program, search.beamSize));
+
+  int firstRow = 0;
+  for (Sentence *&sentence : seated) {
+    const int ownRows = sentence->search.rows();
+    sentence->search.advance(candidates.slice(firstRow, ownRows));
+    firstRow += ownRows;
+    if (sentence->search.rows() == 0) {
+      onResult(sentence->id, sentence->search.best());
+      retire(*std::exchange(sentence, nullptr));
+    }
+  }
+  std::erase(sentences, nullptr);
+}
+
+void Engine::encodeNewcomers() {
+  while (newcomers > 0) {
+    groupTokens.clear();
+    groupSlots.clear();
+    std::int64_t tokens = 0;
+    for (const Sentence *sentence : std::span(sentences).last(newcomers)) {
+      tokens += std::ssize(sentence->source);
+      if (tokens > batch.encodeTokens && !groupTokens.empty())
+        break;
+      groupTokens.emplace_back(sentence->source);
+      groupSlots.emplace_back(sentence->slots);
+    }
+    runner.encode(groupTokens, groupSlots);
+    newcomers -= static_cast<int>(groupTokens.size());
+  }
+}
+
+void Engine::retire(Sentence &sentence) {
+  // Backwards, so that the next sentence takes them in the same order and reads them in runs.
+  std::for_each(sentence.slots.rbegin(), sentence.slots.rend(),
+                [&](Slot slot) { sourceSlots.give(slot); });
+  reservedTargetSlots -= sentence.reservation;
+  spare.push_back(&sentence);
+}
+
+} // namespace heddle

@@ -1,0 +1,87 @@
+#pragma once
+
+#include "runtime/core/Runner.h"
+#include "runtime/search/BeamSearch.h"
+
+#include <cstdint>
+#include <functional>
+#include <utility>
+#include <vector>
+
+namespace heddle {
+
+struct BatchOptions {
+  /// Most sentences decoded at once.
+  int size = 32;
+  /// Most tokens in a call to `encode`, unless one sentence has more. Past a few hundred rows a
+  /// GEMM gains nothing, and its activations leave the cache.
+  int encodeTokens = 512;
+  /// Most bytes in each cache, unless the longest sentence needs more.
+  std::int64_t cacheBytes = std::int64_t{1} << 30;
+};
+
+/// Told a sentence's id and its translation, which lasts only for the call.
+using ResultHandler = std::function<void(std::int64_t id, const Hypothesis &)>;
+
+/// Decodes a batch whose sentences come and go, on one thread.
+///
+/// It holds a few more sentences than it decodes. They are encoded together, which makes for a
+/// better GEMM than one at a time, and each takes a seat in the step after one is vacated.
+/// A sentence is admitted only if the caches can hold it at its length limit, so a step never
+/// runs out of slots.
+class Engine {
+public:
+  /// Throws Error if an option is out of range.
+  Engine(const Model &model, const SearchOptions &search, const BatchOptions &batch);
+  Engine(const Engine &) = delete;
+  Engine &operator=(const Engine &) = delete;
+
+  /// The sentences added and not yet finished.
+  [[nodiscard]] int size() const { return static_cast<int>(sentences.size()); }
+  [[nodiscard]] int slotsInUse() const { return sourceSlots.inUse() + history.inUse(); }
+
+  /// Adds a sentence, unless it has to wait for others to finish; an empty engine takes any.
+  /// Throws Error if the model cannot take it at all.
+  bool tryAdd(std::int64_t id, std::span<const Token> source);
+
+  /// Encodes the newcomers, and decodes a token of each seated sentence.
+  void step(const ResultHandler &onResult);
+
+private:
+  struct Sentence {
+    explicit Sentence(BeamSearch search) : search(std::move(search)) {}
+
+    BeamSearch search;
+    std::int64_t id = 0;
+    Sequence source;
+    std::vector<Slot> slots;
+    /// The target slots that it may come to need.
+    int reservation = 0;
+  };
+
+  [[nodiscard]] int lengthLimit(std::int64_t sourceLength) const;
+  [[nodiscard]] CacheSlots planCaches() const;
+  void encodeNewcomers();
+  void retire(Sentence &sentence);
+
+  const heddle_program &program;
+  SearchOptions search;
+  BatchOptions batch;
+  CacheSlots capacity;
+  Runner runner;
+  SlotPool sourceSlots;
+  History history;
+  int reservedTargetSlots = 0;
+
+  std::vector<Sentence> storage;
+  std::vector<Sentence *> spare;
+  /// In order of arrival. The first `batch.size` are seated, and the last `newcomers` unencoded.
+  std::vector<Sentence *> sentences;
+  int newcomers = 0;
+
+  std::vector<std::span<const Token>> groupTokens;
+  std::vector<std::span<const Slot>> groupSlots;
+  Table table;
+};
+
+} // namespace heddle

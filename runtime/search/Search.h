@@ -1,0 +1,34 @@
+#pragma once
+
+#include "runtime/core/Sequence.h"
+
+#include <cstdint>
+
+namespace heddle {
+
+constexpr int maxBeamSize = 64;
+constexpr float maxLengthPenalty = 10;
+
+struct SearchOptions {
+  int beamSize = 4;
+  /// A finished hypothesis of t tokens scores its log-probability over t to this power.
+  float lengthPenalty = 1;
+  /// Most tokens to generate, the end token included. With 0 it grows with the source.
+  int maxLength = 0;
+};
+
+enum class Ending : std::uint8_t {
+  EndToken,
+  LengthLimit,
+  /// The model gave a score that is not a finite number, and there are no tokens.
+  NonFinite,
+};
+
+struct Hypothesis {
+  /// Without the start and end tokens.
+  Sequence tokens;
+  double score = 0;
+  Ending ending = Ending::EndToken;
+};
+
+} // namespace heddle

@@ -1,0 +1,80 @@
+#pragma once
+
+#include "runtime/core/Sequence.h"
+
+#include <cassert>
+#include <span>
+#include <vector>
+
+namespace heddle {
+
+/// The free list of a cache. A new slot is opened only when no used one is free, so the memory
+/// touched is that of the most slots ever held, however large the cache.
+class SlotPool {
+public:
+  explicit SlotPool(int capacity) : capacity(capacity) { returned.reserve(capacity); }
+
+  /// Requires that one is available.
+  Slot take() {
+    assert(available() > 0);
+    if (returned.empty())
+      return opened++;
+    const Slot slot = returned.back();
+    returned.pop_back();
+    return slot;
+  }
+
+  void give(Slot slot) { returned.push_back(slot); }
+
+  [[nodiscard]] int inUse() const { return opened - static_cast<int>(returned.size()); }
+  [[nodiscard]] int available() const { return capacity - inUse(); }
+
+private:
+  int capacity;
+  int opened = 0;
+  std::vector<Slot> returned;
+};
+
+/// The target cache as a forest of tokens, a slot each. A hypothesis is a reference to its last
+/// slot, so beams share what they have in common and reordering them moves nothing.
+class History {
+public:
+  explicit History(int capacity) : pool(capacity), nodes(capacity) {}
+
+  /// A reference to a new slot, which follows `parent` or, given noSlot, begins a sequence.
+  Slot extend(Slot parent, Token token) {
+    const Slot slot = pool.take();
+    nodes[slot] = {.token = token, .parent = parent, .references = 1};
+    if (parent != noSlot)
+      ++nodes[parent].references;
+    return slot;
+  }
+
+  /// Drops a reference, and frees the slots that only it led to.
+  void release(Slot slot) {
+    for (; slot != noSlot && --nodes[slot].references == 0; slot = nodes[slot].parent)
+      pool.give(slot);
+  }
+
+  /// Fills `path` with the slots that end at `last`, oldest first.
+  void trace(Slot last, std::span<Slot> path) const {
+    for (auto entry = path.rbegin(); entry != path.rend(); ++entry, last = nodes[last].parent)
+      *entry = last;
+  }
+
+  [[nodiscard]] Token token(Slot slot) const { return nodes[slot].token; }
+  [[nodiscard]] int inUse() const { return pool.inUse(); }
+
+private:
+  struct Node {
+    Token token;
+    Slot parent;
+    /// Its children, and the beam that ends here.
+    int references;
+  };
+
+  SlotPool pool;
+  std::vector<Node> nodes;
+};
+
+} // namespace heddle

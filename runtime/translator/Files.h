@@ -1,0 +1,72 @@
+#pragma once
+
+#include <exception>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace heddle {
+
+/// Owns a file descriptor, or is negative.
+class Descriptor {
+public:
+  explicit Descriptor(int number = -1) : number(number) {}
+  Descriptor(Descriptor &&other) noexcept : number(std::exchange(other.number, -1)) {}
+  Descriptor &operator=(Descriptor &&other) noexcept {
+    std::swap(number, other.number);
+    return *this;
+  }
+  ~Descriptor();
+
+  [[nodiscard]] int get() const { return number; }
+  explicit operator bool() const { return number >= 0; }
+
+private:
+  int number;
+};
+
+/// A file to read, or standard input for "-". Failures throw Error.
+class Input {
+public:
+  explicit Input(const std::string &path);
+
+  [[nodiscard]] int descriptor() const { return file.get(); }
+  /// What is ready, waiting only if nothing is. Empty at the end.
+  std::string_view read(std::span<char> buffer);
+
+private:
+  std::string name;
+  Descriptor file;
+};
+
+/// Nobody reads the output any more, which is no failure.
+struct PipeClosed : std::exception {};
+
+/// A file to write, or standard output for "-". A regular file is replaced by `commit` and left as
+/// it was otherwise; anything else is written as it goes. Failures throw Error.
+class Output {
+public:
+  /// Refuses the file that `input` reads.
+  Output(const std::string &path, const Input &input);
+  ~Output();
+  Output(const Output &) = delete;
+  Output &operator=(const Output &) = delete;
+
+  /// Unbuffered. Throws PipeClosed if SIGPIPE is ignored and the reader has gone.
+  void write(std::string_view text);
+  void commit();
+
+private:
+  void openDraft(const std::filesystem::path &path);
+  [[noreturn]] void fail() const;
+
+  std::string name;
+  Descriptor file;
+  /// Both are empty unless a regular file is being replaced.
+  std::filesystem::path destination, draft;
+  bool draftIsNamed = false;
+};
+
+} // namespace heddle

@@ -1,0 +1,83 @@
+// The program around a compiled model. Only this folder prints or decides an exit status.
+
+#include "runtime/core/CpuDevice.h"
+#include "runtime/core/Isa.h"
+#include "runtime/translator/LineTranslator.h"
+#include "runtime/translator/Options.h"
+
+#include <cerrno>
+#include <chrono>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <new>
+
+namespace heddle {
+namespace {
+
+/// Unlike fmt::print, this does not throw: there is nowhere to report a failure to report.
+void printError(const std::string &text) { std::fputs(text.c_str(), stderr); }
+
+void printAbout(const heddle_program &program, const heddle_variant &chosen) {
+  const std::string_view about = asText(program.about);
+  fmt::print("{}{}", about, about.empty() || about.ends_with('\n') ? "" : "\n");
+  fmt::print("compiled for:");
+  for (const heddle_variant &variant : std::span(program.variants, program.variant_count))
+    fmt::print(" {}", variant.isa);
+  fmt::print("\ninstruction set: {}\n", chosen.isa);
+}
+
+void printStats(const Totals &totals, double seconds, int threads, const heddle_variant &variant) {
+  printError(fmt::format("sentences: {}\nsource tokens: {}\noutput tokens: {}\nseconds: {:.3f}\n"
+                         "tokens/s: {:.0f}\nthreads: {}\nisa: {}\n",
+                         totals.sentences, totals.sourceTokens, totals.outputTokens, seconds,
+                         static_cast<double>(totals.outputTokens) / seconds, threads, variant.isa));
+}
+
+int run(const heddle_program &program, const std::string &name, const TranslatorOptions &options) {
+  const auto start = std::chrono::steady_clock::now();
+  const heddle_variant &variant = chooseVariant(program);
+  if (options.about) {
+    printAbout(program, variant);
+    return EXIT_SUCCESS;
+  }
+
+  Input input(options.input);
+  Output output(options.output, input);
+  CpuDevice device(program, options.threads);
+  LineTranslator translator(
+      {.program = program, .variant = variant, .device = device}, options.search,
+      {.size = options.batchSize},
+      [&](std::string_view message) { printError(fmt::format("{}: {}\n", name, message)); });
+  const Totals totals = translator.translate(input, output);
+  output.commit();
+
+  if (options.stats) {
+    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+    printStats(totals, elapsed.count(), options.threads, variant);
+  }
+  return totals.failedLines == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+} // namespace
+} // namespace heddle
+
+int main(int argc, char **argv) {
+  // Both then arrive as failed writes, which can be told apart and cleaned up after.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  const char *name = program_invocation_short_name;
+  try {
+    const auto parsed = heddle::parseOptions(name, argc, argv);
+    if (const auto *status = std::get_if<heddle::ExitStatus>(&parsed))
+      return status->value;
+    return heddle::run(heddle_compiled_program, name, std::get<heddle::TranslatorOptions>(parsed));
+  } catch (const heddle::PipeClosed &) {
+    return EXIT_SUCCESS;
+  } catch (const std::bad_alloc &) {
+    std::fprintf(stderr, "%s: error: out of memory\n", name);
+  } catch (const std::exception &error) {
+    std::fprintf(stderr, "%s: error: %s\n", name, error.what());
+  }
+  return EXIT_FAILURE;
+}

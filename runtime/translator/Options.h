@@ -1,0 +1,29 @@
+#pragma once
+
+#include "runtime/search/Search.h"
+
+#include <string>
+#include <variant>
+
+namespace heddle {
+
+struct TranslatorOptions {
+  /// "-" is the standard stream.
+  std::string input = "-", output = "-";
+  SearchOptions search;
+  int batchSize = 0;
+  int threads = 0;
+  bool stats = false;
+  bool about = false;
+};
+
+/// The command line has been answered already, with help, the version or a complaint.
+struct ExitStatus {
+  int value;
+};
+
+/// Reads the translator's flags, and fills in the defaults that depend on the machine.
+std::variant<TranslatorOptions, ExitStatus> parseOptions(const std::string &name, int argc,
+                                                         const char *const *argv);
+
+} // namespace heddle
