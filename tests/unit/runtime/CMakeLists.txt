@@ -1,0 +1,11 @@
+add_library(fake_program OBJECT FakeProgram.cpp)
+
+add_executable(fake-translator FakeTranslator.cpp)
+target_link_libraries(fake-translator PRIVATE fake_program heddle_translator)
+
+heddle_add_test(runtime-test
+  SOURCES CoreTest.cpp SearchTest.cpp TextTest.cpp TranslatorTest.cpp
+  LIBRARIES fake_program heddle_runtime)
+add_dependencies(runtime-test fake-translator)
+target_compile_definitions(runtime-test PRIVATE
+  HEDDLE_FAKE_TRANSLATOR="$<TARGET_FILE:fake-translator>")

@@ -1,0 +1,9 @@
+// Stands in for the object that the compiler generates.
+
+#include "tests/unit/runtime/FakeProgram.h"
+
+namespace {
+constexpr heddle::fake::Weights weights{.vocabulary = 20};
+} // namespace
+
+const heddle_program heddle_compiled_program = heddle::fake::program(weights);

@@ -1,0 +1,106 @@
+#include "runtime/core/Error.h"
+#include "runtime/text/LineSplitter.h"
+#include "runtime/text/Tokenizer.h"
+#include "runtime/text/Utf8.h"
+
+#include <gmock/gmock.h>
+
+namespace heddle {
+namespace {
+
+using namespace std::string_literals;
+using testing::ElementsAre;
+
+heddle_bytes asBytes(std::string_view text) {
+  return {.data = reinterpret_cast<const std::uint8_t *>(text.data()), .size = std::ssize(text)};
+}
+
+/// A serialised SentencePiece model with <pad>, </s>, <unk> and three words.
+std::string tinyModel() {
+  enum Kind : char { Normal = 1, Unknown = 2, Control = 3 };
+  const auto piece = [](const std::string &text, Kind kind) {
+    const std::string fields =
+        "\x0a"s + static_cast<char>(text.size()) + text + "\x18" + char{kind};
+    return "\x0a"s + static_cast<char>(fields.size()) + fields;
+  };
+  return piece("<pad>", Control) + piece("</s>", Control) + piece("<unk>", Unknown) +
+         piece("▁say:", Normal) + piece("▁good", Normal) + piece("▁day", Normal);
+}
+
+TEST(Tokenizer, AddsThePrefixAndEndAndSkipsIdsWithoutText) {
+  const std::string model = tinyModel();
+  heddle_program program{};
+  program.end_token = 1;
+  program.tokenizer = asBytes(model);
+  program.prefix = asBytes("say: ");
+  const auto tokenizer = Tokenizer::create(program);
+  EXPECT_THAT(tokenizer->encode("good  day"), ElementsAre(3, 4, 5, 1));
+  EXPECT_EQ(tokenizer->decode(Sequence{0, 4, 6, 32127, 5}), "good day");
+  EXPECT_EQ(tokenizer->decode(Sequence{4, 2}), "good ⁇ ");
+
+  program.tokenizer = asBytes("not a model");
+  EXPECT_THROW(Tokenizer::create(program), Error);
+}
+
+TEST(Tokenizer, ReadsAndWritesIdsWithoutAModel) {
+  heddle_program program{};
+  program.end_token = 1;
+  const auto tokenizer = Tokenizer::create(program);
+  EXPECT_THAT(tokenizer->encode(" 7\t 12 "), ElementsAre(7, 12, 1));
+  EXPECT_EQ(tokenizer->decode(Sequence{7, 12}), "7 12");
+  for (const char *text : {"7 x", "7x", "1.5", "99999999999"})
+    EXPECT_THROW(std::ignore = tokenizer->encode(text), Error) << text;
+}
+
+TEST(Utf8, RepairsOnlyWhatIsIllFormed) {
+  std::string sound = "aß€😀\U0010ffff";
+  EXPECT_FALSE(repairUtf8(sound));
+  EXPECT_EQ(sound, "aß€😀\U0010ffff");
+  for (const std::string &bad : {"\0"s, "\x80"s, "\xe9"s, "\xc0\xaf"s, "\xe2\x82"s, "\xed\xa0\x80"s,
+                                 "\xf4\x90\x80\x80"s, "\xff"s}) {
+    std::string text = fmt::format("<{0}>{0}", bad);
+    std::string marks;
+    for (std::size_t i = 0; i < bad.size(); ++i)
+      marks += "\ufffd";
+    EXPECT_TRUE(repairUtf8(text));
+    EXPECT_EQ(text, fmt::format("<{0}>{0}", marks));
+  }
+}
+
+TEST(Utf8, KnowsUnicodeSpaces) {
+  EXPECT_TRUE(isBlank(" \t\u00a0\u2003\u3000"));
+  EXPECT_FALSE(isBlank(" ."));
+  EXPECT_FALSE(isBlank("\xa0"));
+}
+
+std::vector<std::string> split(std::string_view bytes, std::size_t chunk) {
+  LineSplitter splitter;
+  std::vector<std::string> texts;
+  const auto keep = [&](const std::vector<Line> &lines) {
+    for (const Line &line : lines)
+      texts.push_back(line.overflowed ? "overflow" : line.text);
+  };
+  for (std::size_t at = 0; at < bytes.size(); at += chunk)
+    keep(splitter.feed(bytes.substr(at, chunk)));
+  keep(splitter.finish());
+  return texts;
+}
+
+TEST(LineSplitter, IsTheSameHoweverTheBytesArrive) {
+  for (const std::size_t chunk : {1, 2, 100}) {
+    EXPECT_THAT(split("\ufeffone\r\n\r\nt\rwo\nend", chunk),
+                ElementsAre("one", "", "t\rwo", "end"));
+    EXPECT_THAT(split("\ufeff", chunk), ElementsAre());
+    for (const std::string &utf16 : {"\xff\xfeH\0"s, "\xfe\xff\0H"s, "H\0i\0"s, "\0H\0i"s})
+      EXPECT_THROW(split(utf16, chunk), Error);
+  }
+}
+
+TEST(LineSplitter, DropsAnEndlessLine) {
+  const std::string endless(3 * LineSplitter::maxBytes, 'x');
+  EXPECT_THAT(split(endless + "\nnext\n" + endless, 4096),
+              ElementsAre("overflow", "next", "overflow"));
+}
+
+} // namespace
+} // namespace heddle
