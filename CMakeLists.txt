@@ -17,6 +17,7 @@ set(HEDDLE_RESOURCES ${PROJECT_BINARY_DIR}/lib/heddle)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Dependencies)
+include(TableGen)
 
 add_compile_options(-Wall -Wextra -Werror)
 include_directories(${PROJECT_SOURCE_DIR})

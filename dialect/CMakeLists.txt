@@ -1,0 +1,32 @@
+heddle_tablegen(heddle_dialect_generated
+  Ops.td        Dialect.h.inc      -gen-dialect-decls
+  Ops.td        Dialect.cpp.inc    -gen-dialect-defs
+  Ops.td        Ops.h.inc          -gen-op-decls
+  Ops.td        Ops.cpp.inc        -gen-op-defs
+  Dialect.td    Attributes.h.inc   -gen-attrdef-decls
+  Dialect.td    Attributes.cpp.inc -gen-attrdef-defs
+  Dialect.td    Enums.h.inc        -gen-enum-decls
+  Dialect.td    Enums.cpp.inc      -gen-enum-defs
+  Dialect.td    Types.h.inc        -gen-typedef-decls
+  Dialect.td    Types.cpp.inc      -gen-typedef-defs
+  Interfaces.td Interfaces.h.inc   -gen-op-interface-decls
+  Interfaces.td Interfaces.cpp.inc -gen-op-interface-defs
+  Ops.td        Dialect.md         -gen-dialect-doc)
+
+add_library(heddle_dialect STATIC
+  Diagnostics.cpp
+  Dialect.cpp
+  ModelInfo.cpp
+  Types.cpp
+  ops/Attention.cpp
+  ops/Decoding.cpp
+  ops/Elementwise.cpp
+  ops/Inputs.cpp
+  ops/Linear.cpp
+  ops/Rows.cpp
+  reference/Elementwise.cpp
+  reference/Interpreter.cpp
+  reference/Linear.cpp
+  reference/Rows.cpp
+  reference/Softmax.cpp)
+target_link_libraries(heddle_dialect PUBLIC heddle::MLIR heddle_dialect_generated)

@@ -1,0 +1,65 @@
+#include "dialect/Ops.h"
+
+#include <llvm/ADT/TypeSwitch.h>
+#include <mlir/Dialect/Arith/IR/Arith.h>
+#include <mlir/Dialect/Func/IR/FuncOps.h>
+#include <mlir/Dialect/Math/IR/Math.h>
+#include <mlir/IR/DialectImplementation.h>
+#include <mlir/Interfaces/FoldInterfaces.h>
+
+#include "dialect/Dialect.cpp.inc"
+#include "dialect/Enums.cpp.inc"
+#include "dialect/Interfaces.cpp.inc"
+#define GET_ATTRDEF_CLASSES
+#include "dialect/Attributes.cpp.inc"
+#define GET_TYPEDEF_CLASSES
+#include "dialect/Types.cpp.inc"
+#define GET_OP_CLASSES
+#include "dialect/Ops.cpp.inc"
+
+using namespace mlir;
+
+namespace heddle {
+namespace {
+
+/// Prints #heddle.rows<target> as #target.
+struct Aliases : OpAsmDialectInterface {
+  using OpAsmDialectInterface::OpAsmDialectInterface;
+
+  AliasResult getAlias(Attribute attribute, raw_ostream &name) const override {
+    if (auto rows = dyn_cast<RowsAttr>(attribute))
+      name << stringifyDomain(rows.getDomain());
+    else if (isa<PackedAttr>(attribute))
+      name << "packed";
+    else
+      return AliasResult::NoAlias;
+    return AliasResult::FinalAlias;
+  }
+};
+
+/// Keeps scalar constants in their regions, so that a function holds nothing but tensors.
+struct Folding : DialectFoldInterface {
+  using DialectFoldInterface::DialectFoldInterface;
+
+  bool shouldMaterializeInto(Region * /*region*/) const override { return true; }
+};
+
+} // namespace
+
+void HeddleDialect::initialize() {
+  addAttributes<RowsAttr, PackedAttr>();
+  addTypes<SequencesType>();
+  addOperations<
+#define GET_OP_LIST
+#include "dialect/Ops.cpp.inc"
+      >();
+  addInterfaces<Aliases, Folding>();
+}
+
+LogicalResult SequencesType::verify(function_ref<InFlightDiagnostic()> emitError, Domain side) {
+  if (side != Domain::Source && side != Domain::Target)
+    return emitError() << "sequences are of the source or the target, not of a cache";
+  return success();
+}
+
+} // namespace heddle

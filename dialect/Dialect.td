@@ -1,0 +1,112 @@
+#ifndef HEDDLE_DIALECT_TD
+#define HEDDLE_DIALECT_TD
+
+include "mlir/IR/AttrTypeBase.td"
+include "mlir/IR/EnumAttr.td"
+include "mlir/IR/OpBase.td"
+include "mlir/Interfaces/InferTypeOpInterface.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+def Heddle_Dialect : Dialect {
+  let name = "heddle";
+  let cppNamespace = "::heddle";
+  let summary = "Transformers over packed sequences";
+  let description = [{
+    Every value is a matrix; one of rank 1 is a single row. A **constant** has a static shape and
+    depends on parameters alone. An **activation** has a row for each token, and its encoding
+    names the domain of those rows, as in `tensor<?x512xf32, #target>`. Tokens are packed, never
+    padded: a `!heddle.sequences` value says which rows belong together, and all ops that do not
+    take one treat each row by itself.
+
+    Elementwise arithmetic is `arith` and `math` on scalars, in regions. There are no ops for norms
+    or activation functions, nor for quantising an activation: they are maps and reductions, and
+    fuse like any others.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::func::FuncDialect", "::mlir::math::MathDialect"
+  ];
+  let useDefaultAttributePrinterParser = 1;
+  let useDefaultTypePrinterParser = 1;
+}
+
+//===- Attributes and types --------------------------------------------------------------------===//
+
+def Heddle_Domain : I32EnumAttr<"Domain", "what the rows of an activation stand for", [
+    I32EnumAttrCase<"Source", 0, "source">,
+    I32EnumAttrCase<"Target", 1, "target">,
+    I32EnumAttrCase<"SourceCache", 2, "source_cache">,
+    I32EnumAttrCase<"TargetCache", 3, "target_cache">]> {
+  let cppNamespace = "::heddle";
+  let genSpecializedAttr = 0;
+}
+
+def Heddle_Reduction : I32EnumAttr<"Reduction", "how a row is folded into one number", [
+    I32EnumAttrCase<"Sum", 0, "sum">,
+    I32EnumAttrCase<"Max", 1, "max">,
+    I32EnumAttrCase<"Min", 2, "min">]> {
+  let cppNamespace = "::heddle";
+}
+
+def Heddle_RowsAttr : AttrDef<Heddle_Dialect, "Rows"> {
+  let mnemonic = "rows";
+  let summary = "the encoding of an activation";
+  let description = [{
+    The rows are the `source` or `target` tokens of one call, or the slots of a cache that outlives
+    it. All activations of a domain have equally many rows, so source and target cannot be mixed by
+    mistake, and a value's size follows from its type.
+  }];
+  let parameters = (ins EnumParameter<Heddle_Domain>:$domain);
+  let assemblyFormat = "`<` $domain `>`";
+}
+
+def Heddle_PackedAttr : AttrDef<Heddle_Dialect, "Packed"> {
+  let mnemonic = "packed";
+  let summary = "the encoding of a matrix laid out for multiplication";
+  let description = [{
+    Element (n, k) is stored at `[n / panel][k / group][n % panel][k % group]`, and zeros fill the
+    last panel and group. The layout does not change the matrix's meaning.
+  }];
+  let parameters = (ins "int64_t":$panel, "int64_t":$group);
+  let assemblyFormat = "`<` struct(params) `>`";
+}
+
+def Heddle_SequencesType : TypeDef<Heddle_Dialect, "Sequences"> {
+  let mnemonic = "sequences";
+  let summary = "the tokens of one side";
+  let description = [{
+    For each row of the `source` or `target` domain: its token, its position, its cache slot, and
+    the rows or slots that hold the tokens of its sequence on either side.
+  }];
+  let parameters = (ins EnumParameter<Heddle_Domain>:$side);
+  let assemblyFormat = "`<` $side `>`";
+  let genVerifyDecl = 1;
+}
+
+class Heddle_Tensor<string predicate, list<Type> elements, string summary>
+    : RankedTensorOf<elements, [CPred<"::heddle::" # predicate # "($_self)">], summary>;
+
+def Heddle_Constant : Heddle_Tensor<"isConstant", [F32, I8], "constant">;
+def Heddle_FloatConstant : Heddle_Tensor<"isConstant", [F32], "constant">;
+def Heddle_Activation : Heddle_Tensor<"isActivation", [F32], "activation">;
+def Heddle_Indices : Heddle_Tensor<"isActivation", [I32], "activation">;
+def Heddle_Cache : Heddle_Tensor<"isCache", [F32], "cache">;
+def Heddle_Matrix : AnyTypeOf<[Heddle_Constant,
+                               Heddle_Tensor<"isActivation", [F32, I8], "activation">],
+                              "", "::mlir::RankedTensorType">;
+def Heddle_FloatMatrix : AnyTypeOf<[Heddle_FloatConstant, Heddle_Activation],
+                                   "", "::mlir::RankedTensorType">;
+
+//===- Ops --------------------------------------------------------------------------------------===//
+
+class Heddle_Op<string mnemonic, list<Trait> traits = []> : Op<Heddle_Dialect, mnemonic, traits>;
+
+// An op whose shape rule both infers its result and checks its operands.
+class Heddle_ShapedOp<string mnemonic, list<Trait> traits = []>
+    : Heddle_Op<mnemonic, !listconcat([Pure, InferTypeOpAdaptor], traits)> {
+  string types = " attr-dict `:` functional-type(operands, results)";
+}
+
+// An op that costs enough to have a kernel and a schedule built around it.
+def Heddle_Heavy : NativeOpTrait<"Heavy"> { let cppNamespace = "::heddle"; }
+
+#endif

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <mlir/IR/BuiltinOps.h>
+
+#include <string>
+#include <vector>
+
+namespace heddle {
+
+/// What a module says of its model besides the arithmetic. Kept in its `heddle.*` attributes, so
+/// that text IR is complete.
+struct ModelInfo {
+  int64_t startToken = 0, endToken = 1;
+  /// The most tokens in a sequence.
+  int64_t maxLength = 1024;
+  /// Kernels keep a score for each key on the stack, or in a GPU's shared memory.
+  static constexpr int64_t lengthLimit = 8192;
+  /// The source's is 0 if the model reads no source.
+  int64_t sourceVocabulary = 0, targetVocabulary = 0;
+  /// Groups of parameter names that a checkpoint may store once.
+  std::vector<std::vector<std::string>> tied;
+  /// Tensors that a checkpoint may hold unused.
+  std::vector<std::string> ignored;
+
+  /// Absent attributes take the defaults above.
+  static ModelInfo read(mlir::ModuleOp module);
+  void write(mlir::ModuleOp module) const;
+};
+
+} // namespace heddle

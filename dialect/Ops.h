@@ -1,0 +1,27 @@
+#pragma once
+
+#include "dialect/Types.h"
+
+#include <mlir/Bytecode/BytecodeOpInterface.h>
+#include <mlir/IR/Builders.h>
+#include <mlir/IR/OpDefinition.h>
+#include <mlir/IR/OpImplementation.h>
+#include <mlir/Interfaces/ControlFlowInterfaces.h>
+#include <mlir/Interfaces/InferTypeOpInterface.h>
+#include <mlir/Interfaces/SideEffectInterfaces.h>
+
+namespace heddle {
+
+/// Marks an op that costs enough to have a kernel and a schedule built around it.
+template <typename Op>
+class Heavy : public mlir::OpTrait::TraitBase<Op, Heavy> {};
+
+/// Checks that `region` is scalar code from `arguments` to `result`.
+llvm::LogicalResult verifyScalarRegion(mlir::Region &region, mlir::TypeRange arguments,
+                                       mlir::Type result);
+
+} // namespace heddle
+
+#include "dialect/Interfaces.h.inc"
+#define GET_OP_CLASSES
+#include "dialect/Ops.h.inc"

@@ -1,0 +1,6 @@
+include "dialect/ops/Attention.td"
+include "dialect/ops/Decoding.td"
+include "dialect/ops/Elementwise.td"
+include "dialect/ops/Inputs.td"
+include "dialect/ops/Linear.td"
+include "dialect/ops/Rows.td"

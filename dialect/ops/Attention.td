@@ -1,0 +1,42 @@
+include "dialect/Dialect.td"
+include "dialect/Interfaces.td"
+
+def Heddle_Keys : AnyTypeOf<[Heddle_Activation, Heddle_Cache], "", "::mlir::RankedTensorType">;
+
+def Heddle_AttentionOp : Heddle_Op<"attention", [
+    RecursiveMemoryEffects, AlwaysSpeculatable, SingleBlock, InferTypeOpAdaptor, Heddle_Heavy,
+    DeclareOpInterfaceMethods<Heddle_HistoryOpInterface>]> {
+  let summary = "multi-head attention with a score function";
+  let description = [{
+    The columns of `query` are divided among `heads`, and those of `key` and `value` among
+    `keyValueHeads`, each of which serves consecutive query heads. For a query at position `i`,
+    and the keys at the positions `j` of its own sequence on the keys' side,
+
+        logit[j] = score(query . key[j], head, i, j)
+        result   = sum over j of softmax(logit)[j] * value[j]
+
+    With `causal`, only `j <= i` take part. `sequences` is the query's side, and says in which rows
+    or cache slots the keys are.
+
+    ```mlir
+    %y = heddle.attention causal %q, %k, %v in %target {heads = 2, keyValueHeads = 2}
+        : (tensor<?x8xf32, #target>, tensor<?x8xf32, #target>, tensor<?x8xf32, #target>,
+           !heddle.sequences<target>) -> tensor<?x8xf32, #target> {
+    ^bb0(%dot: f32, %head: f32, %i: f32, %j: f32):
+      %half = arith.constant 0.5 : f32
+      %logit = arith.mulf %dot, %half : f32
+      heddle.yield %logit : f32
+    }
+    ```
+  }];
+  let arguments = (ins Heddle_Activation:$query, Heddle_Keys:$key, Heddle_Keys:$value,
+                       Heddle_SequencesType:$sequences,
+                       I64Attr:$heads, I64Attr:$keyValueHeads, UnitAttr:$causal);
+  let results = (outs Heddle_Activation:$result);
+  let regions = (region SizedRegion<1>:$score);
+  let assemblyFormat = [{
+    (`causal` $causal^)? $query `,` $key `,` $value `in` $sequences attr-dict
+    `:` functional-type(operands, results) $score
+  }];
+  let hasRegionVerifier = 1;
+}

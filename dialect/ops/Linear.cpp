@@ -1,0 +1,42 @@
+#include "dialect/Ops.h"
+
+#include <mlir/IR/TypeUtilities.h>
+
+using namespace mlir;
+
+namespace heddle {
+
+LogicalResult LinearOp::inferReturnTypes(MLIRContext *, std::optional<Location> location,
+                                         Adaptor op, SmallVectorImpl<Type> &results) {
+  const Type input = op.getInput().getType(), weight = op.getWeight().getType();
+  if (!isConstant(weight))
+    return emitOptionalError(location, "linear: the weight must be made of parameters alone, ",
+                             "but is ", describe(weight));
+  if (widthOf(input) != widthOf(weight))
+    return emitOptionalError(location, "linear: the input is ", describe(input),
+                             ", so the weight must be [outputs, ", widthOf(input), "], but is ",
+                             describe(weight));
+  if (getElementTypeOrSelf(input) != getElementTypeOrSelf(weight))
+    return emitOptionalError(location, "linear: the input and the weight differ in precision");
+  results.push_back(withWidth(input, heightOf(weight)));
+  return success();
+}
+
+LogicalResult QuantizeOp::inferReturnTypes(MLIRContext *context, std::optional<Location>,
+                                           Adaptor op, SmallVectorImpl<Type> &results) {
+  auto input = cast<RankedTensorType>(op.getInput().getType());
+  results.append({input.cloneWith(std::nullopt, IntegerType::get(context, 8)), withWidth(input, 1),
+                  withWidth(input, 1)});
+  return success();
+}
+
+LogicalResult PackOp::verify() {
+  const PackedAttr packing = packingOf(getType());
+  if (!packing || packing.getPanel() < 1 || packing.getGroup() < 1)
+    return emitOpError("must give a packed matrix, with a positive panel and group");
+  if (getType().dropEncoding() != getInput().getType())
+    return emitOpError("must change nothing but the encoding");
+  return success();
+}
+
+} // namespace heddle

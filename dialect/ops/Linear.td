@@ -1,0 +1,56 @@
+include "dialect/Dialect.td"
+
+def Heddle_LinearOp : Heddle_ShapedOp<"linear", [Heddle_Heavy]> {
+  let summary = "a matrix product with a constant";
+  let description = [{
+    `result[r, n] = sum over k of input[r, k] * weight[n, k]`.
+
+    The operands are both `f32` or both `i8`. In `i8` the input is unsigned, the weight is signed
+    and comes from `heddle.quantize`, and the exact sum is rounded once, to `f32`.
+
+    ```mlir
+    %y = heddle.linear %x, %w
+        : (tensor<?x8xf32, #target>, tensor<32x8xf32>) -> tensor<?x32xf32, #target>
+    ```
+  }];
+  let arguments = (ins Heddle_Matrix:$input, Heddle_Constant:$weight);
+  let results = (outs Heddle_FloatMatrix:$result);
+  let assemblyFormat = "$input `,` $weight" # types;
+}
+
+def Heddle_QuantizeOp : Heddle_ShapedOp<"quantize"> {
+  let summary = "a matrix as signed bytes, with a scale for each row";
+  let description = [{
+    `values[n, k] = round(input[n, k] / scales[n])` and `sums[n] = sum over k of values[n, k]`.
+
+    The scale is the smallest that keeps each element, and the sum of each pair of elements
+    `2i` and `2i + 1`, within 127 before rounding. A pair so sums to at most 128 after it, and its
+    product with two unsigned bytes fits the 16 bits at which AVX2 saturates: results are exact,
+    and the same on every instruction set.
+
+    ```mlir
+    %values, %scales, %sums = heddle.quantize %w
+        : (tensor<32x8xf32>) -> (tensor<32x8xi8>, tensor<32x1xf32>, tensor<32x1xf32>)
+    ```
+  }];
+  let arguments = (ins Heddle_FloatConstant:$input);
+  let results = (outs Heddle_Constant:$values, Heddle_FloatConstant:$scales,
+                      Heddle_FloatConstant:$sums);
+  let assemblyFormat = "$input" # types;
+}
+
+def Heddle_PackOp : Heddle_Op<"pack", [Pure]> {
+  let summary = "the same matrix in a packed layout";
+  let description = [{
+    Changes the encoding alone. Only `heddle.linear` and `heddle.embed` read the result.
+
+    ```mlir
+    %packed = heddle.pack %w
+        : tensor<32x8xi8> -> tensor<32x8xi8, #heddle.packed<panel = 64, group = 4>>
+    ```
+  }];
+  let arguments = (ins Heddle_Constant:$input);
+  let results = (outs Heddle_Constant:$result);
+  let assemblyFormat = "$input attr-dict `:` type($input) `->` type($result)";
+  let hasVerifier = 1;
+}

@@ -1,0 +1,54 @@
+// The naive interpreter that defines each op. Compiled code is tested against it, and the compiler
+// runs `@prepare` on it.
+#pragma once
+
+#include "dialect/reference/Matrix.h"
+
+#include <mlir/IR/BuiltinOps.h>
+
+#include <array>
+#include <functional>
+#include <map>
+#include <string>
+
+namespace heddle::reference {
+
+/// One row of a `!heddle.sequences`.
+struct Token {
+  int id = 0, position = 0, slot = 0, banned = -1;
+  /// For the source and the target, the rows or slots that hold this token's sequence.
+  std::array<std::vector<int>, 2> keys;
+};
+
+/// The arguments of one call.
+struct Batch {
+  std::vector<Token> source, target;
+  int candidates = 1;
+
+  /// Whole sentence pairs, packed. A token's slot is its row.
+  static Batch of(const std::vector<std::vector<int>> &sources,
+                  const std::vector<std::vector<int>> &targets);
+};
+
+/// The row-major elements of a parameter, by name.
+using Weights = std::function<std::vector<float>(const std::string &)>;
+
+/// Runs the functions of a verified module, at any stage of the pipeline. Caches last as long as
+/// the interpreter.
+class Interpreter {
+public:
+  Interpreter(mlir::ModuleOp module, Weights weights)
+      : module(module), weights(std::move(weights)) {}
+
+  std::vector<Matrix> run(llvm::StringRef function, const Batch &batch = {});
+
+private:
+  class Frame;
+
+  mlir::ModuleOp module;
+  Weights weights;
+  std::vector<Matrix> prepared;
+  std::map<uint64_t, std::shared_ptr<Matrix>> caches;
+};
+
+} // namespace heddle::reference

@@ -1,0 +1,35 @@
+#include "dialect/reference/Semantics.h"
+
+#include <cmath>
+
+namespace heddle::reference {
+
+Matrix evaluate(LinearOp op, const Values &values) {
+  const Matrix &x = values[op.getInput()], &weight = values[op.getWeight()];
+  return Matrix::of(x.height, weight.height, [&](int64_t r, int64_t n) {
+    double sum = 0;
+    for (int64_t k = 0; k < x.width; k++)
+      sum += static_cast<double>(x(r, k)) * weight(n, k);
+    return sum;
+  });
+}
+
+std::vector<Matrix> evaluate(QuantizeOp op, const Values &values) {
+  const Matrix &x = values[op.getInput()];
+  Matrix bytes(x.height, x.width), scales(x.height, 1), sums(x.height, 1);
+  for (int64_t n = 0; n < x.height; n++) {
+    float largest = 1e-30F; // Keeps the scale of a row of zeros above zero.
+    for (int64_t k = 0; k < x.width; k++) {
+      const float pair = k % 2 == 1 ? x(n, k - 1) + x(n, k) : 0;
+      largest = std::max({largest, std::abs(x(n, k)), std::abs(pair)});
+    }
+    scales(n, 0) = largest / 127;
+    for (int64_t k = 0; k < x.width; k++) {
+      bytes(n, k) = std::rint(x(n, k) / scales(n, 0));
+      sums(n, 0) += bytes(n, k);
+    }
+  }
+  return {std::move(bytes), std::move(scales), std::move(sums)};
+}
+
+} // namespace heddle::reference

@@ -1,0 +1,60 @@
+// The ops that move or fold elements.
+#include "dialect/reference/Semantics.h"
+
+#include <numeric>
+
+using namespace mlir;
+
+namespace heddle::reference {
+
+static Matrix fieldOf(const std::vector<Token> &tokens, int Token::*field) {
+  return Matrix::of(std::ssize(tokens), 1, [&](int64_t r, int64_t) { return tokens[r].*field; });
+}
+
+Matrix evaluate(TokensOp op, const Values &values) {
+  return fieldOf(values.tokens(op.getSequences()), &Token::id);
+}
+
+Matrix evaluate(PositionsOp op, const Values &values) {
+  return fieldOf(values.tokens(op.getSequences()), &Token::position);
+}
+
+Matrix evaluate(EmbedOp op, const Values &values) {
+  const Matrix &table = values[op.getTable()], &indices = values[op.getIndices()];
+  return Matrix::of(indices.height, table.width, [&](int64_t r, int64_t c) {
+    return table(std::clamp<int64_t>(std::lround(indices(r, 0)), 0, table.height - 1), c);
+  });
+}
+
+Matrix evaluate(ReduceOp op, const Values &values) {
+  const Matrix &x = values[op.getInput()];
+  return Matrix::of(x.height, 1, [&](int64_t r, int64_t) -> double {
+    const auto row = x.row(r);
+    if (op.getKind() == Reduction::Sum)
+      return std::accumulate(row.begin(), row.end(), 0.0);
+    return op.getKind() == Reduction::Max ? std::ranges::max(row) : std::ranges::min(row);
+  });
+}
+
+Matrix evaluate(SliceOp op, const Values &values) {
+  const Matrix &x = values[op.getInput()];
+  const int64_t first = op.getFirstAttr().getInt();
+  return Matrix::of(x.height, widthOf(op.getType()),
+                    [&](int64_t r, int64_t c) { return x(r, first + c); });
+}
+
+Matrix evaluate(ConcatOp op, const Values &values) {
+  Matrix result(values[op.getInputs().front()].height, widthOf(op.getType()));
+  float *next = result.elements.data();
+  for (int64_t r = 0; r < result.height; r++)
+    for (const Value input : op.getInputs())
+      next = llvm::copy(values[input].row(r), next);
+  return result;
+}
+
+Matrix evaluate(TransposeOp op, const Values &values) {
+  const Matrix &x = values[op.getInput()];
+  return Matrix::of(x.width, x.height, [&](int64_t r, int64_t c) { return x(c, r); });
+}
+
+} // namespace heddle::reference
