@@ -54,10 +54,10 @@ public:
   explicit Model(Tracer &tracer) : tracer(tracer) {}
 
   /// A setting: its value in `--set`, else in config.json, else `fallback`.
-  int option(const std::string &name, int fallback, Location = Location::current());
-  double option(const std::string &name, double fallback, Location = Location::current());
-  bool option(const std::string &name, bool fallback, Location = Location::current());
-  std::string option(const std::string &name, const char *fallback, Location = Location::current());
+  int option(const std::string &name, int fallback);
+  double option(const std::string &name, double fallback);
+  bool option(const std::string &name, bool fallback);
+  std::string option(const std::string &name, const char *fallback);
 
   /// The sentence to translate, which ends with the end token.
   Indices source(Location = Location::current());

@@ -1,0 +1,66 @@
+#include "frontend/dsl/Tracer.h"
+
+#include <heddle/model.h>
+
+namespace heddle {
+
+Tensor parameter(const Scope &name, const std::vector<int> &shape, Init init, Location location) {
+  Call call(fmt::format("parameter '{}'", name.path()), location);
+  const mlir::Type type = call.constantType(shape);
+  ParameterOp &op = call.tracer.parameters[name.path()];
+  if (!op)
+    op = ParameterOp::create(call.builder, call.location, type, name.path(),
+                             llvm::APFloat(init.mean), llvm::APFloat(init.deviation));
+  if (op.getType() != type)
+    call.reject("is {} here, but {} at {}", describe(type), describe(op.getType()),
+                sourceLine(op.getLoc()));
+  return wrap(op);
+}
+
+template <class Op>
+static Indices indicesOf(Call &call, Domain side) {
+  return Indices(wrap(call.infer<Op>(call.tracer.sequences(side))).opaque());
+}
+
+Indices positions(Indices tokens, Location location) {
+  Call call("positions", location);
+  return indicesOf<PositionsOp>(call, sideOf(call.matrix(Tensor(tokens.opaque())).getType()));
+}
+
+Indices Model::source(Location location) {
+  Call call("source", location);
+  return indicesOf<TokensOp>(call, Domain::Source);
+}
+
+Indices Model::target(Location location) {
+  Call call("target", location);
+  return indicesOf<TokensOp>(call, Domain::Target);
+}
+
+int Model::option(const std::string &name, int fallback) {
+  return tracer.options.get(name, fallback);
+}
+
+double Model::option(const std::string &name, double fallback) {
+  return tracer.options.get(name, fallback);
+}
+
+bool Model::option(const std::string &name, bool fallback) {
+  return tracer.options.get(name, fallback);
+}
+
+std::string Model::option(const std::string &name, const char *fallback) {
+  return tracer.options.get<std::string>(name, fallback);
+}
+
+int Model::maxLength() const { return static_cast<int>(tracer.info.maxLength); }
+
+void Model::tie(const std::vector<std::string> &names) { tracer.info.tied.push_back(names); }
+
+void Model::ignore(const std::string &name) { tracer.info.ignored.push_back(name); }
+
+void Model::reject(const std::string &reason, Location location) {
+  throw Error("{}:{}: {}", location.file_name(), location.line(), reason);
+}
+
+} // namespace heddle

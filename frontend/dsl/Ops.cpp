@@ -1,0 +1,85 @@
+// The DSL functions that are one op each.
+#include "frontend/dsl/Tracer.h"
+
+#include <heddle/layers.h>
+
+#include <cmath>
+
+using mlir::Value;
+
+namespace heddle {
+
+int Tensor::width(Location location) const {
+  return static_cast<int>(widthOf(Call("width", location).matrix(*this)));
+}
+
+static Tensor reduce(const char *name, Reduction kind, Tensor x, Location location) {
+  Call call(name, location);
+  const auto attribute = ReductionAttr::get(call.builder.getContext(), kind);
+  return wrap(call.infer<ReduceOp>(call.matrix(x), {.kind = attribute}));
+}
+
+Tensor rowSum(Tensor x, Location at) { return reduce("rowSum", Reduction::Sum, x, at); }
+Tensor rowMax(Tensor x, Location at) { return reduce("rowMax", Reduction::Max, x, at); }
+Tensor rowMin(Tensor x, Location at) { return reduce("rowMin", Reduction::Min, x, at); }
+
+Tensor slice(Tensor x, int first, int width, Location location) {
+  Call call("slice", location);
+  return wrap(
+      call.infer<SliceOp>(call.matrix(x), {.first = call.builder.getI64IntegerAttr(first),
+                                           .width = call.builder.getI64IntegerAttr(width)}));
+}
+
+Tensor concat(const std::vector<Tensor> &parts, Location location) {
+  Call call("concat", location);
+  return wrap(
+      call.infer<ConcatOp>(llvm::map_to_vector(parts, [&](Tensor x) { return call.matrix(x); })));
+}
+
+Tensor transpose(Tensor x, Location location) {
+  Call call("transpose", location);
+  return wrap(call.infer<TransposeOp>(call.matrix(x)));
+}
+
+Tensor embed(Tensor table, Indices indices, Location location) {
+  Call call("embed", location);
+  return wrap(call.infer<EmbedOp>({call.matrix(table), call.matrix(Tensor(indices.opaque()))}));
+}
+
+Tensor linear(Tensor x, Tensor weight, Location location) {
+  Call call("linear", location);
+  return wrap(call.infer<LinearOp>({call.matrix(x), call.matrix(weight)}));
+}
+
+Tensor dropout(Tensor x, double rate, Location location) {
+  Call call("dropout", location);
+  if (!isActivation(call.matrix(x).getType()))
+    call.reject("needs a row for each token, but got {}", describe(call.matrix(x).getType()));
+  auto op = DropoutOp::create(call.builder, call.location, call.matrix(x), llvm::APFloat(rate));
+  call.check(op.verify());
+  return wrap(op);
+}
+
+Tensor attention(Tensor query, Tensor key, Tensor value, const AttentionOptions &options,
+                 Location location) {
+  Call call("attention", location);
+  const Value queries = call.matrix(query);
+  const auto score = call.traceScalars(4, [&](llvm::ArrayRef<Tensor> x) {
+    if (options.score)
+      return options.score({x[0], x[1], x[2], x[3]});
+    const double headWidth = static_cast<double>(widthOf(queries)) / std::max(options.heads, 1);
+    return Operand(x[0], location) * (1 / std::sqrt(headWidth));
+  });
+
+  const int shared = options.keyValueHeads != 0 ? options.keyValueHeads : options.heads;
+  auto op = call.infer<AttentionOp>(
+      {queries, call.matrix(key), call.matrix(value),
+       call.tracer.sequences(sideOf(queries.getType()))},
+      {.causal = options.mask == Mask::Causal ? call.builder.getUnitAttr() : nullptr,
+       .heads = call.builder.getI64IntegerAttr(options.heads),
+       .keyValueHeads = call.builder.getI64IntegerAttr(shared)});
+  op.getScore().takeBody(*score);
+  return wrap(op);
+}
+
+} // namespace heddle

@@ -1,0 +1,59 @@
+#include "frontend/dsl/Options.h"
+
+#include "runtime/core/Error.h"
+
+#include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
+
+using nlohmann::json;
+
+namespace heddle {
+
+/// What `value` should have been to serve as a T, or null if it does.
+template <class T>
+static const char *expectation(const json &value) {
+  if constexpr (std::is_same_v<T, int>)
+    return value.is_number() && value.get<double>() == std::trunc(value.get<double>()) &&
+                   std::abs(value.get<double>()) <= std::numeric_limits<int>::max()
+               ? nullptr
+               : "a whole number";
+  else if constexpr (std::is_same_v<T, double>)
+    return value.is_number() ? nullptr : "a number";
+  else if constexpr (std::is_same_v<T, bool>)
+    return value.is_boolean() ? nullptr : "true or false";
+  else
+    return value.is_string() ? nullptr : "text";
+}
+
+template <class T>
+T Options::get(const std::string &name, T fallback) {
+  known.insert(name);
+  if (const auto set = overrides.find(name); set != overrides.end()) {
+    const json value = std::is_same_v<T, std::string>
+                           ? json(set->second)
+                           : json::parse(set->second, nullptr, /*allow_exceptions=*/false);
+    if (const char *expected = expectation<T>(value))
+      throw Error("--set {}={}: the value must be {}", name, set->second, expected);
+    return value.get<T>();
+  }
+  const auto stored = config.find(name);
+  if (stored == config.end() || stored->is_null())
+    return fallback;
+  if (const char *expected = expectation<T>(*stored))
+    throw Error("config.json: \"{}\" is {}, but must be {}", name, stored->dump(), expected);
+  return stored->get<T>();
+}
+
+template int Options::get(const std::string &, int);
+template double Options::get(const std::string &, double);
+template bool Options::get(const std::string &, bool);
+template std::string Options::get(const std::string &, std::string);
+
+void Options::checkAllUsed() const {
+  for (const auto &[name, value] : overrides)
+    if (!known.contains(name))
+      throw Error("--set {}={}: the model has no such option; it has {}", name, value,
+                  fmt::join(known, ", "));
+}
+
+} // namespace heddle
