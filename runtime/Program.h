@@ -7,7 +7,7 @@
 #ifndef HEDDLE_RUNTIME_PROGRAM_H
 #define HEDDLE_RUNTIME_PROGRAM_H
 
-/* NOLINTBEGIN(modernize-*, performance-enum-size, readability-identifier-naming): this is C. */
+/* NOLINTBEGIN(modernize-*, performance-enum-size, readability-*): this is C. */
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -133,6 +133,6 @@ extern const heddle_program heddle_compiled_program;
 #ifdef __cplusplus
 }
 #endif
-/* NOLINTEND(modernize-*, performance-enum-size, readability-identifier-naming) */
+/* NOLINTEND(modernize-*, performance-enum-size, readability-*) */
 
 #endif

@@ -128,7 +128,7 @@ void ThreadPool::work(int self) {
       ++done;
     }
   }
-  if (done > 0 && (unfinished -= done) == 0)
+  if (done > 0 && unfinished.fetch_sub(done) == done)
     joined.ring();
 }
 

@@ -15,7 +15,7 @@ constexpr int maxStepRows = 4096;
 
 int withWaiting(int seats) { return seats + (seats / 4); }
 
-const SearchOptions &checked(const SearchOptions &search) {
+SearchOptions checked(SearchOptions search) {
   if (search.beamSize < 1 || search.beamSize > maxBeamSize)
     throw Error("the beam size is {}, and must be from 1 to {}", search.beamSize, maxBeamSize);
   if (std::isnan(search.lengthPenalty) || std::abs(search.lengthPenalty) > maxLengthPenalty)
@@ -144,8 +144,8 @@ void Engine::encodeNewcomers() {
 
 void Engine::retire(Sentence &sentence) {
   // Backwards, so that the next sentence takes them in the same order and reads them in runs.
-  std::for_each(sentence.slots.rbegin(), sentence.slots.rend(),
-                [&](Slot slot) { sourceSlots.give(slot); });
+  for (; !sentence.slots.empty(); sentence.slots.pop_back())
+    sourceSlots.give(sentence.slots.back());
   reservedTargetSlots -= sentence.reservation;
   spare.push_back(&sentence);
 }

@@ -11,7 +11,7 @@
 
 /// A broken promise fails the call, with the line that noticed as its status.
 #define REQUIRE(condition)                                                                         \
-  if (!(condition))                                                                                \
+  if (const bool holds = (condition); !holds)                                                      \
   return __LINE__
 
 namespace heddle::fake {
@@ -85,6 +85,7 @@ int encode(heddle_context * /*context*/, const heddle_call *call) {
   return store(*call, HEDDLE_SOURCE, HEDDLE_SOURCE_CACHE);
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): the signature is heddle_task's.
 int stepRow(heddle_context * /*context*/, int index, std::uint8_t *closure) {
   const heddle_call &call = *reinterpret_cast<heddle_call *>(closure);
   const heddle_row &row = rowsOf(call, HEDDLE_TARGET)[index];

@@ -17,17 +17,20 @@ namespace {
 thread_local long allocations = 0;
 } // namespace
 
-void *operator new(std::size_t size) {
+// Inlined, these would look to GCC like a mismatch of `new` and `free`.
+[[gnu::noinline]] void *operator new(std::size_t size) {
   ++allocations;
   if (void *memory = std::malloc(size))
     return memory;
   throw std::bad_alloc();
 }
-void *operator new(std::size_t size, const std::nothrow_t & /*tag*/) noexcept {
+[[gnu::noinline]] void *operator new(std::size_t size, const std::nothrow_t & /*tag*/) noexcept {
   return std::malloc(size);
 }
-void operator delete(void *memory) noexcept { std::free(memory); }
-void operator delete(void *memory, std::size_t /*size*/) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void *memory) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void *memory, std::size_t /*size*/) noexcept {
+  std::free(memory);
+}
 
 namespace heddle {
 namespace {
