@@ -4,7 +4,7 @@ import shutil
 import struct
 
 import pytest
-from commands import translate
+from commands import succeed, translate
 from sentences import GREETING, GREETING_IN_GERMAN
 
 PT_LOAD, PT_INTERP = 1, 3
@@ -35,9 +35,10 @@ def test_runs_elsewhere_with_an_empty_environment(ende, tmp_path):
     assert translate("./moved", lines=[GREETING], cwd=tmp_path, env={}) == [GREETING_IN_GERMAN]
 
 
-@pytest.mark.parametrize("cpu", ["Nehalem", "Haswell"])
-def test_runs_on_an_older_cpu(ende, cpu):
+@pytest.mark.parametrize(("cpu", "isa"), [("Nehalem", "sse2"), ("Haswell", "avx2")])
+def test_runs_on_an_older_cpu(ende, cpu, isa):
     if not shutil.which("qemu-x86_64"):
         pytest.skip("qemu-x86_64 is not installed; run scripts/setup checks")
-    translations = translate("qemu-x86_64", "-cpu", cpu, ende, lines=[GREETING])
-    assert translations == [GREETING_IN_GERMAN]
+    command = ["qemu-x86_64", "-cpu", cpu, ende]
+    assert f"instruction set: {isa}" in succeed(*command, "--about").stdout.splitlines()
+    assert translate(*command, lines=[GREETING]) == [GREETING_IN_GERMAN]
