@@ -1,0 +1,38 @@
+add_subdirectory(dsl)
+
+# Model folders, here or on the Hub. This part knows nothing of the IR.
+add_library(heddle_checkpoint STATIC
+  checkpoint/Checkpoint.cpp
+  checkpoint/Config.cpp
+  checkpoint/Tokenizer.cpp
+  hub/Download.cpp
+  hub/HubClient.cpp
+  hub/HubFolder.cpp
+  hub/HubSettings.cpp)
+target_compile_definitions(heddle_checkpoint PRIVATE HEDDLE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(heddle_checkpoint
+  PUBLIC heddle_formats nlohmann_json::nlohmann_json
+  PRIVATE CURL::libcurl heddle::MLIR heddle::SentencePiece)
+
+add_library(heddle_frontend STATIC
+  LoadModel.cpp
+  definition/ChildProcess.cpp
+  definition/DefinitionFile.cpp
+  models/Families.cpp
+  models/T5.cpp
+  weights/BindWeights.cpp
+  weights/SeedWeights.cpp)
+target_include_directories(heddle_frontend PUBLIC include)
+target_link_libraries(heddle_frontend
+  PUBLIC heddle_checkpoint heddle_dialect heddle_dsl
+  PRIVATE ${CMAKE_DL_LIBS})
+
+# A definition file finds the DSL in the executable that loads it. That executable sets
+# ENABLE_EXPORTS, and needs every object of the DSL, not just those that it calls itself.
+target_sources(heddle_frontend INTERFACE $<TARGET_OBJECTS:heddle_dsl>)
+
+file(MAKE_DIRECTORY ${HEDDLE_RESOURCES}/include/heddle)
+file(GLOB public_headers CONFIGURE_DEPENDS include/heddle/*.h)
+foreach(header IN LISTS public_headers)
+  configure_file(${header} ${HEDDLE_RESOURCES}/include/heddle/ COPYONLY)
+endforeach()

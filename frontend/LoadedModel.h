@@ -21,6 +21,8 @@ struct LoadedModel {
   std::string prefix;
   /// Lines of "name: value" for the translator's `--about`.
   std::string about;
+  /// Changes whenever the values of `weights` may have.
+  std::string weightsIdentity{};
 };
 
 } // namespace heddle

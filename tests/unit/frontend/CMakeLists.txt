@@ -1,0 +1,9 @@
+heddle_add_test(checkpoint_test
+  SOURCES CheckpointTest.cpp HubTest.cpp MockServer.cpp
+  LIBRARIES heddle_checkpoint Threads::Threads)
+
+heddle_add_test(frontend_test
+  SOURCES DefinitionFileTest.cpp LoadModelTest.cpp
+  LIBRARIES heddle_frontend)
+target_compile_definitions(frontend_test PRIVATE HEDDLE_RESOURCES="${HEDDLE_RESOURCES}")
+set_target_properties(frontend_test PROPERTIES ENABLE_EXPORTS ON)

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "frontend/LoadedModel.h"
+#include "frontend/hub/Download.h"
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace heddle {
+
+struct LoadOptions {
+  /// The definition's options, as in `--set`.
+  std::map<std::string, std::string> overrides;
+  /// A language pair such as "en-de", or nothing to leave the source text as it is.
+  std::string pair;
+  /// For a definition file, either the folder of its weights and tokenizer or a seed.
+  std::filesystem::path weights;
+  std::optional<uint64_t> seed;
+  /// The folder whose `include` holds the DSL's headers.
+  std::filesystem::path resources;
+  DownloadProgress progress;
+  /// Told what the user should know, though it is no error.
+  std::function<void(std::string_view)> note = [](std::string_view) {};
+};
+
+/// Loads a Hub id, a model folder or a definition file. Throws Error. A definition file is run in
+/// a forked process, so `context` must have threading disabled.
+LoadedModel loadModel(mlir::MLIRContext &context, const std::string &model,
+                      const LoadOptions &options);
+
+} // namespace heddle

@@ -1,0 +1,82 @@
+#include "frontend/checkpoint/Config.h"
+
+#include "runtime/formats/MappedFile.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <nlohmann/json.hpp>
+
+namespace heddle {
+
+using nlohmann::json;
+
+json readJsonObject(const std::filesystem::path &path) {
+  MappedFile file(path);
+  std::string_view text = file.bytes();
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
+    throw Error("{} is in UTF-16; save it as UTF-8", path.string());
+  try {
+    json value = json::parse(text); // Skips a UTF-8 byte order mark.
+    if (!value.is_object())
+      throw Error("{} holds a JSON {}, not an object", path.string(), value.type_name());
+    return value;
+  } catch (const json::exception &error) {
+    llvm::StringRef withoutCode = llvm::StringRef(error.what()).split("] ").second;
+    throw Error("{} is not valid JSON: {}", path.string(), withoutCode.str());
+  }
+}
+
+json readConfig(ModelFolder &folder) {
+  json config = json::object(), stored = readJsonObject(folder.require("config.json"));
+  for (const auto &entry : stored.items())
+    if (!entry.value().is_null())
+      config[entry.key()] = std::move(entry.value());
+
+  auto generationPath = folder.find("generation_config.json");
+  json generation = generationPath ? readJsonObject(*generationPath) : json::object();
+  for (const char *key : {"decoder_start_token_id", "eos_token_id"}) {
+    if (!generation[key].is_null())
+      config[key] = generation[key];
+    // transformers allows a list of tokens here.
+    if (auto token = config.find(key); token != config.end() && token->is_array()) {
+      if (token->size() != 1)
+        throw Error("{}: {} lists {} tokens, but heddle needs exactly one", folder.name(), key,
+                    token->size());
+      *token = json(token->front());
+    }
+  }
+  return config;
+}
+
+std::map<std::string, std::string> languagePairs(const json &config) {
+  std::map<std::string, std::string> pairs;
+  auto tasks = config.find("task_specific_params");
+  if (tasks == config.end() || !tasks->is_object())
+    return pairs;
+  for (const auto &task : tasks->items()) {
+    llvm::StringRef name = task.key(); // translation_en_to_de
+    auto prefix = task.value().find("prefix");
+    if (!name.consume_front("translation_") || prefix == task.value().end() || !prefix->is_string())
+      continue;
+    if (auto [source, target] = name.split("_to_"); !target.empty())
+      pairs[source.lower() + "-" + target.lower()] = prefix->get<std::string>();
+  }
+  return pairs;
+}
+
+std::string readLicence(ModelFolder &folder) {
+  auto path = folder.find("README.md");
+  if (!path)
+    return {};
+  MappedFile file(*path);
+  llvm::StringRef card = file.bytes();
+  card.consume_front("\xef\xbb\xbf");
+  if (!card.consume_front("---"))
+    return {};
+  llvm::StringRef frontMatter = card.split("\n---").first;
+  for (llvm::StringRef line : llvm::split(frontMatter, '\n'))
+    if (line.consume_front("license:"))
+      return line.trim(" \t\r\"'").str();
+  return {};
+}
+
+} // namespace heddle

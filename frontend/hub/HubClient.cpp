@@ -1,0 +1,132 @@
+#include "frontend/hub/HubClient.h"
+
+#include <curl/curl.h>
+#include <llvm/ADT/StringRef.h>
+
+#include <exception>
+
+namespace heddle {
+namespace {
+
+constexpr int maxRedirects = 10;
+constexpr long connectSeconds = 10;
+/// How long a server may stay silent. A mirror may fetch a whole file before it starts to send it.
+constexpr long headSeconds = 60, bodySeconds = 300;
+
+/// Scheme, host and port, or nothing if `url` is malformed.
+std::string originOf(const std::string &url) {
+  std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl_url(), curl_url_cleanup);
+  if (curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(), 0) != CURLUE_OK)
+    return {};
+  auto part = [&](CURLUPart which) {
+    char *text = nullptr;
+    curl_url_get(parsed.get(), which, &text, CURLU_DEFAULT_PORT);
+    std::string copy = llvm::StringRef(text).lower();
+    curl_free(text);
+    return copy;
+  };
+  return part(CURLUPART_SCHEME) + "://" + part(CURLUPART_HOST) + ":" + part(CURLUPART_PORT);
+}
+
+/// What libcurl's callbacks share.
+struct Transfer {
+  CURL *curl;
+  uint64_t offset;
+  const HubClient::Sink &sink;
+  Response response{};
+  uint64_t received = 0;
+  /// An exception must not unwind through libcurl, so it waits here.
+  std::exception_ptr failure{};
+};
+
+size_t onHeader(char *data, size_t, size_t size, Transfer *transfer) {
+  Response &response = transfer->response;
+  llvm::StringRef line(data, size);
+  if (line.starts_with("HTTP/")) // A proxy's answer may have come first.
+    response.headers.clear();
+  else if (auto [name, value] = line.split(':'); !value.empty())
+    response.headers[name.lower()] = value.trim().str();
+  curl_easy_getinfo(transfer->curl, CURLINFO_RESPONSE_CODE, &response.status);
+  return size;
+}
+
+size_t onBody(char *data, size_t, size_t size, Transfer *transfer) {
+  long status = transfer->response.status;
+  if (status != 200 && status != 206)
+    return size;
+  try {
+    transfer->sink((status == 206 ? transfer->offset : 0) + transfer->received, {data, size});
+    transfer->received += size;
+    return size;
+  } catch (...) {
+    transfer->failure = std::current_exception();
+    return 0;
+  }
+}
+
+} // namespace
+
+HubClient::HubClient(HubSettings settings)
+    : settings(std::move(settings)), curl(curl_easy_init(), curl_easy_cleanup) {
+  if (!curl)
+    throw Error("cannot start libcurl");
+}
+
+Response HubClient::head(const std::string &url) { return follow(url, 0, nullptr); }
+
+Response HubClient::get(const std::string &url, uint64_t offset, const Sink &sink) {
+  return follow(url, offset, sink);
+}
+
+Response HubClient::follow(std::string url, uint64_t offset, const Sink &sink) {
+  for (int hop = 0; hop <= maxRedirects; ++hop) {
+    Response response = request(url, offset, sink);
+    if (response.status >= 500 || response.status == 429)
+      throw NetworkError("{} answered with HTTP status {}", originOf(url), response.status);
+    char *next = nullptr;
+    curl_easy_getinfo(curl.get(), CURLINFO_REDIRECT_URL, &next);
+    if (!next || (!sink && response.headers.contains("x-linked-etag")))
+      return response;
+    url = next;
+  }
+  throw NetworkError("{} redirects in circles", originOf(url));
+}
+
+Response HubClient::request(const std::string &url, uint64_t offset, const Sink &sink) {
+  std::string origin = originOf(url);
+  if (!origin.starts_with("https://") && !origin.starts_with("http://"))
+    throw Error("'{}' is not an http:// or https:// address; check HF_ENDPOINT", url);
+
+  std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers(
+      curl_slist_append(nullptr, "Accept-Encoding: identity"), curl_slist_free_all);
+  if (offset > 0)
+    curl_slist_append(headers.get(), fmt::format("Range: bytes={}-", offset).c_str());
+  if (!settings.token.empty() && origin == originOf(settings.endpoint))
+    curl_slist_append(headers.get(), ("Authorization: Bearer " + settings.token).c_str());
+
+  CURL *handle = curl.get();
+  Transfer transfer{handle, offset, sink};
+  curl_easy_reset(handle);
+  curl_easy_setopt(handle, CURLOPT_URL, url.c_str());
+  curl_easy_setopt(handle, CURLOPT_NOBODY, sink ? 0L : 1L);
+  curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers.get());
+  curl_easy_setopt(handle, CURLOPT_USERAGENT, "heddle/" HEDDLE_VERSION);
+  curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, connectSeconds);
+  curl_easy_setopt(handle, CURLOPT_LOW_SPEED_LIMIT, 1L);
+  curl_easy_setopt(handle, CURLOPT_LOW_SPEED_TIME, sink ? bodySeconds : headSeconds);
+  curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, onHeader);
+  curl_easy_setopt(handle, CURLOPT_HEADERDATA, &transfer);
+  curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, onBody);
+  curl_easy_setopt(handle, CURLOPT_WRITEDATA, &transfer);
+  if (!settings.caBundle.empty())
+    curl_easy_setopt(handle, CURLOPT_CAINFO, settings.caBundle.c_str());
+
+  CURLcode code = curl_easy_perform(handle);
+  if (transfer.failure)
+    std::rethrow_exception(transfer.failure);
+  if (code != CURLE_OK)
+    throw NetworkError("the connection to {} failed: {}", origin, curl_easy_strerror(code));
+  return transfer.response;
+}
+
+} // namespace heddle

@@ -1,0 +1,79 @@
+#include "frontend/hub/HubSettings.h"
+
+#include <llvm/ADT/SmallString.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <optional>
+
+namespace heddle {
+namespace {
+
+namespace fs = std::filesystem;
+using Names = std::initializer_list<const char *>;
+
+/// The first of these variables that is set and not empty.
+std::optional<std::string> variable(Names names) {
+  for (const char *name : names)
+    if (const char *value = std::getenv(name); value && *value)
+      return value;
+  return std::nullopt;
+}
+
+/// Replaces $NAME and ${NAME}. As in Python, a variable that is not set stays as it is.
+std::string expandVariables(llvm::StringRef text) {
+  std::string expanded;
+  while (!text.empty()) {
+    llvm::StringRef rest = text;
+    if (rest.consume_front("$")) {
+      bool braced = rest.consume_front("{");
+      std::string name = rest.take_while([](char c) { return llvm::isAlnum(c) || c == '_'; }).str();
+      rest = rest.drop_front(name.size());
+      const char *value = std::getenv(name.c_str());
+      if (value && (!braced || rest.consume_front("}"))) {
+        expanded += value;
+        text = rest;
+        continue;
+      }
+    }
+    expanded += text.front();
+    text = text.drop_front();
+  }
+  return expanded;
+}
+
+fs::path pathVariable(Names names, const fs::path &fallback) {
+  llvm::SmallString<128> path;
+  llvm::sys::fs::expand_tilde(expandVariables(variable(names).value_or(fallback.string())), path);
+  return path.str().str();
+}
+
+} // namespace
+
+fs::path userCacheFolder() { return pathVariable({"XDG_CACHE_HOME"}, "~/.cache"); }
+
+HubSettings HubSettings::fromEnvironment() {
+  HubSettings settings;
+  fs::path home = pathVariable({"HF_HOME"}, userCacheFolder() / "huggingface");
+  settings.cache = pathVariable({"HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE"}, home / "hub");
+
+  std::string endpoint = variable({"HF_ENDPOINT"}).value_or("https://huggingface.co");
+  settings.endpoint = llvm::StringRef(endpoint).rtrim('/').str();
+
+  if (auto token = variable({"HF_TOKEN", "HUGGING_FACE_HUB_TOKEN"}))
+    settings.token = llvm::StringRef(*token).trim().str();
+  else
+    std::ifstream(pathVariable({"HF_TOKEN_PATH"}, home / "token")) >> settings.token;
+
+  std::string offline = variable({"HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"}).value_or("");
+  settings.offline =
+      llvm::is_contained({"1", "ON", "YES", "TRUE"}, llvm::StringRef(offline).upper());
+
+  settings.caBundle =
+      variable({"CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "SSL_CERT_FILE"}).value_or("");
+  return settings;
+}
+
+} // namespace heddle

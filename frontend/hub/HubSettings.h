@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace heddle {
+
+/// How to reach the Hugging Face Hub, and where to keep what it sends.
+struct HubSettings {
+  /// Without a trailing slash.
+  std::string endpoint;
+  std::string token;
+  std::filesystem::path cache;
+  /// Use the cache only.
+  bool offline = false;
+  /// The certificate authorities to trust, if not the system's.
+  std::string caBundle;
+
+  /// Reads the variables that huggingface_hub does, so that both share one cache and one login.
+  static HubSettings fromEnvironment();
+};
+
+/// $XDG_CACHE_HOME, or else ~/.cache.
+std::filesystem::path userCacheFolder();
+
+} // namespace heddle

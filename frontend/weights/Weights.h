@@ -1,0 +1,28 @@
+// Gives a traced module's parameters their values.
+#pragma once
+
+#include <mlir/IR/BuiltinOps.h>
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace heddle {
+
+class Checkpoint;
+
+/// The row-major values of a parameter, by name. It does not refer to the module.
+using Weights = std::function<std::vector<float>(const std::string &)>;
+
+/// Takes the values from `checkpoint`. Tied parameters with the same values get the same name, so
+/// that they are stored once. Throws Error if a tensor is missing, misshapen or unused; the result
+/// throws it for one that is not finite.
+Weights bindWeights(mlir::ModuleOp module, std::shared_ptr<const Checkpoint> checkpoint);
+
+/// Draws the values from each parameter's distribution; they depend on `seed` and its name alone.
+/// Tied parameters get the same name.
+Weights seedWeights(mlir::ModuleOp module, uint64_t seed);
+
+} // namespace heddle

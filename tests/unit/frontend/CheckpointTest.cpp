@@ -1,0 +1,104 @@
+#include "frontend/checkpoint/Checkpoint.h"
+
+#include "frontend/checkpoint/Config.h"
+#include "frontend/checkpoint/Tokenizer.h"
+#include "tests/unit/frontend/TestFolders.h"
+
+namespace heddle::test {
+namespace {
+
+using nlohmann::json;
+using testing::ElementsAre;
+
+struct CheckpointTest : testing::Test {
+  void writeIndex(const std::map<std::string, std::string> &shards) const {
+    scratch.write("model.safetensors.index.json", json{{"weight_map", shards}}.dump());
+  }
+  static TestTensor holding(float value) { return {{1}, bytesOf<float>({value})}; }
+
+  ScratchFolder scratch;
+  LocalFolder folder{scratch.path};
+};
+
+TEST_F(CheckpointTest, JoinsShards) {
+  scratch.write("1.safetensors", safetensors({{"a", holding(1)}}));
+  scratch.write("2.safetensors", safetensors({{"b", holding(2)}}));
+  writeIndex({{"a", "1.safetensors"}, {"b", "2.safetensors"}});
+  Checkpoint checkpoint(folder);
+  EXPECT_THAT(checkpoint.tensors().at("a").toFloats(), ElementsAre(1));
+  EXPECT_THAT(checkpoint.tensors().at("b").toFloats(), ElementsAre(2));
+}
+
+TEST_F(CheckpointTest, RejectsShardsThatDisagreeWithTheIndex) {
+  scratch.write("1", safetensors({{"a", holding(1)}}));
+  scratch.write("2", safetensors({{"a", holding(1)}, {"b", holding(2)}}));
+  writeIndex({{"a", "1"}, {"b", "1"}});
+  EXPECT_ERROR(Checkpoint(folder), "puts tensor 'b' in 1, which lacks it");
+  writeIndex({{"a", "1"}, {"b", "2"}});
+  EXPECT_ERROR(Checkpoint(folder), "'a' is in another shard");
+  writeIndex({{"a", "3"}});
+  EXPECT_ERROR(Checkpoint(folder), "has no 3");
+  writeIndex({{"a", "../1"}});
+  EXPECT_ERROR(Checkpoint(folder), "in the same folder");
+  scratch.write("model.safetensors.index.json", "{}");
+  EXPECT_ERROR(Checkpoint(folder), "no weight_map");
+}
+
+TEST_F(CheckpointTest, ExplainsMissingWeights) {
+  EXPECT_ERROR(Checkpoint(folder), "has no model.safetensors");
+  scratch.write("pytorch_model.bin", "PK");
+  EXPECT_ERROR(Checkpoint(folder), "only as pytorch_model.bin");
+  create_symlink("gone", scratch.path / "model.safetensors");
+  EXPECT_ERROR(Checkpoint(folder), "model.safetensors: No such file");
+}
+
+TEST_F(CheckpointTest, IdentityFollowsTheFile) {
+  auto path = scratch.write("model.safetensors", safetensors({{"a", holding(1)}}));
+  std::string before = Checkpoint(folder).identity();
+  EXPECT_EQ(Checkpoint(folder).identity(), before);
+  rename(scratch.write("new", safetensors({{"a", holding(2)}})), path);
+  EXPECT_NE(Checkpoint(folder).identity(), before);
+}
+
+TEST_F(CheckpointTest, GenerationConfigSuppliesTokens) {
+  scratch.write("config.json", R"({"eos_token_id": 1, "decoder_start_token_id": 4, "d": null})");
+  scratch.write("generation_config.json", R"({"eos_token_id": [2], "num_beams": 9})");
+  EXPECT_EQ(readConfig(folder), (json{{"eos_token_id", 2}, {"decoder_start_token_id", 4}}));
+  scratch.write("generation_config.json", R"({"eos_token_id": [2, 3]})");
+  EXPECT_ERROR(readConfig(folder), "eos_token_id lists 2 tokens");
+}
+
+TEST_F(CheckpointTest, ReadsConfigsAsEditorsSaveThem) {
+  EXPECT_ERROR(readConfig(folder), "has no config.json");
+  scratch.write("config.json", "\xef\xbb\xbf{\r\n\"width\": 2\r\n}\r\n");
+  EXPECT_EQ(readConfig(folder)["width"], 2);
+  scratch.write("config.json", "{\n\"width\": 2,\n}");
+  EXPECT_ERROR(readConfig(folder), "config.json is not valid JSON: parse error at line 3");
+  scratch.write("config.json", "\xff\xfe{");
+  EXPECT_ERROR(readConfig(folder), "UTF-16");
+  scratch.write("config.json", "[]");
+  EXPECT_ERROR(readConfig(folder), "not an object");
+}
+
+TEST_F(CheckpointTest, ChecksTheTokenizer) {
+  EXPECT_EQ(readTokenizer(folder, 8), std::nullopt);
+  scratch.write("tokenizer.json", "{}");
+  EXPECT_ERROR(readTokenizer(folder, 8), "does not read tokenizer.json");
+  scratch.write("spiece.model", tokenizerOf(8));
+  EXPECT_EQ(readTokenizer(folder, 8), tokenizerOf(8));
+  EXPECT_ERROR(readTokenizer(folder, 7), "has 8 pieces, but the model's vocabulary has only 7");
+  for (const std::string &corrupt : {tokenizerOf(8).substr(0, 14), std::string()}) {
+    scratch.write("spiece.model", corrupt);
+    EXPECT_ERROR(readTokenizer(folder, 8), "spiece.model is corrupt");
+  }
+}
+
+TEST_F(CheckpointTest, FindsTheLicenceInTheFrontMatterOnly) {
+  scratch.write("README.md", "---\r\ntags: []\r\nlicense: apache-2.0\r\n---\r\n");
+  EXPECT_EQ(readLicence(folder), "apache-2.0");
+  scratch.write("README.md", "---\ntags: []\n---\nlicense: see below\n");
+  EXPECT_EQ(readLicence(folder), "");
+}
+
+} // namespace
+} // namespace heddle::test

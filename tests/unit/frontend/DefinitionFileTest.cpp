@@ -1,0 +1,106 @@
+#include "dialect/Diagnostics.h"
+#include "frontend/LoadModel.h"
+#include "frontend/weights/Parameters.h"
+#include "tests/unit/frontend/TestFolders.h"
+
+#include <numeric>
+
+namespace heddle::test {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr const char *bigram = R"(#include <heddle/heddle.h>
+using namespace heddle;
+Tensor bigram(Model &m) {
+  int rows = m.option("rows", 8);
+  m.tie({"in", "out"});
+  Tensor x = embed(parameter("in", {rows, 2}, {.mean = 3, .deviation = 2}), m.target());
+  return linear(x + parameter("shift", {2}, {.mean = 3, .deviation = 2}),
+                parameter("out", {rows, 2}, {}));
+}
+HEDDLE_MODEL(bigram))";
+
+struct DefinitionFileTest : testing::Test {
+  DefinitionFileTest() {
+    options.resources = HEDDLE_RESOURCES;
+    options.seed = 1;
+  }
+  LoadedModel load(const std::string &source) {
+    return loadModel(context, folder.write("my model.cpp", source), options);
+  }
+  /// Loads a definition with the statements `body` on its third line.
+  LoadedModel loadBody(const std::string &body) {
+    return load("#include <heddle/heddle.h>\nheddle::Tensor f(heddle::Model &m) {\n" + body +
+                "}\nHEDDLE_MODEL(f)");
+  }
+
+  mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
+  ScratchFolder folder;
+  LoadOptions options;
+};
+
+TEST_F(DefinitionFileTest, SeedsWeightsByName) {
+  options.overrides["rows"] = "20000";
+  LoadedModel model = load(bigram);
+  std::vector<std::string> names;
+  for (ParameterOp op : parametersOf(*model.module))
+    names.push_back(op.getName().str());
+  EXPECT_THAT(names, testing::UnorderedElementsAre("in", "shift", "in"));
+  EXPECT_THAT(sourceLine(parametersOf(*model.module)[0].getLoc()), HasSubstr("my model.cpp:6"));
+
+  std::vector<float> values = model.weights("in");
+  ASSERT_EQ(values.size(), 40000u);
+  double mean = std::accumulate(values.begin(), values.end(), 0.0) / 40000;
+  double square = std::inner_product(values.begin(), values.end(), values.begin(), 0.0) / 40000;
+  EXPECT_NEAR(mean, 3, 0.05);
+  EXPECT_NEAR(square - mean * mean, 4, 0.15);
+
+  std::vector<float> shift = model.weights("shift");
+  EXPECT_NE(shift[0], values[0]);
+  options.overrides.clear();
+  EXPECT_EQ(load(bigram).weights("shift"), shift);
+  options.seed = 2;
+  EXPECT_NE(load(bigram).weights("shift"), shift);
+}
+
+TEST_F(DefinitionFileTest, TakesOptionsWeightsAndTokenizerFromAFolder) {
+  options.seed.reset();
+  EXPECT_ERROR(load(bigram), "give either --weights DIR, or --seed N");
+  options.weights = folder.path;
+  folder.write("model.safetensors", safetensors({{"out", {{2, 2}, bytesOf<float>({1, 2, 3, 4})}},
+                                                 {"shift", {{2}, bytesOf<float>({5, 6})}}}));
+  EXPECT_ERROR(load(bigram),
+               "needs [8, 2] (declared at " + folder.path.string() + "/my model.cpp:6");
+  folder.write("config.json", R"({"rows": 2})");
+  folder.write("spiece.model", tokenizerOf(2));
+  LoadedModel model = load(bigram);
+  EXPECT_THAT(model.weights("out"), testing::ElementsAre(1, 2, 3, 4));
+  EXPECT_EQ(model.tokenizer, tokenizerOf(2));
+}
+
+TEST_F(DefinitionFileTest, ReportsWhatDoesNotBuild) {
+  EXPECT_ERROR(load("nonsense"), "my model.cpp does not compile:\n");
+  EXPECT_ERROR(load("int unrelated;"), "names no model");
+  EXPECT_ERROR(load("void absent(); void f() { absent(); }"), "does not link: undefined symbol");
+}
+
+TEST_F(DefinitionFileTest, ReportsWhatGoesWrongWhileRunning) {
+  EXPECT_ERROR(loadBody(R"(m.reject("too wide");)"), "my model.cpp:3: too wide");
+  EXPECT_ERROR(loadBody("__builtin_abort();"), "my model.cpp crashed");
+  EXPECT_ERROR(loadBody("std::exit(0);"), "exited with status 0");
+  EXPECT_ERROR(loadBody("throw std::bad_function_call();"),
+               "threw an exception: bad_function_call");
+  EXPECT_ERROR(loadBody("throw 1;"), "threw an exception");
+}
+
+TEST_F(DefinitionFileTest, UsesTheCompilerAndFlagsInCxx) {
+  ScopedEnvironment environment;
+  environment.set("CXX", "c++ -DFLAG");
+  EXPECT_ERROR(load("#ifdef FLAG\n#error the flag arrived\n#endif"), "the flag arrived");
+  environment.set("CXX", "no-such-compiler");
+  EXPECT_ERROR(load(bigram), "'no-such-compiler' was not found; set CXX");
+}
+
+} // namespace
+} // namespace heddle::test
