@@ -1,0 +1,85 @@
+#include "compiler/tools/heddle/Build.h"
+
+#include "compiler/Isa.h"
+#include "frontend/LoadModel.h"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+
+namespace heddle {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Whether `path` is the definition, or a file of the kind that a model folder is read for.
+bool isInput(const fs::path &path, const BuildFlags &flags) {
+  std::error_code absent;
+  if (fs::equivalent(path, flags.model, absent))
+    return true;
+  fs::path folder = absolute(path).parent_path();
+  return (fs::equivalent(folder, flags.model, absent) ||
+          fs::equivalent(folder, flags.weights, absent)) &&
+         llvm::is_contained({".json", ".safetensors", ".model", ".md"}, path.extension().string());
+}
+
+/// Finds out now what would otherwise spoil minutes of work.
+void checkOutput(const fs::path &output, const BuildFlags &flags) {
+  std::error_code unreadable;
+  fs::file_status status = fs::status(output, unreadable);
+  if (is_directory(status) || !output.has_filename())
+    throw Error("cannot write '{}': -o names a file, not a folder", output.string());
+  if (exists(status) && !is_regular_file(status))
+    throw Error("cannot write {}: it is not a regular file", output.string());
+  if (exists(status) && isInput(output, flags))
+    throw Error("cannot write {}: it is part of the model", output.string());
+  if (!status_known(status))
+    throw Error("cannot write {}: {}", output.string(), unreadable.message());
+
+  // Only trying will tell: access() lets root write anywhere.
+  std::string probe = absolute(output).replace_filename(".heddle-XXXXXX");
+  int file = mkstemp(probe.data());
+  if (file < 0)
+    throw Error("cannot write {}: {}", output.string(), std::strerror(errno));
+  unlink(probe.c_str());
+  close(file);
+}
+
+} // namespace
+
+fs::path ownPath() { return fs::read_symlink("/proc/self/exe"); }
+
+Build::Build(const BuildFlags &flags, Reporter &reporter) {
+  options.precision = flags.precision == "f32" ? Precision::F32 : Precision::Int8;
+  options.isas = isasFor(flags.target, flags.device);
+  options.keepIr = flags.keepIr;
+  options.resources = ownPath().parent_path().parent_path() / "lib/heddle";
+  options.progress = [&](std::string_view stage, int done, int total) {
+    reporter.progress(stage, done, total);
+  };
+  if (!is_directory(options.resources))
+    throw Error("{} is missing; heddle needs it beside its own bin folder",
+                options.resources.string());
+
+  LoadOptions load;
+  load.overrides = flags.overrides;
+  load.pair = flags.pair;
+  load.weights = flags.weights;
+  load.seed = flags.seed;
+  load.resources = options.resources;
+  load.progress = [&](std::string_view file, uint64_t done, uint64_t total) {
+    reporter.progress(fmt::format("downloading {} ({})", file, inBytes(total)), done, total);
+  };
+  load.note = [&](std::string_view text) { reporter.say(fmt::format("note: {}", text)); };
+  model = loadModel(context, flags.model, load);
+}
+
+void build(const BuildFlags &flags, const fs::path &output, Reporter &reporter) {
+  checkOutput(output, flags);
+  Build job(flags, reporter);
+  compile(job.model, job.options, output);
+  reporter.say(fmt::format("wrote {} ({})", output.string(), inBytes(file_size(output))));
+}
+
+} // namespace heddle

@@ -1,0 +1,145 @@
+// The command line of `heddle`.
+#include "compiler/tools/heddle/Commands.h"
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+#include <charconv>
+
+namespace heddle {
+namespace {
+
+enum ExitStatus : std::uint8_t { Done = 0, Failed = 1, WrongUsage = 2 };
+
+std::map<std::string, std::string> parseSettings(const std::vector<std::string> &settings) {
+  std::map<std::string, std::string> values;
+  for (const std::string &setting : settings) {
+    size_t equals = setting.find('=');
+    if (equals == 0 || equals == std::string::npos)
+      throw CLI::ValidationError("--set", fmt::format("'{}' is not NAME=VALUE", setting));
+    values[setting.substr(0, equals)] = setting.substr(equals + 1);
+  }
+  return values;
+}
+
+/// CLI11 would wrap a negative number around, and read 010 as octal.
+uint64_t parseSeed(std::string_view text) {
+  uint64_t seed = 0;
+  auto [end, error] = std::from_chars(text.begin(), text.end(), seed);
+  if (error != std::errc() || end != text.end())
+    throw CLI::ValidationError("--seed",
+                               fmt::format("'{}' is not an integer from 0 to 2^64-1", text));
+  return seed;
+}
+
+void addChoice(CLI::App &command, const std::string &name, std::string &value,
+               const std::vector<std::string> &choices, const std::string &help) {
+  command.add_option(name, value, help)
+      ->check(CLI::IsMember(choices))
+      ->option_text(fmt::format("{}", fmt::join(choices, "|")));
+}
+
+void addBuildFlags(CLI::App &command, BuildFlags &flags) {
+  command.add_option("MODEL", flags.model, "A Hub id, a model folder or a definition (.cpp)")
+      ->required()
+      ->option_text(" ");
+  command
+      .add_option("--pair", flags.pair, "The languages, such as en-de: picks the model's prefix")
+      ->option_text("FROM-TO");
+  addChoice(command, "--precision", flags.precision, {"int8", "f32"},
+            "Of the matrix products; int8 by default");
+  addChoice(command, "--target", flags.target, {"portable", "native"},
+            "Every x86-64 CPU (the default), or only ones like this");
+  addChoice(command, "--device", flags.device, {"cpu"}, "What the model runs on");
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--set", [&](const auto &settings) { flags.overrides = parseSettings(settings); },
+          "Sets one of the model's options; may be repeated")
+      ->allow_extra_args(false)
+      ->option_text("NAME=VALUE");
+  CLI::Option *weights =
+      command.add_option("--weights", flags.weights, "For a definition: its weights and tokenizer")
+          ->option_text("DIR");
+  command
+      .add_option_function<std::string>(
+          "--seed", [&](const std::string &text) { flags.seed = parseSeed(text); },
+          "For a definition: random weights; it then reads token ids")
+      ->excludes(weights)
+      ->option_text("N");
+  command.add_option("--keep-ir", flags.keepIr, "Saves the IR after each stage")
+      ->option_text("DIR");
+}
+
+void addBuild(CLI::App &app, BuildFlags &flags, std::string &output, std::string &emit) {
+  CLI::App &command = *app.add_subcommand("build", "Compile a model into one file that translates");
+  command.add_option("-o,--output", output, "The file to write")->required()->option_text("FILE");
+  addChoice(command, "--emit", emit, {"translator"}, "What kind of file");
+  addBuildFlags(command, flags);
+}
+
+void addTranslate(CLI::App &app, BuildFlags &flags, std::vector<std::string> &passedOn) {
+  CLI::App &command = *app.add_subcommand("translate", "Compile a model into a cache, and run it");
+  addBuildFlags(command, flags);
+  command.allow_extras();
+  command.footer("Other flags go to the translator, such as -i FILE, -o FILE, --beam-size N and "
+                 "--threads N.\nAfter --, so does --help.");
+  // These are known here only so that their values are not taken for MODEL.
+  for (std::string_view names : {"-i,--input", "-o,--output", "-b,--beam-size", "--length-penalty",
+                                 "--batch-size", "--threads", "--max-length"}) {
+    auto passOn = [&passedOn, names](const std::string &value) {
+      passedOn.insert(passedOn.end(), {std::string(names.substr(names.find("--"))), value});
+    };
+    command.add_option_function<std::string>(std::string(names), passOn)->group("");
+  }
+}
+
+int run(int argc, char **argv, Reporter &reporter) {
+  CLI::App app("An ahead-of-time compiler for Transformers.", "heddle");
+  app.set_version_flag("--version", "heddle " HEDDLE_VERSION);
+  app.footer("Example:\n"
+             "  heddle build google-t5/t5-small --pair en-de -o ende\n"
+             "  echo \"The weather is nice today.\" | ./ende");
+  app.require_subcommand(0, 1);
+
+  BuildFlags flags;
+  std::string output, emit;
+  std::vector<std::string> passedOn;
+  addBuild(app, flags, output, emit);
+  addTranslate(app, flags, passedOn);
+
+  char **end = argv + argc, **dashes = std::find(argv, end, std::string_view("--"));
+  bool translating = argc > 1 && std::string_view(argv[1]) == "translate";
+  try {
+    app.parse(translating ? static_cast<int>(dashes - argv) : argc, argv);
+    if (app.get_subcommands().empty())
+      throw CLI::RequiredError("a command, build or translate,");
+  } catch (const CLI::Success &request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError &error) {
+    reporter.say(fmt::format("error: {}; see --help", error.what()));
+    return WrongUsage;
+  }
+
+  if (translating) {
+    std::ranges::copy(app.remaining(/*recurse=*/true), std::back_inserter(passedOn));
+    passedOn.insert(passedOn.end(), std::min(dashes + 1, end), end);
+    translate(flags, passedOn, reporter);
+  }
+  build(flags, output, reporter);
+  return Done;
+}
+
+} // namespace
+} // namespace heddle
+
+int main(int argc, char **argv) {
+  heddle::Reporter reporter;
+  try {
+    return heddle::run(argc, argv, reporter);
+  } catch (const std::bad_alloc &) {
+    reporter.say("error: out of memory");
+  } catch (const std::exception &error) {
+    reporter.say(fmt::format("error: {}", error.what()));
+  }
+  return heddle::Failed;
+}
