@@ -23,6 +23,9 @@ add_library(heddle_frontend STATIC
   weights/BindWeights.cpp
   weights/SeedWeights.cpp)
 target_include_directories(heddle_frontend PUBLIC include)
+# Errors cite lines of the built-in definitions, but should not say where heddle was built.
+set_source_files_properties(models/T5.cpp PROPERTIES
+  COMPILE_OPTIONS -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=heddle/)
 target_link_libraries(heddle_frontend
   PUBLIC heddle_checkpoint heddle_dialect heddle_dsl
   PRIVATE ${CMAKE_DL_LIBS})

@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 
 /// Commits and hashes become paths, so a server's word for them is not enough.
 bool isHex(llvm::StringRef text, size_t digits) {
-  return text.size() == digits && text.find_first_not_of("0123456789abcdef") == text.npos;
+  return text.size() == digits && text.ltrim("0123456789abcdef").empty();
 }
 
 fs::path withParents(const fs::path &path) {

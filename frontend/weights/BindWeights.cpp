@@ -95,7 +95,7 @@ void checkAllUsed(const std::vector<ParameterOp> &parameters, const ModelInfo &i
     if (!expected.contains(name))
       unused.push_back(name);
   if (!unused.empty())
-    throw Error("{} holds {}, which the model does not use; do its options fit these weights?",
+    throw Error("{} holds weights that the model leaves unused, so its options may not fit: {}",
                 checkpoint.name(), listTensors(unused));
 }
 

@@ -22,9 +22,9 @@ static_assert(std::endian::native == std::endian::little);
 constexpr uint64_t maxHeaderSize = 100'000'000;
 
 template <class T>
-T load(const char *unaligned) {
+T load(std::string_view bytes, size_t offset) {
   T value;
-  std::memcpy(&value, unaligned, sizeof value);
+  std::memcpy(&value, &bytes[offset], sizeof value);
   return value;
 }
 
@@ -56,7 +56,7 @@ std::pair<std::string_view, std::string_view> split(std::string_view file) {
     throw Error("it is truncated: it has only {} bytes", file.size());
   if (file.starts_with("PK\3\4") && file.substr(8, 1) != "{")
     throw Error("it is a zip archive, as PyTorch writes, and not a safetensors file");
-  auto size = load<uint64_t>(file.data());
+  auto size = load<uint64_t>(file, 0);
   file.remove_prefix(sizeof size);
   if (size > maxHeaderSize)
     throw Error("it is not a safetensors file: its header would take {} bytes", size);
@@ -147,7 +147,7 @@ std::vector<float> StoredTensor::toFloats() const {
   std::vector<float> values(bytes.size() * 8 / bitsOf(dtype));
   auto widen = [&](auto convert) {
     for (size_t i = 0; i < values.size(); ++i)
-      values[i] = convert(load<uint16_t>(&bytes[2 * i]));
+      values[i] = convert(load<uint16_t>(bytes, 2 * i));
   };
   if (dtype == "F16")
     widen(fromHalf);

@@ -168,7 +168,7 @@ TEST_F(LoadModelTest, NamesTheTensorAtFault) {
 
   tensors["decoder.block.0.layer.1.EncDecAttention.relative_attention_bias.weight"] = good;
   tensors["extra.weight"] = good;
-  EXPECT_ERROR(load(), "holds tensor 'extra.weight', which the model does not use");
+  EXPECT_ERROR(load(), "leaves unused, so its options may not fit: tensor 'extra.weight'");
 }
 
 TEST_F(LoadModelTest, PicksThePrefixOfAPair) {
