@@ -1,0 +1,27 @@
+#include "compiler/Layout.h"
+
+#include "dialect/Types.h"
+
+#include <llvm/Support/MathExtras.h>
+
+namespace heddle {
+
+int64_t pitchOf(mlir::Type type) {
+  if (isConstant(type) && packingOf(type))
+    return llvm::alignTo(widthOf(type), packingOf(type).getGroup());
+  // A constant column is as long as a vocabulary, and only ever read one element at a time.
+  if (isConstant(type) && widthOf(type) == 1)
+    return 1;
+  return llvm::alignTo(widthOf(type), blockWidth);
+}
+
+int64_t rowBytesOf(mlir::Type type) {
+  return pitchOf(type) * cast<mlir::ShapedType>(type).getElementTypeBitWidth() / 8;
+}
+
+int64_t bytesOf(mlir::Type type) {
+  const int64_t panel = packingOf(type) ? packingOf(type).getPanel() : 1;
+  return llvm::alignTo(heightOf(type), panel) * rowBytesOf(type);
+}
+
+} // namespace heddle

@@ -1,0 +1,13 @@
+heddle_tablegen(heddle_passes_generated Passes.td Passes.h.inc -gen-pass-decls)
+
+add_library(heddle_transforms STATIC
+  ../Layout.cpp
+  DeriveDecoder.cpp
+  DisableDropout.cpp
+  Fuse.cpp
+  HoistConstants.cpp
+  PackWeights.cpp
+  Pipeline.cpp
+  PlanMemory.cpp
+  Quantize.cpp)
+target_link_libraries(heddle_transforms PUBLIC heddle_dialect heddle_passes_generated)

@@ -1,0 +1,104 @@
+#include "compiler/transforms/Passes.h"
+#include "dialect/Ops.h"
+
+#include <mlir/Dialect/Func/IR/FuncOps.h>
+#include <mlir/IR/IRMapping.h>
+#include <mlir/IR/PatternMatch.h>
+#include <mlir/Transforms/RegionUtils.h>
+
+using namespace mlir;
+
+namespace heddle {
+#define GEN_PASS_DEF_DERIVEDECODER
+#include "compiler/transforms/Passes.h.inc"
+
+namespace {
+
+/// The values that target tokens read from other tokens, each with the number of its cache.
+using Caches = DenseMap<Value, int64_t>;
+
+Caches findCaches(func::FuncOp forward) {
+  Caches caches;
+  for (HistoryOpInterface op : forward.getOps<HistoryOpInterface>())
+    if (domainOf(op->getResultTypes().front()) == Domain::Target)
+      for (const OpOperand *operand : op.getHistory())
+        caches.try_emplace(operand->get(), caches.size());
+  return caches;
+}
+
+/// Builds the function for one side: `forward` without the other side's ops.
+func::FuncOp derive(func::FuncOp forward, StringRef name, Domain side, const Caches &caches) {
+  IRRewriter builder(forward);
+  const Value original = forward.getArgument(static_cast<unsigned>(side));
+  auto function = func::FuncOp::create(builder, forward.getLoc(), name,
+                                       builder.getFunctionType(original.getType(), {}));
+  builder.setInsertionPointToEnd(function.addEntryBlock());
+  const Value sequences = function.getArgument(0);
+
+  IRMapping current, cached;
+  current.map(original, sequences);
+  for (Operation &op : forward.front().without_terminator()) {
+    const Value result = op.getResult(0);
+    const bool ours = isConstant(result.getType()) || sideOf(result.getType()) == side;
+    if (ours) {
+      auto copy = dyn_cast<HistoryOpInterface>(builder.clone(op, current));
+      if (copy && side == Domain::Target)
+        for (OpOperand *operand : copy.getHistory())
+          operand->set(cached.lookup(op.getOperand(operand->getOperandNumber())));
+    }
+    if (caches.contains(result)) {
+      const Type type =
+          rowsType(cacheOf(sideOf(result.getType())), widthOf(result), builder.getF32Type());
+      Value cache = CacheOp::create(builder, op.getLoc(), type, caches.at(result));
+      if (ours)
+        cache = AppendOp::create(builder, op.getLoc(), current.lookup(result), cache, sequences);
+      cached.map(result, cache);
+    }
+  }
+
+  Operation *end = forward.front().getTerminator();
+  ValueRange results;
+  if (side == Domain::Target)
+    results =
+        CandidatesOp::create(builder, end->getLoc(), current.lookup(end->getOperand(0)), sequences)
+            .getResults();
+  func::ReturnOp::create(builder, end->getLoc(), results);
+  function.setType(builder.getFunctionType(sequences.getType(), results.getTypes()));
+  (void)runRegionDCE(builder, function.getBody());
+  return function;
+}
+
+bool hasModelSignature(func::FuncOp forward) {
+  const auto sequences = [&](Domain side) {
+    return SequencesType::get(forward.getContext(), side);
+  };
+  return !forward.isExternal() && forward.getNumResults() == 1 &&
+         forward.getArgumentTypes() ==
+             ArrayRef<Type>{sequences(Domain::Source), sequences(Domain::Target)} &&
+         domainOf(forward.getResultTypes().front()) == Domain::Target;
+}
+
+struct DeriveDecoder : impl::DeriveDecoderBase<DeriveDecoder> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    auto forward = getOperation().lookupSymbol<func::FuncOp>("forward");
+    if (!forward || !hasModelSignature(forward)) {
+      getOperation().emitError("expected a @forward from source and target sequences to logits");
+      return signalPassFailure();
+    }
+    for (HistoryOpInterface op : forward.getOps<HistoryOpInterface>())
+      if (failed(op.verifyCausal()))
+        return signalPassFailure();
+
+    const Caches caches = findCaches(forward);
+    if (!forward.getArgument(0).use_empty())
+      derive(forward, "encode", Domain::Source, caches);
+    derive(forward, "step", Domain::Target, caches);
+    if (!keepForward)
+      forward.erase();
+  }
+};
+
+} // namespace
+} // namespace heddle

@@ -1,0 +1,137 @@
+#include "compiler/transforms/Passes.h"
+#include "dialect/Ops.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <mlir/Dialect/Func/IR/FuncOps.h>
+#include <mlir/IR/IRMapping.h>
+
+#include <array>
+
+using namespace mlir;
+
+namespace heddle {
+#define GEN_PASS_DEF_FUSE
+#include "compiler/transforms/Passes.h.inc"
+
+namespace {
+
+/// Ops of one block, in order, whose results nothing else uses before the last of them.
+class Group {
+public:
+  llvm::SetVector<Operation *> ops;
+
+  [[nodiscard]] bool feeds(Operation *op) const {
+    return llvm::any_of(op->getOperands(),
+                        [&](Value x) { return ops.contains(x.getDefiningOp()); });
+  }
+
+  [[nodiscard]] SmallVector<Value> inputs() const {
+    llvm::SetVector<Value> values;
+    for (Operation *op : ops)
+      op->walk([&](Operation *nested) {
+        for (Value x : nested->getOperands())
+          if (x.getParentBlock() == op->getBlock() && !ops.contains(x.getDefiningOp()))
+            values.insert(x);
+      });
+    return values.takeVector();
+  }
+
+  [[nodiscard]] SmallVector<Value> outputs() const {
+    SmallVector<Value> values;
+    for (Operation *op : ops)
+      for (const Value result : op->getResults())
+        if (result.use_empty() ||
+            llvm::any_of(result.getUsers(), [&](Operation *user) { return !ops.contains(user); }))
+          values.push_back(result);
+    return values;
+  }
+
+  /// Moves the ops to a function of their own, and calls it in their place.
+  void outline(SymbolTable &symbols, StringRef name) {
+    const SmallVector<Value> arguments = inputs(), results = outputs();
+    const Location location = ops.front()->getLoc();
+    OpBuilder builder(location.getContext());
+    auto kernel = func::FuncOp::create(
+        location, name, builder.getFunctionType(ValueRange(arguments), ValueRange(results)));
+    kernel.setPrivate();
+    symbols.insert(kernel);
+
+    IRMapping mapping;
+    builder.setInsertionPointToEnd(kernel.addEntryBlock());
+    mapping.map(arguments, kernel.getArguments());
+    for (Operation *op : ops)
+      builder.clone(*op, mapping);
+    func::ReturnOp::create(builder, location, llvm::map_to_vector(results, [&](Value x) {
+                             return mapping.lookup(x);
+                           }));
+
+    builder.setInsertionPointAfter(ops.back());
+    auto call = func::CallOp::create(builder, location, kernel, arguments);
+    for (auto [result, replacement] : llvm::zip(results, call.getResults()))
+      Value(result).replaceAllUsesWith(replacement);
+    while (!ops.empty())
+      ops.pop_back_val()->erase();
+  }
+};
+
+/// `heavy` and its epilogue. In between, several values may be live, as x and tanh(x) are in GELU.
+Group withEpilogue(Operation *heavy) {
+  Group group;
+  group.ops.insert(heavy);
+  size_t best = 1;
+  for (Operation *op = heavy->getNextNode(); op != nullptr; op = op->getNextNode()) {
+    if (!group.feeds(op))
+      continue;
+    if (!isa<MapOp, AppendOp>(op) || widthOf(op->getResult(0)) != widthOf(heavy->getResult(0)))
+      break;
+    group.ops.insert(op);
+    if (group.outputs().size() == 1)
+      best = group.ops.size();
+  }
+  while (group.ops.size() > best)
+    group.ops.pop_back();
+  return group;
+}
+
+void fuseHeavyOps(Block &body, SymbolTable &symbols) {
+  const auto heavyOps = llvm::filter_to_vector(llvm::make_pointer_range(body),
+                                               [](Operation *op) { return op->hasTrait<Heavy>(); });
+  // Last first: a map of two products goes to the later one, and the other need not wait for it.
+  for (Operation *heavy : llvm::reverse(heavyOps))
+    withEpilogue(heavy).outline(symbols, heavy->getName().stripDialect());
+}
+
+void fuseRowOps(Block &body, SymbolTable &symbols) {
+  std::array<Group, 2> open;
+  for (Operation &op : llvm::make_early_inc_range(body)) {
+    if (isa<PreparedOp, CacheOp>(op))
+      continue;
+    if (!isa<func::CallOp, func::ReturnOp, AppendOp>(op)) {
+      open.at(static_cast<size_t>(sideOf(op.getResultTypes().front()))).ops.insert(&op);
+      continue;
+    }
+    for (Group &group : open)
+      if (group.feeds(&op) || (isa<func::ReturnOp>(op) && !group.ops.empty()))
+        group.outline(symbols, "rows");
+    if (isa<AppendOp>(op)) {
+      Group alone;
+      alone.ops.insert(&op);
+      alone.outline(symbols, "append");
+    }
+  }
+}
+
+struct Fuse : impl::FuseBase<Fuse> {
+  void runOnOperation() override {
+    SymbolTable symbols(getOperation());
+    for (func::FuncOp function : llvm::to_vector(getOperation().getOps<func::FuncOp>())) {
+      if (function.isPrivate() || function.getName() == "prepare")
+        continue;
+      fuseHeavyOps(function.front(), symbols);
+      fuseRowOps(function.front(), symbols);
+    }
+  }
+};
+
+} // namespace
+} // namespace heddle

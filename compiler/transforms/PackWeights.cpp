@@ -1,0 +1,48 @@
+#include "compiler/Layout.h"
+#include "compiler/transforms/Passes.h"
+#include "dialect/Ops.h"
+
+using namespace mlir;
+
+namespace heddle {
+#define GEN_PASS_DEF_PACKWEIGHTS
+#include "compiler/transforms/Passes.h.inc"
+
+namespace {
+
+bool multipliesActivations(Operation *op) {
+  return isa<LinearOp>(op) && isActivation(op->getResultTypes().front());
+}
+
+void pack(TypedValue<RankedTensorType> weight) {
+  OpBuilder builder(weight.getContext());
+  builder.setInsertionPointAfterValue(weight);
+  // A group fills one 32-bit lane: a float, or the four bytes of a dot-product instruction.
+  const int64_t group = 32 / weight.getType().getElementTypeBitWidth();
+  const Type type =
+      weight.getType().cloneWithEncoding(builder.getAttr<PackedAttr>(blockWidth, group));
+  const Value packed = PackOp::create(builder, weight.getLoc(), type, weight);
+  weight.replaceUsesWithIf(packed, [](OpOperand &use) {
+    return multipliesActivations(use.getOwner()) || isa<EmbedOp>(use.getOwner());
+  });
+}
+
+struct PackWeights : impl::PackWeightsBase<PackWeights> {
+  void runOnOperation() override {
+    // A table that one function multiplies by may be only embedded in another. Packing the tokens'
+    // tables everywhere lets the functions share one copy.
+    getOperation().walk([](Operation *op) {
+      auto embed = dyn_cast<EmbedOp>(op);
+      const bool embedsTokens =
+          embed && embed.getIndices().getDefiningOp<TokensOp>() && widthOf(embed.getTable()) > 1;
+      if (!embedsTokens && !multipliesActivations(op))
+        return;
+      const auto matrix = embed ? embed.getTable() : cast<LinearOp>(op).getWeight();
+      if (!packingOf(matrix.getType()))
+        pack(matrix);
+    });
+  }
+};
+
+} // namespace
+} // namespace heddle

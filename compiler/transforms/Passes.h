@@ -1,0 +1,22 @@
+#pragma once
+
+#include <mlir/IR/BuiltinOps.h>
+#include <mlir/Pass/Pass.h>
+
+namespace heddle {
+
+#define GEN_PASS_DECL
+#include "compiler/transforms/Passes.h.inc"
+
+struct PipelineOptions {
+  bool quantize = true;
+  bool keepForward = false;
+};
+
+/// Adds the passes that take `@forward` to calls of kernels on planned memory.
+void buildPipeline(mlir::OpPassManager &passes, const PipelineOptions &options);
+
+/// Registers each pass, and the pipeline as `--lower`, for heddle-opt.
+void registerHeddlePasses();
+
+} // namespace heddle

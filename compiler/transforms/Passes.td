@@ -1,0 +1,68 @@
+include "mlir/Pass/PassBase.td"
+
+def DisableDropout : Pass<"disable-dropout", "::mlir::ModuleOp"> {
+  let summary = "Remove dropout, for inference";
+  let description = [{ `dropout(x)` -> `x` }];
+}
+
+def DeriveDecoder : Pass<"derive-decoder", "::mlir::ModuleOp"> {
+  let summary = "Derive the cached one-token decoder from the whole-sequence model";
+  let description = [{
+    Splits `@forward` by what each value depends on. `@encode` gets what depends on the source
+    alone; `@step` gets the rest, and ends with the candidates for the next token. Rows that an op
+    reads from other tokens go through a cache, which is written where they are computed:
+
+    `attention(q, k, v)` -> `attention(q, append(k), append(v))`
+
+    It is an error for anything to depend on a later target token.
+  }];
+  let options = [Option<"keepForward", "keep-forward", "bool", "false", "Leave `@forward` in place">];
+}
+
+def Quantize : Pass<"quantize", "::mlir::ModuleOp"> {
+  let summary = "Multiply in 8 bits";
+  let description = [{
+    Weights become signed bytes with a scale for each output. Activations become unsigned bytes
+    with a scale and a zero point for each row, so that no token affects another:
+
+    `linear(x, w)` -> `(linear(xq, wq) - zero * sum(wq)) * wScale * xScale`
+
+    Tables of token embeddings are quantised like weights, so that a tied one is stored once.
+  }];
+}
+
+def PackWeights : Pass<"pack-weights", "::mlir::ModuleOp"> {
+  let summary = "Lay weights out in the order that a matrix product reads them";
+  let description = [{
+    `linear(x, w)` -> `linear(x, pack(w))`, and likewise for tables of token embeddings, so that a
+    tied matrix is stored once.
+  }];
+}
+
+def HoistConstants : Pass<"hoist-constants", "::mlir::ModuleOp"> {
+  let summary = "Move what depends on parameters alone into `@prepare`";
+  let description = [{
+    Each constant that an activation needs becomes a result of `@prepare`, once however many
+    functions use it, and is read through `heddle.prepared`.
+  }];
+}
+
+def Fuse : Pass<"fuse", "::mlir::ModuleOp"> {
+  let summary = "Group ops into kernels";
+  let description = [{
+    Outlines all computation into private functions, each of which becomes one kernel.
+
+    A heavy op takes as its epilogue the longest run of maps, and perhaps an append, after which a
+    single value is left to store. The ops that remain work row by row; those of one side share a
+    kernel until another kernel needs one of their results.
+  }];
+}
+
+def PlanMemory : Pass<"plan-memory", "::mlir::ModuleOp"> {
+  let summary = "Give every value an offset";
+  let description = [{
+    A constant's offset is in bytes from the start of the weights. All activations of a domain have
+    equally many rows, so theirs is in bytes per row, and one plan serves every batch size. They
+    reuse the space of those that are dead.
+  }];
+}

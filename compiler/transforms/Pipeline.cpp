@@ -1,0 +1,47 @@
+#include "compiler/transforms/Passes.h"
+
+#include <mlir/Dialect/Func/Transforms/Passes.h>
+#include <mlir/Pass/PassManager.h>
+#include <mlir/Pass/PassRegistry.h>
+#include <mlir/Transforms/Passes.h>
+
+namespace heddle {
+namespace {
+
+#define GEN_PASS_REGISTRATION
+#include "compiler/transforms/Passes.h.inc"
+
+void simplify(mlir::OpPassManager &passes) {
+  passes.addPass(mlir::createCSEPass());
+  passes.addPass(mlir::createCanonicalizerPass());
+}
+
+} // namespace
+
+void buildPipeline(mlir::OpPassManager &passes, const PipelineOptions &options) {
+  // What to compute.
+  passes.addPass(createDisableDropout());
+  simplify(passes);
+  passes.addPass(createDeriveDecoder({.keepForward = options.keepForward}));
+
+  // In which precision and layout, and how much of it ahead of time.
+  if (options.quantize)
+    passes.addPass(createQuantize());
+  simplify(passes);
+  passes.addPass(createPackWeights());
+  passes.addPass(createHoistConstants());
+
+  // In which kernels, and where.
+  passes.addPass(createFuse());
+  passes.addPass(mlir::func::createDuplicateFunctionEliminationPass());
+  passes.addPass(createPlanMemory());
+}
+
+void registerHeddlePasses() {
+  registerPasses();
+  const mlir::PassPipelineRegistration<> lower(
+      "lower", "Run the whole pipeline, in int8",
+      [](mlir::OpPassManager &passes) { buildPipeline(passes, {}); });
+}
+
+} // namespace heddle
