@@ -1,0 +1,32 @@
+# The target heddle_link_inputs gathers the linker and all that it reads in HEDDLE_RESOURCES, so
+# that heddle needs no C++ toolchain to link a translator.
+
+function(heddle_link_input name source)
+  add_custom_command(OUTPUT ${HEDDLE_RESOURCES}/${name}
+    COMMAND ${CMAKE_COMMAND} -E copy ${source} ${HEDDLE_RESOURCES}/${name}
+    DEPENDS ${source} ${ARGN})
+  set(link_inputs ${link_inputs} ${HEDDLE_RESOURCES}/${name} PARENT_SCOPE)
+endfunction()
+
+foreach(name crt1.o crti.o crtbeginT.o crtend.o crtn.o
+             libc.a libgcc.a libgcc_eh.a libm.a libstdc++.a)
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${name}
+    OUTPUT_VARIABLE path OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  # glibc's libm.a is a linker script that names the real archive.
+  file(STRINGS ${path} script LIMIT_INPUT 256 REGEX "^GROUP")
+  if(script MATCHES "\\( ([^ ]+)")
+    set(path ${CMAKE_MATCH_1})
+  endif()
+  heddle_link_input(${name} ${path})
+endforeach()
+
+heddle_link_input(halide-hooks.o $<TARGET_OBJECTS:heddle_halide_hooks> heddle_halide_hooks)
+heddle_link_input(libheddle_runtime.a $<TARGET_FILE:heddle_runtime>)
+heddle_link_input(libheddle_translator.a $<TARGET_FILE:heddle_translator>)
+heddle_link_input(libsentencepiece.a $<TARGET_FILE:heddle::SentencePiece>)
+
+find_program(HEDDLE_LLD ld.lld HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
+file(MAKE_DIRECTORY ${HEDDLE_RESOURCES})
+file(CREATE_LINK ${HEDDLE_LLD} ${HEDDLE_RESOURCES}/ld.lld SYMBOLIC)
+
+add_custom_target(heddle_link_inputs DEPENDS ${link_inputs})

@@ -1,0 +1,180 @@
+#include "compiler/Compiler.h"
+
+#include "compiler/codegen/HostCode.h"
+#include "compiler/codegen/Kernels.h"
+#include "compiler/codegen/Link.h"
+#include "compiler/codegen/MachineCode.h"
+#include "compiler/codegen/Scratch.h"
+#include "compiler/codegen/WeightImage.h"
+#include "compiler/transforms/Passes.h"
+#include "dialect/Diagnostics.h"
+#include "runtime/core/Error.h"
+
+#include <llvm/IR/Module.h>
+#include <llvm/Support/ThreadPool.h>
+#include <mlir/Pass/PassInstrumentation.h>
+#include <mlir/Pass/PassManager.h>
+#include <mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h>
+#include <mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h>
+#include <mlir/Target/LLVMIR/Export.h>
+
+#include <future>
+
+namespace fs = std::filesystem;
+
+namespace heddle {
+namespace {
+
+std::string print(mlir::Operation *op) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  op->print(stream, mlir::OpPrintingFlags().enableDebugInfo());
+  return text;
+}
+
+/// The module's text after each pass, by the name of the file that it is meant for.
+using Snapshots = std::vector<std::pair<std::string, std::string>>;
+
+class TakeSnapshots : public mlir::PassInstrumentation {
+public:
+  explicit TakeSnapshots(Snapshots &snapshots) : snapshots(snapshots) {}
+
+  void runAfterPass(mlir::Pass *pass, mlir::Operation *op) override {
+    snapshots.emplace_back(
+        fmt::format("{:02}-{}.mlir", snapshots.size(), std::string_view(pass->getArgument())),
+        print(op));
+  }
+
+private:
+  Snapshots &snapshots;
+};
+
+/// One run of the compiler.
+class Compilation {
+public:
+  Compilation(LoadedModel &model, const CompileOptions &options)
+      : model(model), module(*model.module), options(options) {}
+
+  void run(const fs::path &output) {
+    transform();
+    const Payload payload = {embed("weights", prepareWeights()),
+                             embed("tokenizer", model.tokenizer), embed("prefix", model.prefix),
+                             embed("about", model.about)};
+    compileHost(compileKernels(), payload);
+    report("linking", 0, 1);
+    link(objects, options, scratch.file("link.log"), scratch.file("linked"));
+    install(scratch.file("linked"), output);
+    report("linking", 1, 1);
+  }
+
+private:
+  void report(std::string_view stage, int done, int total) const {
+    if (options.progress)
+      options.progress(stage, done, total);
+  }
+
+  /// Where `--keep-ir` wants the file `name`, or nothing.
+  [[nodiscard]] fs::path kept(const std::string &name) const {
+    return options.keepIr.empty() ? fs::path() : options.keepIr / name;
+  }
+
+  void transform() {
+    const FirstError error(module.getContext());
+    mlir::PassManager passes(module.getContext());
+    buildPipeline(passes, {.quantize = options.precision == Precision::Int8,
+                           .keepForward = options.artifact == Artifact::Program});
+    Snapshots snapshots;
+    if (!options.keepIr.empty()) {
+      if (std::error_code failure; !fs::create_directories(kept("kernels"), failure) && failure)
+        throw Error("cannot make the folder {}: {}", options.keepIr.string(), failure.message());
+      snapshots.emplace_back("00-definition.mlir", print(module));
+      passes.addInstrumentation(std::make_unique<TakeSnapshots>(snapshots));
+    }
+    const bool ok = succeeded(passes.run(module));
+    for (const auto &[name, text] : snapshots)
+      writeFile(kept(name), text);
+    if (!ok)
+      throw Error("{}", error.message());
+    if (options.artifact == Artifact::Translator && !module.lookupSymbol("encode"))
+      throw Error("the model's logits do not depend on its source, so it cannot translate");
+  }
+
+  std::string prepareWeights() {
+    report("preparing weights", 0, 1);
+    std::string image = buildWeightImage(module, model.weights);
+    report("preparing weights", 1, 1);
+    return image;
+  }
+
+  Embedded embed(std::string_view name, std::string_view bytes) const {
+    writeFile(scratch.file(name), bytes);
+    return {scratch.file(name), std::ssize(bytes)};
+  }
+
+  Signature compileKernel(const KernelForm &form) const {
+    const fs::path bitcode = scratch.file(form.symbol + ".bc");
+    Signature signature =
+        lowerKernel(form, options.checked, bitcode, kept("kernels/" + form.symbol + ".stmt"));
+    emitMachineCode(bitcode, *form.isa, scratch.file(form.symbol + ".o"),
+                    kept("kernels/" + form.symbol + ".s"));
+    return signature;
+  }
+
+  std::vector<Variant> compileKernels() {
+    std::vector<KernelForm> forms;
+    for (const std::string &isa : options.isas)
+      for (mlir::func::FuncOp kernel : module.getOps<mlir::func::FuncOp>())
+        if (kernel.isPrivate())
+          llvm::append_range(forms, formsOf(kernel, isaNamed(isa)));
+
+    // A packaged task carries an exception past the pool's frames.
+    std::vector<std::packaged_task<Signature()>> tasks;
+    std::vector<std::future<Signature>> signatures;
+    for (const KernelForm &form : forms)
+      signatures.push_back(tasks.emplace_back([&] { return compileKernel(form); }).get_future());
+    llvm::DefaultThreadPool threads;
+    for (auto &task : tasks)
+      threads.async([&] { task(); });
+
+    std::vector<Variant> variants;
+    for (auto [index, form] : llvm::enumerate(forms)) {
+      report("compiling kernels", static_cast<int>(index), static_cast<int>(forms.size()));
+      if (variants.empty() || variants.back().isa != form.isa->name)
+        variants.push_back({std::string(form.isa->name), {}});
+      variants.back().kernels[form.kernel.getName().str()].push_back(signatures[index].get());
+      objects.push_back(scratch.file(form.symbol + ".o"));
+    }
+    report("compiling kernels", static_cast<int>(forms.size()), static_cast<int>(forms.size()));
+    return variants;
+  }
+
+  void compileHost(const std::vector<Variant> &variants, const Payload &payload) {
+    const FirstError error(module.getContext());
+    const auto host = emitProgram(module, variants, payload);
+    if (!options.keepIr.empty())
+      writeFile(kept("host.mlir"), print(*host));
+    mlir::registerBuiltinDialectTranslation(*module.getContext());
+    mlir::registerLLVMDialectTranslation(*module.getContext());
+    llvm::LLVMContext context;
+    const auto translated = mlir::translateModuleToLLVMIR(*host, context);
+    if (!translated)
+      throw Error("internal error in the host code: {}", error.message());
+    // The last instruction set is the one that every supported machine has.
+    objects.push_back(scratch.file("host.o"));
+    emitMachineCode(*translated, isaNamed(options.isas.back()), objects.back(), {});
+  }
+
+  LoadedModel &model;
+  mlir::ModuleOp module;
+  const CompileOptions &options;
+  Scratch scratch;
+  std::vector<fs::path> objects;
+};
+
+} // namespace
+
+void compile(LoadedModel &model, const CompileOptions &options, const fs::path &output) {
+  Compilation(model, options).run(output);
+}
+
+} // namespace heddle

@@ -1,0 +1,57 @@
+#include "compiler/Isa.h"
+
+#include "runtime/core/Error.h"
+#include "runtime/core/Isa.h"
+
+#include <array>
+
+namespace heddle {
+namespace {
+
+/// Fastest first.
+constexpr std::array isas = {
+    Isa{.name = "avx512vnni",
+        .halideTarget = "x86-64-linux-avx512_zen4",
+        .cpu = "x86-64-v4",
+        .features = "+avx512vnni",
+        .lanes = 16,
+        .registers = 32,
+        .byteProduct = ByteProduct::Quads},
+    Isa{.name = "avx2",
+        .halideTarget = "x86-64-linux-sse41-avx-f16c-fma-avx2",
+        .cpu = "x86-64-v3",
+        .features = "",
+        .lanes = 8,
+        .registers = 16,
+        .byteProduct = ByteProduct::Pairs},
+    Isa{.name = "sse2",
+        .halideTarget = "x86-64-linux",
+        .cpu = "x86-64",
+        .features = "",
+        .lanes = 4,
+        .registers = 16,
+        .byteProduct = ByteProduct::Widened},
+};
+
+} // namespace
+
+const Isa &isaNamed(std::string_view name) {
+  for (const Isa &isa : isas)
+    if (isa.name == name)
+      return isa;
+  throw Error("there is no instruction set named '{}'", name);
+}
+
+std::vector<std::string> isasFor(std::string_view target, std::string_view device) {
+  if (device != "cpu")
+    throw Error("--device {}: the devices are cpu", device);
+  if (target != "portable" && target != "native")
+    throw Error("--target {}: the targets are portable and native", target);
+  std::vector<std::string> names;
+  for (const Isa &isa : isas)
+    if (target == "portable" || (names.empty() && cpuSupports(isa.name)))
+      names.emplace_back(isa.name);
+  return names;
+}
+
+} // namespace heddle

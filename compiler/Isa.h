@@ -1,0 +1,36 @@
+// The instruction sets that heddle compiles for.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace heddle {
+
+/// How an instruction set multiplies bytes and adds the products.
+enum class ByteProduct : std::uint8_t {
+  Widened, ///< As 16-bit numbers, in pairs.
+  Pairs,   ///< Unsigned by signed, in pairs that saturate at 16 bits.
+  Quads,   ///< Unsigned by signed, four at a time, onto a 32-bit sum.
+};
+
+struct Isa {
+  /// As in `HEDDLE_ISA`.
+  std::string_view name;
+  /// Decides which instructions Halide may name. Its targets bundle features that real processors
+  /// have apart, so the machine code is generated for `cpu` and `features` instead.
+  std::string_view halideTarget;
+  std::string_view cpu, features;
+  /// 32-bit lanes in a vector register, and the number of those registers.
+  int lanes, registers;
+  ByteProduct byteProduct;
+};
+
+/// Throws Error if there is none of that name.
+const Isa &isaNamed(std::string_view name);
+
+/// What `--target` and `--device` stand for, fastest first. Throws Error for unknown ones.
+std::vector<std::string> isasFor(std::string_view target, std::string_view device);
+
+} // namespace heddle

@@ -1,0 +1,38 @@
+// The code between the runtime and the kernels, in the LLVM dialect.
+#pragma once
+
+#include "compiler/codegen/HostBuilder.h"
+#include "compiler/kernels/Signature.h"
+
+#include <mlir/Dialect/Func/IR/FuncOps.h>
+
+#include <array>
+#include <filesystem>
+#include <map>
+
+namespace heddle {
+
+/// The kernels of one instruction set: each one's forms, by its name in the module.
+struct Variant {
+  std::string isa;
+  std::map<std::string, std::vector<Signature>> kernels;
+};
+
+/// Adds a `heddle_function` that does what `function` does by calling the kernels of `variant`,
+/// and returns its symbol.
+std::string emitFunction(HostBuilder &builder, mlir::func::FuncOp function, const Variant &variant);
+
+/// A file that the program holds as it is.
+struct Embedded {
+  std::filesystem::path path;
+  int64_t size = 0;
+};
+
+/// The weights, the tokenizer, the prefix and the description, as `heddle_program` orders them.
+using Payload = std::array<Embedded, 4>;
+
+/// The module that defines `heddle_compiled_program` for `module`, whose memory is planned.
+mlir::OwningOpRef<mlir::ModuleOp>
+emitProgram(mlir::ModuleOp module, const std::vector<Variant> &variants, const Payload &payload);
+
+} // namespace heddle

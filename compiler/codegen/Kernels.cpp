@@ -1,0 +1,101 @@
+#include "compiler/codegen/Kernels.h"
+
+#include "compiler/schedules/Cpu.h"
+#include "dialect/Diagnostics.h"
+#include "runtime/core/Error.h"
+
+namespace heddle {
+namespace {
+
+std::unique_ptr<Scheduler> schedulerFor(const Isa &isa) {
+  return std::make_unique<CpuScheduler>(isa);
+}
+
+/// A kernel's first op decides its algorithm, and so its schedule.
+void define(Interface &interface, const Scheduler &scheduler, int64_t rowLimit) {
+  mlir::Operation &first = interface.function().front().front();
+  const auto schedule = [&](auto kernel, auto... arguments) {
+    scheduler.schedule(kernel, arguments...);
+  };
+  if (auto linear = dyn_cast<LinearOp>(first))
+    schedule(LinearKernel(linear, interface), rowLimit);
+  else if (auto attention = dyn_cast<AttentionOp>(first))
+    schedule(AttentionKernel(attention, interface, scheduler.attentionBlocking()));
+  else if (auto candidates = dyn_cast<CandidatesOp>(first))
+    schedule(CandidatesKernel(candidates, interface));
+  else if (auto append = dyn_cast<AppendOp>(first))
+    schedule(AppendKernel(append, interface));
+  else
+    schedule(RowKernel(interface));
+}
+
+/// Makes a failed assertion return a status, where it would call Halide's runtime to say why.
+class FailQuietly : public Halide::Internal::IRMutator {
+  using IRMutator::visit;
+
+  Halide::Internal::Stmt visit(const Halide::Internal::AssertStmt *op) override {
+    return Halide::Internal::AssertStmt::make(op->condition, int{halide_error_code_generic_error});
+  }
+
+  Halide::Expr visit(const Halide::Internal::Call *op) override {
+    using Halide::Internal::Call;
+    if (!op->is_intrinsic(Call::require))
+      return IRMutator::visit(op);
+    return Call::make(
+        op->type, Call::require,
+        {mutate(op->args[0]), mutate(op->args[1]), int{halide_error_code_generic_error}},
+        op->call_type);
+  }
+};
+
+Halide::Target targetFor(const Isa &isa, bool checked) {
+  using Halide::Target;
+  Target target{std::string(isa.halideTarget)};
+  target.set_features({Target::NoRuntime, Target::NoBoundsQuery, Target::UserContext});
+  target.set_feature(checked ? Target::CheckUnsafePromises : Target::NoAsserts);
+  return target;
+}
+
+} // namespace
+
+std::vector<KernelForm> formsOf(mlir::func::FuncOp kernel, const Isa &isa) {
+  auto linear = dyn_cast<LinearOp>(kernel.front().front());
+  std::vector<KernelForm> forms;
+  for (const int64_t limit :
+       linear ? schedulerFor(isa)->rowLimits(linear) : std::vector{Scheduler::anyRows}) {
+    const std::string suffix = limit == Scheduler::anyRows ? "" : fmt::format("_upto{}", limit);
+    forms.push_back({kernel, &isa, limit,
+                     fmt::format("{}_{}{}", std::string_view(kernel.getName()), isa.name, suffix)});
+  }
+  return forms;
+}
+
+Signature lowerKernel(const KernelForm &form, bool checked, const std::filesystem::path &bitcode,
+                      const std::filesystem::path &statement) try {
+  const std::unique_ptr<Scheduler> scheduler = schedulerFor(*form.isa);
+  Interface interface(form.kernel);
+  define(interface, *scheduler, form.rowLimit);
+
+  Halide::Pipeline pipeline = interface.pipeline();
+  scheduler->addLoweringPasses(pipeline);
+  if (checked)
+    pipeline.add_custom_lowering_pass(new FailQuietly);
+  std::map<Halide::OutputFileType, std::string> files = {
+      {Halide::OutputFileType::bitcode, bitcode}};
+  if (!statement.empty())
+    files[Halide::OutputFileType::stmt] = statement;
+  pipeline
+      .compile_to_module(interface.arguments(), form.symbol, targetFor(*form.isa, checked),
+                         Halide::LinkageType::External)
+      .compile(files);
+
+  Signature signature = interface.signature();
+  signature.symbol = form.symbol;
+  signature.rowLimit = form.rowLimit;
+  return signature;
+} catch (const Halide::Error &error) {
+  throw Error("{}: internal error in the kernel {}: {}", sourceLine(form.kernel->getLoc()),
+              form.symbol, error.what());
+}
+
+} // namespace heddle

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "compiler/Compiler.h"
+
+#include <filesystem>
+#include <vector>
+
+namespace heddle {
+
+/// Links `objects` into `output` with the linker and the libraries in `options.resources`, so that
+/// no C++ compiler is needed. Its messages go to the file `log`. Throws Error.
+void link(const std::vector<std::filesystem::path> &objects, const CompileOptions &options,
+          const std::filesystem::path &log, const std::filesystem::path &output);
+
+} // namespace heddle

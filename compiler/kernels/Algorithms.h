@@ -1,0 +1,125 @@
+// What each kind of kernel computes, as Halide stages with no schedule. A schedule is handed one of
+// these structs.
+#pragma once
+
+#include "compiler/kernels/Interface.h"
+#include "dialect/Ops.h"
+
+namespace heddle {
+
+/// The pure variables of all stages. Column `block * width + lane` is (lane, block), so that no
+/// index needs a division.
+struct Variables {
+  Halide::Var column{"column"}, lane{"lane"}, block{"block"}, row{"row"};
+};
+
+/// The end of a kernel around a heavy op: its epilogue, written to the rows of the result or to
+/// their slots of a cache. The stores are the update of `output`, over (lane, block, rows).
+struct Store {
+  Halide::Func output;
+  Halide::RDom rows;
+  int width, blocks;
+};
+
+/// Completes a kernel from `heavy`, the value of its first op over (lane, block, row).
+Store store(Interface &interface, const Variables &vars, const Halide::Func &heavy, int width,
+            int blocks);
+
+struct LinearKernel : Variables {
+  LinearKernel(LinearOp op, Interface &interface);
+
+  Halide::Func input;
+  Halide::ImageParam weight;
+  /// Over (lane, block, row), where a block is a panel. Rows past the last repeat it, so that a
+  /// schedule may compute whole tiles.
+  Halide::Func sum;
+  /// The elements of a group, and the groups.
+  Halide::RDom k;
+  int group, groups;
+  Store result;
+};
+
+/// A reduction of each row in two steps, so that the order of a sum is part of the algorithm.
+struct Fold {
+  /// Over (lane, ...): each lane folds its element of every block.
+  Halide::Func lanes;
+  Halide::RDom blocks;
+  /// Over (...): the lanes, folded.
+  Halide::Func total;
+  Halide::RDom across;
+};
+
+/// Folds `element`, an expression in `lane`, `outer` and `blocks`, over those and `width` lanes.
+Fold fold(Reduction kind, const Halide::Var &lane, int width, const std::vector<Halide::Var> &outer,
+          const Halide::RDom &blocks, const Halide::Expr &element);
+/// The value that changes no reduction of `kind`. It is finite, as fast-math demands.
+Halide::Expr identityOf(Reduction kind);
+
+/// Maps, reductions and the other ops that work on one row at a time.
+struct RowKernel : Variables {
+  explicit RowKernel(Interface &interface);
+
+  struct Stage {
+    /// Over (column, row), for all columns up to `extent`, which takes in the padding.
+    Halide::Func func;
+    int extent;
+  };
+  /// Values that are cheaper to keep for the length of a row than to compute at each use.
+  std::vector<Stage> kept;
+  std::vector<Fold> folds;
+  std::vector<Stage> outputs;
+};
+
+/// An append that is no heavy op's epilogue.
+struct AppendKernel : Variables {
+  AppendKernel(AppendOp op, Interface &interface);
+
+  Store result;
+};
+
+/// The stages over keys are over (lane, keyBlock, block, row), where a block is a head. They are
+/// defined by an update that stops after a row's last block of keys.
+struct AttentionKernel : Variables {
+  struct Blocking {
+    /// Keys in a block, and the most partial sums that a dot product is split into.
+    int keys, dotLanes;
+  };
+  AttentionKernel(AttentionOp op, Interface &interface, Blocking blocking);
+
+  Halide::Var keyBlock{"key_block"}, part{"part"};
+  int heads, keys, parts, keyBlocks;
+  /// The blocks of keys that a row sees.
+  Halide::RDom visible;
+  /// query . key in `parts` interleaved sums, and their total.
+  Halide::Func partial, dot;
+  Halide::RDom along, across;
+  Halide::Func logits, weights;
+  Fold peak, total;
+  /// The weighted sum of the values, over (lane, block, row).
+  Halide::Func sum;
+  Halide::RDom key;
+  Store result;
+};
+
+/// A knock-out tournament. Each level holds the maxima of groups of the level below, so the best k
+/// of a level are among the children of the best k of the level above: only they are ranked.
+struct CandidatesKernel : Variables {
+  CandidatesKernel(CandidatesOp op, Interface &interface);
+
+  static constexpr int fanOut = 8;
+  struct Level {
+    /// Over (lane, block, row). The first level's are the logits.
+    Halide::Func maxima;
+    int blocks;
+    /// Over (column, row): each contender's node, its value and how many beat it.
+    Halide::Func node, value, rank;
+    Halide::RDom contenders;
+    /// Over (column, row): the node of each rank, or -1.
+    Halide::Func chosen;
+  };
+  std::vector<Level> levels;
+  Fold peak, total;
+  Halide::Func scores, tokens;
+};
+
+} // namespace heddle

@@ -1,0 +1,90 @@
+#include "compiler/Layout.h"
+#include "compiler/kernels/Algorithms.h"
+#include "compiler/kernels/Math.h"
+#include "runtime/Program.h"
+
+using Halide::Expr;
+using Halide::Func;
+using Halide::RDom;
+
+namespace heddle {
+namespace {
+
+constexpr int lanes = blockWidth, fanOut = CandidatesKernel::fanOut;
+/// A banned token loses to every other, but still beats what is no token at all.
+constexpr float banned = -1e30F, absent = -2e30F;
+
+/// Nodes are numbered block * lanes + lane. A node's children are its lane of consecutive blocks.
+Expr childOf(const Expr &node, const Expr &index) {
+  return (node / lanes * fanOut + index) * lanes + node % lanes;
+}
+
+Expr maximumAt(const CandidatesKernel::Level &level, const Expr &lane, const Expr &block,
+               const Expr &row) {
+  return select(block >= 0 && block < level.blocks,
+                level.maxima(lane, clamp(block, 0, level.blocks - 1), row), absent);
+}
+
+/// Ranks `count` contenders by counting those that beat each, which needs no sequential sort.
+void choose(CandidatesKernel::Level &level, const Variables &vars, const Expr &node,
+            const Expr &count) {
+  const Halide::Var i = vars.column, row = vars.row;
+  level.node(i, row) = node;
+  level.value(i, row) =
+      maximumAt(level, level.node(i, row) % lanes, level.node(i, row) / lanes, row);
+
+  const RDom other = level.contenders = RDom(0, count, "contenders");
+  const Expr mine = level.value(i, row), theirs = level.value(other, row);
+  level.rank(i, row) = 0;
+  level.rank(i, row) += select(theirs > mine || (theirs == mine && other < i), 1, 0);
+  level.chosen(i, row) = -1;
+  level.chosen(i, row) =
+      max(level.chosen(i, row), select(level.rank(other, row) == i, level.node(other, row), -1));
+}
+
+CandidatesKernel::Level levelOf(int blocks) {
+  return {Func("maxima"), blocks, Func("node"), Func("value"), Func("rank"), {}, Func("chosen")};
+}
+
+} // namespace
+
+CandidatesKernel::CandidatesKernel(CandidatesOp op, Interface &interface)
+    : scores("scores"), tokens("tokens") {
+  const auto vocabulary = static_cast<int>(widthOf(op.getLogits()));
+  const Expr token = block * lanes + lane;
+  const Expr ban = interface.field(op.getSequences(), offsetof(heddle_row, banned), row);
+  levels.push_back(levelOf((vocabulary + lanes - 1) / lanes));
+  const Func logits = levels.front().maxima;
+  logits(lane, block, row) = select(token >= vocabulary, absent, token == ban, banned,
+                                    interface.load(op.getLogits(), token, row));
+
+  while (levels.back().blocks > 1) {
+    Expr largest = maximumAt(levels.back(), lane, block * fanOut, row);
+    for (int child = 1; child < fanOut; child++)
+      largest = max(largest, maximumAt(levels.back(), lane, block * fanOut + child, row));
+    levels.push_back(levelOf((levels.back().blocks + fanOut - 1) / fanOut));
+    levels.back().maxima(lane, block, row) = largest;
+  }
+
+  const Expr wanted = clamp(interface.candidates, 1, int{HEDDLE_MAX_CANDIDATES});
+  choose(levels.back(), *this, column, lanes);
+  for (size_t above = levels.size() - 1; above > 0; above--)
+    choose(levels[above - 1], *this,
+           childOf(levels[above].chosen(column / fanOut, row), column % fanOut), wanted * fanOut);
+
+  const RDom top(0, 1, "top"), all(0, levels.front().blocks, "blocks");
+  peak = fold(Reduction::Max, lane, lanes, {row}, top, levels.back().maxima(lane, top, row));
+  total = fold(Reduction::Sum, lane, lanes, {row}, all,
+               elementary::exp(logits(lane, all, row) - peak.total(row)));
+
+  // Comparisons hide an overflow upstream. This is 0, unless it is NaN for the runtime to report.
+  const Expr any = interface.load(op.getLogits(), 0, row), alarm = strict_float(any - any);
+  const Expr best = clamp(levels.front().chosen(column, row), 0, vocabulary - 1);
+  tokens(column, row) = best;
+  scores(column, row) = strict_float(logits(best % lanes, best / lanes, row) - peak.total(row) -
+                                     elementary::log(total.total(row)) + alarm);
+  interface.output(op.getScores(), scores);
+  interface.output(op.getTokens(), tokens);
+}
+
+} // namespace heddle

@@ -1,0 +1,146 @@
+#include "compiler/kernels/Interface.h"
+
+#include "compiler/Layout.h"
+#include "runtime/Program.h"
+
+using Halide::Expr;
+using Halide::Func;
+using Halide::ImageParam;
+
+namespace heddle {
+
+Domain rowDomainOf(mlir::FunctionType kernel) { return sideOf(kernel.getResult(0)); }
+
+static Size heightSize(mlir::Type type) {
+  if (const auto domain = domainOf(type))
+    return Size(Size::Kind::Rows, *domain);
+  return heightOf(type);
+}
+
+static Halide::Type elementTypeOf(mlir::Type type) {
+  const mlir::Type element = cast<mlir::ShapedType>(type).getElementType();
+  if (element.isInteger(8))
+    return isConstant(type) ? Halide::Int(8) : Halide::UInt(8);
+  return element.isF32() ? Halide::Float(32) : Halide::Int(32);
+}
+
+static uint32_t encode(Halide::Type type) { return halide_type_t(type).as_u32(); }
+
+Interface::Interface(mlir::func::FuncOp kernel) : kernel(kernel) {}
+
+Expr Interface::expressionOf(Size size) {
+  if (size.kind == Size::Kind::Fixed)
+    return static_cast<int>(size.value);
+  if (size.kind == Size::Kind::Candidates)
+    return candidates;
+  const auto domain = static_cast<int64_t>(rowDomainOf(kernel.getFunctionType()));
+  return size.kind == Size::Kind::Rows && size.value == domain ? Expr(rows) : Expr();
+}
+
+/// Tells Halide all that is known of a buffer, so that it folds into the addressing.
+static void constrain(Halide::OutputImageParam buffer, const std::vector<Dimension> &dimensions,
+                      llvm::function_ref<Expr(Size)> expressionOf) {
+  for (const auto [index, dimension] : llvm::enumerate(dimensions)) {
+    auto dim = buffer.dim(static_cast<int>(index));
+    dim.set_min(0).set_stride(expressionOf(dimension.stride));
+    if (const Expr extent = expressionOf(dimension.extent); extent.defined())
+      dim.set_extent(extent);
+  }
+  buffer.set_host_alignment(HEDDLE_BUFFER_ALIGNMENT);
+}
+
+ImageParam Interface::input(mlir::Value operand, Halide::Type type,
+                            const std::vector<Dimension> &dimensions) {
+  const unsigned index = cast<mlir::BlockArgument>(operand).getArgNumber();
+  for (const auto &[argument, buffer] : llvm::zip(inputArguments, inputs))
+    if (argument.value == index)
+      return buffer;
+  inputs.emplace_back(type, dimensions.size(), "operand" + std::to_string(index));
+  inputArguments.push_back({index, encode(type), dimensions});
+  constrain(inputs.back(), dimensions, [&](Size size) { return expressionOf(size); });
+  return inputs.back();
+}
+
+ImageParam Interface::panels(mlir::Value operand) {
+  const mlir::Type type = operand.getType();
+  const int64_t panel = packingOf(type).getPanel(), group = packingOf(type).getGroup();
+  return input(operand, elementTypeOf(type),
+               {{panel * group, 1},
+                {pitchOf(type) / group, panel * group},
+                {llvm::divideCeilSigned(heightOf(type), panel), panel * pitchOf(type)}});
+}
+
+Expr Interface::load(mlir::Value operand, const Expr &column, const Expr &row) {
+  const mlir::Type type = operand.getType();
+  const Expr c = widthOf(type) == 1 ? 0 : column, r = heightOf(type) == 1 ? 0 : row;
+  if (const PackedAttr packing = packingOf(type)) {
+    const int panel = static_cast<int>(packing.getPanel());
+    const int group = static_cast<int>(packing.getGroup());
+    const Expr k = min(c, static_cast<int>(pitchOf(type)) - 1);
+    return panels(operand)(r % panel * group + k % group, k / group, r / panel);
+  }
+  const int64_t pitch = pitchOf(type);
+  return input(operand, elementTypeOf(type), {{pitch, 1}, {heightSize(type), pitch}})(c, r);
+}
+
+ImageParam Interface::table(mlir::Value sequences) {
+  const Size size(Size::Kind::Table, cast<SequencesType>(sequences.getType()).getSide());
+  return input(sequences, Halide::Int(32), {{size, 1}});
+}
+
+Expr Interface::entry(mlir::Value sequences, const Expr &index) {
+  const ImageParam entries = table(sequences);
+  return entries(Halide::unsafe_promise_clamped(index, 0, entries.dim(0).extent() - 1));
+}
+
+// No promise here: Halide takes one for a side effect, and would not hoist a test of the field.
+Expr Interface::field(mlir::Value sequences, size_t offset, const Expr &row) {
+  constexpr int recordSize = sizeof(heddle_row) / sizeof(int32_t);
+  return table(sequences)(row * recordSize + static_cast<int>(offset / sizeof(int32_t)));
+}
+
+Expr Interface::within(mlir::Type type, const Expr &row) {
+  otherRowsSize = heightSize(type);
+  return Halide::unsafe_promise_clamped(row, 0, otherRows - 1);
+}
+
+void Interface::output(mlir::Value result, Func func, const std::vector<Dimension> &dimensions) {
+  const auto results = kernel.front().getTerminator()->getOperands();
+  const auto index = static_cast<unsigned>(llvm::find(results, result) - results.begin());
+  outputs.push_back(func);
+  outputArguments.push_back({kernel.getNumArguments() + index, encode(func.type()), dimensions});
+  constrain(func.output_buffer(), dimensions, [&](Size size) { return expressionOf(size); });
+}
+
+void Interface::output(mlir::Value result, Func func) {
+  const mlir::Type type = result.getType();
+  if (mlir::ShapedType::isDynamic(widthOf(type))) {
+    const Size count(Size::Kind::Candidates);
+    output(result, std::move(func), {{count, 1}, {heightSize(type), count}});
+    return;
+  }
+  const int64_t columns = widthOf(type) == 1 ? 1 : pitchOf(type);
+  output(result, std::move(func), {{columns, 1}, {heightSize(type), pitchOf(type)}});
+}
+
+void Interface::outputInBlocks(mlir::Value result, Func func, int width, int count) {
+  const mlir::Type type = result.getType();
+  output(result, std::move(func), {{width, 1}, {count, width}, {heightSize(type), pitchOf(type)}});
+}
+
+std::vector<Halide::Argument> Interface::arguments() const {
+  std::vector<Halide::Argument> all = {rows, otherRows, candidates};
+  all.insert(all.end(), inputs.begin(), inputs.end());
+  return all;
+}
+
+Signature Interface::signature() const {
+  Signature signature;
+  signature.scalars = {Size(Size::Kind::Rows, rowDomainOf(function().getFunctionType())),
+                       otherRowsSize, Size(Size::Kind::Candidates)};
+  signature.buffers = inputArguments;
+  llvm::append_range(signature.buffers, outputArguments);
+  return signature;
+}
+
+} // namespace heddle

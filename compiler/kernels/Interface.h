@@ -1,0 +1,59 @@
+#pragma once
+
+#include "compiler/kernels/Signature.h"
+
+#include <Halide.h>
+#include <mlir/Dialect/Func/IR/FuncOps.h>
+
+namespace heddle {
+
+/// A kernel's arguments as Halide sees them. Algorithms read and write through it, and it records
+/// the signature that they come to need.
+class Interface {
+public:
+  explicit Interface(mlir::func::FuncOp kernel);
+
+  /// The number of rows to compute.
+  const Halide::Param<int32_t> rows{"rows"};
+  /// The number of candidates that the caller wants.
+  const Halide::Param<int32_t> candidates{"candidates"};
+
+  /// One element of an operand, in any layout. A single row or column is broadcast.
+  Halide::Expr load(mlir::Value operand, const Halide::Expr &column, const Halide::Expr &row);
+  /// A packed operand, as (column in the panel x group, k / group, panel).
+  Halide::ImageParam panels(mlir::Value operand);
+  /// A field of a row's `heddle_row`, given by its `offsetof`.
+  Halide::Expr field(mlir::Value sequences, size_t offset, const Halide::Expr &row);
+  /// An entry of the lists that rows point to.
+  Halide::Expr entry(mlir::Value sequences, const Halide::Expr &index);
+
+  /// Makes `func`, over (column, row), the kernel's result `result`.
+  void output(mlir::Value result, Halide::Func func);
+  /// The same for a `func` over (column in a block, block, row), with `count` blocks of `width`.
+  void outputInBlocks(mlir::Value result, Halide::Func func, int width, int count);
+
+  /// Promises that `row` is one of the rows of `type`, which the runtime's tables see to.
+  Halide::Expr within(mlir::Type type, const Halide::Expr &row);
+
+  [[nodiscard]] mlir::func::FuncOp function() const { return kernel; }
+  [[nodiscard]] Halide::Pipeline pipeline() const { return {outputs}; }
+  [[nodiscard]] std::vector<Halide::Argument> arguments() const;
+  [[nodiscard]] Signature signature() const;
+
+private:
+  Halide::ImageParam input(mlir::Value operand, Halide::Type type,
+                           const std::vector<Dimension> &dimensions);
+  void output(mlir::Value result, Halide::Func func, const std::vector<Dimension> &dimensions);
+  Halide::ImageParam table(mlir::Value sequences);
+  Halide::Expr expressionOf(Size size);
+
+  mlir::func::FuncOp kernel;
+  /// The rows of the one domain that `within` is asked about: that of the keys, or of a cache.
+  const Halide::Param<int32_t> otherRows{"other_rows"};
+  Size otherRowsSize = 0;
+  std::vector<Halide::ImageParam> inputs;
+  std::vector<Halide::Func> outputs;
+  std::vector<BufferArgument> inputArguments, outputArguments;
+};
+
+} // namespace heddle

@@ -1,0 +1,46 @@
+#include "compiler/kernels/Math.h"
+
+#include <numbers>
+
+using Halide::Expr;
+
+namespace heddle::elementary {
+
+// e^x = 2^k e^r, where k = round(x / ln 2) and r = x - k ln 2.
+Expr exp(const Expr &x) {
+  const Expr clamped = strict_float(min(max(x, -87.0F), 88.0F));
+
+  // Adding 1.5 x 2^23 rounds to a whole number, and leaves it in the low bits. Halide's own exp
+  // uses floor, which SSE2 lacks.
+  constexpr float shifter = 0x1.8p23F;
+  const Expr shifted = strict_float(clamped * std::numbers::log2e_v<float> + shifter);
+  const Expr k = strict_float(shifted - shifter);
+  const Expr power =
+      Halide::reinterpret<float>((Halide::reinterpret<uint32_t>(shifted) + 127) << 23);
+
+  // ln 2 in two parts, the first so short that its product with k is exact.
+  constexpr float head = 0x1.63p-1F, tail = static_cast<float>(std::numbers::ln2 - head);
+  const Expr r = (clamped - k * head) - k * tail;
+
+  // Taylor's series, which for |r| <= ln(2) / 2 needs seven terms.
+  Expr series = 1.0F / 720;
+  for (const float coefficient : {1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1.0F, 1.0F})
+    series = series * r + coefficient;
+  return Halide::Internal::common_subexpression_elimination(series * power);
+}
+
+// Expanded here and not in code generation, where strict_float could no longer reach it.
+Expr log(const Expr &x) { return Halide::Internal::halide_log(x); }
+
+Expr tanh(const Expr &x) { return 1.0F - 2.0F / (elementary::exp(2.0F * x) + 1.0F); }
+
+Expr pow(const Expr &base, const Expr &exponent) {
+  if (const auto *known = exponent.as<Halide::Internal::FloatImm>())
+    if (known->value == std::trunc(known->value) && std::abs(known->value) <= 64)
+      return Halide::pow(base, static_cast<int>(known->value));
+  const Expr magnitude = elementary::exp(exponent * elementary::log(max(abs(base), 1e-37F)));
+  const Expr odd = floor(exponent * 0.5F) * 2.0F != exponent;
+  return select(base < 0.0F && odd, -magnitude, magnitude);
+}
+
+} // namespace heddle::elementary

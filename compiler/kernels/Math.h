@@ -1,0 +1,15 @@
+// Elementary functions that vectorise on every target, and give the same bits on all of them when
+// made strict.
+#pragma once
+
+#include <Halide.h>
+
+namespace heddle::elementary {
+
+/// Within 2e-7 of e^x, relatively, with x clamped to where that is a normal float.
+Halide::Expr exp(const Halide::Expr &x);
+Halide::Expr log(const Halide::Expr &x);
+Halide::Expr tanh(const Halide::Expr &x);
+Halide::Expr pow(const Halide::Expr &base, const Halide::Expr &exponent);
+
+} // namespace heddle::elementary

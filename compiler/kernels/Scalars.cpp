@@ -1,0 +1,100 @@
+#include "compiler/kernels/Scalars.h"
+
+#include "compiler/kernels/Math.h"
+#include "dialect/Ops.h"
+
+#include <llvm/ADT/TypeSwitch.h>
+#include <mlir/Dialect/Arith/IR/Arith.h>
+#include <mlir/Dialect/Math/IR/Math.h>
+
+using Halide::Expr;
+namespace arith = mlir::arith;
+namespace math = mlir::math;
+
+namespace heddle {
+namespace {
+
+Expr constant(arith::ConstantOp op) {
+  if (auto real = dyn_cast<mlir::FloatAttr>(op.getValue()))
+    return static_cast<float>(real.getValueAsDouble());
+  const llvm::APInt bits = cast<mlir::IntegerAttr>(op.getValue()).getValue();
+  return Halide::Internal::make_const(Halide::UInt(static_cast<int>(bits.getBitWidth())),
+                                      bits.getZExtValue());
+}
+
+/// Values are taken to be numbers, so a predicate says what it does for the three orders.
+Expr compare(arith::CmpFPredicate predicate, const Expr &a, const Expr &b) {
+  const auto holds = [&](float x, float y) {
+    return arith::applyCmpPredicate(predicate, llvm::APFloat(x), llvm::APFloat(y));
+  };
+  const bool less = holds(0, 1), equal = holds(0, 0), greater = holds(1, 0);
+  if (less == greater)
+    return less == equal ? Halide::Internal::make_bool(less) : equal ? a == b : a != b;
+  const Expr &low = less ? a : b, &high = less ? b : a;
+  return equal ? low <= high : low < high;
+}
+
+Expr lookup(LookupOp op, const Expr &row, const Expr &column, Interface &interface) {
+  // Clamped as a float, which may be beyond any int, and again for bounds inference to see.
+  const auto index = [](const Expr &x, int64_t size) {
+    const int last = static_cast<int>(size) - 1;
+    return clamp(Halide::cast<int>(min(x, static_cast<float>(last))), 0, last);
+  };
+  const mlir::Type table = op.getTable().getType();
+  return interface.load(op.getTable(), index(column, widthOf(table)), index(row, heightOf(table)));
+}
+
+Expr translate(mlir::Operation &op, llvm::ArrayRef<Expr> x, Interface &interface) {
+  return llvm::TypeSwitch<mlir::Operation *, Expr>(&op)
+      .Case([&](arith::ConstantOp op) { return constant(op); })
+      .Case([&](LookupOp op) { return lookup(op, x[1], x[2], interface); })
+      .Case([&](arith::AddFOp) { return x[0] + x[1]; })
+      .Case([&](arith::SubFOp) { return x[0] - x[1]; })
+      .Case([&](arith::MulFOp) { return x[0] * x[1]; })
+      .Case([&](arith::DivFOp) { return x[0] / x[1]; })
+      .Case([&](arith::NegFOp) { return -x[0]; })
+      .Case([&](arith::MinNumFOp) { return min(x[0], x[1]); })
+      .Case([&](arith::MaxNumFOp) { return max(x[0], x[1]); })
+      .Case([&](arith::CmpFOp op) { return compare(op.getPredicate(), x[0], x[1]); })
+      .Case([&](arith::SelectOp) { return select(x[0], x[1], x[2]); })
+      .Case([&](arith::UIToFPOp) { return Halide::cast<float>(x[0]); })
+      .Case([&](arith::FPToUIOp) { return Halide::cast<uint8_t>(Halide::cast<int>(x[0])); })
+      .Case([&](math::AbsFOp) { return abs(x[0]); })
+      .Case([&](math::FloorOp) { return floor(x[0]); })
+      .Case([&](math::SqrtOp) { return sqrt(x[0]); })
+      .Case([&](math::ExpOp) { return elementary::exp(x[0]); })
+      .Case([&](math::LogOp) { return elementary::log(x[0]); })
+      .Case([&](math::PowFOp) { return elementary::pow(x[0], x[1]); })
+      .Case([&](math::TanhOp) { return elementary::tanh(x[0]); })
+      .Case([&](math::ErfOp) { return erf(x[0]); })
+      .Case([&](math::SinOp) { return sin(x[0]); })
+      .Case([&](math::CosOp) { return cos(x[0]); });
+}
+
+} // namespace
+
+Expr translate(mlir::Region &region, const std::vector<Expr> &arguments, Interface &interface) {
+  using namespace Halide::Internal;
+  // Naming each value keeps the expression as small as the region, however often one is reused.
+  std::vector<std::pair<std::string, Expr>> lets;
+  llvm::DenseMap<mlir::Value, Expr> names;
+  const auto bind = [&](mlir::Value value, const Expr &expression) {
+    lets.emplace_back(unique_name('s'), expression);
+    names[value] =
+        is_const(expression) ? expression : Variable::make(expression.type(), lets.back().first);
+  };
+
+  for (const auto &[argument, expression] : llvm::zip(region.getArguments(), arguments))
+    bind(argument, expression);
+  for (mlir::Operation &op : region.front().without_terminator()) {
+    const auto operands =
+        llvm::map_to_vector(op.getOperands(), [&](mlir::Value x) { return names.lookup(x); });
+    bind(op.getResult(0), Halide::strict_float(translate(op, operands, interface)));
+  }
+  Expr result = names.lookup(region.front().getTerminator()->getOperand(0));
+  for (const auto &[name, expression] : llvm::reverse(lets))
+    result = Let::make(name, expression, result);
+  return result;
+}
+
+} // namespace heddle

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "compiler/Isa.h"
+#include "compiler/kernels/Algorithms.h"
+
+#include <limits>
+
+namespace heddle {
+
+/// How one kind of machine runs each kind of kernel.
+class Scheduler {
+public:
+  static constexpr int64_t anyRows = std::numeric_limits<int32_t>::max();
+
+  virtual ~Scheduler() = default;
+
+  /// The row counts up to which a matrix product gets a form of its own; the last is `anyRows`.
+  [[nodiscard]] virtual std::vector<int64_t> rowLimits(LinearOp op) const = 0;
+  [[nodiscard]] virtual AttentionKernel::Blocking attentionBlocking() const = 0;
+
+  virtual void schedule(LinearKernel &kernel, int64_t rowLimit) const = 0;
+  virtual void schedule(AttentionKernel &kernel) const = 0;
+  virtual void schedule(RowKernel &kernel) const = 0;
+  virtual void schedule(AppendKernel &kernel) const = 0;
+  virtual void schedule(CandidatesKernel &kernel) const = 0;
+
+  /// Adds the lowering passes that Halide lacks for this machine.
+  virtual void addLoweringPasses(Halide::Pipeline &pipeline) const = 0;
+};
+
+} // namespace heddle
