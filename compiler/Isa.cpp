@@ -49,7 +49,7 @@ std::vector<std::string> isasFor(std::string_view target, std::string_view devic
     throw Error("--target {}: the targets are portable and native", target);
   std::vector<std::string> names;
   for (const Isa &isa : isas)
-    if (target == "portable" || (names.empty() && cpuSupports(isa.name)))
+    if (target == "portable" || (names.empty() && runtime::cpuSupports(isa.name)))
       names.emplace_back(isa.name);
   return names;
 }

@@ -17,7 +17,7 @@ extern "C" {
 enum {
   HEDDLE_PROGRAM_VERSION = 1,
   /* Every buffer starts at a multiple of this many bytes. */
-  HEDDLE_BUFFER_ALIGNMENT = 256,
+  HEDDLE_BUFFER_ALIGNMENT = 512,
   /* A pool has room for its rows rounded up to a multiple of this. */
   HEDDLE_ROW_GRANULE = 64,
   HEDDLE_MAX_CANDIDATES = 128
@@ -65,20 +65,24 @@ typedef struct heddle_call {
   heddle_address tables[HEDDLE_SIDES];
   heddle_address results[2];
   int32_t rows[HEDDLE_DOMAINS];
-  int32_t table_sizes[HEDDLE_SIDES]; /* In int32. */
+  int32_t table_sizes[HEDDLE_SIDES]; /* In int32. Only builds that check bounds read it. */
   int32_t candidates; /* At most HEDDLE_MAX_CANDIDATES, and at most the target vocabulary. */
 } heddle_call;
 
+/* An argument of a GPU kernel: `size` bytes at `scalar`, or at `buffer` if that is null. */
+typedef struct heddle_argument {
+  const void *scalar;
+  heddle_address buffer;
+  uint64_t size;
+} heddle_argument;
+
 /* One launch of a GPU kernel. */
 typedef struct heddle_launch {
-  const char *code; /* PTX or OpenCL C. Constant, so its address identifies it. */
-  const char *entry;
-  int32_t code_size;
+  /* PTX or OpenCL C, and a kernel in it. Both are constant, so their addresses identify them. */
+  const char *code, *entry;
   int32_t blocks[3], threads[3], shared_bytes;
   int32_t argument_count;
-  /* Each points to a scalar, or to a heddle_address where its size is given as 0. */
-  void *const *arguments;
-  const int32_t *argument_sizes;
+  const heddle_argument *arguments;
 } heddle_launch;
 
 /* What the runtime lends to a call. Here and below, a result of 0 is success. */

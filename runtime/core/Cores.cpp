@@ -9,7 +9,7 @@
 #include <string>
 #include <thread>
 
-namespace heddle {
+namespace heddle::runtime {
 namespace {
 
 namespace fs = std::filesystem;
@@ -60,4 +60,4 @@ std::optional<int> cgroupQuota(const fs::path &root) {
 
 int availableCores() { return std::min(affinity(), cgroupQuota().value_or(unlimited)); }
 
-} // namespace heddle
+} // namespace heddle::runtime

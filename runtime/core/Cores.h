@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <optional>
 
-namespace heddle {
+namespace heddle::runtime {
 
 /// How many threads can run at once: the smaller of the CPU affinity and the cgroup quota.
 int availableCores();
@@ -12,4 +12,4 @@ int availableCores();
 /// `root` is the folder that holds proc and sys.
 std::optional<int> cgroupQuota(const std::filesystem::path &root = "/");
 
-} // namespace heddle
+} // namespace heddle::runtime

@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <bit>
 
-namespace heddle {
+namespace heddle::runtime {
 namespace {
 
 constexpr std::size_t hugePage = std::size_t{2} << 20;
@@ -76,4 +76,4 @@ void CpuDevice::run(heddle_function function, const heddle_call &call) {
     throw Error("the model's code failed with status {}", status);
 }
 
-} // namespace heddle
+} // namespace heddle::runtime

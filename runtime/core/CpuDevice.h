@@ -6,7 +6,7 @@
 #include <atomic>
 #include <mutex>
 
-namespace heddle {
+namespace heddle::runtime {
 
 /// The host itself. Weights are used where they are, and a page of a buffer costs nothing until it
 /// is touched. Each thread is a lane; while only one is busy, its kernels are split among all.
@@ -31,4 +31,4 @@ private:
   ThreadPool pool;
 };
 
-} // namespace heddle
+} // namespace heddle::runtime

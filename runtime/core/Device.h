@@ -7,7 +7,7 @@
 #include <span>
 #include <utility>
 
-namespace heddle {
+namespace heddle::runtime {
 
 class Buffer;
 
@@ -74,4 +74,4 @@ private:
   std::size_t bytes = 0;
 };
 
-} // namespace heddle
+} // namespace heddle::runtime

@@ -6,7 +6,7 @@
 #include <xmmintrin.h>
 #endif
 
-namespace heddle {
+namespace heddle::runtime {
 
 /// While it lives, this thread rounds to nearest, traps nothing and takes denormals for zero.
 /// Denormals are slow, and a result must not depend on which thread computed it, or on the mode
@@ -38,4 +38,4 @@ private:
   Mode saved;
 };
 
-} // namespace heddle
+} // namespace heddle::runtime

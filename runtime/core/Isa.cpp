@@ -16,7 +16,7 @@
 #include <sys/auxv.h>
 #endif
 
-namespace heddle {
+namespace heddle::runtime {
 namespace {
 
 constexpr auto knownIsas =
@@ -104,4 +104,4 @@ const heddle_variant &chooseVariant(const heddle_program &program, std::string_v
               fmt::join(compiled, ", "));
 }
 
-} // namespace heddle
+} // namespace heddle::runtime

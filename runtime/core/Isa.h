@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-namespace heddle {
+namespace heddle::runtime {
 
 /// Whether this CPU, and the system that has to save its registers, can run code for `isa`:
 ///
@@ -23,4 +23,4 @@ std::string_view forcedIsa();
 const heddle_variant &chooseVariant(const heddle_program &program,
                                     std::string_view forced = forcedIsa());
 
-} // namespace heddle
+} // namespace heddle::runtime

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace heddle {
+namespace heddle::runtime {
 namespace {
 
 std::size_t paddedRows(int rows) {
@@ -139,4 +139,4 @@ void Runner::run(heddle_function function, const char *name, const heddle_call &
   model.device.run(function, call);
 }
 
-} // namespace heddle
+} // namespace heddle::runtime

@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-namespace heddle {
+namespace heddle::runtime {
 
 /// A program, and the code and device to run it with.
 struct Model {
@@ -67,4 +67,4 @@ private:
   std::vector<Token> tokens;
 };
 
-} // namespace heddle
+} // namespace heddle::runtime

@@ -2,7 +2,7 @@
 
 #include "runtime/core/Error.h"
 
-namespace heddle {
+namespace heddle::runtime {
 
 void checkSequence(const heddle_program &program, heddle_domain side,
                    std::span<const Token> tokens) {
@@ -17,4 +17,4 @@ void checkSequence(const heddle_program &program, heddle_domain side,
                   program.vocabulary[side] - 1);
 }
 
-} // namespace heddle
+} // namespace heddle::runtime

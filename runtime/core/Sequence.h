@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-namespace heddle {
+namespace heddle::runtime {
 
 using Token = std::int32_t;
 using Sequence = std::vector<Token>;
@@ -21,4 +21,4 @@ constexpr Slot noSlot = -1;
 void checkSequence(const heddle_program &program, heddle_domain side,
                    std::span<const Token> tokens);
 
-} // namespace heddle
+} // namespace heddle::runtime

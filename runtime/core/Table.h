@@ -10,7 +10,7 @@
 #include <span>
 #include <vector>
 
-namespace heddle {
+namespace heddle::runtime {
 
 /// Builds one side's table: a heddle_row for each row, then the lists that they point to. It keeps
 /// its memory from one use to the next.
@@ -67,4 +67,4 @@ private:
   int added = 0;
 };
 
-} // namespace heddle
+} // namespace heddle::runtime

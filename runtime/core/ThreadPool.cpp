@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <chrono>
 
-namespace heddle {
+namespace heddle::runtime {
 namespace {
 
 /// Longer than the gap between two kernels or two steps, and several times the cost of a wake-up.
@@ -132,4 +132,4 @@ void ThreadPool::work(int self) {
     joined.ring();
 }
 
-} // namespace heddle
+} // namespace heddle::runtime

@@ -10,7 +10,7 @@
 #include <thread>
 #include <vector>
 
-namespace heddle {
+namespace heddle::runtime {
 
 /// Fork and join for loops that last microseconds.
 ///
@@ -87,4 +87,4 @@ private:
   Bell joined;
 };
 
-} // namespace heddle
+} // namespace heddle::runtime

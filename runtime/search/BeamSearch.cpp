@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace heddle {
+namespace heddle::runtime {
 
 BeamSearch::BeamSearch(const heddle_program &program, const SearchOptions &options,
                        History &history)
@@ -116,4 +116,4 @@ void BeamSearch::replaceBeams(std::span<const Continuation> survivors) {
     history->release(parent.last);
 }
 
-} // namespace heddle
+} // namespace heddle::runtime

@@ -6,7 +6,7 @@
 
 #include <vector>
 
-namespace heddle {
+namespace heddle::runtime {
 
 /// The search for one sentence's translation, by CTranslate2's rule. With K beams:
 ///
@@ -69,4 +69,4 @@ private:
   Hypothesis winner;
 };
 
-} // namespace heddle
+} // namespace heddle::runtime

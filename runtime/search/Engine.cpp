@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace heddle {
+namespace heddle::runtime {
 namespace {
 
 /// The caches are sized for a full batch of sentences this long, twice a newspaper's average.
@@ -150,4 +150,4 @@ void Engine::retire(Sentence &sentence) {
   spare.push_back(&sentence);
 }
 
-} // namespace heddle
+} // namespace heddle::runtime

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-namespace heddle {
+namespace heddle::runtime {
 
 struct BatchOptions {
   /// Most sentences decoded at once.
@@ -84,4 +84,4 @@ private:
   Table table;
 };
 
-} // namespace heddle
+} // namespace heddle::runtime

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
-namespace heddle {
+namespace heddle::runtime {
 namespace {
 
 /// With fewer sentences than this a step's time goes to reading the weights, and it is better for
@@ -94,4 +94,4 @@ void Scheduler::join() {
     thread.join();
 }
 
-} // namespace heddle
+} // namespace heddle::runtime

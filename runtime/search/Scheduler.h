@@ -8,7 +8,7 @@
 #include <mutex>
 #include <thread>
 
-namespace heddle {
+namespace heddle::runtime {
 
 struct Request {
   std::int64_t id;
@@ -59,4 +59,4 @@ private:
   bool stopping = false;
 };
 
-} // namespace heddle
+} // namespace heddle::runtime

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-namespace heddle {
+namespace heddle::runtime {
 
 constexpr int maxBeamSize = 64;
 constexpr float maxLengthPenalty = 10;
@@ -31,4 +31,4 @@ struct Hypothesis {
   Ending ending = Ending::EndToken;
 };
 
-} // namespace heddle
+} // namespace heddle::runtime

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-namespace heddle {
+namespace heddle::runtime {
 
 /// The free list of a cache. A new slot is opened only when no used one is free, so the memory
 /// touched is that of the most slots ever held, however large the cache.
@@ -77,4 +77,4 @@ private:
   std::vector<Node> nodes;
 };
 
-} // namespace heddle
+} // namespace heddle::runtime

@@ -2,7 +2,7 @@
 
 #include "runtime/core/Error.h"
 
-namespace heddle {
+namespace heddle::runtime {
 namespace {
 
 constexpr std::string_view byteOrderMark = "\xef\xbb\xbf";
@@ -55,4 +55,4 @@ Line LineSplitter::takeLine() {
   return line;
 }
 
-} // namespace heddle
+} // namespace heddle::runtime

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace heddle {
+namespace heddle::runtime {
 
 struct Line {
   /// Without its line ending or a byte-order mark.
@@ -34,4 +34,4 @@ private:
   bool atStart = true;
 };
 
-} // namespace heddle
+} // namespace heddle::runtime

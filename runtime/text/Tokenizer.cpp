@@ -9,7 +9,7 @@
 #include <charconv>
 #include <iterator>
 
-namespace heddle {
+namespace heddle::runtime {
 namespace {
 
 class SentencePieceTokenizer final : public Tokenizer {
@@ -91,4 +91,4 @@ std::unique_ptr<Tokenizer> Tokenizer::create(const heddle_program &program) {
   return std::make_unique<SentencePieceTokenizer>(program);
 }
 
-} // namespace heddle
+} // namespace heddle::runtime

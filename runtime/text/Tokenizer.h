@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-namespace heddle {
+namespace heddle::runtime {
 
 /// Converts between text and a program's tokens. Any threads may use it at once.
 class Tokenizer {
@@ -31,4 +31,4 @@ inline std::string_view asText(heddle_bytes bytes) {
   return {reinterpret_cast<const char *>(bytes.data), static_cast<std::size_t>(bytes.size)};
 }
 
-} // namespace heddle
+} // namespace heddle::runtime

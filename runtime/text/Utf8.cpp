@@ -4,7 +4,7 @@
 #include <bit>
 #include <optional>
 
-namespace heddle {
+namespace heddle::runtime {
 namespace {
 
 struct Character {
@@ -65,4 +65,4 @@ bool isBlank(std::string_view text) {
   return true;
 }
 
-} // namespace heddle
+} // namespace heddle::runtime

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace heddle {
+namespace heddle::runtime {
 
 /// Replaces NUL, and each byte that is not part of well-formed UTF-8, with U+FFFD. Returns whether
 /// there was any.
@@ -12,4 +12,4 @@ bool repairUtf8(std::string &text);
 /// Whether `text` has nothing but Unicode white space.
 bool isBlank(std::string_view text);
 
-} // namespace heddle
+} // namespace heddle::runtime

@@ -12,7 +12,7 @@
 #include <random>
 #include <system_error>
 
-namespace heddle {
+namespace heddle::runtime {
 namespace {
 
 namespace fs = std::filesystem;
@@ -146,4 +146,4 @@ void Output::commit() {
 
 void Output::fail() const { throw Error("cannot write {}: {}", name, lastError()); }
 
-} // namespace heddle
+} // namespace heddle::runtime

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <utility>
 
-namespace heddle {
+namespace heddle::runtime {
 
 /// Owns a file descriptor, or is negative.
 class Descriptor {
@@ -69,4 +69,4 @@ private:
   bool draftIsNamed = false;
 };
 
-} // namespace heddle
+} // namespace heddle::runtime

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <array>
 
-namespace heddle {
+namespace heddle::runtime {
 namespace {
 
 /// A hundred sentences or so: enough to fill a batch, and quickly tokenized.
@@ -116,4 +116,4 @@ void LineTranslator::writeFinished(Output &output) {
   output.write(text);
 }
 
-} // namespace heddle
+} // namespace heddle::runtime

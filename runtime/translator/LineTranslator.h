@@ -10,7 +10,7 @@
 #include <functional>
 #include <string>
 
-namespace heddle {
+namespace heddle::runtime {
 
 struct Totals {
   std::int64_t sentences = 0;
@@ -61,4 +61,4 @@ private:
   Scheduler scheduler;
 };
 
-} // namespace heddle
+} // namespace heddle::runtime

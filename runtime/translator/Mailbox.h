@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-namespace heddle {
+namespace heddle::runtime {
 
 /// Carries results from the lanes to a thread that waits in `poll`, for them or for input.
 class Mailbox {
@@ -55,4 +55,4 @@ private:
   std::exception_ptr failure;
 };
 
-} // namespace heddle
+} // namespace heddle::runtime

@@ -12,7 +12,7 @@
 #include <cstdlib>
 #include <new>
 
-namespace heddle {
+namespace heddle::runtime {
 namespace {
 
 /// Unlike fmt::print, this does not throw: there is nowhere to report a failure to report.
@@ -60,7 +60,7 @@ int run(const heddle_program &program, const std::string &name, const Translator
 }
 
 } // namespace
-} // namespace heddle
+} // namespace heddle::runtime
 
 int main(int argc, char **argv) {
   // Both then arrive as failed writes, which can be told apart and cleaned up after.
@@ -68,11 +68,12 @@ int main(int argc, char **argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   const char *name = program_invocation_short_name;
   try {
-    const auto parsed = heddle::parseOptions(name, argc, argv);
-    if (const auto *status = std::get_if<heddle::ExitStatus>(&parsed))
+    const auto parsed = heddle::runtime::parseOptions(name, argc, argv);
+    if (const auto *status = std::get_if<heddle::runtime::ExitStatus>(&parsed))
       return status->value;
-    return heddle::run(heddle_compiled_program, name, std::get<heddle::TranslatorOptions>(parsed));
-  } catch (const heddle::PipeClosed &) {
+    return heddle::runtime::run(heddle_compiled_program, name,
+                                std::get<heddle::runtime::TranslatorOptions>(parsed));
+  } catch (const heddle::runtime::PipeClosed &) {
     return EXIT_SUCCESS;
   } catch (const std::bad_alloc &) {
     std::fprintf(stderr, "%s: error: out of memory\n", name);

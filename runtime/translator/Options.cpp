@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-namespace heddle {
+namespace heddle::runtime {
 namespace {
 
 constexpr int wrongUsage = 2;
@@ -84,4 +84,4 @@ std::variant<TranslatorOptions, ExitStatus> parseOptions(const std::string &name
   return options;
 }
 
-} // namespace heddle
+} // namespace heddle::runtime

@@ -5,7 +5,7 @@
 #include <string>
 #include <variant>
 
-namespace heddle {
+namespace heddle::runtime {
 
 struct TranslatorOptions {
   /// "-" is the standard stream.
@@ -26,4 +26,4 @@ struct ExitStatus {
 std::variant<TranslatorOptions, ExitStatus> parseOptions(const std::string &name, int argc,
                                                          const char *const *argv);
 
-} // namespace heddle
+} // namespace heddle::runtime

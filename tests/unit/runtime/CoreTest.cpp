@@ -12,7 +12,7 @@
 #include <latch>
 #include <limits>
 
-namespace heddle {
+namespace heddle::runtime {
 namespace {
 
 using namespace std::chrono_literals;
@@ -161,4 +161,4 @@ TEST(Isa, ChoosesTheFirstSupportedVariantOrExplains) {
 #endif
 
 } // namespace
-} // namespace heddle
+} // namespace heddle::runtime

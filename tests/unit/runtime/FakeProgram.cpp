@@ -14,7 +14,7 @@
   if (const bool holds = (condition); !holds)                                                      \
   return __LINE__
 
-namespace heddle::fake {
+namespace heddle::runtime::fake {
 namespace {
 
 constexpr int sourceVocabulary = 100;
@@ -189,4 +189,4 @@ std::vector<Sequence> randomSources(int count) {
   return sources;
 }
 
-} // namespace heddle::fake
+} // namespace heddle::runtime::fake

@@ -8,7 +8,7 @@
 
 /// A hand-made program whose logits are a hash of the source and the history. Its functions see
 /// both only through the tables and caches, and fail if a call breaks the contract.
-namespace heddle::fake {
+namespace heddle::runtime::fake {
 
 constexpr Token startToken = 0;
 constexpr Token endToken = 1;
@@ -37,4 +37,4 @@ heddle_program program(const Weights &weights) noexcept;
 /// Sources of many lengths, without `poison` or `fatal`.
 std::vector<Sequence> randomSources(int count);
 
-} // namespace heddle::fake
+} // namespace heddle::runtime::fake

@@ -3,7 +3,7 @@
 #include "tests/unit/runtime/FakeProgram.h"
 
 namespace {
-constexpr heddle::fake::Weights weights{.vocabulary = 20};
+constexpr heddle::runtime::fake::Weights weights{.vocabulary = 20};
 } // namespace
 
-const heddle_program heddle_compiled_program = heddle::fake::program(weights);
+const heddle_program heddle_compiled_program = heddle::runtime::fake::program(weights);

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace heddle::fake {
+namespace heddle::runtime::fake {
 
 /// CTranslate2's search on the fake model, with whole sequences and the whole vocabulary.
 inline Hypothesis naiveSearch(int vocabulary, const Sequence &source,
@@ -57,4 +57,4 @@ inline Hypothesis naiveSearch(int vocabulary, const Sequence &source,
   return *std::ranges::max_element(finished, {}, &Hypothesis::score);
 }
 
-} // namespace heddle::fake
+} // namespace heddle::runtime::fake

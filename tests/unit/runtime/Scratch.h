@@ -7,7 +7,7 @@
 #include <iterator>
 #include <string>
 
-namespace heddle {
+namespace heddle::runtime {
 
 /// A temporary folder for one test.
 class Scratch {
@@ -34,4 +34,4 @@ public:
       std::filesystem::temp_directory_path() / ("heddle-runtime-" + std::to_string(getpid()));
 };
 
-} // namespace heddle
+} // namespace heddle::runtime

@@ -32,7 +32,7 @@ thread_local long allocations = 0;
   std::free(memory);
 }
 
-namespace heddle {
+namespace heddle::runtime {
 namespace {
 
 /// A CPU device that keeps count of what it is asked.
@@ -277,4 +277,4 @@ TEST(Scheduler, ReportsAFailedCall) {
 }
 
 } // namespace
-} // namespace heddle
+} // namespace heddle::runtime

@@ -5,7 +5,7 @@
 
 #include <gmock/gmock.h>
 
-namespace heddle {
+namespace heddle::runtime {
 namespace {
 
 using namespace std::string_literals;
@@ -103,4 +103,4 @@ TEST(LineSplitter, DropsAnEndlessLine) {
 }
 
 } // namespace
-} // namespace heddle
+} // namespace heddle::runtime

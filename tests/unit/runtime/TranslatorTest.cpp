@@ -7,7 +7,7 @@
 #include <gmock/gmock.h>
 #include <sys/wait.h>
 
-namespace heddle {
+namespace heddle::runtime {
 namespace {
 
 using testing::AllOf;
@@ -145,4 +145,4 @@ TEST_F(Translator, DescribesItself) {
 }
 
 } // namespace
-} // namespace heddle
+} // namespace heddle::runtime
