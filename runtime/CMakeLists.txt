@@ -7,6 +7,15 @@ add_library(heddle_runtime STATIC
   core/Runner.cpp
   core/Sequence.cpp
   core/ThreadPool.cpp
+  devices/CudaDevice.cpp
+  devices/CudaGpu.cpp
+  devices/CudaQueue.cpp
+  devices/Driver.cpp
+  devices/Launcher.cpp
+  devices/OpenClDevice.cpp
+  devices/OpenClGpu.cpp
+  devices/OpenDevice.cpp
+  search/Batching.cpp
   search/BeamSearch.cpp
   search/Engine.cpp
   search/Scheduler.cpp
@@ -15,7 +24,7 @@ add_library(heddle_runtime STATIC
   text/Utf8.cpp)
 target_link_libraries(heddle_runtime
   PUBLIC fmt::fmt-header-only Threads::Threads
-  PRIVATE heddle::SentencePiece)
+  PRIVATE heddle::SentencePiece ${CMAKE_DL_LIBS})
 
 # `main` and what only it needs. With an object that defines heddle_compiled_program, a translator.
 add_library(heddle_translator STATIC

@@ -4,12 +4,22 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <string>
 #include <utility>
 
 namespace heddle::runtime {
 
 class Buffer;
+
+/// The state of a device that has memory of its own.
+struct GpuStatus {
+  std::string name;
+  std::size_t freeBytes = 0, largestBuffer = 0;
+  /// By all lanes since the device was opened, the weights included.
+  std::int64_t uploadedBytes = 0, downloadedBytes = 0;
+};
 
 /// Where a program's memory lives and its code runs. Nothing else in the runtime may take a
 /// heddle_address for a pointer. Failures throw Error.
@@ -30,14 +40,28 @@ public:
 
   /// The buffer's contents are unspecified. It must not outlive the device.
   virtual Buffer allocate(std::size_t size, Use use) = 0;
+  /// `from` is free to change on return.
   virtual void upload(heddle_address to, std::span<const std::byte> from) = 0;
   /// Waits for the calls before it.
   virtual void download(std::span<std::byte> to, heddle_address from) = 0;
+  /// As `download`, but `to` may be filled as late as the next `download`, which so saves a wait.
+  virtual void beginDownload(std::span<std::byte> to, heddle_address from) { download(to, from); }
   virtual void run(heddle_function function, const heddle_call &call) = 0;
+  /// As `run`, for a call that is likely to come again with other contents in its tables. The
+  /// device may then repeat the launches that it recorded, without calling `function`.
+  virtual void runRecurring(heddle_function function, const heddle_call &call) {
+    run(function, call);
+  }
+  /// The row count to round a step up to, so that calls recur.
+  [[nodiscard]] virtual int stepRows(int rows) const { return rows; }
   [[nodiscard]] virtual heddle_address weights() const = 0;
+  /// Nothing for the host. Too slow to ask at every step.
+  [[nodiscard]] virtual std::optional<GpuStatus> gpuStatus() const { return std::nullopt; }
 
   /// How many threads may use the device at once, each with buffers of its own.
   [[nodiscard]] virtual int lanes() const { return 1; }
+  /// The device as one of those threads must use it.
+  virtual Device &lane(int /*index*/) { return *this; }
   /// Says how many of them have work, so that a lone one can be given the whole device.
   virtual void setBusyLanes(int /*count*/) {}
 

@@ -75,6 +75,8 @@ bool cpuSupports(std::string_view isa) {
 #endif
 }
 
+bool isGpuIsa(std::string_view isa) { return isa == "cuda" || isa == "opencl"; }
+
 std::string_view forcedIsa() {
   const char *name = std::getenv("HEDDLE_ISA");
   return name != nullptr ? name : "";
@@ -87,7 +89,8 @@ const heddle_variant &chooseVariant(const heddle_program &program, std::string_v
 
   std::vector<std::string_view> compiled;
   for (const heddle_variant &variant : std::span(program.variants, program.variant_count)) {
-    if ((forced.empty() || forced == variant.isa) && cpuSupports(variant.isa))
+    if ((forced.empty() || forced == variant.isa) &&
+        (isGpuIsa(variant.isa) || cpuSupports(variant.isa)))
       return variant;
     compiled.emplace_back(variant.isa);
   }
@@ -97,7 +100,7 @@ const heddle_variant &chooseVariant(const heddle_program &program, std::string_v
                 fmt::join(compiled, ", "));
   if (std::ranges::count(compiled, forced) != 0)
     throw Error("HEDDLE_ISA is {}, which this CPU does not support", forced);
-  if (std::ranges::count(knownIsas, forced) != 0)
+  if (std::ranges::count(knownIsas, forced) != 0 || isGpuIsa(forced))
     throw Error("HEDDLE_ISA is {}, but the model was compiled only for {}", forced,
                 fmt::join(compiled, ", "));
   throw Error("HEDDLE_ISA is '{}', which is not an instruction set; the model has {}", forced,

@@ -16,10 +16,14 @@ namespace heddle::runtime {
 ///     neondot     AArch64 and its dot-product extension
 bool cpuSupports(std::string_view isa);
 
+/// Whether `isa` is cuda or opencl.
+bool isGpuIsa(std::string_view isa);
+
 /// The instruction set that HEDDLE_ISA names, or nothing.
 std::string_view forcedIsa();
 
-/// The variant for `forced`, or if that is empty the fastest that this CPU runs. Throws Error.
+/// The variant for `forced`, or if that is empty the fastest that this CPU runs. A GPU's is taken
+/// on trust until its device is opened. Throws Error.
 const heddle_variant &chooseVariant(const heddle_program &program,
                                     std::string_view forced = forcedIsa());
 

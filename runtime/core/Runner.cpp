@@ -36,6 +36,12 @@ void addRows(Table &table, std::span<const Token> tokens, std::span<const Slot> 
                   .keys = {sourceKeys, targetKeys}});
 }
 
+heddle_function require(heddle_function function, const char *name) {
+  if (function == nullptr)
+    throw Error("the model was compiled without its {} function", name);
+  return function;
+}
+
 } // namespace
 
 Runner::Runner(const Model &model, CacheSlots slots) : model(model), slots(slots) {
@@ -47,6 +53,27 @@ Runner::Runner(const Model &model, CacheSlots slots) : model(model), slots(slots
   allocateCache(HEDDLE_TARGET_CACHE, slots.target);
 }
 
+void Runner::warmUp(int encodeTokens, int stepRows, int candidates) {
+  const auto reserveSide = [&](heddle_domain side, int rows, std::size_t keysPerRow) {
+    reserve(pools[side], paddedRows(rows) * model.program.row_bytes[side]);
+    reserve(tables[side], rows * (sizeof(heddle_row) + (keysPerRow * sizeof(Slot))));
+  };
+  stepRows = model.device.stepRows(stepRows);
+  reserveSide(HEDDLE_SOURCE, encodeTokens, 1);
+  reserveSide(HEDDLE_TARGET, stepRows, HEDDLE_SIDES * model.program.max_length);
+  reserveResults(stepRows, candidates);
+
+  // Token 0, in slot 0.
+  const std::array<std::int32_t, 1> zero{};
+  const std::array<std::span<const std::int32_t>, 1> sentence{zero};
+  encode(sentence, sentence);
+  Table table;
+  table.reset(1);
+  const heddle_span keys = table.addList(zero);
+  addRows(table, zero, zero, keys, keys);
+  step(table, candidates);
+}
+
 void Runner::encode(std::span<const std::span<const Token>> sentences,
                     std::span<const std::span<const Slot>> sentenceSlots) {
   sourceTable.reset(countTokens(sentences));
@@ -55,20 +82,25 @@ void Runner::encode(std::span<const std::span<const Token>> sentences,
 
   heddle_call call = newCall();
   bind(call, HEDDLE_SOURCE, sourceTable);
-  run(model.variant.encode, "encode", call);
+  model.device.run(require(model.variant.encode, "encode"), call);
 }
 
 Candidates Runner::step(const Table &target, int candidates) {
+  // A copy of a row writes the same values to the same slot, which is harmless.
+  const int rows = model.device.stepRows(target.rows());
+  if (rows > target.rows())
+    paddedTable.assignPadded(target, rows);
   heddle_call call = newCall();
-  bind(call, HEDDLE_TARGET, target);
+  bind(call, HEDDLE_TARGET, rows > target.rows() ? paddedTable : target);
+  reserveResults(rows, candidates);
   call.candidates = candidates;
-  call.results[0] = reserve(results[0], paddedRows(target.rows()) * candidates * sizeof(float));
-  call.results[1] = reserve(results[1], paddedRows(target.rows()) * candidates * sizeof(Token));
-  run(model.variant.step, "step", call);
+  call.results[0] = results[0].address();
+  call.results[1] = results[1].address();
+  model.device.runRecurring(require(model.variant.step, "step"), call);
 
   logProbabilities.resize(static_cast<std::size_t>(target.rows()) * candidates);
   tokens.resize(logProbabilities.size());
-  model.device.download(std::as_writable_bytes(std::span(logProbabilities)), call.results[0]);
+  model.device.beginDownload(std::as_writable_bytes(std::span(logProbabilities)), call.results[0]);
   model.device.download(std::as_writable_bytes(std::span(tokens)), call.results[1]);
   return {.logProbabilities = logProbabilities, .tokens = tokens, .width = candidates};
 }
@@ -98,7 +130,7 @@ std::vector<float> Runner::forward(std::span<const Sequence> sources,
   const std::size_t rows = targetTable.rows();
   const std::size_t pitch = model.program.logits_pitch * sizeof(float);
   call.results[0] = reserve(results[0], paddedRows(targetTable.rows()) * pitch);
-  run(model.variant.forward, "forward", call);
+  model.device.run(require(model.variant.forward, "forward"), call);
 
   const std::size_t width = model.program.vocabulary[HEDDLE_TARGET];
   std::vector<float> logits(rows * width);
@@ -124,6 +156,11 @@ heddle_address Runner::reserve(Buffer &buffer, std::size_t size) {
   return buffer.address();
 }
 
+void Runner::reserveResults(int rows, int candidates) {
+  reserve(results[0], paddedRows(rows) * candidates * sizeof(float));
+  reserve(results[1], paddedRows(rows) * candidates * sizeof(Token));
+}
+
 void Runner::bind(heddle_call &call, heddle_domain side, const Table &table) {
   assert(table.rowsAdded() == table.rows());
   call.rows[side] = table.rows();
@@ -131,12 +168,6 @@ void Runner::bind(heddle_call &call, heddle_domain side, const Table &table) {
   call.table_sizes[side] = table.size();
   call.tables[side] = reserve(tables[side], table.bytes().size());
   model.device.upload(call.tables[side], table.bytes());
-}
-
-void Runner::run(heddle_function function, const char *name, const heddle_call &call) {
-  if (function == nullptr)
-    throw Error("the model was compiled without its {} function", name);
-  model.device.run(function, call);
 }
 
 } // namespace heddle::runtime

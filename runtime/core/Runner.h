@@ -40,6 +40,11 @@ class Runner {
 public:
   explicit Runner(const Model &model, CacheSlots slots = {});
 
+  /// Does now what the first calls would, so that none is slow and no buffer moves: makes room for
+  /// calls up to these sizes, and has the device load its kernels. Overwrites each cache's first
+  /// slot.
+  void warmUp(int encodeTokens, int stepRows, int candidates);
+
   /// Encodes whole sentences, where token i of sentence s goes to slot `slots[s][i]`.
   void encode(std::span<const std::span<const Token>> sentences,
               std::span<const std::span<const Slot>> slots);
@@ -54,15 +59,15 @@ public:
 private:
   [[nodiscard]] heddle_call newCall() const;
   heddle_address reserve(Buffer &buffer, std::size_t size);
+  void reserveResults(int rows, int candidates);
   void bind(heddle_call &call, heddle_domain side, const Table &table);
-  void run(heddle_function function, const char *name, const heddle_call &call);
 
   Model model;
   CacheSlots slots;
   std::array<Buffer, HEDDLE_DOMAINS> pools;
   std::array<Buffer, HEDDLE_SIDES> tables;
   std::array<Buffer, 2> results;
-  Table sourceTable;
+  Table sourceTable, paddedTable;
   std::vector<float> logProbabilities;
   std::vector<Token> tokens;
 };

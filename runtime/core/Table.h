@@ -2,6 +2,7 @@
 
 #include "runtime/Program.h"
 
+#include <algorithm>
 #include <cassert>
 #include <cstddef>
 #include <cstdint>
@@ -46,6 +47,22 @@ public:
     const heddle_span span = addList(count);
     std::iota(words.begin() + span.first, words.end(), first);
     return span;
+  }
+
+  /// Becomes `other`, with copies of its last row up to `rows`.
+  void assignPadded(const Table &other, int rows) {
+    assert(other.added > 0 && other.added == other.rowCount && rows >= other.rowCount);
+    reset(rows);
+    const int shift = (rows - other.rowCount) * static_cast<int>(wordsPerRow);
+    for (int index = 0; index < rows; ++index) {
+      heddle_row row;
+      std::memcpy(&row, &other.words[std::min(index, other.rowCount - 1) * wordsPerRow],
+                  sizeof row);
+      for (heddle_span &keys : row.keys)
+        keys.first += shift;
+      addRow(row);
+    }
+    addList(std::span(other.words).subspan(other.rowCount * wordsPerRow));
   }
 
   /// Valid until the next list is added.

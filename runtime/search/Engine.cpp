@@ -49,6 +49,14 @@ Engine::Engine(const Model &model, const SearchOptions &searchOptions,
     sentence.slots.reserve(program.max_length);
     spare.push_back(&sentence);
   }
+  // A CPU has no kernels to load, and is better off touching only the memory that it comes to need.
+  if (model.device.gpuStatus()) {
+    const std::int64_t encodeTokens =
+        std::max<std::int64_t>(batch.encodeTokens, program.max_length);
+    runner.warmUp(static_cast<int>(std::min<std::int64_t>(encodeTokens, capacity.source)),
+                  batch.size * search.beamSize,
+                  BeamSearch::candidatesNeeded(program, search.beamSize));
+  }
 }
 
 int Engine::lengthLimit(std::int64_t sourceLength) const {

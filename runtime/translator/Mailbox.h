@@ -29,7 +29,9 @@ public:
   void post(std::int64_t id, const Hypothesis &hypothesis) {
     const std::scoped_lock lock(mutex);
     results.emplace_back(id, hypothesis);
-    eventfd_write(bell.get(), 1);
+    // One ring stands until the next collection, and a GPU waits while its lane makes system calls.
+    if (results.size() == 1)
+      eventfd_write(bell.get(), 1);
   }
 
   void post(std::exception_ptr exception) {

@@ -1,7 +1,8 @@
 // The program around a compiled model. Only this folder prints or decides an exit status.
 
-#include "runtime/core/CpuDevice.h"
 #include "runtime/core/Isa.h"
+#include "runtime/devices/OpenDevice.h"
+#include "runtime/search/Batching.h"
 #include "runtime/translator/LineTranslator.h"
 #include "runtime/translator/Options.h"
 
@@ -25,17 +26,40 @@ void printAbout(const heddle_program &program, const heddle_variant &chosen) {
   for (const heddle_variant &variant : std::span(program.variants, program.variant_count))
     fmt::print(" {}", variant.isa);
   fmt::print("\ninstruction set: {}\n", chosen.isa);
+  if (!isGpuIsa(chosen.isa))
+    return;
+  heddle_program weightless = program;
+  weightless.weights = {};
+  try {
+    fmt::print("device: {}\n", openDevice(weightless, chosen, 1)->gpuStatus()->name);
+  } catch (const Error &error) {
+    fmt::print("device: none ({})\n", error.what());
+  }
 }
 
-void printStats(const Totals &totals, double seconds, int threads, const heddle_variant &variant) {
-  printError(fmt::format("sentences: {}\nsource tokens: {}\noutput tokens: {}\nseconds: {:.3f}\n"
+using Clock = std::chrono::steady_clock;
+using Seconds = std::chrono::duration<double>;
+
+/// `startUp` is the time to open the device and to load the tokenizer, the weights and the kernels.
+void printStats(const Totals &totals, Seconds startUp, Seconds translating, int threads,
+                const heddle_variant &variant) {
+  printError(fmt::format("sentences: {}\nsource tokens: {}\noutput tokens: {}\n"
+                         "start-up seconds: {:.3f}\nseconds: {:.3f}\n"
                          "tokens/s: {:.0f}\nthreads: {}\nisa: {}\n",
-                         totals.sentences, totals.sourceTokens, totals.outputTokens, seconds,
-                         static_cast<double>(totals.outputTokens) / seconds, threads, variant.isa));
+                         totals.sentences, totals.sourceTokens, totals.outputTokens,
+                         startUp.count(), translating.count(),
+                         static_cast<double>(totals.outputTokens) / translating.count(), threads,
+                         variant.isa));
+}
+
+void printTraffic(const GpuStatus &before, const GpuStatus &after) {
+  printError(fmt::format("device: {}\nbytes uploaded: {}\nbytes downloaded: {}\n", after.name,
+                         after.uploadedBytes - before.uploadedBytes,
+                         after.downloadedBytes - before.downloadedBytes));
 }
 
 int run(const heddle_program &program, const std::string &name, const TranslatorOptions &options) {
-  const auto start = std::chrono::steady_clock::now();
+  const auto start = Clock::now();
   const heddle_variant &variant = chooseVariant(program);
   if (options.about) {
     printAbout(program, variant);
@@ -44,17 +68,20 @@ int run(const heddle_program &program, const std::string &name, const Translator
 
   Input input(options.input);
   Output output(options.output, input);
-  CpuDevice device(program, options.threads);
+  const std::unique_ptr<Device> device = openDevice(program, variant, options.threads);
   LineTranslator translator(
-      {.program = program, .variant = variant, .device = device}, options.search,
-      {.size = options.batchSize},
+      {.program = program, .variant = variant, .device = *device}, options.search,
+      batchFor(*device, options.batchSize),
       [&](std::string_view message) { printError(fmt::format("{}: {}\n", name, message)); });
+  const std::optional<GpuStatus> gpu = device->gpuStatus();
+  const auto ready = Clock::now();
   const Totals totals = translator.translate(input, output);
   output.commit();
 
   if (options.stats) {
-    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-    printStats(totals, elapsed.count(), options.threads, variant);
+    printStats(totals, ready - start, Clock::now() - ready, options.threads, variant);
+    if (gpu)
+      printTraffic(*gpu, *device->gpuStatus());
   }
   return totals.failedLines == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

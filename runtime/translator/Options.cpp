@@ -11,7 +11,6 @@ namespace heddle::runtime {
 namespace {
 
 constexpr int wrongUsage = 2;
-constexpr int sentencesPerThread = 32;
 constexpr int maxCount = 1 << 20;
 
 /// Unlike CLI::Range, this refuses NaN and keeps out of the help.
@@ -41,8 +40,9 @@ void addFlags(CLI::App &app, TranslatorOptions &options) {
                  "Higher values favour longer translations (1)")
       ->type_name("X")
       ->check(between(-maxLengthPenalty, maxLengthPenalty));
-  app.add_option("--batch-size", options.batchSize,
-                 "Most sentences in flight (32 a thread); 1 gives the lowest latency")
+  app.add_option(
+         "--batch-size", options.batchSize,
+         "Most sentences in flight (32 a thread; 256 or 512 on a GPU); 1 gives the lowest latency")
       ->type_name("N")
       ->check(between(1, maxCount));
   app.add_option("--threads", options.threads, "Most cores to use (all that are available)")
@@ -79,8 +79,6 @@ std::variant<TranslatorOptions, ExitStatus> parseOptions(const std::string &name
   // Threads beyond the cores would only take turns, and each would bring its own caches.
   const int cores = availableCores();
   options.threads = options.threads > 0 ? std::min(options.threads, cores) : cores;
-  if (options.batchSize == 0)
-    options.batchSize = sentencesPerThread * options.threads;
   return options;
 }
 

@@ -11,6 +11,7 @@ struct TranslatorOptions {
   /// "-" is the standard stream.
   std::string input = "-", output = "-";
   SearchOptions search;
+  /// With 0 it suits the device.
   int batchSize = 0;
   int threads = 0;
   bool stats = false;

@@ -3,9 +3,13 @@ add_library(fake_program OBJECT FakeProgram.cpp)
 add_executable(fake-translator FakeTranslator.cpp)
 target_link_libraries(fake-translator PRIVATE fake_program heddle_translator)
 
+add_library(fake_cuda SHARED FakeCuda.cpp)
+set_target_properties(fake_cuda PROPERTIES CXX_VISIBILITY_PRESET default)
+
 heddle_add_test(runtime-test
-  SOURCES CoreTest.cpp SearchTest.cpp TextTest.cpp TranslatorTest.cpp
-  LIBRARIES fake_program heddle_runtime)
+  SOURCES CoreTest.cpp CudaTest.cpp OpenClTest.cpp SearchTest.cpp TextTest.cpp TranslatorTest.cpp
+  LIBRARIES fake_cuda fake_program heddle_runtime)
 add_dependencies(runtime-test fake-translator)
 target_compile_definitions(runtime-test PRIVATE
+  HEDDLE_FAKE_CUDA="$<TARGET_FILE:fake_cuda>"
   HEDDLE_FAKE_TRANSLATOR="$<TARGET_FILE:fake-translator>")

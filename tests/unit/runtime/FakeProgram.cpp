@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <cstring>
 #include <limits>
+#include <map>
 #include <numeric>
 #include <random>
-#include <set>
 #include <string_view>
 
 /// A broken promise fails the call, with the line that noticed as its status.
@@ -67,9 +68,11 @@ int store(const heddle_call &call, int side, int cache) {
   REQUIRE(call.pools[side] % HEDDLE_BUFFER_ALIGNMENT == 0);
   const int granules = (call.rows[side] + HEDDLE_ROW_GRANULE - 1) / HEDDLE_ROW_GRANULE;
   std::fill_n(at<Entry>(call.pools[side]), granules * HEDDLE_ROW_GRANULE, Entry{});
-  std::set<Slot> written;
+  // Only copies of one row may share a slot.
+  std::map<Slot, heddle_row> written;
   for (const heddle_row &row : rowsOf(call, side)) {
-    REQUIRE(row.slot >= 0 && row.slot < call.rows[cache] && written.insert(row.slot).second);
+    REQUIRE(row.slot >= 0 && row.slot < call.rows[cache]);
+    REQUIRE(std::memcmp(&written.emplace(row.slot, row).first->second, &row, sizeof row) == 0);
     at<Entry>(call.pools[cache])[row.slot] = {.token = row.token, .position = row.position};
   }
   return 0;
