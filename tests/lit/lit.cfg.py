@@ -1,0 +1,29 @@
+"""To run some tests by hand: /usr/lib/llvm-22/bin/lit -v tests/lit/dialect [-Dbuild=FOLDER]"""
+
+import os
+import sys
+from pathlib import Path
+
+import lit.formats
+
+here = Path(__file__).resolve().parent
+root = here.parent.parent
+build = Path(lit_config.params.get("build", root / "build")).resolve()
+llvm_tools = lit_config.params.get("llvm_tools", "/usr/lib/llvm-22/bin")
+
+config.name = "heddle"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".mlir", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = str(here)
+config.test_exec_root = str(build / "tests" / "lit")
+
+config.environment["PATH"] = os.pathsep.join([str(build / "bin"), llvm_tools, os.environ["PATH"]])
+# heddle compiles a definition with it.
+if "CXX" in os.environ:
+    config.environment["CXX"] = os.environ["CXX"]
+
+config.substitutions += [
+    ("%{root}", str(root)),
+    ("%{inner-loops}", f"{sys.executable} {here / 'tools' / 'inner_loops.py'}"),
+]
