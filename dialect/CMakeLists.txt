@@ -10,8 +10,7 @@ heddle_tablegen(heddle_dialect_generated
   Dialect.td    Types.h.inc        -gen-typedef-decls
   Dialect.td    Types.cpp.inc      -gen-typedef-defs
   Interfaces.td Interfaces.h.inc   -gen-op-interface-decls
-  Interfaces.td Interfaces.cpp.inc -gen-op-interface-defs
-  Ops.td        Dialect.md         -gen-dialect-doc)
+  Interfaces.td Interfaces.cpp.inc -gen-op-interface-defs)
 
 add_library(heddle_dialect STATIC
   Diagnostics.cpp
@@ -30,3 +29,4 @@ add_library(heddle_dialect STATIC
   reference/Rows.cpp
   reference/Softmax.cpp)
 target_link_libraries(heddle_dialect PUBLIC heddle::MLIR heddle_dialect_generated)
+heddle_precompile_mlir(heddle_dialect)

@@ -56,6 +56,13 @@ void HeddleDialect::initialize() {
   addInterfaces<Aliases, Folding>();
 }
 
+LogicalResult PackedAttr::verify(function_ref<InFlightDiagnostic()> emitError, int64_t panel,
+                                 int64_t group) {
+  if (panel < 1 || group < 1)
+    return emitError() << "a packed layout needs a positive panel and group";
+  return success();
+}
+
 LogicalResult SequencesType::verify(function_ref<InFlightDiagnostic()> emitError, Domain side) {
   if (side != Domain::Source && side != Domain::Target)
     return emitError() << "sequences are of the source or the target, not of a cache";

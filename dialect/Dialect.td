@@ -68,6 +68,7 @@ def Heddle_PackedAttr : AttrDef<Heddle_Dialect, "Packed"> {
   }];
   let parameters = (ins "int64_t":$panel, "int64_t":$group);
   let assemblyFormat = "`<` struct(params) `>`";
+  let genVerifyDecl = 1;
 }
 
 def Heddle_SequencesType : TypeDef<Heddle_Dialect, "Sequences"> {

@@ -11,3 +11,4 @@ add_library(heddle_transforms STATIC
   PlanMemory.cpp
   Quantize.cpp)
 target_link_libraries(heddle_transforms PUBLIC heddle_dialect heddle_passes_generated)
+heddle_precompile_mlir(heddle_transforms)

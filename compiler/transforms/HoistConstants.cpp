@@ -38,6 +38,12 @@ struct HoistConstants : impl::HoistConstantsBase<HoistConstants> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
     const auto functions = llvm::to_vector(module.getOps<func::FuncOp>());
+    for (func::FuncOp function : functions) {
+      if (function.isExternal() || llvm::any_of(function.getArgumentTypes(), isConstant)) {
+        function.emitError("expected a function with a body, and no constant as an argument");
+        return signalPassFailure();
+      }
+    }
     IRRewriter builder(OpBuilder::atBlockBegin(module.getBody()));
     auto prepare =
         func::FuncOp::create(builder, module.getLoc(), "prepare", builder.getFunctionType({}, {}));

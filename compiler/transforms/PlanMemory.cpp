@@ -58,8 +58,15 @@ class Planner {
 public:
   explicit Planner(ModuleOp module) : weights(weightOffsets(module)) {}
 
-  void plan(Block &body) {
-    for (Operation &op : body.without_terminator()) {
+  LogicalResult plan(func::FuncOp function) {
+    if (!llvm::all_of(function.getArgumentTypes(), llvm::IsaPred<SequencesType>))
+      return function.emitError("expected a function of sequences alone");
+    for (Operation &op : function.front().without_terminator()) {
+      if (!isa<func::CallOp, CacheOp, PreparedOp>(op))
+        return op.emitOpError("is not in a kernel");
+      if (auto prepared = dyn_cast<PreparedOp>(op);
+          prepared && prepared.getIndex() >= weights.size() - 1)
+        return op.emitOpError("names no result of @prepare");
       const auto offsets = llvm::map_to_vector(op.getResults(), [&](Value x) { return place(x); });
       op.setAttr(offsetsName, DenseI64ArrayAttr::get(op.getContext(), offsets));
       // Only now, so that no kernel writes over what it reads.
@@ -69,6 +76,7 @@ public:
             llvm::none_of(value.getUsers(), [&](Operation *x) { return op.isBeforeInBlock(x); }))
           poolOf(value).release(offsetOf(value));
     }
+    return success();
   }
 
   [[nodiscard]] SmallVector<int64_t> rowBytes() const {
@@ -104,8 +112,8 @@ struct PlanMemory : impl::PlanMemoryBase<PlanMemory> {
     ModuleOp module = getOperation();
     Planner planner(module);
     for (func::FuncOp function : module.getOps<func::FuncOp>())
-      if (function.isPublic() && function.getName() != "prepare")
-        planner.plan(function.front());
+      if (function.isPublic() && function.getName() != "prepare" && failed(planner.plan(function)))
+        return signalPassFailure();
     module->setAttr(rowBytesName, DenseI64ArrayAttr::get(&getContext(), planner.rowBytes()));
   }
 };

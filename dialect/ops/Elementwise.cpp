@@ -27,9 +27,15 @@ LogicalResult verifyScalarRegion(Region &region, TypeRange arguments, Type resul
   Operation *owner = region.getParentOp();
   if (!llvm::equal(region.getArgumentTypes(), arguments))
     return owner->emitOpError("expects a region with the arguments ") << arguments;
-  for (Operation &op : region.front())
+  const auto isForeignScalar = [&](Value x) {
+    return x.getParentRegion() != &region && !isa<RankedTensorType>(x.getType());
+  };
+  for (Operation &op : region.front()) {
     if (!isScalarOp(op))
       return op.emitOpError("is not allowed in a scalar region");
+    if (llvm::any_of(op.getOperands(), isForeignScalar))
+      return op.emitOpError("uses a scalar from outside its region");
+  }
   auto yield = dyn_cast<YieldOp>(region.front().back());
   if (!yield || yield.getValue().getType() != result)
     return owner->emitOpError("expects its region to yield ") << result;

@@ -31,9 +31,8 @@ LogicalResult QuantizeOp::inferReturnTypes(MLIRContext *context, std::optional<L
 }
 
 LogicalResult PackOp::verify() {
-  const PackedAttr packing = packingOf(getType());
-  if (!packing || packing.getPanel() < 1 || packing.getGroup() < 1)
-    return emitOpError("must give a packed matrix, with a positive panel and group");
+  if (!packingOf(getType()))
+    return emitOpError("must give a packed matrix");
   if (getType().dropEncoding() != getInput().getType())
     return emitOpError("must change nothing but the encoding");
   return success();

@@ -13,7 +13,7 @@ LogicalResult ReduceOp::inferReturnTypes(MLIRContext *, std::optional<Location>,
 LogicalResult SliceOp::inferReturnTypes(MLIRContext *, std::optional<Location> location, Adaptor op,
                                         SmallVectorImpl<Type> &results) {
   const int64_t first = op.getFirstAttr().getInt(), width = op.getWidthAttr().getInt();
-  if (first < 0 || width < 1 || first + width > widthOf(op.getInput()))
+  if (first < 0 || width < 1 || width > widthOf(op.getInput()) - first)
     return emitOptionalError(location, "slice: cannot take ", width, " columns from column ", first,
                              " of ", describe(op.getInput().getType()));
   results.push_back(withWidth(op.getInput().getType(), width));
