@@ -17,12 +17,16 @@ set(HEDDLE_RESOURCES ${PROJECT_BINARY_DIR}/lib/heddle)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Dependencies)
+include(PrecompiledHeaders)
 include(TableGen)
 
 add_compile_options(-Wall -Wextra -Werror)
 include_directories(${PROJECT_SOURCE_DIR})
 
 add_subdirectory(runtime)
+
+# What follows spends its time inside MLIR, LLVM and Halide, and builds faster with less effort.
+string(REPLACE -O3 -O1 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 add_subdirectory(dialect)
 add_subdirectory(frontend)
 add_subdirectory(compiler)

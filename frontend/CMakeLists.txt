@@ -29,6 +29,7 @@ set_source_files_properties(models/T5.cpp PROPERTIES
 target_link_libraries(heddle_frontend
   PUBLIC heddle_checkpoint heddle_dialect heddle_dsl
   PRIVATE ${CMAKE_DL_LIBS})
+heddle_precompile_mlir(heddle_frontend)
 
 # A definition file finds the DSL in the executable that loads it. That executable sets
 # ENABLE_EXPORTS, and needs every object of the DSL, not just those that it calls itself.

@@ -10,3 +10,4 @@ add_library(heddle_dsl OBJECT
 target_include_directories(heddle_dsl PUBLIC ../include)
 target_link_libraries(heddle_dsl PUBLIC heddle_dialect fmt::fmt-header-only
                                         nlohmann_json::nlohmann_json)
+heddle_precompile_mlir(heddle_dsl)
