@@ -9,7 +9,8 @@ function(heddle_link_input name source)
 endfunction()
 
 foreach(name crt1.o crti.o crtbeginT.o crtend.o crtn.o
-             libc.a libgcc.a libgcc_eh.a libm.a libstdc++.a)
+             libc.a libgcc.a libgcc_eh.a libm.a libstdc++.a
+             ld-linux-x86-64.so.2 libc.so.6 libc_nonshared.a libm.so.6)
   execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${name}
     OUTPUT_VARIABLE path OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
   # glibc's libm.a is a linker script that names the real archive.

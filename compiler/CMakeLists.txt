@@ -1,15 +1,8 @@
 add_subdirectory(transforms)
 
-add_library(heddle_compiler STATIC
-  Compiler.cpp
-  Isa.cpp
-  codegen/HostFunctions.cpp
-  codegen/HostProgram.cpp
+# All that sees Halide.
+add_library(heddle_kernels STATIC
   codegen/Kernels.cpp
-  codegen/Link.cpp
-  codegen/MachineCode.cpp
-  codegen/Scratch.cpp
-  codegen/WeightImage.cpp
   kernels/Attention.cpp
   kernels/Candidates.cpp
   kernels/Fold.cpp
@@ -20,10 +13,25 @@ add_library(heddle_compiler STATIC
   kernels/Scalars.cpp
   kernels/Store.cpp
   schedules/CpuLinear.cpp
-  schedules/CpuRows.cpp)
-target_link_libraries(heddle_compiler
-  PUBLIC heddle_transforms
-  PRIVATE heddle_runtime heddle::Halide fmt::fmt-header-only)
+  schedules/CpuRows.cpp
+  schedules/GpuLinear.cpp
+  schedules/GpuRows.cpp
+  schedules/ThreadPrivate.cpp)
+target_link_libraries(heddle_kernels PRIVATE heddle_transforms heddle::Halide fmt::fmt-header-only)
+target_precompile_headers(heddle_kernels PRIVATE
+  <Halide.h> <mlir/Dialect/Func/IR/FuncOps.h> ${PROJECT_SOURCE_DIR}/dialect/Ops.h)
+
+add_library(heddle_compiler STATIC
+  Compiler.cpp
+  Isa.cpp
+  codegen/HostFunctions.cpp
+  codegen/HostProgram.cpp
+  codegen/Link.cpp
+  codegen/MachineCode.cpp
+  codegen/Scratch.cpp
+  codegen/WeightImage.cpp)
+target_link_libraries(heddle_compiler PUBLIC heddle_transforms PRIVATE heddle_kernels heddle_runtime)
+heddle_precompile_mlir(heddle_compiler)
 
 add_library(heddle_halide_hooks OBJECT codegen/support/HalideHooks.cpp)
 target_include_directories(heddle_halide_hooks SYSTEM PRIVATE

@@ -113,8 +113,7 @@ private:
 
   Signature compileKernel(const KernelForm &form) const {
     const fs::path bitcode = scratch.file(form.symbol + ".bc");
-    Signature signature =
-        lowerKernel(form, options.checked, bitcode, kept("kernels/" + form.symbol + ".stmt"));
+    Signature signature = lowerKernel(form, options.checked, bitcode, kept("kernels"));
     emitMachineCode(bitcode, *form.isa, scratch.file(form.symbol + ".o"),
                     kept("kernels/" + form.symbol + ".s"));
     return signature;

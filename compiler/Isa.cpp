@@ -31,6 +31,22 @@ constexpr std::array isas = {
         .lanes = 4,
         .registers = 16,
         .byteProduct = ByteProduct::Widened},
+    Isa{.name = "cuda",
+        .processor = Processor::Gpu,
+        .halideTarget = "x86-64-linux-cuda-cuda_capability_75",
+        .cpu = "x86-64",
+        .features = "",
+        .lanes = 4,
+        .registers = 255,
+        .byteProduct = ByteProduct::Quads},
+    Isa{.name = "opencl",
+        .processor = Processor::Gpu,
+        .halideTarget = "x86-64-linux-opencl",
+        .cpu = "x86-64",
+        .features = "",
+        .lanes = 4,
+        .registers = 255,
+        .byteProduct = ByteProduct::Widened},
 };
 
 } // namespace
@@ -43,14 +59,16 @@ const Isa &isaNamed(std::string_view name) {
 }
 
 std::vector<std::string> isasFor(std::string_view target, std::string_view device) {
-  if (device != "cpu")
-    throw Error("--device {}: the devices are cpu", device);
   if (target != "portable" && target != "native")
     throw Error("--target {}: the targets are portable and native", target);
   std::vector<std::string> names;
-  for (const Isa &isa : isas)
-    if (target == "portable" || (names.empty() && runtime::cpuSupports(isa.name)))
+  for (const Isa &isa : isas) {
+    const bool suits = target == "portable" || (names.empty() && runtime::cpuSupports(isa.name));
+    if (isa.processor == Processor::Gpu ? device == isa.name : device == "cpu" && suits)
       names.emplace_back(isa.name);
+  }
+  if (names.empty())
+    throw Error("--device {}: the devices are cpu, cuda and opencl", device);
   return names;
 }
 

@@ -15,11 +15,15 @@ enum class ByteProduct : std::uint8_t {
   Quads,   ///< Unsigned by signed, four at a time, onto a 32-bit sum.
 };
 
+enum class Processor : std::uint8_t { Cpu, Gpu };
+
 struct Isa {
   /// As in `HEDDLE_ISA`.
   std::string_view name;
+  Processor processor = Processor::Cpu;
   /// Decides which instructions Halide may name. Its targets bundle features that real processors
-  /// have apart, so the machine code is generated for `cpu` and `features` instead.
+  /// have apart, so the machine code is generated for `cpu` and `features` instead. For a GPU
+  /// that is the code that launches its kernels.
   std::string_view halideTarget;
   std::string_view cpu, features;
   /// 32-bit lanes in a vector register, and the number of those registers.

@@ -18,8 +18,9 @@ enum {
   HEDDLE_PROGRAM_VERSION = 1,
   /* Every buffer starts at a multiple of this many bytes. */
   HEDDLE_BUFFER_ALIGNMENT = 512,
-  /* A pool has room for its rows rounded up to a multiple of this. */
-  HEDDLE_ROW_GRANULE = 64,
+  /* A pool has room for its rows rounded up to a multiple of this, which the height of every
+   * kernel's tile divides. */
+  HEDDLE_ROW_GRANULE = 384,
   HEDDLE_MAX_CANDIDATES = 128
 };
 

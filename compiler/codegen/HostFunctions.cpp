@@ -19,6 +19,8 @@ public:
       return b.constant(b.i32, size.value);
     case Size::Kind::Rows:
       return b.loadField(b.i32, call, offsetof(heddle_call, rows) + index);
+    case Size::Kind::Capacity:
+      return roundUp(this->size(Size(Size::Kind::Rows, static_cast<Domain>(size.value))));
     case Size::Kind::Table:
       return b.loadField(b.i32, call, offsetof(heddle_call, table_sizes) + index);
     case Size::Kind::Candidates:
@@ -39,8 +41,9 @@ public:
     const auto domain = domainOf(value.getType());
     if (!domain)
       return LLVM::AddOp::create(b, base(offsetof(heddle_call, weights), 0), offset);
+    const Value rows = LLVM::SExtOp::create(b, b.i64, size(Size(Size::Kind::Capacity, *domain)));
     return LLVM::AddOp::create(b, base(offsetof(heddle_call, pools), static_cast<size_t>(*domain)),
-                               LLVM::MulOp::create(b, offset, capacity(*domain)));
+                               LLVM::MulOp::create(b, offset, rows));
   }
 
 private:
@@ -48,10 +51,10 @@ private:
     return b.loadField(b.i64, call, array + index * sizeof(heddle_address));
   }
 
-  Value capacity(Domain domain) {
-    const Value rows = LLVM::SExtOp::create(b, b.i64, size(Size(Size::Kind::Rows, domain)));
-    const Value above = LLVM::AddOp::create(b, rows, b.constant(b.i64, HEDDLE_ROW_GRANULE - 1));
-    return LLVM::AndOp::create(b, above, b.constant(b.i64, -int64_t{HEDDLE_ROW_GRANULE}));
+  Value roundUp(Value rows) {
+    const Value granule = b.constant(b.i32, HEDDLE_ROW_GRANULE);
+    const Value above = LLVM::AddOp::create(b, rows, b.constant(b.i32, HEDDLE_ROW_GRANULE - 1));
+    return LLVM::MulOp::create(b, LLVM::UDivOp::create(b, above, granule), granule);
   }
 
   HostBuilder &b;

@@ -1,6 +1,7 @@
 #include "compiler/codegen/Kernels.h"
 
 #include "compiler/schedules/Cpu.h"
+#include "compiler/schedules/Gpu.h"
 #include "dialect/Diagnostics.h"
 #include "runtime/core/Error.h"
 
@@ -8,6 +9,8 @@ namespace heddle {
 namespace {
 
 std::unique_ptr<Scheduler> schedulerFor(const Isa &isa) {
+  if (isa.processor == Processor::Gpu)
+    return std::make_unique<GpuScheduler>(isa);
   return std::make_unique<CpuScheduler>(isa);
 }
 
@@ -52,7 +55,9 @@ Halide::Target targetFor(const Isa &isa, bool checked) {
   using Halide::Target;
   Target target{std::string(isa.halideTarget)};
   target.set_features({Target::NoRuntime, Target::NoBoundsQuery, Target::UserContext});
-  target.set_feature(checked ? Target::CheckUnsafePromises : Target::NoAsserts);
+  target.set_feature(Target::NoAsserts, !checked);
+  // Code on a GPU has no way to fail.
+  target.set_feature(Target::CheckUnsafePromises, checked && isa.processor == Processor::Cpu);
   return target;
 }
 
@@ -71,7 +76,7 @@ std::vector<KernelForm> formsOf(mlir::func::FuncOp kernel, const Isa &isa) {
 }
 
 Signature lowerKernel(const KernelForm &form, bool checked, const std::filesystem::path &bitcode,
-                      const std::filesystem::path &statement) try {
+                      const std::filesystem::path &listings) try {
   const std::unique_ptr<Scheduler> scheduler = schedulerFor(*form.isa);
   Interface interface(form.kernel);
   define(interface, *scheduler, form.rowLimit);
@@ -82,8 +87,13 @@ Signature lowerKernel(const KernelForm &form, bool checked, const std::filesyste
     pipeline.add_custom_lowering_pass(new FailQuietly);
   std::map<Halide::OutputFileType, std::string> files = {
       {Halide::OutputFileType::bitcode, bitcode}};
-  if (!statement.empty())
-    files[Halide::OutputFileType::stmt] = statement;
+  if (!listings.empty()) {
+    const std::string stem = listings / form.symbol;
+    files[Halide::OutputFileType::conceptual_stmt] = stem + ".stmt";
+    if (form.isa->processor == Processor::Gpu)
+      files[Halide::OutputFileType::device_code] =
+          stem + (form.isa->name == "cuda" ? ".ptx" : ".cl");
+  }
   pipeline
       .compile_to_module(interface.arguments(), form.symbol, targetFor(*form.isa, checked),
                          Halide::LinkageType::External)

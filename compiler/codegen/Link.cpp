@@ -1,5 +1,6 @@
 #include "compiler/codegen/Link.h"
 
+#include "compiler/Isa.h"
 #include "runtime/core/Error.h"
 
 #include <llvm/Support/MemoryBuffer.h>
@@ -33,12 +34,18 @@ static std::vector<std::string> commandFor(const std::vector<fs::path> &objects,
     return command;
   }
 
-  flags({"-static", "--discard-all"});
+  // A GPU's driver is a shared library, and crashes in a static program that loads it.
+  const bool isStatic = isaNamed(options.isas.front()).processor == Processor::Cpu;
+  flags({"--discard-all", isStatic ? "-static" : "--dynamic-linker=/lib64/ld-linux-x86-64.so.2"});
   resources({"crt1.o", "crti.o", "crtbeginT.o"});
   command.insert(command.end(), objects.begin(), objects.end());
   resources({"halide-hooks.o", "libheddle_translator.a", "libheddle_runtime.a",
-             "libsentencepiece.a", "libstdc++.a", "libm.a", "libgcc.a", "libgcc_eh.a", "libc.a",
-             "crtend.o", "crtn.o"});
+             "libsentencepiece.a", "libstdc++.a", "libgcc.a", "libgcc_eh.a"});
+  if (isStatic)
+    resources({"libm.a", "libc.a"});
+  else
+    resources({"libm.so.6", "libc.so.6", "libc_nonshared.a", "ld-linux-x86-64.so.2"});
+  resources({"crtend.o", "crtn.o"});
   return command;
 }
 

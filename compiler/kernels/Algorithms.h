@@ -28,14 +28,17 @@ Store store(Interface &interface, const Variables &vars, const Halide::Func &hea
 struct LinearKernel : Variables {
   LinearKernel(LinearOp op, Interface &interface);
 
+  /// Over (column, row).
   Halide::Func input;
-  Halide::ImageParam weight;
-  /// Over (lane, block, row), where a block is a panel. Rows past the last repeat it, so that a
-  /// schedule may compute whole tiles.
+  /// Over (lane, column, block): a panel's outputs with the elements of a group side by side, the
+  /// groups, and the panels.
+  Halide::Func weight;
+  /// Over (lane, block, row), where a block is a panel. A schedule may compute whole tiles, for the
+  /// input has room for them.
   Halide::Func sum;
   /// The elements of a group, and the groups.
   Halide::RDom k;
-  int group, groups;
+  int group, groups, columns;
   Store result;
 };
 

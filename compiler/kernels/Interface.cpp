@@ -11,9 +11,9 @@ namespace heddle {
 
 Domain rowDomainOf(mlir::FunctionType kernel) { return sideOf(kernel.getResult(0)); }
 
-static Size heightSize(mlir::Type type) {
+static Size heightSize(mlir::Type type, Size::Kind kind = Size::Kind::Rows) {
   if (const auto domain = domainOf(type))
-    return Size(Size::Kind::Rows, *domain);
+    return Size(kind, *domain);
   return heightOf(type);
 }
 
@@ -80,7 +80,8 @@ Expr Interface::load(mlir::Value operand, const Expr &column, const Expr &row) {
     return panels(operand)(r % panel * group + k % group, k / group, r / panel);
   }
   const int64_t pitch = pitchOf(type);
-  return input(operand, elementTypeOf(type), {{pitch, 1}, {heightSize(type), pitch}})(c, r);
+  const Size height = heightSize(type, Size::Kind::Capacity);
+  return input(operand, elementTypeOf(type), {{pitch, 1}, {height, pitch}})(c, r);
 }
 
 ImageParam Interface::table(mlir::Value sequences) {

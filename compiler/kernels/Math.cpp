@@ -1,5 +1,6 @@
 #include "compiler/kernels/Math.h"
 
+#include <bit>
 #include <numbers>
 
 using Halide::Expr;
@@ -8,15 +9,16 @@ namespace heddle::elementary {
 
 // e^x = 2^k e^r, where k = round(x / ln 2) and r = x - k ln 2.
 Expr exp(const Expr &x) {
-  const Expr clamped = strict_float(min(max(x, -87.0F), 88.0F));
+  const Expr clamped = min(max(x, -87.0F), 88.0F);
 
   // Adding 1.5 x 2^23 rounds to a whole number, and leaves it in the low bits. Halide's own exp
   // uses floor, which SSE2 lacks.
   constexpr float shifter = 0x1.8p23F;
-  const Expr shifted = strict_float(clamped * std::numbers::log2e_v<float> + shifter);
-  const Expr k = strict_float(shifted - shifter);
-  const Expr power =
-      Halide::reinterpret<float>((Halide::reinterpret<uint32_t>(shifted) + 127) << 23);
+  const Expr shifted = clamped * std::numbers::log2e_v<float> + shifter;
+  const Expr whole =
+      Halide::reinterpret<uint32_t>(shifted) - Expr(std::bit_cast<uint32_t>(shifter));
+  const Expr k = Halide::cast<float>(Halide::reinterpret<int32_t>(whole));
+  const Expr power = Halide::reinterpret<float>((whole + 127) << 23);
 
   // ln 2 in two parts, the first so short that its product with k is exact.
   constexpr float head = 0x1.63p-1F, tail = static_cast<float>(std::numbers::ln2 - head);

@@ -10,10 +10,11 @@ namespace heddle {
 
 /// A size that is either known now or a field of the `heddle_call`.
 struct Size {
-  enum class Kind : std::uint8_t { Fixed, Rows, Table, Candidates };
+  /// Capacity is Rows, rounded up to the granule.
+  enum class Kind : std::uint8_t { Fixed, Rows, Capacity, Table, Candidates };
 
   Kind kind = Kind::Fixed;
-  /// The size if it is fixed; the domain for Rows and Table.
+  /// The size if it is fixed; else the domain, where one is needed.
   int64_t value = 0;
 
   Size(int64_t fixed) : value(fixed) {}

@@ -1,5 +1,7 @@
 #include "compiler/schedules/Cpu.h"
 
+#include <numeric>
+
 using namespace Halide;
 
 namespace heddle {
@@ -70,9 +72,16 @@ void CpuScheduler::schedule(LinearKernel &kernel, int64_t rowLimit) const {
   Stage step = sum.update();
   step.split(lane, vector, lane, isa.lanes)
       .reorder(kernel.k.x, lane, vector, kernel.row, kernel.k.y);
-  // Dot-product instructions come only from a vectorised group inside vectorised outputs.
-  if (kernel.group > 1)
+  if (kernel.group > 1) {
+    // Dot-product instructions come only from a vectorised group inside vectorised outputs.
     step.atomic().vectorize(kernel.k.x);
+    // A core draws half as much again from memory in four streams as in one. Only integers may be
+    // summed in that order without changing the result.
+    const RVar stream("stream"), k("k");
+    step.split(kernel.k.y, stream, k, kernel.groups / std::gcd(kernel.groups, 4))
+        .reorder(stream, k)
+        .unroll(stream);
+  }
   step.vectorize(lane).unroll(vector).unroll(kernel.row);
 }
 

@@ -116,7 +116,8 @@ std::vector<float> Runner::forward(std::span<const Sequence> sources,
   sourceTable.reset(countTokens(sources));
   targetTable.reset(countTokens(targets));
   for (std::size_t i = 0; i < sources.size(); ++i) {
-    checkSequence(model.program, HEDDLE_SOURCE, sources[i]);
+    if (model.variant.encode != nullptr) // Else the model reads no source.
+      checkSequence(model.program, HEDDLE_SOURCE, sources[i]);
     checkSequence(model.program, HEDDLE_TARGET, targets[i]);
     const heddle_span sourceRows = addOwnRows(sourceTable, sources[i]);
     addRows(sourceTable, sources[i], {}, sourceRows, {});

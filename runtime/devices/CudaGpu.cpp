@@ -13,7 +13,7 @@ namespace heddle::runtime::cuda {
 namespace {
 
 /// The compute capability that the PTX is written for.
-constexpr std::pair oldestCapability{8, 6};
+constexpr std::pair oldestCapability{7, 5};
 
 } // namespace
 

@@ -50,7 +50,7 @@ void addBuildFlags(CLI::App &command, BuildFlags &flags) {
             "Of the matrix products; int8 by default");
   addChoice(command, "--target", flags.target, {"portable", "native"},
             "Every x86-64 CPU (the default), or only ones like this");
-  addChoice(command, "--device", flags.device, {"cpu"}, "What the model runs on");
+  addChoice(command, "--device", flags.device, {"cpu", "cuda", "opencl"}, "What the model runs on");
   command
       .add_option_function<std::vector<std::string>>(
           "--set", [&](const auto &settings) { flags.overrides = parseSettings(settings); },

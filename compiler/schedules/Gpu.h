@@ -1,0 +1,29 @@
+#pragma once
+
+#include "compiler/schedules/Scheduler.h"
+
+namespace heddle {
+
+/// Schedules for CUDA and OpenCL. Each kernel is one launch, and needs no memory but its
+/// arguments, its blocks' shared memory and registers.
+class GpuScheduler : public Scheduler {
+public:
+  explicit GpuScheduler(const Isa &isa) : isa(isa) {}
+
+  // GpuLinear.cpp
+  [[nodiscard]] std::vector<int64_t> rowLimits(LinearOp op) const override;
+  void schedule(LinearKernel &kernel, int64_t rowLimit) const override;
+  void addLoweringPasses(Halide::Pipeline &pipeline) const override;
+
+  // GpuRows.cpp: the kernels that give each row a block of threads.
+  [[nodiscard]] AttentionKernel::Blocking attentionBlocking() const override;
+  void schedule(AttentionKernel &kernel) const override;
+  void schedule(RowKernel &kernel) const override;
+  void schedule(AppendKernel &kernel) const override;
+  void schedule(CandidatesKernel &kernel) const override;
+
+private:
+  const Isa &isa;
+};
+
+} // namespace heddle
