@@ -8,6 +8,7 @@ function(heddle_add_test name)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
+add_subdirectory(programs)
 add_subdirectory(unit/runtime)
 add_subdirectory(unit/formats)
 add_subdirectory(unit/frontend)

@@ -1,0 +1,7 @@
+add_library(heddle_checks STATIC Check.cpp LoadedProgram.cpp)
+target_link_libraries(heddle_checks PUBLIC heddle_runtime nlohmann_json::nlohmann_json)
+
+add_executable(heddle-run-checks RunChecks.cpp)
+target_link_libraries(heddle-run-checks PRIVATE heddle_checks)
+target_link_options(heddle-run-checks PRIVATE -static-libstdc++)
+set_target_properties(heddle-run-checks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HEDDLE_BINARIES})

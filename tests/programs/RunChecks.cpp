@@ -1,0 +1,46 @@
+// heddle-run-checks FOLDER: runs what heddle-make-checks wrote there, on a machine that needs
+// neither LLVM nor Halide. Instruction sets that this machine lacks are named and left out.
+#include "runtime/core/Isa.h"
+#include "tests/programs/Check.h"
+#include "tests/programs/LoadedProgram.h"
+
+#include <fmt/format.h>
+
+#include <fstream>
+#include <set>
+
+namespace fs = std::filesystem;
+using namespace heddle;
+
+int main(int argc, char **argv) try {
+  if (argc != 2) {
+    fmt::print(stderr, "usage: heddle-run-checks FOLDER\n");
+    return 2;
+  }
+  int passed = 0, failed = 0;
+  for (fs::path path : std::set<fs::path>(fs::directory_iterator(argv[1]), {})) {
+    if (path.extension() != ".json")
+      continue;
+    const auto expected = nlohmann::json::parse(std::ifstream(path)).get<testing::Expectation>();
+    testing::LoadedProgram loaded(path.replace_extension(".so"));
+    for (const auto &variant :
+         std::span(loaded.program().variants, loaded.program().variant_count)) {
+      fmt::print("{} on {}: ", path.stem().string(), variant.isa);
+      std::fflush(stdout);
+      if (!runtime::isGpuIsa(variant.isa) && !runtime::cpuSupports(variant.isa)) {
+        fmt::print("not on this CPU\n");
+        continue;
+      }
+      const std::vector<std::string> failures = testing::check(loaded.open(variant.isa), expected);
+      fmt::print("{}\n", failures.empty() ? "ok" : "FAILED");
+      for (const std::string &failure : failures)
+        fmt::print("  {}\n", failure);
+      (failures.empty() ? passed : failed)++;
+    }
+  }
+  fmt::print("checks: {} passed, {} failed\n", passed, failed);
+  return passed > 0 && failed == 0 ? 0 : 1;
+} catch (const std::exception &error) {
+  fmt::print(stderr, "heddle-run-checks: error: {}\n", error.what());
+  return 1;
+}

@@ -1,0 +1,31 @@
+// The models that every target's code is checked on.
+#pragma once
+
+#include "tests/unit/compiler/Subject.h"
+
+namespace heddle::testing {
+
+struct Case {
+  std::string name;
+  std::shared_ptr<const Subject> subject;
+  Precision precision;
+  Pairs pairs;
+  /// In int8, a last bit can move an activation to the next of its 255 steps.
+  double tolerance = precision == Precision::F32 ? 1e-4 : 3e-2;
+  int mostRows = 0;
+
+  [[nodiscard]] Expectation expectation() const {
+    return {pairs, subject->logits(pairs, precision).elements, tolerance, mostRows};
+  }
+};
+
+/// samples/transformer.cpp, at small and awkward sizes.
+Case paperCase(Precision precision);
+/// Two products around Mish, an activation that heddle has never heard of, or around nothing.
+Case feedForwardCase(Precision precision, bool mish = true);
+/// An int8 product of the largest operands, which must be exact.
+Case extremesCase();
+/// A seeded random graph of DSL ops. Every third is in int8.
+Case randomCase(int seed);
+
+} // namespace heddle::testing

@@ -1,0 +1,44 @@
+// heddle-logits MODEL OUT: the compiled f32 forward pass, for comparison with other engines. Reads
+// lines of "source ids<TAB>target ids", and writes float[all target tokens][vocabulary] to OUT.
+#include "compiler/codegen/Scratch.h"
+#include "frontend/LoadModel.h"
+#include "tests/unit/compiler/Subject.h"
+
+#include <iostream>
+#include <iterator>
+#include <sstream>
+
+using namespace heddle;
+using runtime::Sequence;
+
+static Sequence parse(const std::string &ids) {
+  std::istringstream stream(ids);
+  return {std::istream_iterator<runtime::Token>(stream), {}};
+}
+
+int main(int argc, char **argv) try {
+  if (argc != 3) {
+    std::cerr << "usage: heddle-logits MODEL OUT\n";
+    return 2;
+  }
+  std::vector<Sequence> sources, targets;
+  for (std::string source, target; getline(std::cin, source, '\t') && getline(std::cin, target);) {
+    sources.push_back(parse(source));
+    targets.push_back(parse(target));
+  }
+
+  mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
+  LoadedModel model = loadModel(context, argv[1], {});
+  const Scratch scratch;
+  const auto path = scratch.file("program.so");
+  testing::compileProgram(model, Precision::F32, {testing::runnableIsas().front()},
+                          /*checked=*/false, path);
+  testing::LoadedProgram program(path);
+  const std::vector<float> logits = runtime::Runner(program.open({})).forward(sources, targets);
+  writeFile(argv[2],
+            {reinterpret_cast<const char *>(logits.data()), logits.size() * sizeof(float)});
+  return 0;
+} catch (const std::exception &error) {
+  std::cerr << "heddle-logits: " << error.what() << '\n';
+  return 1;
+}

@@ -1,0 +1,75 @@
+#include "tests/unit/compiler/Subject.h"
+
+#include "compiler/Isa.h"
+#include "compiler/codegen/Scratch.h"
+#include "compiler/transforms/Passes.h"
+#include "dialect/Ops.h"
+#include "dialect/reference/Interpreter.h"
+#include "frontend/dsl/Trace.h"
+#include "frontend/weights/Weights.h"
+#include "runtime/core/Error.h"
+#include "runtime/core/Isa.h"
+
+#include <mlir/Pass/PassManager.h>
+
+namespace heddle::testing {
+
+void compileProgram(LoadedModel &model, Precision precision, const std::vector<std::string> &isas,
+                    bool checked, const std::filesystem::path &path) {
+  CompileOptions options;
+  options.artifact = Artifact::Program;
+  options.precision = precision;
+  options.isas = isas;
+  options.checked = checked;
+  options.resources = HEDDLE_RESOURCES;
+  if (const char *folder = std::getenv("HEDDLE_KEEP_IR"))
+    options.keepIr = folder;
+  compile(model, options, path);
+}
+
+std::vector<std::string> runnableIsas() {
+  std::vector<std::string> isas = isasFor("portable", "cpu");
+  std::erase_if(isas, [](const std::string &isa) { return !runtime::cpuSupports(isa); });
+  return isas;
+}
+
+Subject::Subject(Definition definition, const std::map<std::string, std::string> &options)
+    : module(trace(context, definition, nlohmann::json::object(), options)) {
+  module->walk([](ParameterOp op) {
+    if (op.getDeviation().isZero())
+      op.setDeviation(llvm::APFloat(0.1));
+  });
+  weights = seedWeights(*module, 1);
+}
+
+LoadedModel Subject::model() const {
+  LoadedModel copy;
+  copy.module = module.get().clone();
+  copy.weights = weights;
+  return copy;
+}
+
+LoadedModel Subject::lowered(Precision precision) const {
+  LoadedModel copy = model();
+  mlir::PassManager passes(copy.module->getContext());
+  buildPipeline(passes, {.quantize = precision == Precision::Int8, .keepForward = true});
+  if (failed(passes.run(*copy.module)))
+    throw Error("the pipeline failed");
+  return copy;
+}
+
+LoadedProgram Subject::compile(Precision precision, const std::vector<std::string> &isas) const {
+  const Scratch scratch;
+  LoadedModel copy = model();
+  compileProgram(copy, precision, isas, /*checked=*/true, scratch.file("program.so"));
+  return LoadedProgram(scratch.file("program.so"));
+}
+
+Matrix Subject::logits(const Pairs &pairs, Precision precision) const {
+  const LoadedModel copy = precision == Precision::F32 ? model() : lowered(precision);
+  return reference::Interpreter(*copy.module, weights)
+      .run("forward", reference::Batch::of(pairs.sources, pairs.targets))
+      .front();
+}
+
+} // namespace heddle::testing
