@@ -25,7 +25,7 @@ struct Transformer {
   Tensor sinusoids = generate(model.maxLength(), width, [&](Tensor position, Tensor column) {
     Tensor even = 2 * floor(column / 2);
     Tensor angle = position / pow(10000, even / width);
-    return where(equal(column, even), sin(angle), cos(angle));
+    return where(column == even, sin(angle), cos(angle));
   });
 
   Tensor input(Indices tokens) const {

@@ -57,7 +57,10 @@ Tensor compare(const char *name, arith::CmpFPredicate predicate, const Operand &
                const Operand &right) {
   return elementwise(name, {left, right}, [&](OpBuilder &b, mlir::Location at, ValueRange x) {
     const Value holds = arith::CmpFOp::create(b, at, predicate, x[0], x[1]);
-    return arith::UIToFPOp::create(b, at, b.getF32Type(), holds).getResult();
+    // Not uitofp, of which a second comparison would be canonicalised to one of integers.
+    const Value one = arith::ConstantOp::create(b, at, b.getF32FloatAttr(1));
+    const Value zero = arith::ConstantOp::create(b, at, b.getF32FloatAttr(0));
+    return arith::SelectOp::create(b, at, holds, one, zero).getResult();
   });
 }
 
@@ -85,7 +88,20 @@ Tensor operator<(Operand a, Operand b) { return compare("<", arith::CmpFPredicat
 Tensor operator<=(Operand a, Operand b) { return compare("<=", arith::CmpFPredicate::OLE, a, b); }
 Tensor operator>(Operand a, Operand b) { return compare(">", arith::CmpFPredicate::OGT, a, b); }
 Tensor operator>=(Operand a, Operand b) { return compare(">=", arith::CmpFPredicate::OGE, a, b); }
-Tensor equal(Operand a, Operand b) { return compare("equal", arith::CmpFPredicate::OEQ, a, b); }
+Tensor operator==(Operand a, Operand b) { return compare("==", arith::CmpFPredicate::OEQ, a, b); }
+Tensor operator!=(Operand a, Operand b) { return compare("!=", arith::CmpFPredicate::ONE, a, b); }
+
+Tensor operator!(Operand x) { return x == 0; }
+
+Tensor operator&&(Operand a, Operand b) {
+  const Call call("&&", a.location);
+  return where(a, b != 0, 0);
+}
+
+Tensor operator||(Operand a, Operand b) {
+  const Call call("||", a.location);
+  return where(a, 1, b != 0);
+}
 
 Tensor where(Operand condition, Operand a, Operand b) {
   const auto select = [](OpBuilder &inside, mlir::Location at, ValueRange x) {

@@ -50,7 +50,11 @@ bool Model::option(const std::string &name, bool fallback) {
 }
 
 std::string Model::option(const std::string &name, const char *fallback) {
-  return tracer.options.get<std::string>(name, fallback);
+  return option(name, std::string(fallback));
+}
+
+std::string Model::option(const std::string &name, const std::string &fallback) {
+  return tracer.options.get(name, fallback);
 }
 
 int Model::maxLength() const { return static_cast<int>(tracer.info.maxLength); }

@@ -46,7 +46,7 @@ void Call::check(llvm::LogicalResult result) const {
 }
 
 Value Call::value(Tensor tensor) const {
-  if (!tensor)
+  if (!tensor.defined())
     reject("got a Tensor that was never given a value");
   return Value::getFromOpaquePointer(tensor.opaque());
 }
@@ -81,7 +81,7 @@ Value Call::scalar(const Operand &operand) const {
 
 void Call::checkLiteral(double number) const {
   if (!std::isfinite(static_cast<float>(number)))
-    reject("the literal {} is not a finite float; to mask a score, use -1e30", number);
+    reject("the literal {} is not a finite float; to mask a score, use -1e9", number);
 }
 
 Value Call::literal(OpBuilder &inside, double number) const {

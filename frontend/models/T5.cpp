@@ -28,7 +28,7 @@ struct T5 {
   bool gated = projection.starts_with("gated-");
   std::string ungated = projection.substr(gated ? projection.find('-') + 1 : 0);
   std::string nonlinearity =
-      model.option("dense_act_fn", projection == "gated-gelu" ? "gelu_new" : ungated.c_str());
+      model.option("dense_act_fn", projection == "gated-gelu" ? "gelu_new" : ungated);
 
   /// Distances have a bucket each in the first half of `count`, and share ever wider ones after.
   Tensor bucket(Tensor distance, int count) const {
@@ -90,14 +90,15 @@ struct T5 {
 
   /// The encoder, or the decoder if it is given the encoder's output.
   Tensor stack(Scope s, Indices tokens, int layers, Tensor encoded = {}) const {
-    AttentionOptions relative = relativeAttention(s, encoded ? Mask::Causal : Mask::None);
+    bool decoding = encoded.defined();
+    AttentionOptions relative = relativeAttention(s, decoding ? Mask::Causal : Mask::None);
     Tensor x = dropout(embed(table(s / "embed_tokens"), tokens), rate);
     for (int i = 0; i < layers; ++i) {
       Scope layer = s / "block" / i / "layer";
       x = selfAttention(layer / 0, x, relative);
-      if (encoded)
+      if (decoding)
         x = crossAttention(layer / 1, x, encoded);
-      x = feedForward(layer / (encoded ? 2 : 1), x);
+      x = feedForward(layer / (decoding ? 2 : 1), x);
     }
     return dropout(rmsNorm(s / "final_layer_norm", x, epsilon), rate);
   }

@@ -114,6 +114,7 @@ Weights bindWeights(mlir::ModuleOp module, std::shared_ptr<const Checkpoint> che
   for (ParameterOp op : parameters)
     checkType(op, *checkpoint);
   checkAllUsed(parameters, info, *checkpoint);
+  mergeNamesakes(parameters);
 
   return [checkpoint = std::move(checkpoint)](const std::string &name) {
     std::vector<float> values = checkpoint->tensors().at(name).toFloats();

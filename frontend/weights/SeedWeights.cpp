@@ -64,9 +64,10 @@ Weights seedWeights(mlir::ModuleOp module, uint64_t seed) {
   std::vector<ParameterOp> parameters = parametersOf(module);
   for (const std::vector<std::string> &group : ModelInfo::read(module).tied)
     merge(group, parameters);
+  mergeNamesakes(parameters);
 
   std::map<std::string, Distribution> distributions;
-  for (ParameterOp op : parameters)
+  for (ParameterOp op : parametersOf(module))
     distributions.try_emplace(op.getName().str(),
                               Distribution{mlir::ShapedType::getNumElements(shapeOf(op)),
                                            op.getMean().convertToDouble(),

@@ -58,6 +58,7 @@ public:
   double option(const std::string &name, double fallback);
   bool option(const std::string &name, bool fallback);
   std::string option(const std::string &name, const char *fallback);
+  std::string option(const std::string &name, const std::string &fallback);
 
   /// The sentence to translate, which ends with the end token.
   Indices source(Location = Location::current());

@@ -21,7 +21,9 @@ public:
 
   /// The number of columns.
   [[nodiscard]] int width(Location = Location::current()) const;
-  explicit operator bool() const { return handle != nullptr; }
+  /// Whether it has been given a value. There is no conversion to bool: a tensor's elements are not
+  /// known while the model is being defined, so `if` cannot look at them; `where` can.
+  [[nodiscard]] bool defined() const { return handle != nullptr; }
   [[nodiscard]] const void *opaque() const { return handle; }
 
 private:
@@ -49,6 +51,7 @@ Tensor operator/(Operand a, Operand b);
 Tensor operator-(Operand x);
 Tensor min(Operand a, Operand b);
 Tensor max(Operand a, Operand b);
+/// A negative base needs a whole exponent.
 Tensor pow(Operand base, Operand exponent);
 Tensor abs(Operand x);
 Tensor floor(Operand x);
@@ -60,12 +63,16 @@ Tensor erf(Operand x);
 Tensor sin(Operand x);
 Tensor cos(Operand x);
 
-// Comparisons give 1 where they hold and 0 elsewhere.
+// Comparisons and logic give 1 where they hold and 0 elsewhere. All but 0 counts as true.
 Tensor operator<(Operand a, Operand b);
 Tensor operator<=(Operand a, Operand b);
 Tensor operator>(Operand a, Operand b);
 Tensor operator>=(Operand a, Operand b);
-Tensor equal(Operand a, Operand b);
+Tensor operator==(Operand a, Operand b);
+Tensor operator!=(Operand a, Operand b);
+Tensor operator&&(Operand a, Operand b);
+Tensor operator||(Operand a, Operand b);
+Tensor operator!(Operand x);
 /// `a` where `condition` is not 0, and `b` elsewhere.
 Tensor where(Operand condition, Operand a, Operand b);
 

@@ -33,7 +33,8 @@ private:
               embed(learned({40, width}), positions(tokens))};
     while (ops-- > 0)
       values.push_back(next(values.back()));
-    return source ? attend(values.back(), source, Mask::None) + values.back() : values.back();
+    return source.defined() ? attend(values.back(), source, Mask::None) + values.back()
+                            : values.back();
   }
 
   /// Something that broadcasts with `x`.
@@ -61,9 +62,9 @@ private:
     case 6:
       return sin(x) * cos(2 * x);
     case 7:
-      return pow(abs(x) + 1, 0.7) - pow(tanh(x), 3);
+      return pow(abs(x) + 1, 0.7) + pow(0 * x, 0.05) - pow(tanh(x), 3);
     case 8:
-      return where(x > 0, x, 0.1 * x);
+      return where((x > 0 && !(x >= 1e3)) || (x < -1e3) == 1, x, 0.1 * x);
     default:
       return x * (x <= 0) / 2;
     }
@@ -96,7 +97,9 @@ private:
     Tensor key = linear(name(), memory, shared * keyWidth);
     if (below(2) == 0)
       key = key - rowMean(key);
-    const Tensor value = linear(name(), memory, shared * valueWidth);
+    Tensor value = linear(name(), memory, shared * valueWidth);
+    if (below(3) == 0)
+      value = attention(value, value, value, {.mask = mask});
     return linear(name(), unary(attention(query, key, value, options)), x.width());
   }
 
@@ -122,7 +125,7 @@ private:
     case 8:
       return concat({values[below(static_cast<int>(values.size()))], x});
     default:
-      return x + attend(x, x, source ? Mask::Causal : Mask::None);
+      return x + attend(x, x, source.defined() ? Mask::Causal : Mask::None);
     }
   }
 

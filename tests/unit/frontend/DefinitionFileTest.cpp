@@ -46,7 +46,7 @@ TEST_F(DefinitionFileTest, SeedsWeightsByName) {
   std::vector<std::string> names;
   for (ParameterOp op : parametersOf(*model.module))
     names.push_back(op.getName().str());
-  EXPECT_THAT(names, testing::UnorderedElementsAre("in", "shift", "in"));
+  EXPECT_THAT(names, testing::UnorderedElementsAre("in", "shift"));
   EXPECT_THAT(sourceLine(parametersOf(*model.module)[0].getLoc()), HasSubstr("my model.cpp:6"));
 
   std::vector<float> values = model.weights("in");
