@@ -58,7 +58,10 @@ QuantizedRows quantizeRows(Formulas &f, Value x) {
   // The range takes in 0, which the zero point then represents exactly.
   const Value low = f.apply<Min>({f.create<ReduceOp>(Reduction::Min, x)}, 0);
   const Value high = f.apply<Max>({f.create<ReduceOp>(Reduction::Max, x)}, 1e-30F);
-  const Value scale = f.apply<Div>(f.apply<Sub>({high, low}), 255);
+  const Value step = f.apply<Div>(f.apply<Sub>({high, low}), 255);
+  // Minima, maxima and bytes all lose a NaN. This is 0, unless it keeps one alive to be reported.
+  const Value total = f.create<ReduceOp>(Reduction::Sum, x);
+  const Value scale = f.apply<Add>({step, f.apply<Sub>({total, total})});
   const Value inverse = f.apply<math::PowFOp>(scale, -1);
   const Value zero = f.apply<math::FloorOp>(
       f.apply<Add>(f.apply<arith::NegFOp>(f.apply<Mul>({low, inverse})), 0.5));

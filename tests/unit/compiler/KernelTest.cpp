@@ -64,9 +64,9 @@ TEST_P(Kernels, FindCandidatesAmongTiesBansAndOverflow) {
   // overflow.
   const Subject subject([](Model &model) {
     const Tensor height =
-        generate(vocabulary, 1, [](Tensor row, Tensor) { return where(equal(row, 2), 3e38, row); });
+        generate(vocabulary, 1, [](Tensor row, Tensor) { return where(row == 2, 3e38, row); });
     const Tensor ramp = generate(1, vocabulary, [](Tensor, Tensor column) {
-      return 2 + equal(column, 64 * floor(column / 64)) * column / 100;
+      return 2 + (column == 64 * floor(column / 64)) * column / 100;
     });
     return embed(height, model.target()) * ramp;
   });
@@ -87,6 +87,28 @@ TEST_P(Kernels, FindCandidatesAmongTiesBansAndOverflow) {
   const auto rising = step(1, 4096, 4).tokens;
   EXPECT_EQ(Sequence(rising.begin(), rising.end()), (Sequence{4160, 4032, 3968, 3904}));
   EXPECT_FALSE(std::isfinite(step(2, runtime::noToken, 2).logProbabilities[0]));
+}
+
+TEST_P(Kernels, CarryWhatIsNotANumberThroughInt8) {
+  const Subject subject([](Model &model) {
+    const Tensor table = generate(8, 8, [](Tensor row, Tensor column) { return 6 - row * column; });
+    return linear("out", sqrt(embed(table, model.target())), 8);
+  });
+  LoadedProgram program = subject.compile(Precision::Int8, {GetParam()});
+  const std::vector<Sequence> tokens = {{0, 1}};
+  const std::vector<float> logits =
+      runtime::Runner(program.open(GetParam())).forward(tokens, tokens);
+  EXPECT_TRUE(std::isfinite(logits[0]));
+  EXPECT_TRUE(std::isnan(logits[8]));
+}
+
+TEST(Weights, TiedParametersAreOneWhateverTheirDistributions) {
+  const Subject subject([](Model &model) {
+    model.tie({"table", "out.weight"});
+    return linear("out", embed(parameter("table", {8, 8}, {0, 1}), model.target()), 8, Bias::None);
+  });
+  LoadedModel lowered = subject.lowered(Precision::F32);
+  EXPECT_EQ(lowered.module->lookupSymbol<mlir::func::FuncOp>("prepare").getNumResults(), 1);
 }
 
 INSTANTIATE_TEST_SUITE_P(, Kernels, ::testing::ValuesIn(allIsas()),

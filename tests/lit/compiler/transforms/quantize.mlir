@@ -10,7 +10,8 @@
 // CHECK:      %[[LEAST:.*]] = heddle.reduce min %arg0
 // CHECK-NEXT: %[[LOW:.*]] = heddle.map %[[LEAST]] :
 // CHECK:      %[[MOST:.*]] = heddle.reduce max %arg0
-// CHECK-NEXT: %[[SCALE:.*]] = heddle.map %[[MOST]], %[[LOW]] : {{.*}} -> tensor<?x1xf32, #target>
+// CHECK-NEXT: %[[TOTAL:.*]] = heddle.reduce sum %arg0
+// CHECK-NEXT: %[[SCALE:.*]] = heddle.map %[[TOTAL]], %[[MOST]], %[[LOW]] : {{.*}} -> tensor<?x1xf32, #target>
 // CHECK:        arith.constant 2.550000e+02
 // CHECK:      %[[INVERSE:.*]] = heddle.map %[[SCALE]] :
 // CHECK:      %[[ZERO:.*]] = heddle.map %[[LOW]], %[[INVERSE]] :
