@@ -16,6 +16,7 @@ add_library(heddle_kernels STATIC
   schedules/CpuRows.cpp
   schedules/GpuLinear.cpp
   schedules/GpuRows.cpp
+  schedules/LoadAhead.cpp
   schedules/ThreadPrivate.cpp)
 target_link_libraries(heddle_kernels PRIVATE heddle_transforms heddle::Halide fmt::fmt-header-only)
 target_precompile_headers(heddle_kernels PRIVATE

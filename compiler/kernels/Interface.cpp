@@ -26,15 +26,18 @@ static Halide::Type elementTypeOf(mlir::Type type) {
 
 static uint32_t encode(Halide::Type type) { return halide_type_t(type).as_u32(); }
 
-Interface::Interface(mlir::func::FuncOp kernel) : kernel(kernel) {}
+Interface::Interface(mlir::func::FuncOp kernel) : kernel(kernel) {
+  for (int domain = 0; domain < HEDDLE_DOMAINS; domain++)
+    rowCounts.emplace_back(stringifyDomain(static_cast<Domain>(domain)).str() + "_rows");
+  rows = rowCounts.at(static_cast<size_t>(rowDomainOf(kernel.getFunctionType())));
+}
 
 Expr Interface::expressionOf(Size size) {
   if (size.kind == Size::Kind::Fixed)
     return static_cast<int>(size.value);
   if (size.kind == Size::Kind::Candidates)
     return candidates;
-  const auto domain = static_cast<int64_t>(rowDomainOf(kernel.getFunctionType()));
-  return size.kind == Size::Kind::Rows && size.value == domain ? Expr(rows) : Expr();
+  return size.kind == Size::Kind::Rows ? Expr(rowCounts.at(size.value)) : Expr();
 }
 
 /// Tells Halide all that is known of a buffer, so that it folds into the addressing.
@@ -101,8 +104,7 @@ Expr Interface::field(mlir::Value sequences, size_t offset, const Expr &row) {
 }
 
 Expr Interface::within(mlir::Type type, const Expr &row) {
-  otherRowsSize = heightSize(type);
-  return Halide::unsafe_promise_clamped(row, 0, otherRows - 1);
+  return Halide::unsafe_promise_clamped(row, 0, expressionOf(heightSize(type)) - 1);
 }
 
 void Interface::output(mlir::Value result, Func func, const std::vector<Dimension> &dimensions) {
@@ -130,15 +132,17 @@ void Interface::outputInBlocks(mlir::Value result, Func func, int width, int cou
 }
 
 std::vector<Halide::Argument> Interface::arguments() const {
-  std::vector<Halide::Argument> all = {rows, otherRows, candidates};
+  std::vector<Halide::Argument> all = {candidates};
+  all.insert(all.end(), rowCounts.begin(), rowCounts.end());
   all.insert(all.end(), inputs.begin(), inputs.end());
   return all;
 }
 
 Signature Interface::signature() const {
   Signature signature;
-  signature.scalars = {Size(Size::Kind::Rows, rowDomainOf(function().getFunctionType())),
-                       otherRowsSize, Size(Size::Kind::Candidates)};
+  signature.scalars = {Size(Size::Kind::Candidates)};
+  for (int domain = 0; domain < HEDDLE_DOMAINS; domain++)
+    signature.scalars.emplace_back(Size::Kind::Rows, static_cast<Domain>(domain));
   signature.buffers = inputArguments;
   llvm::append_range(signature.buffers, outputArguments);
   return signature;

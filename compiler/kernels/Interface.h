@@ -14,7 +14,7 @@ public:
   explicit Interface(mlir::func::FuncOp kernel);
 
   /// The number of rows to compute.
-  const Halide::Param<int32_t> rows{"rows"};
+  Halide::Expr rows;
   /// The number of candidates that the caller wants.
   const Halide::Param<int32_t> candidates{"candidates"};
 
@@ -48,9 +48,8 @@ private:
   Halide::Expr expressionOf(Size size);
 
   mlir::func::FuncOp kernel;
-  /// The rows of the one domain that `within` is asked about: that of the keys, or of a cache.
-  const Halide::Param<int32_t> otherRows{"other_rows"};
-  Size otherRowsSize = 0;
+  /// By domain.
+  std::vector<Halide::Param<int32_t>> rowCounts;
   std::vector<Halide::ImageParam> inputs;
   std::vector<Halide::Func> outputs;
   std::vector<BufferArgument> inputArguments, outputArguments;

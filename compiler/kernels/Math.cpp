@@ -42,7 +42,7 @@ Expr pow(const Expr &base, const Expr &exponent) {
       return Halide::pow(base, static_cast<int>(known->value));
   const Expr magnitude = elementary::exp(exponent * elementary::log(max(abs(base), 1e-37F)));
   const Expr odd = floor(exponent * 0.5F) * 2.0F != exponent;
-  return select(base < 0.0F && odd, -magnitude, magnitude);
+  return select(base == 0.0F && exponent > 0.0F, 0.0F, base < 0.0F && odd, -magnitude, magnitude);
 }
 
 } // namespace heddle::elementary

@@ -25,6 +25,14 @@ Tile chooseTile(const Isa &isa, bool bytes, int64_t rowLimit, int panel) {
   return {(isa.registers - vectors - spare) / vectors, vectors};
 }
 
+/// The places along k at which a panel is read at once. A core draws half as much again from memory
+/// in four streams as in one; but where a product needs temporaries, more streams spill them.
+int chooseStreams(const Isa &isa, const Tile &tile) {
+  if (isa.byteProduct == ByteProduct::Widened)
+    return 1;
+  return isa.byteProduct == ByteProduct::Pairs && tile.rows > 1 ? 2 : 4;
+}
+
 /// sum4(a * b) -> sum2(saturating_sum2(a * b)), which selects vpmaddubsw and vpmaddwd. It is exact
 /// because `heddle.quantize` keeps each pair within 16 bits.
 class SumInPairs : public Internal::IRMutator {
@@ -75,10 +83,10 @@ void CpuScheduler::schedule(LinearKernel &kernel, int64_t rowLimit) const {
   if (kernel.group > 1) {
     // Dot-product instructions come only from a vectorised group inside vectorised outputs.
     step.atomic().vectorize(kernel.k.x);
-    // A core draws half as much again from memory in four streams as in one. Only integers may be
-    // summed in that order without changing the result.
+    // Only integers may be summed in this order without changing the result.
     const RVar stream("stream"), k("k");
-    step.split(kernel.k.y, stream, k, kernel.groups / std::gcd(kernel.groups, 4))
+    step.split(kernel.k.y, stream, k,
+               kernel.groups / std::gcd(kernel.groups, chooseStreams(isa, tile)))
         .reorder(stream, k)
         .unroll(stream);
   }

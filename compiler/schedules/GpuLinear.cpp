@@ -1,4 +1,5 @@
 #include "compiler/schedules/Gpu.h"
+#include "compiler/schedules/LoadAhead.h"
 #include "compiler/schedules/ThreadPrivate.h"
 
 #include <numeric>
@@ -33,6 +34,9 @@ int64_t rowsToFill(const Tile &tile, int64_t columns) {
   constexpr int64_t blocks = 256;
   return llvm::divideCeilSigned(blocks, llvm::divideCeilSigned(columns, tile.columns)) * tile.rows;
 }
+
+/// Calls of more rows are too rare to be worth compiling a form for.
+constexpr int64_t mostRows = 8000;
 
 const Tile &chooseTile(int64_t rows, int64_t columns) {
   const auto fills = [&](const Tile &tile) { return rowsToFill(tile, columns) <= rows; };
@@ -74,13 +78,14 @@ class RelaxComparisons : public Internal::IRMutator {
 std::vector<int64_t> GpuScheduler::rowLimits(LinearOp op) const {
   std::vector<int64_t> limits;
   for (const Tile &tile : llvm::drop_begin(tiles))
-    limits.push_back(rowsToFill(tile, widthOf(op.getType())) - 1);
+    if (const int64_t rows = rowsToFill(tile, widthOf(op.getType())); rows <= mostRows)
+      limits.push_back(rows - 1);
   limits.push_back(anyRows);
   return limits;
 }
 
 void GpuScheduler::schedule(LinearKernel &kernel, int64_t rowLimit) const {
-  const Tile &tile = chooseTile(rowLimit, kernel.columns);
+  const Tile &tile = chooseTile(std::min(rowLimit, mostRows), kernel.columns);
   const int depth = std::gcd(tile.depth, kernel.groups), unrolled = std::gcd(words, depth);
   const int threadsX = tile.columns / tile.threadColumns, threadsY = tile.rows / tile.threadRows;
   const Var lane = kernel.lane, row = kernel.row;
@@ -146,6 +151,7 @@ void GpuScheduler::schedule(LinearKernel &kernel, int64_t rowLimit) const {
 }
 
 void GpuScheduler::addLoweringPasses(Pipeline &pipeline) const {
+  pipeline.add_custom_lowering_pass(new LoadAhead);
   pipeline.add_custom_lowering_pass(new ThreadPrivate);
   pipeline.add_custom_lowering_pass(new RelaxComparisons);
 }

@@ -6,6 +6,8 @@
 #include "runtime/translator/LineTranslator.h"
 #include "runtime/translator/Options.h"
 
+#include <pthread.h>
+
 #include <cerrno>
 #include <chrono>
 #include <csignal>
@@ -58,6 +60,15 @@ void printTraffic(const GpuStatus &before, const GpuStatus &after) {
                          after.downloadedBytes - before.downloadedBytes));
 }
 
+/// Kernels keep rows and attention scores on the stack, whose default size follows `ulimit -s`.
+void enlargeThreadStacks() {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, std::size_t{64} << 20);
+  pthread_setattr_default_np(&attributes);
+  pthread_attr_destroy(&attributes);
+}
+
 int run(const heddle_program &program, const std::string &name, const TranslatorOptions &options) {
   const auto start = Clock::now();
   const heddle_variant &variant = chooseVariant(program);
@@ -66,6 +77,7 @@ int run(const heddle_program &program, const std::string &name, const Translator
     return EXIT_SUCCESS;
   }
 
+  enlargeThreadStacks();
   Input input(options.input);
   Output output(options.output, input);
   const std::unique_ptr<Device> device = openDevice(program, variant, options.threads);

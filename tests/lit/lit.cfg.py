@@ -1,6 +1,7 @@
 """To run some tests by hand: /usr/lib/llvm-22/bin/lit -v tests/lit/dialect [-Dbuild=FOLDER]"""
 
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -22,6 +23,9 @@ config.environment["PATH"] = os.pathsep.join([str(build / "bin"), llvm_tools, os
 # heddle compiles a definition with it.
 if "CXX" in os.environ:
     config.environment["CXX"] = os.environ["CXX"]
+
+if shutil.which("ptxas"):
+    config.available_features.add("ptxas")
 
 config.substitutions += [
     ("%{root}", str(root)),

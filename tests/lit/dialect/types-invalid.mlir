@@ -34,3 +34,13 @@ func.func @constant_of_rank_3() {
   %w = heddle.parameter "w" : tensor<2x4x8xf32>
   return
 }
+
+// -----
+
+// expected-error @+1 {{a packed layout needs a positive panel and group}}
+#empty_panel = #heddle.packed<panel = 0, group = 1>
+
+// -----
+
+// expected-error @+1 {{a packed layout needs a positive panel and group}}
+#empty_group = #heddle.packed<panel = 64, group = 0>

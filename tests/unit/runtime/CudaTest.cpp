@@ -169,7 +169,7 @@ TEST_F(Cuda, SaysWhatIsMissing) {
     EXPECT_EQ(cuda.objects, 0);
   };
   expectRefusal({.devices = 0}, "no CUDA device");
-  expectRefusal({.major = 8, .minor = 0}, "needs compute capability 8.6, and Fake GPU has 8.0");
+  expectRefusal({.major = 7, .minor = 0}, "needs compute capability 7.5, and Fake GPU has 7.0");
   expectRefusal({.freeBytes = 3 << 20}, "5 MiB more are wanted, and 2 MiB are available");
 }
 

@@ -51,18 +51,6 @@ func.func @pack_without_a_layout(%w: !w) {
   return
 }
 
-func.func @empty_panel(%w: !w) {
-  // expected-error @+1 {{a packed layout needs a positive panel and group}}
-  %r = heddle.pack %w : !w -> tensor<8x8xf32, #heddle.packed<panel = 0, group = 1>>
-  return
-}
-
-func.func @empty_group(%w: !w) {
-  // expected-error @+1 {{a packed layout needs a positive panel and group}}
-  %r = heddle.pack %w : !w -> tensor<8x8xf32, #heddle.packed<panel = 64, group = 0>>
-  return
-}
-
 func.func @pack_that_converts(%w: !w) {
   // expected-error @+1 {{must change nothing but the encoding}}
   %r = heddle.pack %w : !w -> tensor<8x8xi8, #packed>
