@@ -111,7 +111,7 @@ Stmt LoadAhead::visit(const For *op) {
                             op->device_api, withLets(Block::make(pipelined))));
   for (const auto &[name, type] : loader.registers)
     result = Allocate::make(name, type.element_of(), MemoryType::Register, {type.lanes()},
-                            const_true(), result);
+                            const_true(), Block::make(result, Free::make(name)));
   return result;
 }
 
