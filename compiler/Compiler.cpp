@@ -129,6 +129,7 @@ private:
     // A packaged task carries an exception past the pool's frames.
     std::vector<std::packaged_task<Signature()>> tasks;
     std::vector<std::future<Signature>> signatures;
+    signatures.reserve(forms.size());
     for (const KernelForm &form : forms)
       signatures.push_back(tasks.emplace_back([&] { return compileKernel(form); }).get_future());
     llvm::DefaultThreadPool threads;

@@ -31,7 +31,7 @@ fs::path Scratch::file(std::string_view name) const {
 
 void writeFile(const fs::path &path, std::string_view bytes) {
   std::ofstream file(path, std::ios::binary);
-  file.write(bytes.data(), std::ssize(bytes));
+  file << bytes;
   file.close();
   if (!file)
     throw Error("cannot write {}: {}", path.string(), std::strerror(errno));

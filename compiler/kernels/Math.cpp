@@ -21,7 +21,7 @@ Expr exp(const Expr &x) {
   const Expr power = Halide::reinterpret<float>((whole + 127) << 23);
 
   // ln 2 in two parts, the first so short that its product with k is exact.
-  constexpr float head = 0x1.63p-1F, tail = static_cast<float>(std::numbers::ln2 - head);
+  constexpr float head = 355.0F / 512, tail = static_cast<float>(std::numbers::ln2 - head);
   const Expr r = (clamped - k * head) - k * tail;
 
   // Taylor's series, which for |r| <= ln(2) / 2 needs seven terms.

@@ -81,8 +81,8 @@ Stmt LoadAhead::visit(const For *op) {
   for (; inner.as<LetStmt>() != nullptr; inner = lets.back()->body)
     lets.push_back(inner.as<LetStmt>());
   const auto withLets = [&](Stmt statement) {
-    for (auto let = lets.rbegin(); let != lets.rend(); ++let)
-      statement = LetStmt::make((*let)->name, (*let)->value, statement);
+    for (const LetStmt *let : reverse_view(lets))
+      statement = LetStmt::make(let->name, let->value, statement);
     return statement;
   };
 
@@ -93,7 +93,7 @@ Stmt LoadAhead::visit(const For *op) {
   for (; rest != body.end() && (isBarrier(*rest) || OnlyCopies::in(*rest)); ++rest)
     if (!isBarrier(*rest))
       copies.push_back(*rest);
-  if (copies.empty() || rest == body.end() || !isBarrier(*--rest))
+  if (copies.empty() || rest == body.end() || !isBarrier(*(rest - 1)))
     return IRMutator::visit(op);
 
   const std::string prefix = unique_name("ahead") + ".";
@@ -104,7 +104,7 @@ Stmt LoadAhead::visit(const For *op) {
   // The last iteration loads its own data again, which is cheaper than a branch.
   const Expr next = min(Variable::make(Int(32), op->name) + 1, op->min + op->extent - 1);
   std::vector<Stmt> pipelined = {stores, substitute(op->name, next, loads)};
-  pipelined.insert(pipelined.end(), rest, body.end());
+  pipelined.insert(pipelined.end(), rest - 1, body.end());
   Stmt result =
       Block::make(substitute(op->name, op->min, loads),
                   For::make(op->name, op->min, op->extent, op->for_type, op->partition_policy,

@@ -18,23 +18,24 @@ Tensor parameter(const Scope &name, const std::vector<int> &shape, Init init, Lo
 }
 
 template <class Op>
-static Indices indicesOf(Call &call, Domain side) {
-  return Indices(wrap(call.infer<Op>(call.tracer.sequences(side))).opaque());
+static Indices indicesOf(Call &call, mlir::Value sequences) {
+  return Indices(wrap(call.infer<Op>(sequences)).opaque());
 }
 
 Indices positions(Indices tokens, Location location) {
   Call call("positions", location);
-  return indicesOf<PositionsOp>(call, sideOf(call.matrix(Tensor(tokens.opaque())).getType()));
+  const Domain side = sideOf(call.matrix(Tensor(tokens.opaque())).getType());
+  return indicesOf<PositionsOp>(call, call.tracer.sequences(side));
 }
 
 Indices Model::source(Location location) {
   Call call("source", location);
-  return indicesOf<TokensOp>(call, Domain::Source);
+  return indicesOf<TokensOp>(call, tracer.sequences(Domain::Source));
 }
 
 Indices Model::target(Location location) {
   Call call("target", location);
-  return indicesOf<TokensOp>(call, Domain::Target);
+  return indicesOf<TokensOp>(call, tracer.sequences(Domain::Target));
 }
 
 int Model::option(const std::string &name, int fallback) {
@@ -63,6 +64,7 @@ void Model::tie(const std::vector<std::string> &names) { tracer.info.tied.push_b
 
 void Model::ignore(const std::string &name) { tracer.info.ignored.push_back(name); }
 
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): it is the model that is rejected.
 void Model::reject(const std::string &reason, Location location) {
   throw Error("{}:{}: {}", location.file_name(), location.line(), reason);
 }

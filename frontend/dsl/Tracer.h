@@ -79,7 +79,7 @@ public:
 
   /// Creates an op whose shape rule gives its type, or throws what the rule has against it.
   template <class Op>
-  Op infer(mlir::ValueRange operands, typename Op::Properties properties = {}) {
+  Op infer(mlir::ValueRange operands, Op::Properties properties = {}) {
     llvm::SmallVector<mlir::Type> types;
     check(Op::inferReturnTypes(builder.getContext(), location,
                                typename Op::Adaptor(operands, nullptr, properties), types));
