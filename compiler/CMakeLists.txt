@@ -12,6 +12,7 @@ add_library(heddle_kernels STATIC
   kernels/Rows.cpp
   kernels/Scalars.cpp
   kernels/Store.cpp
+  schedules/BytePairs.cpp
   schedules/CpuLinear.cpp
   schedules/CpuRows.cpp
   schedules/GpuLinear.cpp

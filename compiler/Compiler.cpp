@@ -57,6 +57,10 @@ public:
 
   void run(const fs::path &output) {
     transform();
+    if (options.artifact == Artifact::Listings) {
+      compileKernels();
+      return;
+    }
     const Payload payload = {embed("weights", prepareWeights()),
                              embed("tokenizer", model.tokenizer), embed("prefix", model.prefix),
                              embed("about", model.about)};

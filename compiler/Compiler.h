@@ -19,6 +19,8 @@ enum class Artifact : std::uint8_t {
   /// A shared object that defines `heddle_compiled_program`, `forward` included, and has no
   /// runtime: for checking compiled code from the process that compiled it.
   Program,
+  /// Only the IR and the kernels' listings in `keepIr`, for instruction sets of any architectures.
+  Listings,
 };
 
 struct CompileOptions {

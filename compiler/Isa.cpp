@@ -17,6 +17,14 @@ constexpr std::array isas = {
         .lanes = 16,
         .registers = 32,
         .byteProduct = ByteProduct::Quads},
+    // Halide names vpdpbusd only for Zen 4. Without AVX-512, LLVM gives it the VEX encoding.
+    Isa{.name = "avxvnni",
+        .halideTarget = "x86-64-linux-avx512_zen4",
+        .cpu = "x86-64-v3",
+        .features = "+avxvnni",
+        .lanes = 8,
+        .registers = 16,
+        .byteProduct = ByteProduct::Quads},
     Isa{.name = "avx2",
         .halideTarget = "x86-64-linux-sse41-avx-f16c-fma-avx2",
         .cpu = "x86-64-v3",
@@ -31,6 +39,22 @@ constexpr std::array isas = {
         .lanes = 4,
         .registers = 16,
         .byteProduct = ByteProduct::Widened},
+    Isa{.name = "neondot",
+        .architecture = Architecture::AArch64,
+        .halideTarget = "arm-64-linux-arm_dot_prod",
+        .cpu = "generic",
+        .features = "+neon,+dotprod",
+        .lanes = 4,
+        .registers = 32,
+        .byteProduct = ByteProduct::SignedQuads},
+    Isa{.name = "neon",
+        .architecture = Architecture::AArch64,
+        .halideTarget = "arm-64-linux",
+        .cpu = "generic",
+        .features = "+neon",
+        .lanes = 4,
+        .registers = 32,
+        .byteProduct = ByteProduct::SignedPairs},
     Isa{.name = "cuda",
         .processor = Processor::Gpu,
         .halideTarget = "x86-64-linux-cuda-cuda_capability_75",
@@ -59,11 +83,15 @@ const Isa &isaNamed(std::string_view name) {
 }
 
 std::vector<std::string> isasFor(std::string_view target, std::string_view device) {
-  if (target != "portable" && target != "native")
-    throw Error("--target {}: the targets are portable and native", target);
+  if (target != "portable" && target != "native" && target != "aarch64-linux")
+    throw Error("--target {}: the targets are portable, native and aarch64-linux", target);
+  const auto architecture = target == "aarch64-linux" ? Architecture::AArch64 : Architecture::X86;
+  if (architecture != Architecture::X86 && device != "cpu")
+    throw Error("--target {} has only --device cpu", target);
   std::vector<std::string> names;
   for (const Isa &isa : isas) {
-    const bool suits = target == "portable" || (names.empty() && runtime::cpuSupports(isa.name));
+    const bool suits = isa.architecture == architecture &&
+                       (target != "native" || (names.empty() && runtime::cpuSupports(isa.name)));
     if (isa.processor == Processor::Gpu ? device == isa.name : device == "cpu" && suits)
       names.emplace_back(isa.name);
   }

@@ -10,17 +10,23 @@ namespace heddle {
 
 /// How an instruction set multiplies bytes and adds the products.
 enum class ByteProduct : std::uint8_t {
-  Widened, ///< As 16-bit numbers, in pairs.
-  Pairs,   ///< Unsigned by signed, in pairs that saturate at 16 bits.
-  Quads,   ///< Unsigned by signed, four at a time, onto a 32-bit sum.
+  Widened,     ///< As 16-bit numbers, in pairs.
+  Pairs,       ///< Unsigned by signed, in pairs that saturate at 16 bits.
+  Quads,       ///< Unsigned by signed, four at a time, onto a 32-bit sum.
+  SignedPairs, ///< Signed by signed, onto a 16-bit sum that has room for two.
+  SignedQuads, ///< Signed by signed, four at a time, onto a 32-bit sum.
 };
 
 enum class Processor : std::uint8_t { Cpu, Gpu };
+
+/// The kind of Linux machine that a program is linked for.
+enum class Architecture : std::uint8_t { X86, AArch64 };
 
 struct Isa {
   /// As in `HEDDLE_ISA`.
   std::string_view name;
   Processor processor = Processor::Cpu;
+  Architecture architecture = Architecture::X86;
   /// Decides which instructions Halide may name. Its targets bundle features that real processors
   /// have apart, so the machine code is generated for `cpu` and `features` instead. For a GPU
   /// that is the code that launches its kernels.

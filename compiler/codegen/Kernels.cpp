@@ -21,7 +21,7 @@ void define(Interface &interface, const Scheduler &scheduler, int64_t rowLimit) 
     scheduler.schedule(kernel, arguments...);
   };
   if (auto linear = dyn_cast<LinearOp>(first))
-    schedule(LinearKernel(linear, interface), rowLimit);
+    schedule(LinearKernel(linear, interface, scheduler.needsSignedBytes()), rowLimit);
   else if (auto attention = dyn_cast<AttentionOp>(first))
     schedule(AttentionKernel(attention, interface, scheduler.attentionBlocking()));
   else if (auto candidates = dyn_cast<CandidatesOp>(first))

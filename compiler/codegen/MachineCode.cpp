@@ -26,7 +26,8 @@ std::unique_ptr<llvm::TargetMachine> machineFor(const Isa &isa) {
     llvm::InitializeAllAsmParsers();
     llvm::InitializeAllAsmPrinters();
   });
-  const llvm::Triple triple("x86_64-unknown-linux-gnu");
+  const llvm::Triple triple(isa.architecture == Architecture::X86 ? "x86_64-unknown-linux-gnu"
+                                                                  : "aarch64-unknown-linux-gnu");
   std::string error;
   const llvm::Target *target = llvm::TargetRegistry::lookupTarget(triple, error);
   if (target == nullptr)

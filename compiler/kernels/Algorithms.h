@@ -26,7 +26,8 @@ Store store(Interface &interface, const Variables &vars, const Halide::Func &hea
             int blocks);
 
 struct LinearKernel : Variables {
-  LinearKernel(LinearOp op, Interface &interface);
+  /// With `signedBytes`, an input of bytes is multiplied as signed ones, to the same result.
+  LinearKernel(LinearOp op, Interface &interface, bool signedBytes);
 
   /// Over (column, row).
   Halide::Func input;
@@ -36,6 +37,8 @@ struct LinearKernel : Variables {
   /// Over (lane, block, row), where a block is a panel. A schedule may compute whole tiles, for the
   /// input has room for them.
   Halide::Func sum;
+  /// Over (lane, block): each output's weights, summed. Defined only for an input of signed bytes.
+  Halide::Func weightSum;
   /// The elements of a group, and the groups.
   Halide::RDom k;
   int group, groups, columns;

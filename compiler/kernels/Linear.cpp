@@ -2,8 +2,8 @@
 
 namespace heddle {
 
-LinearKernel::LinearKernel(LinearOp op, Interface &interface)
-    : input("input"), weight("weight"), sum("sum"),
+LinearKernel::LinearKernel(LinearOp op, Interface &interface, bool signedBytes)
+    : input("input"), weight("weight"), sum("sum"), weightSum("weight_sum"),
       columns(static_cast<int>(widthOf(op.getType()))) {
   const PackedAttr packing = packingOf(op.getWeight().getType());
   const auto panel = static_cast<int>(packing.getPanel());
@@ -14,10 +14,19 @@ LinearKernel::LinearKernel(LinearOp op, Interface &interface)
   // The input's padding meets zeros in the weights.
   weight(lane, column, block) = interface.panels(op.getWeight())(lane, column, block);
   const Halide::Type wide = weight.type().is_float() ? Halide::Float(32) : Halide::Int(32);
-  input(column, row) = interface.load(op.getInput(), column, row);
-  sum(lane, block, row) = Halide::cast(wide, 0);
-  sum(lane, block, row) +=
-      Halide::cast(wide, input(k.y * group + k.x, row)) * weight(lane * group + k.x, k.y, block);
+  const Halide::Expr x = interface.load(op.getInput(), column, row);
+  const Halide::Expr w = weight(lane * group + k.x, k.y, block);
+  if (signedBytes && wide.is_int()) {
+    // sum(x w) = 128 sum(w) + sum((x - 128) w), and flipping its top bit takes 128 from a byte.
+    input(column, row) = Halide::reinterpret<int8_t>(x ^ 128);
+    weightSum(lane, block) = 0;
+    weightSum(lane, block) += Halide::cast(wide, w);
+    sum(lane, block, row) = 128 * weightSum(lane, block);
+  } else {
+    input(column, row) = x;
+    sum(lane, block, row) = Halide::cast(wide, 0);
+  }
+  sum(lane, block, row) += Halide::cast(wide, input(k.y * group + k.x, row)) * w;
 
   result = store(interface, *this, sum, panel, (columns + panel - 1) / panel);
 }

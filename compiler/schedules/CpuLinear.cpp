@@ -1,3 +1,4 @@
+#include "compiler/schedules/BytePairs.h"
 #include "compiler/schedules/Cpu.h"
 
 #include <numeric>
@@ -13,51 +14,70 @@ struct Tile {
 };
 
 Tile chooseTile(const Isa &isa, bool bytes, int64_t rowLimit, int panel) {
+  // For signed pairs, the even and the odd bytes of each operand take registers of their own.
+  const int parts = bytes && isa.byteProduct == ByteProduct::SignedPairs ? 2 : 1;
+
   // One row is bound by memory: take whole cache lines of the panel, in the order they lie in.
   if (rowLimit == 1)
-    return {1, std::min(panel / isa.lanes, isa.registers / 2)};
+    return {1, std::min(panel / isa.lanes, isa.registers / 2 / parts)};
 
   // A step loads `vectors` weights and broadcasts one input for each row. An eighth of the
   // registers holding weights makes that fewer loads than products; the rest hold sums, but for the
   // broadcast and, where a product takes several instructions, their constants and temporaries.
   const int vectors = isa.registers / 8;
-  const int spare = bytes && isa.byteProduct != ByteProduct::Quads ? 5 : 1;
-  return {(isa.registers - vectors - spare) / vectors, vectors};
+  const bool dotProduct =
+      isa.byteProduct == ByteProduct::Quads || isa.byteProduct == ByteProduct::SignedQuads;
+  const int spare = bytes && !dotProduct ? 5 : 1;
+  return {(isa.registers - (vectors + spare) * parts) / vectors, vectors};
 }
+
+constexpr int mostStreams = 4;
 
 /// The places along k at which a panel is read at once. A core draws half as much again from memory
 /// in four streams as in one; but where a product needs temporaries, more streams spill them.
 int chooseStreams(const Isa &isa, const Tile &tile) {
-  if (isa.byteProduct == ByteProduct::Widened)
+  if (isa.byteProduct == ByteProduct::Widened || isa.byteProduct == ByteProduct::SignedPairs)
     return 1;
-  return isa.byteProduct == ByteProduct::Pairs && tile.rows > 1 ? 2 : 4;
+  return isa.byteProduct == ByteProduct::Pairs && tile.rows > 1 ? 2 : mostStreams;
 }
 
-/// sum4(a * b) -> sum2(saturating_sum2(a * b)), which selects vpmaddubsw and vpmaddwd. It is exact
-/// because `heddle.quantize` keeps each pair within 16 bits.
-class SumInPairs : public Internal::IRMutator {
-  using IRMutator::visit;
+/// Sums `total` over k, a vector of outputs at a time, with the loops in `inner` inside that sum.
+void sumOverK(Func &total, const LinearKernel &kernel, const Isa &isa, int streams,
+              const std::vector<Var> &inner) {
+  const Var lane = kernel.lane, vector("vector");
+  std::vector<VarOrRVar> order = {kernel.k.x, lane, vector};
+  order.insert(order.end(), inner.begin(), inner.end());
+  order.emplace_back(kernel.k.y);
 
-  Expr visit(const Internal::VectorReduce *op) override {
-    using Internal::VectorReduce;
-    const int lanes = op->type.lanes();
-    const bool sumsQuads =
-        op->op == VectorReduce::Add && op->type.is_int() && op->value.type().lanes() == 4 * lanes;
-    const Expr products =
-        sumsQuads ? Internal::lossless_cast(Int(16, 4 * lanes), op->value) : Expr();
-    if (!products.defined())
-      return IRMutator::visit(op);
-    const Expr pairs = VectorReduce::make(VectorReduce::SaturatingAdd, products, 2 * lanes);
-    return VectorReduce::make(VectorReduce::Add, Halide::cast(Int(32, 2 * lanes), pairs), lanes);
+  total.store_in(MemoryType::Stack).vectorize(lane, isa.lanes).unroll(lane);
+  Stage step = total.update();
+  step.split(lane, vector, lane, isa.lanes).reorder(order);
+  if (kernel.group > 1) {
+    // Dot-product instructions come only from a vectorised group inside vectorised outputs.
+    step.atomic().vectorize(kernel.k.x);
+    // Only integers may be summed in this order without changing the result.
+    const RVar stream("stream"), k("k");
+    step.split(kernel.k.y, stream, k, kernel.groups / std::gcd(kernel.groups, streams))
+        .reorder(stream, k)
+        .unroll(stream);
   }
-};
+  step.vectorize(lane).unroll(vector);
+  for (const Var &loop : inner) {
+    total.unroll(loop);
+    step.unroll(loop);
+  }
+}
 
 } // namespace
 
 std::vector<int64_t> CpuScheduler::rowLimits(LinearOp /*op*/) const { return {1, anyRows}; }
 
+bool CpuScheduler::needsSignedBytes() const {
+  return isa.byteProduct == ByteProduct::SignedPairs || isa.byteProduct == ByteProduct::SignedQuads;
+}
+
 void CpuScheduler::schedule(LinearKernel &kernel, int64_t rowLimit) const {
-  const Var lane = kernel.lane, panel = kernel.block, strip("strip"), vector("vector");
+  const Var lane = kernel.lane, panel = kernel.block, strip("strip");
   const RVar tiles("tiles"), tileRow("tile_row");
   const Tile tile = chooseTile(isa, kernel.group > 1, rowLimit, kernel.result.width);
 
@@ -70,32 +90,25 @@ void CpuScheduler::schedule(LinearKernel &kernel, int64_t rowLimit) const {
       .never_partition_all()
       .parallel(panel);
 
-  Func &sum = kernel.sum;
-  sum.compute_at(kernel.result.output, strip)
-      .store_in(MemoryType::Stack)
-      .bound_extent(kernel.row, tile.rows)
-      .vectorize(lane, isa.lanes)
-      .unroll(lane)
-      .unroll(kernel.row);
-  Stage step = sum.update();
-  step.split(lane, vector, lane, isa.lanes)
-      .reorder(kernel.k.x, lane, vector, kernel.row, kernel.k.y);
-  if (kernel.group > 1) {
-    // Dot-product instructions come only from a vectorised group inside vectorised outputs.
-    step.atomic().vectorize(kernel.k.x);
-    // Only integers may be summed in this order without changing the result.
-    const RVar stream("stream"), k("k");
-    step.split(kernel.k.y, stream, k,
-               kernel.groups / std::gcd(kernel.groups, chooseStreams(isa, tile)))
-        .reorder(stream, k)
-        .unroll(stream);
+  kernel.sum.compute_at(kernel.result.output, strip).bound_extent(kernel.row, tile.rows);
+  sumOverK(kernel.sum, kernel, isa, chooseStreams(isa, tile), {kernel.row});
+
+  // The extra work for signed bytes is done once for a panel, and once for a tile's rows.
+  if (kernel.weightSum.defined()) {
+    sumOverK(kernel.weightSum.compute_at(kernel.result.output, panel), kernel, isa, mostStreams,
+             {});
+    kernel.input.compute_at(kernel.result.output, tiles)
+        .store_in(MemoryType::Register)
+        .bound_extent(kernel.row, tile.rows)
+        .vectorize(kernel.column, isa.lanes * 4, TailStrategy::RoundUp);
   }
-  step.vectorize(lane).unroll(vector).unroll(kernel.row);
 }
 
 void CpuScheduler::addLoweringPasses(Pipeline &pipeline) const {
   if (isa.byteProduct == ByteProduct::Pairs)
-    pipeline.add_custom_lowering_pass(new SumInPairs);
+    sumInSaturatingPairs(pipeline);
+  else if (isa.byteProduct == ByteProduct::SignedPairs)
+    sumEvenAndOddBytes(pipeline);
 }
 
 } // namespace heddle

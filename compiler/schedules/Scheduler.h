@@ -16,6 +16,8 @@ public:
 
   /// The row counts up to which a matrix product gets a form of its own; the last is `anyRows`.
   [[nodiscard]] virtual std::vector<int64_t> rowLimits(LinearOp op) const = 0;
+  /// Whether the machine multiplies signed weights only by signed inputs.
+  [[nodiscard]] virtual bool needsSignedBytes() const { return false; }
   [[nodiscard]] virtual AttentionKernel::Blocking attentionBlocking() const = 0;
 
   virtual void schedule(LinearKernel &kernel, int64_t rowLimit) const = 0;

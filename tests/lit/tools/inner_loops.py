@@ -1,19 +1,21 @@
 """Usage: inner_loops.py INSTRUCTION FILE.s...
 
-Prints the innermost loops of x86 assembly that hold an instruction, given as a regular expression,
-and fails if a file has none. Such a loop is a label, straight code and a jump back to that label.
+Prints the innermost loops of x86 or AArch64 assembly that hold an instruction, given as a regular
+expression, and fails if a file has none. Such a loop is a label, straight code and a jump back to
+that label.
 """
 
 import re
 import sys
 from pathlib import Path
 
-LOOP = re.compile(r"^(\.LBB\w+):\n((?:\t[^j].*\n)*)\tj\w+\t\1$", re.MULTILINE)
+JUMP = r"\t(?:j\w+|b|b\.\w+|[ct]bn?z)\t"
+LOOP = re.compile(rf"^(\.LBB\w+):\n(?:(?!{JUMP})\t.*\n)*{JUMP}(?:.*, )?\1$", re.MULTILINE)
 
 instruction, *paths = sys.argv[1:]
 for path in paths:
     loops = [loop[0] for loop in LOOP.finditer(Path(path).read_text())]
-    chosen = [loop for loop in loops if re.search(rf"^\t{instruction}\t", loop, re.MULTILINE)]
+    chosen = [loop for loop in loops if re.search(rf"\t{instruction}\t", loop)]
     if not chosen:
         sys.exit(f"{path}: none of its {len(loops)} innermost loops has {instruction}")
     print(*chosen, sep="\n")

@@ -9,9 +9,12 @@ heddle_precompile_mlir(compiler_test)
 # PoCL would spend minutes vectorising kernels that each run for a millisecond.
 set_tests_properties(compiler_test PROPERTIES ENVIRONMENT POCL_WORK_GROUP_METHOD=loops)
 
+add_executable(heddle-listings Listings.cpp)
+target_compile_definitions(heddle-listings PRIVATE HEDDLE_RESOURCES="${HEDDLE_RESOURCES}")
+set_target_properties(heddle-listings PROPERTIES ENABLE_EXPORTS ON) # As heddle, for definitions.
 add_executable(heddle-logits Logits.cpp)
 add_executable(heddle-make-checks MakeChecks.cpp)
-foreach(tool heddle-logits heddle-make-checks)
+foreach(tool heddle-listings heddle-logits heddle-make-checks)
   target_link_libraries(${tool} PRIVATE heddle_cases)
   set_target_properties(${tool} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HEDDLE_BINARIES})
   heddle_precompile_mlir(${tool})
