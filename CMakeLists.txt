@@ -13,7 +13,12 @@ endif()
 
 # The build tree is laid out like an installation: heddle finds its resources beside itself.
 set(HEDDLE_BINARIES ${PROJECT_BINARY_DIR}/bin)
-set(HEDDLE_RESOURCES ${PROJECT_BINARY_DIR}/lib/heddle)
+if(NOT CMAKE_CROSSCOMPILING)
+  set(HEDDLE_RESOURCES ${PROJECT_BINARY_DIR}/lib/heddle)
+endif()
+
+option(HEDDLE_TESTS "Build the tests" ON)
+option(HEDDLE_AARCH64 "Cross-build the runtime, for --target aarch64-linux" OFF)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Dependencies)
@@ -24,6 +29,17 @@ add_compile_options(-Wall -Wextra -Werror)
 include_directories(${PROJECT_SOURCE_DIR})
 
 add_subdirectory(runtime)
+include(LinkInputs)
+
+# cmake/CrossRuntime.cmake builds this project a second time, for only what runs on the target.
+if(CMAKE_CROSSCOMPILING)
+  if(HEDDLE_TESTS)
+    add_subdirectory(tests/programs)
+  endif()
+  return()
+elseif(HEDDLE_AARCH64)
+  include(CrossRuntime)
+endif()
 
 # What follows spends its time inside MLIR, LLVM and Halide, and builds faster with less effort.
 string(REPLACE -O3 -O1 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
@@ -31,7 +47,6 @@ add_subdirectory(dialect)
 add_subdirectory(frontend)
 add_subdirectory(compiler)
 
-option(HEDDLE_TESTS "Build the tests" ON)
 if(HEDDLE_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,6 +1,10 @@
 # The target heddle_link_inputs gathers the linker and all that it reads in HEDDLE_RESOURCES, so
 # that heddle needs no C++ toolchain to link a translator.
 
+add_library(heddle_halide_hooks OBJECT ${PROJECT_SOURCE_DIR}/compiler/codegen/support/HalideHooks.cpp)
+target_include_directories(heddle_halide_hooks SYSTEM PRIVATE
+  $<TARGET_PROPERTY:heddle::Halide,INTERFACE_INCLUDE_DIRECTORIES>)
+
 function(heddle_link_input name source)
   add_custom_command(OUTPUT ${HEDDLE_RESOURCES}/${name}
     COMMAND ${CMAKE_COMMAND} -E copy ${source} ${HEDDLE_RESOURCES}/${name}
@@ -8,10 +12,20 @@ function(heddle_link_input name source)
   set(link_inputs ${link_inputs} ${HEDDLE_RESOURCES}/${name} PARENT_SCOPE)
 endfunction()
 
-foreach(name crt1.o crti.o crtbeginT.o crtend.o crtn.o
-             libc.a libgcc.a libgcc_eh.a libm.a libstdc++.a
-             ld-linux-x86-64.so.2 libc.so.6 libc_nonshared.a libm.so.6)
-  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${name}
+file(MAKE_DIRECTORY ${HEDDLE_RESOURCES})
+set(system_files crt1.o crti.o crtbeginT.o crtend.o crtn.o
+                 libc.a libgcc.a libgcc_eh.a libm.a libstdc++.a)
+if(CMAKE_CROSSCOMPILING)
+  set(target_flag --target=${CMAKE_CXX_COMPILER_TARGET})
+else()
+  # Only translators for GPUs are linked dynamically, and one linker serves every architecture.
+  list(APPEND system_files ld-linux-x86-64.so.2 libc.so.6 libc_nonshared.a libm.so.6)
+  find_program(HEDDLE_LLD ld.lld HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
+  file(CREATE_LINK ${HEDDLE_LLD} ${HEDDLE_RESOURCES}/ld.lld SYMBOLIC)
+endif()
+
+foreach(name ${system_files})
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} ${target_flag} -print-file-name=${name}
     OUTPUT_VARIABLE path OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
   # glibc's libm.a is a linker script that names the real archive.
   file(STRINGS ${path} script LIMIT_INPUT 256 REGEX "^GROUP")
@@ -26,8 +40,4 @@ heddle_link_input(libheddle_runtime.a $<TARGET_FILE:heddle_runtime>)
 heddle_link_input(libheddle_translator.a $<TARGET_FILE:heddle_translator>)
 heddle_link_input(libsentencepiece.a $<TARGET_FILE:heddle::SentencePiece>)
 
-find_program(HEDDLE_LLD ld.lld HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
-file(MAKE_DIRECTORY ${HEDDLE_RESOURCES})
-file(CREATE_LINK ${HEDDLE_LLD} ${HEDDLE_RESOURCES}/ld.lld SYMBOLIC)
-
-add_custom_target(heddle_link_inputs DEPENDS ${link_inputs})
+add_custom_target(heddle_link_inputs ALL DEPENDS ${link_inputs})

@@ -35,11 +35,6 @@ add_library(heddle_compiler STATIC
 target_link_libraries(heddle_compiler PUBLIC heddle_transforms PRIVATE heddle_kernels heddle_runtime)
 heddle_precompile_mlir(heddle_compiler)
 
-add_library(heddle_halide_hooks OBJECT codegen/support/HalideHooks.cpp)
-target_include_directories(heddle_halide_hooks SYSTEM PRIVATE
-  $<TARGET_PROPERTY:heddle::Halide,INTERFACE_INCLUDE_DIRECTORIES>)
-
-include(LinkInputs)
 add_dependencies(heddle_compiler heddle_link_inputs)
 
 add_subdirectory(tools/heddle)

@@ -1,3 +1,4 @@
+#include "compiler/Isa.h"
 #include "compiler/Layout.h"
 #include "compiler/codegen/HostCode.h"
 #include "compiler/transforms/MemoryPlan.h"
@@ -41,7 +42,9 @@ Value text(HostBuilder &b, const std::string &characters) {
 
 /// Has the assembler include each file, which so never passes through MLIR or LLVM IR. They are
 /// read-only data: mapped from the executable, and shared between processes.
-SmallVector<Value> embed(HostBuilder &b, const Payload &payload) {
+SmallVector<Value> embed(HostBuilder &b, const Payload &payload, Architecture architecture) {
+  // x86 code reaches only 2 GB, so the linker must keep these apart as large sections.
+  const bool large = architecture == Architecture::X86;
   SmallVector<Value> fields;
   SmallVector<Attribute> assembly;
   for (const auto &[index, file] : llvm::enumerate(payload)) {
@@ -50,8 +53,8 @@ SmallVector<Value> embed(HostBuilder &b, const Payload &payload) {
     for (const unsigned char byte : file.path.native())
       path += fmt::format("\\{:03o}", byte);
     assembly.push_back(b.getStringAttr(
-        fmt::format(R"(.section .lrodata.{0},"al"; .balign {1}; {0}: .incbin "{2}"; .text)", symbol,
-                    int{HEDDLE_BUFFER_ALIGNMENT}, path)));
+        fmt::format(R"(.section .{3}rodata.{0},"a{3}"; .balign {1}; {0}: .incbin "{2}"; .text)",
+                    symbol, int{HEDDLE_BUFFER_ALIGNMENT}, path, large ? "l" : "")));
     {
       const OpBuilder::InsertionGuard guard(b);
       b.setInsertionPointToEnd(b.host.getBody());
@@ -102,7 +105,7 @@ OwningOpRef<ModuleOp> emitProgram(ModuleOp module, const std::vector<Variant> &v
 
   defineConstant(b, "heddle_compiled_program", LLVM::Linkage::External, [&] {
     auto fields = llvm::map_to_vector(numbers, [&](int64_t x) { return b.constant(b.i64, x); });
-    fields.append(embed(b, payload));
+    fields.append(embed(b, payload, isaNamed(variants.front().isa).architecture));
     fields.append({b.constant(b.i64, std::ssize(variants)), addressOf(b, "variants")});
     return b.aggregate(fields);
   });

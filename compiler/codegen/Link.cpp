@@ -10,22 +10,37 @@ namespace fs = std::filesystem;
 
 namespace heddle {
 
+fs::path librariesFor(const CompileOptions &options) {
+  if (isaNamed(options.isas.front()).architecture == Architecture::X86)
+    return options.resources;
+  fs::path folder = options.resources / "aarch64-linux";
+  if (!fs::is_directory(folder))
+    throw Error("the runtime for aarch64-linux is not in {}; to build it, run this in heddle's "
+                "sources: scripts/setup aarch64 && scripts/build --aarch64",
+                folder.string());
+  return folder;
+}
+
 static std::vector<std::string> commandFor(const std::vector<fs::path> &objects,
                                            const CompileOptions &options, const fs::path &output) {
   std::vector<std::string> command;
   const auto flags = [&](std::initializer_list<std::string> all) {
     command.insert(command.end(), all);
   };
+  const auto file = [&](const fs::path &path) {
+    if (!fs::exists(path))
+      throw Error("{} is missing: heddle is not completely built or installed", path.string());
+    command.push_back(path);
+  };
   const auto resources = [&](std::initializer_list<const char *> names) {
-    for (const char *name : names) {
-      if (!fs::exists(options.resources / name))
-        throw Error("{} is missing: heddle is not completely built or installed",
-                    (options.resources / name).string());
-      command.push_back(options.resources / name);
-    }
+    for (const char *name : names)
+      file(librariesFor(options) / name);
   };
 
-  resources({"ld.lld"});
+  const Isa &isa = isaNamed(options.isas.front());
+  file(options.resources / "ld.lld");
+  if (isa.architecture == Architecture::AArch64)
+    flags({"--fix-cortex-a53-843419"});
   flags({"-o", output, "--gc-sections", "--eh-frame-hdr", "-z", "noexecstack"});
   if (options.artifact == Artifact::Program) {
     flags({"-shared", "-Bsymbolic"});
@@ -35,7 +50,7 @@ static std::vector<std::string> commandFor(const std::vector<fs::path> &objects,
   }
 
   // A GPU's driver is a shared library, and crashes in a static program that loads it.
-  const bool isStatic = isaNamed(options.isas.front()).processor == Processor::Cpu;
+  const bool isStatic = isa.processor == Processor::Cpu;
   flags({"--discard-all", isStatic ? "-static" : "--dynamic-linker=/lib64/ld-linux-x86-64.so.2"});
   resources({"crt1.o", "crti.o", "crtbeginT.o"});
   command.insert(command.end(), objects.begin(), objects.end());

@@ -7,6 +7,10 @@
 
 namespace heddle {
 
+/// The folder in `options.resources` with the libraries for the architecture of `options.isas`.
+/// Throws Error, which says how to get them, if they were not built.
+std::filesystem::path librariesFor(const CompileOptions &options);
+
 /// Links `objects` into `output` with the linker and the libraries in `options.resources`, so that
 /// no C++ compiler is needed. Its messages go to the file `log`. Throws Error.
 void link(const std::vector<std::filesystem::path> &objects, const CompileOptions &options,

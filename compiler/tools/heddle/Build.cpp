@@ -1,6 +1,7 @@
 #include "compiler/tools/heddle/Build.h"
 
 #include "compiler/Isa.h"
+#include "compiler/codegen/Link.h"
 #include "frontend/LoadModel.h"
 
 #include <unistd.h>
@@ -61,6 +62,7 @@ Build::Build(const BuildFlags &flags, Reporter &reporter) {
   if (!is_directory(options.resources))
     throw Error("{} is missing; heddle needs it beside its own bin folder",
                 options.resources.string());
+  librariesFor(options); // If they are missing, says so before the model is fetched and compiled.
 
   LoadOptions load;
   load.overrides = flags.overrides;

@@ -48,8 +48,8 @@ void addBuildFlags(CLI::App &command, BuildFlags &flags) {
       ->option_text("FROM-TO");
   addChoice(command, "--precision", flags.precision, {"int8", "f32"},
             "Of the matrix products; int8 by default");
-  addChoice(command, "--target", flags.target, {"portable", "native"},
-            "Every x86-64 CPU (the default), or only ones like this");
+  addChoice(command, "--target", flags.target, {"portable", "native", "aarch64-linux"},
+            "Every x86-64 CPU (the default), only ones like this, or every 64-bit ARM");
   addChoice(command, "--device", flags.device, {"cpu", "cuda", "opencl"}, "What the model runs on");
   command
       .add_option_function<std::vector<std::string>>(

@@ -1,3 +1,4 @@
+#include "compiler/Isa.h"
 #include "compiler/tools/heddle/Build.h"
 #include "frontend/checkpoint/Checkpoint.h"
 #include "frontend/hub/HubSettings.h"
@@ -64,6 +65,8 @@ fs::path cachedTranslator(const BuildFlags &flags, Reporter &reporter) {
 } // namespace
 
 void translate(const BuildFlags &flags, std::vector<std::string> arguments, Reporter &reporter) {
+  if (isaNamed(isasFor(flags.target, flags.device).front()).architecture != Architecture::X86)
+    throw Error("--target {} is for another machine; use heddle build", flags.target);
   fs::path translator = cachedTranslator(flags, reporter);
   reporter.clear();
 

@@ -1,0 +1,57 @@
+"""--target aarch64-linux, under QEMU, on processors with and without the dot product."""
+
+import shutil
+
+import pytest
+from commands import BINARIES, HEDDLE, assert_failed, run, succeed, translate
+from reference import T5_SMALL
+from sentences import GREETING, GREETING_IN_GERMAN
+
+TARGET = ("--target", "aarch64-linux")
+RUN_CHECKS = BINARIES.parent / "aarch64-linux/bin/heddle-run-checks"
+# heddle-run-checks loads its models, so unlike a translator it needs the shared C library.
+CROSS_LIBRARIES = "/usr/aarch64-linux-gnu"
+
+on_each_cpu = pytest.mark.parametrize(
+    ("cpu", "isa"), [("cortex-a53", "neon"), ("neoverse-n1", "neondot")]
+)
+
+
+@pytest.fixture(scope="module")
+def qemu():
+    if not RUN_CHECKS.exists():
+        pytest.skip("no cross build; run scripts/setup aarch64 && scripts/build --tests --aarch64")
+    if not shutil.which("qemu-aarch64"):
+        pytest.skip("qemu-aarch64 is not installed; run scripts/setup checks")
+    return lambda cpu: ["qemu-aarch64", "-cpu", cpu]
+
+
+@on_each_cpu
+def test_kernels_match_the_reference(qemu, cpu, isa, tmp_path):
+    succeed(BINARIES / "heddle-make-checks", tmp_path, 3, isa)
+    result = run(*qemu(cpu), "-L", CROSS_LIBRARIES, RUN_CHECKS, tmp_path)
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert f"extremes on {isa}: ok" in result.stdout.splitlines()
+
+
+@on_each_cpu
+def test_t5_small_translates(qemu, english_to_german, cpu, isa):
+    command = [*qemu(cpu), english_to_german(T5_SMALL, *TARGET)]
+    assert f"instruction set: {isa}" in succeed(*command, "--about").stdout.splitlines()
+    assert translate(*command, lines=[GREETING]) == [GREETING_IN_GERMAN]
+
+
+def test_says_how_to_get_the_runtime(tmp_path):
+    (tmp_path / "lib/heddle").mkdir(parents=True)
+    (tmp_path / "bin").mkdir()
+    heddle = shutil.copy(HEDDLE, tmp_path / "bin")
+    result = run(heddle, "build", T5_SMALL, *TARGET, "-o", tmp_path / "ende")
+    assert_failed(result, "scripts/setup aarch64 && scripts/build --aarch64")
+
+
+def test_has_no_gpu(assert_refused):
+    assert_refused(T5_SMALL, *TARGET, "--device", "cuda", mentions=["only --device cpu"])
+
+
+def test_cannot_be_run_by_heddle_translate():
+    assert_failed(run(HEDDLE, "translate", T5_SMALL, *TARGET), "use heddle build")
