@@ -3,5 +3,5 @@ add_test(NAME end-to-end
   COMMAND ${HEDDLE_DEPS}/venv/bin/python -m pytest ${CMAKE_CURRENT_SOURCE_DIR})
 set_tests_properties(end-to-end PROPERTIES
   ENVIRONMENT "HEDDLE_BUILD=${PROJECT_BINARY_DIR};HEDDLE_DEPS=${HEDDLE_DEPS}"
-  RUN_SERIAL ON
+  COST 2
   TIMEOUT 2400)

@@ -7,7 +7,7 @@ heddle_precompile_mlir(heddle_cases)
 heddle_add_test(compiler_test SOURCES KernelTest.cpp TransformerTest.cpp LIBRARIES heddle_cases)
 heddle_precompile_mlir(compiler_test)
 # PoCL would spend minutes vectorising kernels that each run for a millisecond.
-set_tests_properties(compiler_test PROPERTIES ENVIRONMENT POCL_WORK_GROUP_METHOD=loops)
+set_tests_properties(compiler_test PROPERTIES COST 1 ENVIRONMENT POCL_WORK_GROUP_METHOD=loops)
 
 add_executable(heddle-listings Listings.cpp)
 target_compile_definitions(heddle-listings PRIVATE HEDDLE_RESOURCES="${HEDDLE_RESOURCES}")

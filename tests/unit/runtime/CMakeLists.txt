@@ -6,10 +6,10 @@ target_link_libraries(fake-translator PRIVATE fake_program heddle_translator)
 add_library(fake_cuda SHARED FakeCuda.cpp)
 set_target_properties(fake_cuda PROPERTIES CXX_VISIBILITY_PRESET default)
 
-heddle_add_test(runtime-test
+heddle_add_test(runtime_test
   SOURCES CoreTest.cpp CudaTest.cpp OpenClTest.cpp SearchTest.cpp TextTest.cpp TranslatorTest.cpp
   LIBRARIES fake_cuda fake_program heddle_runtime)
-add_dependencies(runtime-test fake-translator)
-target_compile_definitions(runtime-test PRIVATE
+add_dependencies(runtime_test fake-translator)
+target_compile_definitions(runtime_test PRIVATE
   HEDDLE_FAKE_CUDA="$<TARGET_FILE:fake_cuda>"
   HEDDLE_FAKE_TRANSLATOR="$<TARGET_FILE:fake-translator>")
