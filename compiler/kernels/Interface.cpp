@@ -64,6 +64,13 @@ ImageParam Interface::input(mlir::Value operand, Halide::Type type,
   return inputs.back();
 }
 
+ImageParam Interface::matrix(mlir::Value operand) {
+  const mlir::Type type = operand.getType();
+  const int64_t pitch = pitchOf(type);
+  const Size height = heightSize(type, Size::Kind::Capacity);
+  return input(operand, elementTypeOf(type), {{pitch, 1}, {height, pitch}});
+}
+
 ImageParam Interface::panels(mlir::Value operand) {
   const mlir::Type type = operand.getType();
   const int64_t panel = packingOf(type).getPanel(), group = packingOf(type).getGroup();
@@ -82,9 +89,7 @@ Expr Interface::load(mlir::Value operand, const Expr &column, const Expr &row) {
     const Expr k = min(c, static_cast<int>(pitchOf(type)) - 1);
     return panels(operand)(r % panel * group + k % group, k / group, r / panel);
   }
-  const int64_t pitch = pitchOf(type);
-  const Size height = heightSize(type, Size::Kind::Capacity);
-  return input(operand, elementTypeOf(type), {{pitch, 1}, {height, pitch}})(c, r);
+  return matrix(operand)(c, r);
 }
 
 ImageParam Interface::table(mlir::Value sequences) {

@@ -20,6 +20,8 @@ public:
 
   /// One element of an operand, in any layout. A single row or column is broadcast.
   Halide::Expr load(mlir::Value operand, const Halide::Expr &column, const Halide::Expr &row);
+  /// An operand that is not packed, as (column, row), padding included.
+  Halide::ImageParam matrix(mlir::Value operand);
   /// A packed operand, as (column in the panel x group, k / group, panel).
   Halide::ImageParam panels(mlir::Value operand);
   /// A field of a row's `heddle_row`, given by its `offsetof`.

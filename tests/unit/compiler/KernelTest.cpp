@@ -49,6 +49,16 @@ TEST_P(Kernels, RunAUsersActivationInF32) { expectPasses(feedForwardCase(Precisi
 TEST_P(Kernels, RunAUsersActivationInInt8) { expectPasses(feedForwardCase(Precision::Int8)); }
 TEST_P(Kernels, MultiplyExtremeBytesExactly) { expectPasses(extremesCase()); }
 
+TEST_P(Kernels, MultiplyASingleColumn) {
+  const Definition definition = [](Model &model) {
+    return linear("out", embed(parameter("table", {5, 1}, {0, 1}), model.target()), 5);
+  };
+  expectPasses({.name = "single_column",
+                .subject = std::make_shared<Subject>(definition),
+                .precision = Precision::Int8,
+                .pairs = Pairs::random({{1, 6}, {1, 1}}, 5)});
+}
+
 TEST_P(Kernels, RunRandomGraphs) {
   // The instruction sets take turns, to keep the test short. Set the variable for a longer search.
   const char *wanted = std::getenv("HEDDLE_RANDOM_GRAPHS");
