@@ -44,9 +44,9 @@ AttentionKernel::AttentionKernel(AttentionOp op, Interface &interface, Blocking 
   const Expr c = along * parts + part;
   partial(part, lane, keyBlock, head, row) = 0.0F;
   partial(part, lane, keyBlock, head, row) +=
-      interface.load(op.getQuery(), head * keyWidth + c, row) *
-      interface.load(op.getKey(), group * keyWidth + c,
-                     keyRow(min(keyBlock * keys + lane, count - 1)));
+      interface.matrix(op.getQuery())(head * keyWidth + c, row) *
+      interface.matrix(op.getKey())(group * keyWidth + c,
+                                    keyRow(min(keyBlock * keys + lane, count - 1)));
   dot(lane, keyBlock, head, row) = 0.0F;
   dot(lane, keyBlock, head, row) += partial(across, lane, keyBlock, head, row);
 
@@ -69,7 +69,7 @@ AttentionKernel::AttentionKernel(AttentionOp op, Interface &interface, Blocking 
   key.where(key < count);
   sum(lane, head, row) = 0.0F;
   sum(lane, head, row) += weights(key % keys, key / keys, head, row) *
-                          interface.load(op.getValue(), group * valueWidth + lane, keyRow(key));
+                          interface.matrix(op.getValue())(group * valueWidth + lane, keyRow(key));
 
   Halide::Func mean("mean");
   mean(lane, head, row) = sum(lane, head, row) * (1.0F / total.total(head, row));

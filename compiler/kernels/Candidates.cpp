@@ -56,7 +56,7 @@ CandidatesKernel::CandidatesKernel(CandidatesOp op, Interface &interface)
   levels.push_back(levelOf((vocabulary + lanes - 1) / lanes));
   const Func logits = levels.front().maxima;
   logits(lane, block, row) = select(token >= vocabulary, absent, token == ban, banned,
-                                    interface.load(op.getLogits(), token, row));
+                                    interface.matrix(op.getLogits())(token, row));
 
   while (levels.back().blocks > 1) {
     Expr largest = maximumAt(levels.back(), lane, block * fanOut, row);
@@ -78,7 +78,7 @@ CandidatesKernel::CandidatesKernel(CandidatesOp op, Interface &interface)
                elementary::exp(logits(lane, all, row) - peak.total(row)));
 
   // Comparisons hide an overflow upstream. This is 0, unless it is NaN for the runtime to report.
-  const Expr any = interface.load(op.getLogits(), 0, row), alarm = strict_float(any - any);
+  const Expr any = interface.matrix(op.getLogits())(0, row), alarm = strict_float(any - any);
   const Expr best = clamp(levels.front().chosen(column, row), 0, vocabulary - 1);
   tokens(column, row) = best;
   scores(column, row) = strict_float(logits(best % lanes, best / lanes, row) - peak.total(row) -

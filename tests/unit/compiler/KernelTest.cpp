@@ -49,9 +49,10 @@ TEST_P(Kernels, RunAUsersActivationInF32) { expectPasses(feedForwardCase(Precisi
 TEST_P(Kernels, RunAUsersActivationInInt8) { expectPasses(feedForwardCase(Precision::Int8)); }
 TEST_P(Kernels, MultiplyExtremeBytesExactly) { expectPasses(extremesCase()); }
 
-TEST_P(Kernels, MultiplyASingleColumn) {
+TEST_P(Kernels, MultiplyAndAttendToASingleColumn) {
   const Definition definition = [](Model &model) {
-    return linear("out", embed(parameter("table", {5, 1}, {0, 1}), model.target()), 5);
+    const Tensor x = embed(parameter("table", {5, 1}, {0, 1}), model.target());
+    return linear("out", attention(x, x, x, {.mask = Mask::Causal}), 5);
   };
   expectPasses({.name = "single_column",
                 .subject = std::make_shared<Subject>(definition),
