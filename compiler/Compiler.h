@@ -16,9 +16,13 @@ enum class Precision : std::uint8_t { Int8, F32 };
 enum class Artifact : std::uint8_t {
   /// An executable that translates.
   Translator,
+  /// An executable that trains the model, from the weights that it has.
+  Trainer,
   /// A shared object that defines `heddle_compiled_program`, `forward` included, and has no
   /// runtime: for checking compiled code from the process that compiled it.
   Program,
+  /// The same with a trainer's functions, in place of `forward`.
+  TrainingProgram,
   /// Only the IR and the kernels' listings in `keepIr`, for instruction sets of any architectures.
   Listings,
 };

@@ -23,6 +23,9 @@ struct LoadedModel {
   std::string about;
   /// Changes whenever the values of `weights` may have.
   std::string weightsIdentity{};
+  /// What a trainer writes beside the weights and the tokenizer: a JSON object of texts by file
+  /// name.
+  std::string folder = "{}";
 };
 
 } // namespace heddle

@@ -15,13 +15,14 @@ extern "C" {
 #endif
 
 enum {
-  HEDDLE_PROGRAM_VERSION = 1,
+  HEDDLE_PROGRAM_VERSION = 2,
   /* Every buffer starts at a multiple of this many bytes. */
   HEDDLE_BUFFER_ALIGNMENT = 512,
   /* A pool has room for its rows rounded up to a multiple of this, which the height of every
    * kernel's tile divides. */
   HEDDLE_ROW_GRANULE = 384,
-  HEDDLE_MAX_CANDIDATES = 128
+  HEDDLE_MAX_CANDIDATES = 128,
+  HEDDLE_LOSS_PITCH = 64
 };
 
 /* A buffer's handle plus an offset in bytes. On a CPU it is a pointer. Generated code only ever
@@ -50,13 +51,43 @@ typedef struct heddle_span {
 typedef struct heddle_row {
   int32_t token;
   int32_t position; /* In its sequence, from 0; below `max_length`. */
-  int32_t slot;     /* `encode`, `step`: where in its side's cache this row's state goes. */
-  int32_t banned;   /* `step`: a token that cannot come next, or -1. */
+  union {
+    int32_t slot;  /* `encode`, `step`: where in its side's cache this row's state goes. */
+    int32_t noise; /* `gradient`: 32 random bits, from which all of this row's dropout follows. */
+  };
+  union {
+    int32_t banned; /* `step`: a token that cannot come next, or -1. */
+    int32_t label;  /* `evaluate`, `gradient`: the target token that does come next. */
+  };
   /* For each side, where the tokens of this row's sequence are, in order of position: 1 to
-   * `max_length` entries. They are rows of this call in `encode` and `forward`, and cache slots in
-   * `step`, where the target list ends with `slot`. Source rows have no target list. */
+   * `max_length` entries. They are cache slots in `step`, where the target list ends with `slot`,
+   * and else rows of this call. Source rows have a target list only in `gradient`. */
   heddle_span keys[HEDDLE_SIDES];
 } heddle_row;
+
+/* The buffers that only a trainer has. The first four are images of `image_bytes`, each with a
+ * matrix for every `heddle_parameter`, and zeros in between. */
+enum heddle_state {
+  HEDDLE_VALUES,
+  HEDDLE_GRADIENTS,
+  HEDDLE_FIRST_MOMENTS,
+  HEDDLE_SECOND_MOMENTS,
+  /* A `heddle_settings`, and zeros up to HEDDLE_BUFFER_ALIGNMENT. */
+  HEDDLE_SETTINGS,
+  /* `scratch_bytes` that are dead between calls. */
+  HEDDLE_SCRATCH,
+  HEDDLE_STATES,
+  HEDDLE_IMAGES = 4
+};
+
+/* What can change from one training step to the next. */
+typedef struct heddle_settings {
+  float label_smoothing;
+  float gradient_scale; /* Applied before all else: 1 over the tokens of the step, for a mean. */
+  float clip_norm;      /* Positive and finite. */
+  float learning_rate, weight_decay, beta1, beta2, epsilon;
+  float correction1, correction2; /* 1 / (1 - beta^step), with steps counted from 1. */
+} heddle_settings;
 
 typedef struct heddle_call {
   heddle_address weights;
@@ -68,6 +99,7 @@ typedef struct heddle_call {
   int32_t rows[HEDDLE_DOMAINS];
   int32_t table_sizes[HEDDLE_SIDES]; /* In int32. Only builds that check bounds read it. */
   int32_t candidates; /* At most HEDDLE_MAX_CANDIDATES, and at most the target vocabulary. */
+  heddle_address state[HEDDLE_STATES];
 } heddle_call;
 
 /* An argument of a GPU kernel: `size` bytes at `scalar`, or at `buffer` if that is null. */
@@ -110,12 +142,43 @@ typedef struct heddle_variant {
   heddle_function step;
   /* Reads both tables, whole sequences. results[0] is float[target rows][logits_pitch]. */
   heddle_function forward;
+
+  /* The rest are a trainer's. Each may use all of `state`. */
+  /* Fills `weights`, a buffer of `prepared_bytes`, from the values. It must have run once before
+   * any other function, and since the last `update` before `encode` or `step`. Reads no table. */
+  heddle_function prepare;
+  /* Reads both tables, whole sequences. results[0] and results[1] are float[target rows, rounded up
+   * to the granule][HEDDLE_LOSS_PITCH]; a row begins with its loss, with and without smoothing. */
+  heddle_function evaluate;
+  /* As `evaluate` with dropout, and adds the gradient of the sum of results[0] to the gradients. */
+  heddle_function gradient;
+  /* Scales and clips the gradients, takes a step of Adam and zeroes them. results[0], a buffer of
+   * HEDDLE_BUFFER_ALIGNMENT, begins with a float: their norm before clipping. If that is not
+   * finite, nothing changes. Reads no table. */
+  heddle_function update;
 } heddle_variant;
 
 typedef struct heddle_bytes {
   const uint8_t *data;
   int64_t size;
 } heddle_bytes;
+
+/* Element (r, c) of a parameter is the float at `offset` + 4 (r `pitch` + c) bytes in an image. */
+typedef struct heddle_parameter {
+  const char *name;
+  int64_t rank; /* With 1, there is one row. */
+  int64_t rows, columns, pitch, offset;
+} heddle_parameter;
+
+typedef struct heddle_training {
+  int64_t image_bytes, scratch_bytes, prepared_bytes;
+  int64_t parameter_count;
+  const heddle_parameter *parameters;
+  heddle_bytes initial_values; /* An image. */
+  /* A JSON object with the text of each file, by name, that a model folder needs besides its
+   * weights and its tokenizer. */
+  heddle_bytes folder;
+} heddle_training;
 
 typedef struct heddle_program {
   int64_t version;
@@ -124,12 +187,13 @@ typedef struct heddle_program {
   int64_t max_length; /* Most tokens in a sequence of either side. */
   int64_t logits_pitch;
   int64_t row_bytes[HEDDLE_DOMAINS];
-  heddle_bytes weights;
+  heddle_bytes weights;   /* Empty in a trainer, which has `prepare` instead. */
   heddle_bytes tokenizer; /* A SentencePiece model; empty if the program deals in token ids. */
   heddle_bytes prefix;    /* UTF-8 that goes before each source text. */
   heddle_bytes about;     /* Lines of "name: value" that describe the model. */
   int64_t variant_count;
-  const heddle_variant *variants; /* Fastest first. */
+  const heddle_variant *variants;  /* Fastest first. */
+  const heddle_training *training; /* Null, except in a trainer. */
 } heddle_program;
 
 /* The one symbol that a compiled model defines. */
