@@ -67,7 +67,11 @@ protected:
   heddle_variant variant{.isa = "cuda",
                          .encode = onGpu<&heddle_variant::encode>,
                          .step = onGpu<&heddle_variant::step>,
-                         .forward = onGpu<&heddle_variant::forward>};
+                         .forward = onGpu<&heddle_variant::forward>,
+                         .prepare = nullptr,
+                         .evaluate = nullptr,
+                         .gradient = nullptr,
+                         .update = nullptr};
 };
 
 TEST_F(Cuda, TwoLanesAgreeWithNaiveSearch) {

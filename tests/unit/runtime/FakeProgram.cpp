@@ -159,10 +159,17 @@ std::vector<float> logSoftmax(std::vector<float> logits, Token banned) {
   return logits;
 }
 
-constexpr std::array<heddle_variant, 2> variants{{
-    {.isa = "sse2", .encode = encode, .step = step, .forward = forward},
-    {.isa = "neon", .encode = encode, .step = step, .forward = forward},
-}};
+constexpr std::array<heddle_variant, 2> variants = [] {
+  std::array<heddle_variant, 2> both{};
+  for (heddle_variant &variant : both) {
+    variant.encode = encode;
+    variant.step = step;
+    variant.forward = forward;
+  }
+  both[0].isa = "sse2";
+  both[1].isa = "neon";
+  return both;
+}();
 
 heddle_program program(const Weights &weights) noexcept {
   static constexpr std::string_view about = "model: fake";
@@ -179,7 +186,8 @@ heddle_program program(const Weights &weights) noexcept {
       .prefix = {},
       .about = {.data = reinterpret_cast<const std::uint8_t *>(about.data()), .size = about.size()},
       .variant_count = variants.size(),
-      .variants = variants.data()};
+      .variants = variants.data(),
+      .training = nullptr};
 }
 
 std::vector<Sequence> randomSources(int count) {
