@@ -26,6 +26,7 @@ if(CMAKE_CROSSCOMPILING)
 else()
   heddle_import(SentencePiece STATIC sentencepiece-0.2.1 lib/libsentencepiece.a)
   find_package(CURL REQUIRED)
+  find_package(ZLIB REQUIRED)
 
   find_package(MLIR REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
   add_library(heddle::MLIR INTERFACE IMPORTED)

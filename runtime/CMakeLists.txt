@@ -1,5 +1,3 @@
-add_subdirectory(formats)
-
 add_library(heddle_runtime STATIC
   core/Cores.cpp
   core/CpuDevice.cpp
@@ -7,6 +5,7 @@ add_library(heddle_runtime STATIC
   core/Runner.cpp
   core/Sequence.cpp
   core/ThreadPool.cpp
+  core/Workspace.cpp
   devices/CudaDevice.cpp
   devices/CudaGpu.cpp
   devices/CudaQueue.cpp
@@ -21,7 +20,8 @@ add_library(heddle_runtime STATIC
   search/Scheduler.cpp
   text/LineSplitter.cpp
   text/Tokenizer.cpp
-  text/Utf8.cpp)
+  text/Utf8.cpp
+  training/Learner.cpp)
 target_link_libraries(heddle_runtime
   PUBLIC fmt::fmt-header-only Threads::Threads
   PRIVATE heddle::SentencePiece ${CMAKE_DL_LIBS})
@@ -35,9 +35,17 @@ add_library(heddle_translator STATIC
 target_link_libraries(heddle_translator PRIVATE heddle_runtime CLI11::CLI11)
 target_compile_definitions(heddle_translator PRIVATE HEDDLE_VERSION="${PROJECT_VERSION}")
 
-# Both go into every translator, which keeps only what it uses and runs on any CPU of its family,
+set(libraries heddle_runtime heddle_translator)
+
+# The cross toolchain has no zlib, and so no trainer.
+if(NOT CMAKE_CROSSCOMPILING)
+  add_subdirectory(formats)
+  list(APPEND libraries heddle_formats)
+endif()
+
+# These go into users' programs, which keep only what they use and run on any CPU of their family,
 # whatever flags heddle itself is built with.
-foreach(library heddle_runtime heddle_translator)
+foreach(library ${libraries})
   target_compile_options(${library} PRIVATE -ffunction-sections -fdata-sections
     $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-march=x86-64>)
 endforeach()

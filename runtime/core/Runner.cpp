@@ -2,15 +2,10 @@
 
 #include "runtime/core/Error.h"
 
-#include <algorithm>
+#include <array>
 
 namespace heddle::runtime {
 namespace {
-
-std::size_t paddedRows(int rows) {
-  constexpr std::size_t granule = HEDDLE_ROW_GRANULE;
-  return (rows + granule - 1) / granule * granule;
-}
 
 template <class Sequences>
 int countTokens(const Sequences &sequences) {
@@ -36,32 +31,19 @@ void addRows(Table &table, std::span<const Token> tokens, std::span<const Slot> 
                   .keys = {sourceKeys, targetKeys}});
 }
 
-heddle_function require(heddle_function function, const char *name) {
-  if (function == nullptr)
-    throw Error("the model was compiled without its {} function", name);
-  return function;
-}
-
 } // namespace
 
-Runner::Runner(const Model &model, CacheSlots slots) : model(model), slots(slots) {
-  const auto allocateCache = [&](heddle_domain cache, int rows) {
-    pools[cache] = model.device.allocate(paddedRows(rows) * model.program.row_bytes[cache],
-                                         Device::Use::Sparse);
-  };
-  allocateCache(HEDDLE_SOURCE_CACHE, slots.source);
-  allocateCache(HEDDLE_TARGET_CACHE, slots.target);
-}
+Runner::Runner(const Model &model, CacheSlots slots) : model(model), workspace(model, slots) {}
 
 void Runner::warmUp(int encodeTokens, int stepRows, int candidates) {
   const auto reserveSide = [&](heddle_domain side, int rows, std::size_t keysPerRow) {
-    reserve(pools[side], paddedRows(rows) * model.program.row_bytes[side]);
-    reserve(tables[side], rows * (sizeof(heddle_row) + (keysPerRow * sizeof(Slot))));
+    workspace.reserveSide(side, rows, rows * (sizeof(heddle_row) + (keysPerRow * sizeof(Slot))));
   };
   stepRows = model.device.stepRows(stepRows);
   reserveSide(HEDDLE_SOURCE, encodeTokens, 1);
   reserveSide(HEDDLE_TARGET, stepRows, HEDDLE_SIDES * model.program.max_length);
-  reserveResults(stepRows, candidates);
+  workspace.reserveResult(0, stepRows, candidates * sizeof(float));
+  workspace.reserveResult(1, stepRows, candidates * sizeof(Token));
 
   // Token 0, in slot 0.
   const std::array<std::int32_t, 1> zero{};
@@ -80,8 +62,8 @@ void Runner::encode(std::span<const std::span<const Token>> sentences,
   for (std::size_t i = 0; i < sentences.size(); ++i)
     addRows(sourceTable, sentences[i], sentenceSlots[i], addOwnRows(sourceTable, sentences[i]), {});
 
-  heddle_call call = newCall();
-  bind(call, HEDDLE_SOURCE, sourceTable);
+  heddle_call call = workspace.newCall();
+  workspace.bind(call, HEDDLE_SOURCE, sourceTable);
   model.device.run(require(model.variant.encode, "encode"), call);
 }
 
@@ -90,12 +72,11 @@ Candidates Runner::step(const Table &target, int candidates) {
   const int rows = model.device.stepRows(target.rows());
   if (rows > target.rows())
     paddedTable.assignPadded(target, rows);
-  heddle_call call = newCall();
-  bind(call, HEDDLE_TARGET, rows > target.rows() ? paddedTable : target);
-  reserveResults(rows, candidates);
+  heddle_call call = workspace.newCall();
+  workspace.bind(call, HEDDLE_TARGET, rows > target.rows() ? paddedTable : target);
   call.candidates = candidates;
-  call.results[0] = results[0].address();
-  call.results[1] = results[1].address();
+  call.results[0] = workspace.reserveResult(0, rows, candidates * sizeof(float));
+  call.results[1] = workspace.reserveResult(1, rows, candidates * sizeof(Token));
   model.device.runRecurring(require(model.variant.step, "step"), call);
 
   logProbabilities.resize(static_cast<std::size_t>(target.rows()) * candidates);
@@ -125,12 +106,12 @@ std::vector<float> Runner::forward(std::span<const Sequence> sources,
     addRows(targetTable, targets[i], {}, sourceKeys, addOwnRows(targetTable, targets[i]));
   }
 
-  heddle_call call = newCall();
-  bind(call, HEDDLE_SOURCE, sourceTable);
-  bind(call, HEDDLE_TARGET, targetTable);
+  heddle_call call = workspace.newCall();
+  workspace.bind(call, HEDDLE_SOURCE, sourceTable);
+  workspace.bind(call, HEDDLE_TARGET, targetTable);
   const std::size_t rows = targetTable.rows();
   const std::size_t pitch = model.program.logits_pitch * sizeof(float);
-  call.results[0] = reserve(results[0], paddedRows(targetTable.rows()) * pitch);
+  call.results[0] = workspace.reserveResult(0, targetTable.rows(), pitch);
   model.device.run(require(model.variant.forward, "forward"), call);
 
   const std::size_t width = model.program.vocabulary[HEDDLE_TARGET];
@@ -139,36 +120,6 @@ std::vector<float> Runner::forward(std::span<const Sequence> sources,
     model.device.download(std::as_writable_bytes(std::span(logits).subspan(row * width, width)),
                           call.results[0] + (row * pitch));
   return logits;
-}
-
-heddle_call Runner::newCall() const {
-  heddle_call call{};
-  call.weights = model.device.weights();
-  call.pools[HEDDLE_SOURCE_CACHE] = pools[HEDDLE_SOURCE_CACHE].address();
-  call.pools[HEDDLE_TARGET_CACHE] = pools[HEDDLE_TARGET_CACHE].address();
-  call.rows[HEDDLE_SOURCE_CACHE] = slots.source;
-  call.rows[HEDDLE_TARGET_CACHE] = slots.target;
-  return call;
-}
-
-heddle_address Runner::reserve(Buffer &buffer, std::size_t size) {
-  if (size > buffer.size())
-    buffer = model.device.allocate(std::max(size, 2 * buffer.size()), Device::Use::Dense);
-  return buffer.address();
-}
-
-void Runner::reserveResults(int rows, int candidates) {
-  reserve(results[0], paddedRows(rows) * candidates * sizeof(float));
-  reserve(results[1], paddedRows(rows) * candidates * sizeof(Token));
-}
-
-void Runner::bind(heddle_call &call, heddle_domain side, const Table &table) {
-  assert(table.rowsAdded() == table.rows());
-  call.rows[side] = table.rows();
-  call.pools[side] = reserve(pools[side], paddedRows(table.rows()) * model.program.row_bytes[side]);
-  call.table_sizes[side] = table.size();
-  call.tables[side] = reserve(tables[side], table.bytes().size());
-  model.device.upload(call.tables[side], table.bytes());
 }
 
 } // namespace heddle::runtime

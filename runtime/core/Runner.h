@@ -1,21 +1,12 @@
 #pragma once
 
-#include "runtime/core/Device.h"
 #include "runtime/core/Sequence.h"
-#include "runtime/core/Table.h"
+#include "runtime/core/Workspace.h"
 
-#include <array>
 #include <span>
 #include <vector>
 
 namespace heddle::runtime {
-
-/// A program, and the code and device to run it with.
-struct Model {
-  const heddle_program &program;
-  const heddle_variant &variant;
-  Device &device;
-};
 
 /// The likeliest next tokens of some rows: [rows][width], best first.
 struct Candidates {
@@ -30,12 +21,7 @@ struct Candidates {
   }
 };
 
-struct CacheSlots {
-  int source = 0, target = 0;
-};
-
-/// Calls a model's functions, and owns the memory that they work in. The caches have a fixed size;
-/// the rest grows to fit the largest call so far.
+/// Calls a model's functions for inference, and owns the memory that they work in.
 class Runner {
 public:
   explicit Runner(const Model &model, CacheSlots slots = {});
@@ -57,16 +43,8 @@ public:
   std::vector<float> forward(std::span<const Sequence> sources, std::span<const Sequence> targets);
 
 private:
-  [[nodiscard]] heddle_call newCall() const;
-  heddle_address reserve(Buffer &buffer, std::size_t size);
-  void reserveResults(int rows, int candidates);
-  void bind(heddle_call &call, heddle_domain side, const Table &table);
-
   Model model;
-  CacheSlots slots;
-  std::array<Buffer, HEDDLE_DOMAINS> pools;
-  std::array<Buffer, HEDDLE_SIDES> tables;
-  std::array<Buffer, 2> results;
+  Workspace workspace;
   Table sourceTable, paddedTable;
   std::vector<float> logProbabilities;
   std::vector<Token> tokens;

@@ -2,6 +2,8 @@
 
 #include "runtime/core/FlushDenormals.h"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <chrono>
 
@@ -22,6 +24,14 @@ void relax() {
 }
 
 } // namespace
+
+void enlargeThreadStacks() {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, std::size_t{64} << 20);
+  pthread_setattr_default_np(&attributes);
+  pthread_attr_destroy(&attributes);
+}
 
 void ThreadPool::Share::deal(int begin, int end) {
   range.store({.begin = begin, .end = end}, std::memory_order_release);

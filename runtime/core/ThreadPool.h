@@ -12,6 +12,10 @@
 
 namespace heddle::runtime {
 
+/// Gives the threads that this process starts from now on the stack that kernels need. They keep
+/// rows and attention scores there, and its default size follows `ulimit -s`.
+void enlargeThreadStacks();
+
 /// Fork and join for loops that last microseconds.
 ///
 /// Each thread is dealt the same contiguous share of a loop every time, so it finds its part of a

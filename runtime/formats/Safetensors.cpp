@@ -1,6 +1,7 @@
 #include "runtime/formats/Safetensors.h"
 
 #include "runtime/core/Error.h"
+#include "runtime/formats/AtomicFile.h"
 
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
@@ -20,6 +21,7 @@ using nlohmann::json;
 static_assert(std::endian::native == std::endian::little);
 
 constexpr uint64_t maxHeaderSize = 100'000'000;
+constexpr const char *metadataKey = "__metadata__";
 
 template <class T>
 T load(std::string_view bytes, size_t offset) {
@@ -75,8 +77,17 @@ json parseHeader(std::string_view text) {
   json header = json::parse(text, rejectRepeats, /*allow_exceptions=*/false);
   if (!header.is_object())
     throw Error("its header is not a valid JSON object");
-  header.erase("__metadata__");
   return header;
+}
+
+/// The format allows only strings there, and nothing else is worth refusing a file for.
+Metadata takeMetadata(json &header) {
+  Metadata metadata;
+  for (const auto &entry : header[metadataKey].items())
+    if (entry.value().is_string())
+      metadata.emplace(entry.key(), entry.value());
+  header.erase(metadataKey);
+  return metadata;
 }
 
 std::vector<int64_t> sizesIn(const json &entry, const char *key, const std::string &name) {
@@ -118,7 +129,7 @@ StoredTensor parseTensor(const std::string &name, const json &entry, std::string
 }
 
 /// Checks that the tensors lie end to end and fill `data`.
-void checkLayout(const std::map<std::string, StoredTensor> &tensors, std::string_view data) {
+void checkLayout(const StoredTensors &tensors, std::string_view data) {
   std::set<std::tuple<size_t, size_t, std::string_view>> inOrder;
   for (const auto &[name, tensor] : tensors)
     inOrder.emplace(tensor.bytes.data() - data.data(), tensor.bytes.size(), name);
@@ -162,12 +173,34 @@ Safetensors::Safetensors(const std::filesystem::path &path) : file(path) {
   try {
     auto [text, data] = split(file.bytes());
     json header = parseHeader(text);
+    notes = takeMetadata(header);
     for (const auto &entry : header.items())
       byName.emplace(entry.key(), parseTensor(entry.key(), entry.value(), data));
     checkLayout(byName, data);
   } catch (const Error &error) {
     throw Error("{}: {}", path.string(), error.what());
   }
+}
+
+void writeSafetensors(const std::filesystem::path &path, const StoredTensors &tensors,
+                      const Metadata &metadata) {
+  json header = {{metadataKey, metadata}};
+  size_t end = 0;
+  for (const auto &[name, tensor] : tensors) {
+    header[name] = {{"dtype", tensor.dtype},
+                    {"shape", tensor.shape},
+                    {"data_offsets", {end, end + tensor.bytes.size()}}};
+    end += tensor.bytes.size();
+  }
+  // Spaces align the data, for readers that map it.
+  std::string text = header.dump();
+  text.append(-text.size() % sizeof(uint64_t), ' ');
+
+  const uint64_t size = text.size();
+  std::vector<std::string_view> pieces{{reinterpret_cast<const char *>(&size), sizeof size}, text};
+  for (const auto &[name, tensor] : tensors)
+    pieces.push_back(tensor.bytes);
+  writeAtomically(path, pieces);
 }
 
 } // namespace heddle

@@ -26,17 +26,26 @@ struct StoredTensor {
   std::vector<float> toFloats() const;
 };
 
+using StoredTensors = std::map<std::string, StoredTensor>;
+using Metadata = std::map<std::string, std::string>;
+
 /// A safetensors file. Its tensors' bytes last as long as it or a copy of it does.
 class Safetensors {
 public:
   /// Throws Error unless the header is well formed and accounts for every byte exactly once.
   explicit Safetensors(const std::filesystem::path &path);
 
-  const std::map<std::string, StoredTensor> &tensors() const { return byName; }
+  const StoredTensors &tensors() const { return byName; }
+  const Metadata &metadata() const { return notes; }
 
 private:
   MappedFile file;
-  std::map<std::string, StoredTensor> byName;
+  StoredTensors byName;
+  Metadata notes;
 };
+
+/// Writes a file atomically, with the tensors in order of name. Throws Error.
+void writeSafetensors(const std::filesystem::path &path, const StoredTensors &tensors,
+                      const Metadata &metadata);
 
 } // namespace heddle

@@ -19,9 +19,8 @@ Scheduler::Scheduler(const Model &model, const SearchOptions &search, const Batc
   for (int lane = 0; lane < lanes; ++lane) {
     BatchOptions own = batch;
     own.size = (batch.size / lanes) + (lane < batch.size % lanes ? 1 : 0);
-    engines.emplace_back(
-        Model{.program = model.program, .variant = model.variant, .device = device.lane(lane)},
-        search, own);
+    engines.emplace_back(Model{model.program, model.variant, device.lane(lane), model.weights},
+                         search, own);
   }
   try {
     for (Engine &engine : engines)

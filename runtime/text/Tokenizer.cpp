@@ -20,8 +20,12 @@ public:
   }
 
   [[nodiscard]] Sequence encode(std::string_view text) const override {
+    return encodeTarget(std::string(prefix).append(text));
+  }
+
+  [[nodiscard]] Sequence encodeTarget(std::string_view text) const override {
     Sequence tokens;
-    check(processor.Encode(std::string(prefix).append(text), &tokens), "encode");
+    check(processor.Encode(text, &tokens), "encode");
     tokens.push_back(endToken);
     return tokens;
   }

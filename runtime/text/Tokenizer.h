@@ -23,6 +23,8 @@ public:
 
   /// The model's whole input for `text`, from the prefix to the end token. Throws Error.
   [[nodiscard]] virtual Sequence encode(std::string_view text) const = 0;
+  /// What the model should answer for `text`, up to the end token. Throws Error.
+  [[nodiscard]] virtual Sequence encodeTarget(std::string_view text) const { return encode(text); }
   [[nodiscard]] virtual std::string decode(std::span<const Token> tokens) const = 0;
 };
 

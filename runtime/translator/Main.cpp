@@ -1,12 +1,11 @@
 // The program around a compiled model. Only this folder prints or decides an exit status.
 
 #include "runtime/core/Isa.h"
+#include "runtime/core/ThreadPool.h"
 #include "runtime/devices/OpenDevice.h"
 #include "runtime/search/Batching.h"
 #include "runtime/translator/LineTranslator.h"
 #include "runtime/translator/Options.h"
-
-#include <pthread.h>
 
 #include <cerrno>
 #include <chrono>
@@ -58,15 +57,6 @@ void printTraffic(const GpuStatus &before, const GpuStatus &after) {
   printError(fmt::format("device: {}\nbytes uploaded: {}\nbytes downloaded: {}\n", after.name,
                          after.uploadedBytes - before.uploadedBytes,
                          after.downloadedBytes - before.downloadedBytes));
-}
-
-/// Kernels keep rows and attention scores on the stack, whose default size follows `ulimit -s`.
-void enlargeThreadStacks() {
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, std::size_t{64} << 20);
-  pthread_setattr_default_np(&attributes);
-  pthread_attr_destroy(&attributes);
 }
 
 int run(const heddle_program &program, const std::string &name, const TranslatorOptions &options) {

@@ -125,8 +125,8 @@ public:
         const auto history = std::span(targetSlots[i]).first(position + 1);
         table.addRow({pairs.targets[i][position],
                       position,
-                      history.back(),
-                      runtime::noToken,
+                      {history.back()},
+                      {runtime::noToken},
                       {table.addList(sourceSlots[i]), table.addList(history)}});
         forwardRows.push_back(size.target - 1 - history.back());
       }
