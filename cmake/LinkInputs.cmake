@@ -1,5 +1,5 @@
 # The target heddle_link_inputs gathers the linker and all that it reads in HEDDLE_RESOURCES, so
-# that heddle needs no C++ toolchain to link a translator.
+# that heddle needs no C++ toolchain to link a translator or a trainer.
 
 add_library(heddle_halide_hooks OBJECT ${PROJECT_SOURCE_DIR}/compiler/codegen/support/HalideHooks.cpp)
 target_include_directories(heddle_halide_hooks SYSTEM PRIVATE
@@ -20,6 +20,8 @@ if(CMAKE_CROSSCOMPILING)
 else()
   # Only translators for GPUs are linked dynamically, and one linker serves every architecture.
   list(APPEND system_files ld-linux-x86-64.so.2 libc.so.6 libc_nonshared.a libm.so.6)
+  # Only trainers read gzip, and none is cross-built.
+  list(APPEND system_files libz.a)
   find_program(HEDDLE_LLD ld.lld HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
   file(CREATE_LINK ${HEDDLE_LLD} ${HEDDLE_RESOURCES}/ld.lld SYMBOLIC)
 endif()
@@ -39,5 +41,9 @@ heddle_link_input(halide-hooks.o $<TARGET_OBJECTS:heddle_halide_hooks> heddle_ha
 heddle_link_input(libheddle_runtime.a $<TARGET_FILE:heddle_runtime>)
 heddle_link_input(libheddle_translator.a $<TARGET_FILE:heddle_translator>)
 heddle_link_input(libsentencepiece.a $<TARGET_FILE:heddle::SentencePiece>)
+if(TARGET heddle_trainer)
+  heddle_link_input(libheddle_formats.a $<TARGET_FILE:heddle_formats>)
+  heddle_link_input(libheddle_trainer.a $<TARGET_FILE:heddle_trainer>)
+endif()
 
 add_custom_target(heddle_link_inputs ALL DEPENDS ${link_inputs})

@@ -40,7 +40,31 @@ set(libraries heddle_runtime heddle_translator)
 # The cross toolchain has no zlib, and so no trainer.
 if(NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(formats)
-  list(APPEND libraries heddle_formats)
+
+  # The training loop and its `main`. With a heddle_compiled_program that can train, a trainer.
+  add_library(heddle_trainer STATIC
+    trainer/Console.cpp
+    trainer/Main.cpp
+    trainer/Options.cpp
+    training/Archive.cpp
+    training/Batches.cpp
+    training/Bleu.cpp
+    training/Checkpoints.cpp
+    training/Curve.cpp
+    training/Dataset.cpp
+    training/Log.cpp
+    training/ModelFolder.cpp
+    training/Recipe.cpp
+    training/RunState.cpp
+    training/Tensors.cpp
+    training/Timetable.cpp
+    training/Trainer.cpp
+    training/Validator.cpp)
+  target_link_libraries(heddle_trainer
+    PUBLIC heddle_formats heddle_runtime
+    PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+  target_compile_definitions(heddle_trainer PRIVATE HEDDLE_VERSION="${PROJECT_VERSION}")
+  list(APPEND libraries heddle_formats heddle_trainer)
 endif()
 
 # These go into users' programs, which keep only what they use and run on any CPU of their family,

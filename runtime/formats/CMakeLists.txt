@@ -1,5 +1,6 @@
 add_library(heddle_formats STATIC
   AtomicFile.cpp
+  Checksum.cpp
   Corpus.cpp
   LineReader.cpp
   MappedFile.cpp

@@ -1,30 +1,11 @@
 #include "runtime/translator/Options.h"
 
-#include "runtime/core/Cores.h"
-
-#include <CLI/CLI.hpp>
-#include <fmt/format.h>
-
-#include <algorithm>
+#include "runtime/cli/Flags.h"
 
 namespace heddle::runtime {
 namespace {
 
-constexpr int wrongUsage = 2;
 constexpr int maxCount = 1 << 20;
-
-/// Unlike CLI::Range, this refuses NaN and keeps out of the help.
-template <class Number>
-CLI::Validator between(Number low, Number high) {
-  const auto check = [=](const std::string &text) -> std::string {
-    Number value{};
-    if (CLI::detail::lexical_cast(text, value) && value >= low && value <= high)
-      return "";
-    return fmt::format("'{}' is not a {}number from {} to {}", text,
-                       std::is_integral_v<Number> ? "whole " : "", low, high);
-  };
-  return {check, ""};
-}
 
 void addFlags(CLI::App &app, TranslatorOptions &options) {
   app.set_help_flag("-h,--help", "Print this help");
@@ -67,18 +48,9 @@ std::variant<TranslatorOptions, ExitStatus> parseOptions(const std::string &name
   TranslatorOptions options;
   CLI::App app("Translates UTF-8 text, one line out for each line in.", name);
   addFlags(app, options);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::Success &request) {
-    return ExitStatus{app.exit(request)};
-  } catch (const CLI::ParseError &error) {
-    fmt::print(stderr, "{0}: error: {1}\nTry '{0} --help'.\n", name, error.what());
-    return ExitStatus{wrongUsage};
-  }
-
-  // Threads beyond the cores would only take turns, and each would bring its own caches.
-  const int cores = availableCores();
-  options.threads = options.threads > 0 ? std::min(options.threads, cores) : cores;
+  if (const std::optional<ExitStatus> status = parseFlags(app, argc, argv))
+    return *status;
+  options.threads = threadsFor(options.threads);
   return options;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/cli/ExitStatus.h"
 #include "runtime/search/Search.h"
 
 #include <string>
@@ -16,11 +17,6 @@ struct TranslatorOptions {
   int threads = 0;
   bool stats = false;
   bool about = false;
-};
-
-/// The command line has been answered already, with help, the version or a complaint.
-struct ExitStatus {
-  int value;
 };
 
 /// Reads the translator's flags, and fills in the defaults that depend on the machine.

@@ -13,3 +13,8 @@ add_dependencies(runtime_test fake-translator)
 target_compile_definitions(runtime_test PRIVATE
   HEDDLE_FAKE_CUDA="$<TARGET_FILE:fake_cuda>"
   HEDDLE_FAKE_TRANSLATOR="$<TARGET_FILE:fake-translator>")
+
+add_library(fake_training OBJECT FakeTraining.cpp)
+
+add_executable(fake-trainer FakeTrainer.cpp)
+target_link_libraries(fake-trainer PRIVATE fake_training heddle_trainer)

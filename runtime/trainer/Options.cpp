@@ -1,0 +1,156 @@
+#include "runtime/trainer/Options.h"
+
+#include "runtime/cli/Flags.h"
+
+#include <charconv>
+#include <cmath>
+#include <map>
+
+namespace heddle::runtime {
+namespace {
+
+constexpr int maxCount = 1 << 24;
+constexpr std::int64_t maxSteps = 999'999'999;
+constexpr double maxFactor = 1e38, maxBeta = 0.999999;
+
+double parseDuration(const std::string &text) {
+  const std::map<std::string, double> units{{"", 1}, {"s", 1}, {"m", 60}, {"h", 3600}};
+  double count = 0;
+  const char *end = text.data() + text.size();
+  const auto unit = units.find({std::from_chars(text.data(), end, count).ptr, end});
+  if (unit == units.end() || !std::isfinite(count) || count <= 0)
+    throw CLI::ValidationError("--max-time",
+                               fmt::format("'{}' is not a time such as 90s, 10m or 2h", text));
+  return count * unit->second;
+}
+
+/// Adds a number in a range. A `{}` in `help` stands for its default.
+template <class Number>
+CLI::Option *addNumber(CLI::App &app, const char *flag, Number &value,
+                       std::type_identity_t<Number> low, std::type_identity_t<Number> high,
+                       const char *help) {
+  return app.add_option(flag, value, fmt::format(fmt::runtime(help), value))
+      ->type_name(std::is_integral_v<Number> ? "N" : "X")
+      ->check(between(low, high));
+}
+
+template <class Target>
+CLI::Option *addCorpus(CLI::App &app, const char *flag, Target &corpus, const char *help) {
+  const auto assign = [&corpus](const std::vector<std::string> &files) {
+    corpus = Corpus{.source = files[0], .target = files[1]};
+  };
+  return app.add_option_function<std::vector<std::string>>(flag, assign, help)
+      ->expected(2)
+      ->option_text("SRC TGT");
+}
+
+void addFiles(CLI::App &app, Job &job) {
+  addCorpus(app, "--train", job.training, "Aligned UTF-8 files to learn from, plain or gzipped")
+      ->required();
+  addCorpus(app, "--valid", job.validation,
+            "Held-out files, to keep the best model and stop early");
+  app.add_option_function<std::string>(
+         "-o,--output", [&job](const std::string &folder) { job.output = folder; },
+         "The model folder; a run that is already there is continued")
+      ->option_text("DIR")
+      ->required();
+}
+
+void addLimits(CLI::App &app, Recipe &recipe) {
+  app.option_defaults()->group("When to stop");
+  addNumber(app, "--steps", recipe.steps, 1, maxSteps, "At this step of the run");
+  addNumber(app, "--epochs", recipe.epochs, 1, maxSteps,
+            "After this many (if nothing else would end the run: 20, or 2000 steps' worth)");
+  app.add_option_function<std::string>(
+         "--max-time",
+         [&recipe](const std::string &text) { recipe.maxSeconds = parseDuration(text); },
+         "After this long in this invocation: 90s, 10m, 2h")
+      ->type_name("TIME");
+  addNumber(app, "--patience", recipe.patience, 0, maxCount,
+            "After this many validations without progress ({}); 0 is never");
+}
+
+void addBatches(CLI::App &app, Recipe &recipe) {
+  app.option_defaults()->group("Batches");
+  addNumber(app, "--batch-tokens", recipe.batchTokens, 1, maxCount,
+            "Target tokens in a batch ({})");
+  addNumber(app, "--accumulate", recipe.accumulate, 1, maxCount, "Batches in a step ({})");
+  addNumber(app, "--chunk-tokens", recipe.chunkTokens, 1, 1 << 15,
+            "Tokens computed at once, which sets the memory used ({})");
+  addNumber(app, "--max-length", recipe.maxLength, 2, maxCount,
+            "Drop pairs with more tokens on a side ({}, or the model's limit)");
+  app.add_flag_callback(
+      "--no-shuffle", [&recipe] { recipe.shuffle = false; }, "Take pairs in the files' order");
+  addNumber(app, "--seed", recipe.seed, 0, INT64_MAX, "For shuffling and dropout ({})");
+}
+
+void addOptimiser(CLI::App &app, Recipe &recipe) {
+  app.option_defaults()->group("Optimiser");
+  addNumber(app, "--learning-rate", recipe.learningRate, 0, maxFactor, "The peak rate ({})");
+  addNumber(app, "--warmup", recipe.warmup, 0, maxSteps,
+            "Steps up to the peak, then 1/sqrt(step) ({}); 0 keeps the rate constant");
+  addNumber(app, "--cooldown", recipe.cooldown, 0, maxSteps,
+            "Bring the rate linearly to 0 over the last N of --steps");
+  addNumber(app, "--label-smoothing", recipe.labelSmoothing, 0, 1,
+            "The probability spread over all tokens ({})");
+  addNumber(app, "--clip-norm", recipe.clipNorm, 0, maxFactor,
+            "The largest norm of a gradient ({}); 0 is any");
+  addNumber(app, "--weight-decay", recipe.weightDecay, 0, maxFactor, "As in AdamW ({})");
+  app.add_option_function<std::vector<double>>(
+         "--adam-betas",
+         [&recipe](const std::vector<double> &betas) {
+           recipe.beta1 = betas[0];
+           recipe.beta2 = betas[1];
+         },
+         fmt::format("The decay of Adam's moments ({} {})", recipe.beta1, recipe.beta2))
+      ->expected(2)
+      ->delimiter(',')
+      ->option_text("X Y")
+      ->check(between(0.0, maxBeta));
+}
+
+void addRecords(CLI::App &app, Recipe &recipe) {
+  app.option_defaults()->group("Records");
+  addNumber(app, "--validate-every", recipe.validateEvery, 1, maxSteps,
+            "Steps between validations (an epoch, or several if they are short)");
+  addNumber(app, "--average", recipe.average, 1, maxCount,
+            "Also try the mean of the weights at the last N validations ({})");
+  addNumber(app, "--save-every", recipe.saveEvery, 1, maxSteps,
+            "Steps between checkpoints (five minutes' worth); a validation saves too");
+  addNumber(app, "--report-every", recipe.reportEvery, 1, maxSteps,
+            "Steps between lines of log.jsonl ({})");
+}
+
+void checkCooldown(const Recipe &recipe) {
+  if (recipe.cooldown > recipe.steps)
+    throw CLI::ValidationError(
+        "--cooldown", fmt::format("needs --steps {} or more, to count back from", recipe.cooldown));
+}
+
+} // namespace
+
+std::variant<TrainerOptions, ExitStatus> parseTrainerOptions(const std::string &name, int argc,
+                                                             const char *const *argv) {
+  TrainerOptions options;
+  Recipe &recipe = options.job.recipe;
+  CLI::App app(
+      "Trains a model on pairs of sentences. It is safe to stop: the same command resumes.", name);
+  app.set_help_flag("-h,--help", "Print this help");
+  app.set_version_flag("--version", "heddle " HEDDLE_VERSION, "Print the version");
+  addFiles(app, options.job);
+  addNumber(app, "--threads", options.threads, 1, maxCount,
+            "Most cores to use (all that are available)");
+  addLimits(app, recipe);
+  addBatches(app, recipe);
+  addOptimiser(app, recipe);
+  addRecords(app, recipe);
+  app.footer("Exit status: 0 done or stopped and saved, 1 failed, 2 wrong usage.");
+  app.callback([&] { checkCooldown(recipe); });
+
+  if (const std::optional<ExitStatus> status = parseFlags(app, argc, argv))
+    return *status;
+  options.threads = threadsFor(options.threads);
+  return options;
+}
+
+} // namespace heddle::runtime

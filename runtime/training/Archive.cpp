@@ -1,0 +1,61 @@
+#include "runtime/training/Archive.h"
+
+#include "runtime/formats/Checksum.h"
+
+#include <charconv>
+
+namespace heddle::runtime {
+namespace {
+
+constexpr int formatVersion = 1;
+constexpr const char *versionKey = "heddle_checkpoint", *noteKey = "state", *checksumKey = "crc32";
+
+std::string digestOf(const StoredTensors &tensors, std::string_view note) {
+  std::uint32_t checksum = checksumOf(note);
+  for (const auto &[name, tensor] : tensors)
+    for (const std::string_view part :
+         {asBytes(name), asBytes(tensor.dtype), asBytes(tensor.shape), tensor.bytes})
+      checksum = checksumOf(part, checksum);
+  return fmt::format("{:08x}", checksum);
+}
+
+Safetensors parse(const std::filesystem::path &path) {
+  try {
+    return Safetensors(path);
+  } catch (const Error &error) {
+    throw Damaged("{}", error.what());
+  }
+}
+
+} // namespace
+
+Archive::Archive(const std::filesystem::path &path) : file(parse(path)) {
+  const auto field = [&](const char *key) -> const std::string & {
+    const auto found = file.metadata().find(key);
+    if (found == file.metadata().end())
+      throw Damaged("{}: its metadata has no '{}'", path.string(), key);
+    return found->second;
+  };
+  // The version comes first, since a later one may have another kind of checksum.
+  const std::string &text = field(versionKey);
+  int version = 0;
+  std::from_chars(text.data(), text.data() + text.size(), version);
+  if (version > formatVersion)
+    throw Error("{} is in checkpoint format {}, and this trainer reads format {}; continue the run "
+                "with a newer heddle",
+                path.string(), version, formatVersion);
+  if (field(checksumKey) != digestOf(tensors(), field(noteKey)))
+    throw Damaged("{}: its checksum is wrong", path.string());
+}
+
+void Archive::write(const std::filesystem::path &path, const StoredTensors &tensors,
+                    const std::string &note) {
+  writeSafetensors(path, tensors,
+                   {{versionKey, std::to_string(formatVersion)},
+                    {noteKey, note},
+                    {checksumKey, digestOf(tensors, note)}});
+}
+
+const std::string &Archive::note() const { return file.metadata().at(noteKey); }
+
+} // namespace heddle::runtime

@@ -1,0 +1,35 @@
+// The files that a run resumes from: safetensors, whose metadata holds a format version, a note
+// and a checksum over the note and every tensor.
+#pragma once
+
+#include "runtime/core/Error.h"
+#include "runtime/formats/Safetensors.h"
+
+#include <filesystem>
+#include <string>
+
+namespace heddle::runtime {
+
+/// A file is missing, or is not as it was written.
+class Damaged : public Error {
+public:
+  using Error::Error;
+};
+
+class Archive {
+public:
+  /// Throws Damaged, or Error if the file is in a later format.
+  explicit Archive(const std::filesystem::path &path);
+
+  /// Atomically. Throws Error.
+  static void write(const std::filesystem::path &path, const StoredTensors &tensors,
+                    const std::string &note = "");
+
+  [[nodiscard]] const StoredTensors &tensors() const { return file.tensors(); }
+  [[nodiscard]] const std::string &note() const;
+
+private:
+  Safetensors file;
+};
+
+} // namespace heddle::runtime

@@ -1,0 +1,172 @@
+#include "runtime/training/Checkpoints.h"
+
+#include "runtime/formats/AtomicFile.h"
+#include "runtime/training/Archive.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace heddle::runtime {
+namespace {
+
+namespace fs = std::filesystem;
+using Kind = Checkpoints::Kind;
+
+constexpr std::string_view checkpointStem = "checkpoint-", extension = ".safetensors";
+
+constexpr std::string_view stemOf(Kind kind) { return kind == Kind::Best ? "best-" : "snapshot-"; }
+
+/// The gradients are zero between steps, and so are left out.
+struct SavedImage {
+  heddle_state image;
+  const char *prefix;
+};
+constexpr std::array<SavedImage, 3> savedImages{{{HEDDLE_VALUES, "values/"},
+                                                 {HEDDLE_FIRST_MOMENTS, "first_moments/"},
+                                                 {HEDDLE_SECOND_MOMENTS, "second_moments/"}}};
+
+/// Whether a name is `stem`, a step and `ending`. Whatever else is in the folder is not ours.
+bool matches(std::string_view name, std::string_view stem, std::string_view ending = extension) {
+  const std::size_t end = name.find_first_not_of("0123456789", stem.size());
+  return name.starts_with(stem) && end > stem.size() && end < name.size() &&
+         name.substr(end) == ending;
+}
+
+bool isOurs(const fs::path &path) {
+  const std::string name = path.filename(), partial = std::string(extension).append(partialSuffix);
+  return std::ranges::any_of(
+      std::array{checkpointStem, stemOf(Kind::Snapshot), stemOf(Kind::Best)},
+      [&](std::string_view stem) { return matches(name, stem) || matches(name, stem, partial); });
+}
+
+std::optional<std::string> describeChange(const Tensors &before, const Learner &learner) {
+  for (const heddle_parameter &parameter : learner.parameters()) {
+    const auto found = before.find(parameter.name);
+    if (found == before.end())
+      return fmt::format("its model has no parameter '{}'", parameter.name);
+    if (found->second.shape != shapeOf(parameter))
+      return fmt::format("its model's parameter '{}' is {}, not {}", parameter.name,
+                         found->second.shape, shapeOf(parameter));
+  }
+  if (before.size() != learner.parameters().size())
+    return fmt::format("its model has {} parameter tensors, not {}", before.size(),
+                       learner.parameters().size());
+  return std::nullopt;
+}
+
+/// Even from a finite gradient, an update can overflow.
+void checkFinite(const Tensors &tensors, std::int64_t step) {
+  for (const auto &[name, tensor] : tensors)
+    if (!std::ranges::all_of(tensor.values, [](float value) { return std::isfinite(value); }))
+      throw Diverged("step {}: parameter '{}' or its moments are not finite", step, name);
+}
+
+} // namespace
+
+std::optional<RunState> Checkpoints::resume(Learner &learner, const Identity &identity,
+                                            const Notifier &notify) {
+  const std::vector<fs::path> paths = saved();
+  for (const fs::path &path : paths) {
+    try {
+      const Archive archive(path);
+      RunState state = RunState::fromJson(archive.note());
+      // A run that never got further has nothing to lose, and may start again in any other way.
+      if (state.step == 0 && paths.size() == 1) {
+        notify("the last good checkpoint is that of step 0; resuming from the start");
+        return std::nullopt;
+      }
+      auto change = describeChange(copyTensors(archive.tensors(), savedImages[0].prefix), learner);
+      if (!change)
+        change = describeChange(state.identity, identity);
+      if (change)
+        throw Error("cannot continue the run in {}: {}. Go on as it began, or give -o a new folder",
+                    run.string(), *change);
+
+      for (const auto [image, prefix] : savedImages)
+        uploadTensors(learner, image, copyTensors(archive.tensors(), prefix));
+      latest = filesOf(state);
+      forgetDamagedWeights(state, notify);
+      notify(fmt::format("resuming from step {}, the last good checkpoint ({})", state.step,
+                         path.string()));
+      return state;
+    } catch (const Damaged &damage) {
+      notify(fmt::format("warning: skipping a damaged checkpoint: {}", damage.what()));
+    }
+  }
+  if (!paths.empty())
+    throw Error("every checkpoint in {} is damaged; give -o a new folder to start again",
+                folder.string());
+  return std::nullopt;
+}
+
+void Checkpoints::save(const Learner &learner, const RunState &state) {
+  std::array<Tensors, savedImages.size()> images;
+  StoredTensors stored;
+  for (std::size_t i = 0; i < images.size(); ++i) {
+    images[i] = downloadTensors(learner, savedImages[i].image);
+    checkFinite(images[i], state.step);
+    addViews(stored, images[i], savedImages[i].prefix);
+  }
+  fs::create_directories(folder);
+  Archive::write(pathOf(checkpointStem, state.step), stored, state.toJson());
+
+  const Paths previous = std::exchange(latest, filesOf(state));
+  for (const fs::path &path : fs::directory_iterator(folder))
+    if (isOurs(path) && !latest.contains(path) && !previous.contains(path))
+      fs::remove(path);
+}
+
+void Checkpoints::saveWeights(Kind kind, std::int64_t step, const Tensors &weights) const {
+  checkFinite(weights, step);
+  StoredTensors stored;
+  addViews(stored, weights);
+  Archive::write(pathOf(stemOf(kind), step), stored);
+}
+
+Tensors Checkpoints::loadWeights(Kind kind, std::int64_t step) const {
+  const Archive archive(pathOf(stemOf(kind), step));
+  return copyTensors(archive.tensors());
+}
+
+std::vector<fs::path> Checkpoints::saved() const {
+  std::vector<fs::path> paths;
+  if (is_directory(folder))
+    for (const fs::path &path : fs::directory_iterator(folder))
+      if (matches(path.filename().string(), checkpointStem))
+        paths.push_back(path);
+  std::ranges::sort(paths, std::greater());
+  return paths;
+}
+
+fs::path Checkpoints::pathOf(std::string_view stem, std::int64_t step) const {
+  // Padded, so that the order of names is that of steps.
+  return folder / fmt::format("{}{:09}{}", stem, step, extension);
+}
+
+Checkpoints::Paths Checkpoints::filesOf(const RunState &state) const {
+  Paths paths{pathOf(checkpointStem, state.step), pathOf(stemOf(Kind::Best), state.best.step)};
+  for (const std::int64_t step : state.snapshots)
+    paths.insert(pathOf(stemOf(Kind::Snapshot), step));
+  return paths;
+}
+
+/// Both checkpoints share most of these files, so going back to the older would not help.
+void Checkpoints::forgetDamagedWeights(RunState &state, const Notifier &notify) const {
+  const auto lost = [&](Kind kind, std::int64_t step) {
+    try {
+      const Archive archive(pathOf(stemOf(kind), step));
+      return false;
+    } catch (const Damaged &damage) {
+      notify(fmt::format("warning: going on without damaged weights: {}", damage.what()));
+      return true;
+    }
+  };
+  std::erase_if(state.snapshots, [&](std::int64_t step) { return lost(Kind::Snapshot, step); });
+  if (state.best.step > 0 && lost(Kind::Best, state.best.step))
+    state.best = {};
+}
+
+} // namespace heddle::runtime

@@ -1,0 +1,81 @@
+#include "runtime/training/ModelFolder.h"
+
+#include "runtime/core/Error.h"
+#include "runtime/formats/AtomicFile.h"
+#include "runtime/text/Tokenizer.h"
+#include "runtime/training/Log.h"
+
+#include <fcntl.h>
+#include <nlohmann/json.hpp>
+#include <sys/file.h>
+
+#include <cerrno>
+#include <cstring>
+
+namespace heddle::runtime {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char *weightsName = "model.safetensors";
+
+int openFolder(const fs::path &path) {
+  std::error_code error;
+  create_directories(path, error);
+  const int number = open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (number < 0)
+    throw Error("cannot use {} as the output folder: {}", path.string(),
+                error ? error.message() : std::strerror(errno));
+  return number;
+}
+
+} // namespace
+
+ModelFolder::ModelFolder(const fs::path &path, const heddle_program &program)
+    : path(path), lock(openFolder(path)) {
+  // The system drops this lock however the process ends. A file system without locks goes without.
+  if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    throw Error("another trainer is at work in {}; stop it, or give -o another folder",
+                path.string());
+  if (program.training->folder.size > 0)
+    nlohmann::json::parse(asText(program.training->folder)).get_to(files);
+  if (program.tokenizer.size > 0)
+    files["spiece.model"] = asText(program.tokenizer);
+}
+
+void ModelFolder::checkVacant() const {
+  std::vector<std::string> occupants = differingFiles();
+  for (const char *name :
+       {Log::fileName, "pytorch_model.bin", "model.safetensors.index.json", weightsName})
+    if (exists(path / name))
+      occupants.emplace_back(name);
+  if (!occupants.empty())
+    throw Error("{} already holds {}, and no checkpoint to continue from; give -o a new folder",
+                path.string(), occupants.back());
+}
+
+bool ModelFolder::hasWeights() const { return exists(path / weightsName); }
+
+std::vector<std::string> ModelFolder::differingFiles() const {
+  std::vector<std::string> names;
+  for (const auto &[name, text] : files)
+    if (exists(path / name) && MappedFile(path / name).bytes() != text)
+      names.push_back(name);
+  return names;
+}
+
+void ModelFolder::describe() const {
+  for (const auto &[name, text] : files) {
+    create_directories((path / name).parent_path());
+    writeAtomically(path / name, text);
+  }
+}
+
+void ModelFolder::publish(const Tensors &weights) const {
+  StoredTensors stored;
+  addViews(stored, weights);
+  // transformers refuses a file that does not name a framework.
+  writeSafetensors(path / weightsName, stored, {{"format", "pt"}});
+}
+
+} // namespace heddle::runtime

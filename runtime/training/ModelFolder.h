@@ -1,0 +1,35 @@
+#pragma once
+
+#include "runtime/formats/FileDescriptor.h"
+#include "runtime/training/Tensors.h"
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace heddle::runtime {
+
+/// The folder that training leaves for `heddle build`. Failures throw Error.
+class ModelFolder {
+public:
+  /// Makes the folder if need be, and keeps other trainers out of it for as long as this lives.
+  ModelFolder(const std::filesystem::path &path, const heddle_program &program);
+
+  /// Throws if starting a run here would overwrite anything.
+  void checkVacant() const;
+  [[nodiscard]] bool hasWeights() const;
+  /// The files besides the weights that are there, and are not as the program has them.
+  [[nodiscard]] std::vector<std::string> differingFiles() const;
+
+  /// Writes the files besides the weights.
+  void describe() const;
+  void publish(const Tensors &weights) const;
+
+private:
+  std::filesystem::path path;
+  FileDescriptor lock;
+  std::map<std::string, std::string> files;
+};
+
+} // namespace heddle::runtime

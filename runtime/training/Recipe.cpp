@@ -1,0 +1,39 @@
+#include "runtime/training/Recipe.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace heddle::runtime {
+namespace {
+
+/// Above any norm whose square a float can hold.
+constexpr double noClipping = 1e30;
+
+} // namespace
+
+double Recipe::rateAt(std::int64_t step) const {
+  double rate = learningRate;
+  if (warmup > 0) {
+    const double warmth = static_cast<double>(step) / warmup;
+    rate *= std::min(warmth, 1 / std::sqrt(warmth));
+  }
+  if (cooldown > 0)
+    rate *= std::min(1.0, static_cast<double>(steps - step + 1) / cooldown);
+  return rate;
+}
+
+heddle_settings Recipe::settingsAt(std::int64_t step, std::int64_t tokens) const {
+  const auto narrow = [](double value) { return static_cast<float>(value); };
+  return {.label_smoothing = narrow(labelSmoothing),
+          .gradient_scale = narrow(1.0 / tokens),
+          .clip_norm = narrow(clipNorm > 0 ? clipNorm : noClipping),
+          .learning_rate = narrow(rateAt(step)),
+          .weight_decay = narrow(weightDecay),
+          .beta1 = narrow(beta1),
+          .beta2 = narrow(beta2),
+          .epsilon = narrow(epsilon),
+          .correction1 = narrow(1 / (1 - std::pow(beta1, step))),
+          .correction2 = narrow(1 / (1 - std::pow(beta2, step)))};
+}
+
+} // namespace heddle::runtime

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "runtime/Program.h"
+
+#include <cstdint>
+
+namespace heddle::runtime {
+
+/// How to train. A limit or a period of 0 is none, or the default that its comment gives.
+struct Recipe {
+  /// Counted from the start of the run, however often it was resumed.
+  std::int64_t steps = 0, epochs = 0;
+  /// For this invocation alone.
+  double maxSeconds = 0;
+  /// Validations in a row that may fail to lower the loss.
+  int patience = 10;
+
+  /// Target tokens in a batch, and batches in a step.
+  int batchTokens = 2048, accumulate = 1;
+  /// Tokens in one call. A few hundred rows fill a GEMM, and more only push activations out of the
+  /// cache.
+  int chunkTokens = 768;
+  /// Most tokens on either side of a pair, unless the model takes fewer.
+  int maxLength = 256;
+  bool shuffle = true;
+  std::uint64_t seed = 1;
+
+  /// The peak.
+  double learningRate = 0.001;
+  std::int64_t warmup = 500, cooldown = 0;
+  double labelSmoothing = 0.1;
+  double clipNorm = 1, weightDecay = 0;
+  double beta1 = 0.9, beta2 = 0.98, epsilon = 1e-8;
+
+  /// In steps. By default every few minutes; always after a validation.
+  std::int64_t saveEvery = 0;
+  /// In steps. By default at the end of an epoch, if enough has been done since the last.
+  std::int64_t validateEvery = 0;
+  std::int64_t reportEvery = 50;
+  /// How many validations' weights to average.
+  int average = 10;
+
+  [[nodiscard]] std::int64_t stepTokens() const { return std::int64_t{batchTokens} * accumulate; }
+  /// peak min(step / warmup, sqrt(warmup / step)), or the peak throughout if there is no warm-up;
+  /// times a ramp over the cooldown that would reach 0 one step after the last. Steps count from 1.
+  [[nodiscard]] double rateAt(std::int64_t step) const;
+  /// For the update that ends `step`, whose gradients are summed over `tokens`.
+  [[nodiscard]] heddle_settings settingsAt(std::int64_t step, std::int64_t tokens) const;
+};
+
+} // namespace heddle::runtime
