@@ -25,6 +25,8 @@ if(CMAKE_CROSSCOMPILING)
   heddle_import(SentencePiece STATIC sentencepiece-0.2.1-aarch64 lib/libsentencepiece.a)
 else()
   heddle_import(SentencePiece STATIC sentencepiece-0.2.1 lib/libsentencepiece.a)
+  heddle_import(SentencePieceTrainer STATIC sentencepiece-0.2.1 lib/libsentencepiece_train.a)
+  target_link_libraries(heddle::SentencePieceTrainer INTERFACE heddle::SentencePiece)
   find_package(CURL REQUIRED)
   find_package(ZLIB REQUIRED)
 

@@ -8,11 +8,14 @@ add_library(heddle_checkpoint STATIC
   hub/Download.cpp
   hub/HubClient.cpp
   hub/HubFolder.cpp
-  hub/HubSettings.cpp)
+  hub/HubSettings.cpp
+  training/TextSample.cpp
+  training/TrainedFolder.cpp
+  training/Vocabulary.cpp)
 target_compile_definitions(heddle_checkpoint PRIVATE HEDDLE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(heddle_checkpoint
   PUBLIC heddle_formats nlohmann_json::nlohmann_json
-  PRIVATE CURL::libcurl heddle::MLIR heddle::SentencePiece)
+  PRIVATE CURL::libcurl heddle::MLIR heddle::SentencePiece heddle::SentencePieceTrainer)
 
 add_library(heddle_frontend STATIC
   LoadModel.cpp

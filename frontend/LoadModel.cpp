@@ -8,6 +8,7 @@
 #include "frontend/dsl/Trace.h"
 #include "frontend/hub/HubFolder.h"
 #include "frontend/models/Families.h"
+#include "frontend/training/TrainedFolder.h"
 #include "frontend/weights/Weights.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -26,11 +27,21 @@ void addAbout(LoadedModel &model, std::string_view name, std::string_view value)
     model.about += fmt::format("{}: {}\n", name, value);
 }
 
-void choosePair(LoadedModel &model, const std::string &name, const json &config,
+/// Sets the model's prefix. If it is to be trained, `config` comes to say for which pair.
+void choosePair(LoadedModel &model, const std::string &name, json &config,
                 const LoadOptions &options) {
+  std::string pair = llvm::StringRef(options.pair).lower();
+  if (auto trained = config.find("heddle_pair");
+      pair.empty() && trained != config.end() && trained->is_string())
+    pair = *trained;
+  if (options.training && !pair.empty()) {
+    config["heddle_pair"] = pair;
+    if (languagePairs(config).empty())
+      addLanguagePair(config, pair);
+  }
+
   std::map<std::string, std::string> pairs = languagePairs(config);
   std::string known = llvm::join(llvm::make_first_range(pairs), ", ");
-  std::string pair = llvm::StringRef(options.pair).lower();
   if (pair.empty()) {
     if (!pairs.empty())
       options.note(fmt::format("without --pair, each line must begin with its own task prefix; "
@@ -41,18 +52,22 @@ void choosePair(LoadedModel &model, const std::string &name, const json &config,
   if (pairs.empty())
     throw Error("{} lists no language pairs; leave out --pair", name);
   if (!pairs.contains(pair))
-    throw Error("{} has no pair '{}'; it has {}", name, options.pair, known);
+    throw Error("{} has no pair '{}'; it has {}", name, options.pair.empty() ? pair : options.pair,
+                known);
   model.prefix = pairs[pair];
   addAbout(model, "pair", pair);
 }
 
+/// How many tokens both sides of the model have.
+int64_t sharedVocabulary(const LoadedModel &model) {
+  ModelInfo info = ModelInfo::read(*model.module);
+  return info.sourceVocabulary == 0 ? info.targetVocabulary
+                                    : std::min(info.sourceVocabulary, info.targetVocabulary);
+}
+
 /// Returns whether the folder has one.
 bool attachTokenizer(LoadedModel &model, ModelFolder &folder) {
-  ModelInfo info = ModelInfo::read(*model.module);
-  int64_t vocabulary = info.sourceVocabulary == 0
-                           ? info.targetVocabulary
-                           : std::min(info.sourceVocabulary, info.targetVocabulary);
-  model.tokenizer = readTokenizer(folder, vocabulary).value_or("");
+  model.tokenizer = readTokenizer(folder, sharedVocabulary(model)).value_or("");
   return !model.tokenizer.empty();
 }
 
@@ -63,22 +78,113 @@ void attachWeights(LoadedModel &model, ModelFolder &folder) {
   addAbout(model, "licence", readLicence(folder));
 }
 
-/// A model of a built-in family. Its weights come last, as they may take long to download.
-LoadedModel loadFolder(mlir::MLIRContext &context, ModelFolder &folder,
-                       const LoadOptions &options) {
-  json config = readConfig(folder);
-  auto family = config.find("model_type");
-  if (family == config.end() || !family->is_string())
+std::string modelTypeOf(const json &config, const ModelFolder &folder) {
+  auto type = config.find("model_type");
+  if (type == config.end() || !type->is_string())
     throw Error("the config.json of {} has no model_type, such as \"t5\"", folder.name());
+  return *type;
+}
 
+/// A model of a built-in family. Its weights come last, as they may take long to download.
+LoadedModel loadFamily(mlir::MLIRContext &context, ModelFolder &folder, json config,
+                       const LoadOptions &options) {
   LoadedModel model;
-  model.module = trace(context, findFamily(family->get<std::string>()), config, options.overrides);
+  json used;
+  model.module =
+      trace(context, findFamily(modelTypeOf(config, folder)), config, options.overrides, &used);
   addAbout(model, "model", folder.name());
   choosePair(model, folder.name(), config, options);
   if (!attachTokenizer(model, folder))
     throw folder.lacks("spiece.model");
+  if (options.training) {
+    json changes = json::object();
+    for (const std::string &name : llvm::make_first_range(options.overrides))
+      changes[name] = used[name];
+    model.folder = trainedFamilyFolder(folder, config, changes);
+  }
   attachWeights(model, folder);
   return model;
+}
+
+/// A definition with the options, the weights and the tokenizer in `folder`.
+LoadedModel loadStored(mlir::MLIRContext &context, const fs::path &source, ModelFolder &folder,
+                       const LoadOptions &options) {
+  json config = folder.has("config.json") ? readConfig(folder) : json::object(), used;
+  DefinitionFile definition(source, options.resources / "include");
+  LoadedModel model;
+  model.module = definition.trace(context, config, options.overrides, used);
+  addAbout(model, "model", source.filename().string());
+  choosePair(model, folder.name(), config, options);
+  if (options.training)
+    model.folder = trainedDefinitionFolder(definition.files(), config, used);
+
+  addAbout(model, "weights", folder.name());
+  attachWeights(model, folder);
+  if (!attachTokenizer(model, folder)) {
+    if (!model.prefix.empty())
+      throw Error("--pair needs a tokenizer, but {}", folder.lacks("spiece.model").what());
+    options.note(fmt::format("{}, so the {} token ids", folder.lacks("spiece.model").what(),
+                             options.training ? "trainer reads" : "translator reads and writes"));
+  }
+  return model;
+}
+
+/// A definition with random weights.
+LoadedModel loadSeeded(mlir::MLIRContext &context, const fs::path &source, uint64_t seed,
+                       const LoadOptions &options) {
+  json config = json::object(), used;
+  DefinitionFile definition(source, options.resources / "include");
+  LoadedModel model;
+  model.module = definition.trace(context, config, options.overrides, used);
+  addAbout(model, "model", source.filename().string());
+  choosePair(model, source, config, options);
+  if (options.training) // Before the vocabulary too, as this may refuse the definition.
+    model.folder = trainedDefinitionFolder(definition.files(), config, used);
+
+  if (options.vocabulary) {
+    ModelInfo info = ModelInfo::read(*model.module);
+    VocabularyNeeds needs{.startToken = info.startToken, .endToken = info.endToken, .rows = {}};
+    if (!used.contains("vocab_size") || options.overrides.contains("vocab_size"))
+      needs.rows = sharedVocabulary(model);
+    model.tokenizer = options.vocabulary(needs);
+
+    int64_t pieces = countPieces(model.tokenizer);
+    config["vocab_size"] = pieces;
+    model.module = definition.trace(context, config, options.overrides, used);
+    if (pieces > sharedVocabulary(model))
+      throw Error("the vocabulary has {} pieces, but {} has room for only {}", pieces,
+                  source.string(), sharedVocabulary(model));
+    model.folder = trainedDefinitionFolder(definition.files(), config, used);
+  }
+
+  model.weights = seedWeights(*model.module, seed);
+  model.weightsIdentity = fmt::format("seed {}", seed);
+  addAbout(model, "weights", model.weightsIdentity);
+  return model;
+}
+
+LoadedModel loadDefinition(mlir::MLIRContext &context, const fs::path &source,
+                           const LoadOptions &options) {
+  if (options.weights.empty() != options.seed.has_value())
+    throw Error("{} is a definition, and needs weights: give either --weights DIR, or --seed N "
+                "for random ones",
+                source.string());
+  if (options.seed)
+    return loadSeeded(context, source, *options.seed, options);
+  if (!is_directory(options.weights))
+    throw Error("--weights {} is not a folder; it should hold model.safetensors",
+                options.weights.string());
+  LocalFolder folder(options.weights);
+  return loadStored(context, source, folder, options);
+}
+
+LoadedModel loadLocalFolder(mlir::MLIRContext &context, const fs::path &path,
+                            const LoadOptions &options) {
+  LocalFolder folder(path);
+  json config = readConfig(folder);
+  if (modelTypeOf(config, folder) == ownModelType)
+    return loadStored(context, definitionIn(folder, config), folder, options);
+  return loadFamily(context, folder, config, options);
 }
 
 LoadedModel loadFromHub(mlir::MLIRContext &context, const std::string &id,
@@ -87,61 +193,36 @@ LoadedModel loadFromHub(mlir::MLIRContext &context, const std::string &id,
   HubFolder folder(id, settings, options.progress);
   if (!settings.offline && !folder.whyOffline().empty())
     options.note(fmt::format("using the cached copy of {}, as {}", id, folder.whyOffline()));
-  LoadedModel model = loadFolder(context, folder, options);
+  json config = readConfig(folder);
+  if (modelTypeOf(config, folder) == ownModelType)
+    throw Error("{} is defined by its own C++, and heddle runs no code that it has downloaded; if "
+                "you trust that code, download the folder and name it instead",
+                id);
+  LoadedModel model = loadFamily(context, folder, config, options);
   addAbout(model, "revision", folder.commit());
   return model;
 }
 
-LoadedModel loadDefinition(mlir::MLIRContext &context, const fs::path &source,
-                           const LoadOptions &options) {
-  bool stored = !options.weights.empty();
-  if (stored == options.seed.has_value())
-    throw Error("{} is a definition, and needs weights: give either --weights DIR, or --seed N "
-                "for random ones",
-                source.string());
-  if (stored && !is_directory(options.weights))
-    throw Error("--weights {} is not a folder; it should hold model.safetensors",
-                options.weights.string());
-  LocalFolder folder(options.weights);
-  json config = stored && folder.has("config.json") ? readConfig(folder) : json::object();
-
-  LoadedModel model;
-  model.module =
-      traceFile(context, source, options.resources / "include", config, options.overrides);
-  addAbout(model, "model", source.filename().string());
-  choosePair(model, source, config, options);
-  if (!stored) {
-    model.weights = seedWeights(*model.module, *options.seed);
-    model.weightsIdentity = fmt::format("seed {}", *options.seed);
-    addAbout(model, "weights", model.weightsIdentity);
-    return model;
-  }
-
-  addAbout(model, "weights", folder.name());
-  attachWeights(model, folder);
-  if (!attachTokenizer(model, folder)) {
-    if (!model.prefix.empty())
-      throw Error("--pair needs a tokenizer, but {}", folder.lacks("spiece.model").what());
-    options.note(fmt::format("{}, so the translator reads and writes token ids",
-                             folder.lacks("spiece.model").what()));
-  }
-  return model;
-}
-
 } // namespace
+
+bool isDefinitionFile(const fs::path &model) {
+  std::error_code absent;
+  return llvm::is_contained({".cpp", ".cc", ".cxx"}, model.extension().string()) &&
+         !is_directory(model, absent);
+}
 
 LoadedModel loadModel(mlir::MLIRContext &context, const std::string &model,
                       const LoadOptions &options) {
   fs::path path = model;
   std::error_code whyNot;
   fs::file_status status = fs::status(path, whyNot);
-  bool isSource = llvm::is_contained({".cpp", ".cc", ".cxx"}, path.extension().string());
+  bool isSource = isDefinitionFile(path);
 
   if (!exists(status) && (isSource || !isHubId(model)))
     throw Error("cannot read '{}': {}; a model is a folder, a .cpp file or a Hub id such as "
                 "google-t5/t5-small",
                 model, whyNot.message());
-  if (isSource && !is_directory(status))
+  if (isSource)
     return loadDefinition(context, path, options);
 
   if (options.seed || !options.weights.empty())
@@ -151,8 +232,7 @@ LoadedModel loadModel(mlir::MLIRContext &context, const std::string &model,
   if (!is_directory(status))
     throw Error("{} is a file, but not a definition (.cpp); for a checkpoint, name its folder",
                 model);
-  LocalFolder folder(path);
-  return loadFolder(context, folder, options);
+  return loadLocalFolder(context, path, options);
 }
 
 } // namespace heddle

@@ -2,6 +2,7 @@
 
 #include "frontend/LoadedModel.h"
 #include "frontend/hub/Download.h"
+#include "frontend/training/Vocabulary.h"
 
 #include <cstdint>
 #include <filesystem>
@@ -13,6 +14,9 @@
 
 namespace heddle {
 
+/// Gives a SentencePiece model.
+using VocabularySource = std::function<std::string(const VocabularyNeeds &)>;
+
 struct LoadOptions {
   /// The definition's options, as in `--set`.
   std::map<std::string, std::string> overrides;
@@ -21,12 +25,20 @@ struct LoadOptions {
   /// For a definition file, either the folder of its weights and tokenizer or a seed.
   std::filesystem::path weights;
   std::optional<uint64_t> seed;
+  /// Whether the model is to be trained, and so needs its `folder`.
+  bool training = false;
+  /// If set, a definition with seeded weights gets its tokenizer here, and its option
+  /// `vocab_size` follows that.
+  VocabularySource vocabulary;
   /// The folder whose `include` holds the DSL's headers.
   std::filesystem::path resources;
   DownloadProgress progress;
   /// Told what the user should know, though it is no error.
   std::function<void(std::string_view)> note = [](std::string_view) {};
 };
+
+/// Whether `model` is the name of a definition file, rather than of a folder or a Hub model.
+bool isDefinitionFile(const std::filesystem::path &model);
 
 /// Loads a Hub id, a model folder or a definition file. Throws Error. A definition file is run in
 /// a forked process, so `context` must have threading disabled.

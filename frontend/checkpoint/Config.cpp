@@ -31,6 +31,15 @@ json readConfig(ModelFolder &folder) {
     if (!entry.value().is_null())
       config[entry.key()] = std::move(entry.value());
 
+  json format = config.value("heddle_format", json(folderFormat));
+  if (!format.is_number_integer() || format < 1)
+    throw Error("{}: heddle_format is {}, but must be a version such as {}", folder.name(),
+                format.dump(), folderFormat);
+  if (format > folderFormat)
+    throw Error("{} has heddle_format {}, but this heddle reads only up to {}; it takes a newer "
+                "heddle",
+                folder.name(), format.dump(), folderFormat);
+
   auto generationPath = folder.find("generation_config.json");
   json generation = generationPath ? readJsonObject(*generationPath) : json::object();
   for (const char *key : {"decoder_start_token_id", "eos_token_id"}) {
@@ -61,6 +70,16 @@ std::map<std::string, std::string> languagePairs(const json &config) {
       pairs[source.lower() + "-" + target.lower()] = prefix->get<std::string>();
   }
   return pairs;
+}
+
+void addLanguagePair(json &config, const std::string &pair) {
+  auto [source, target] = llvm::StringRef(pair).split('-');
+  if (source.empty() || target.empty())
+    throw Error("--pair {}: a pair is two languages, such as en-de", pair);
+  json &tasks = config["task_specific_params"];
+  if (!tasks.is_object())
+    tasks = json::object();
+  tasks[fmt::format("translation_{}_to_{}", source.lower(), target.lower())] = {{"prefix", ""}};
 }
 
 std::string readLicence(ModelFolder &folder) {

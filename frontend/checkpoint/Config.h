@@ -11,15 +11,22 @@
 
 namespace heddle {
 
+/// The `heddle_format` of the folders that trainers write, and the newest that can be read.
+constexpr int folderFormat = 1;
+
 /// Throws Error unless the file holds a JSON object.
 nlohmann::json readJsonObject(const std::filesystem::path &path);
 
 /// config.json, with the start and end tokens of generation_config.json where that has them.
-/// Keys that are null are left out, so that they take their defaults.
+/// Keys that are null are left out, so that they take their defaults. Throws Error for a
+/// folder of a newer format.
 nlohmann::json readConfig(ModelFolder &folder);
 
 /// The prefix that asks the model for each of its language pairs, such as "en-de".
 std::map<std::string, std::string> languagePairs(const nlohmann::json &config);
+
+/// Lists `pair` among the language pairs of `config`, as one that needs no prefix.
+void addLanguagePair(nlohmann::json &config, const std::string &pair);
 
 /// The licence that the model card names, or nothing.
 std::string readLicence(ModelFolder &folder);

@@ -5,13 +5,14 @@
 #include "frontend/definition/ChildProcess.h"
 #include "frontend/dsl/Trace.h"
 #include "runtime/core/Error.h"
+#include "runtime/formats/MappedFile.h"
 
-#include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Signals.h>
 #include <llvm/Support/raw_ostream.h>
 #include <mlir/Bytecode/BytecodeWriter.h>
 #include <mlir/Parser/Parser.h>
+#include <nlohmann/json.hpp>
 
 #include <dlfcn.h>
 #include <unistd.h>
@@ -27,18 +28,19 @@ namespace fs = std::filesystem;
 /// The shell's exit status for a command that it cannot find.
 constexpr int commandNotFound = 127;
 
-void compileDefinition(const std::string &source, const fs::path &includes, const char *library) {
+void compileDefinition(const std::string &source, const fs::path &includes, const char *library,
+                       const char *rule) {
   const char *variable = std::getenv("CXX");
   std::string compiler = variable && *variable ? variable : "c++";
   // The shell splits $CXX into a command and its flags, as it does for make.
-  std::string script = compiler + R"( -std=c++20 -shared -fPIC -I "$1" "$2" -o "$3")";
+  std::string script = compiler + R"( -std=c++20 -shared -fPIC -I "$1" "$2" -o "$3" -MMD -MF "$4")";
   std::string input = source.starts_with('-') ? "./" + source : source;
 
   ChildResult result = runInChild([&](int output) {
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
     execl("/bin/sh", "sh", "-c", script.c_str(), "sh", includes.c_str(), input.c_str(), library,
-          nullptr);
+          rule, nullptr);
     return commandNotFound;
   });
   if (result.status == commandNotFound)
@@ -46,6 +48,22 @@ void compileDefinition(const std::string &source, const fs::path &includes, cons
                 source, compiler);
   if (result.signal != 0 || result.status != 0)
     throw Error("{} does not compile:\n{}", source, llvm::StringRef(result.output).rtrim().str());
+}
+
+/// The files after the colon of a rule for make, as a compiler writes it.
+std::vector<std::string> prerequisitesOf(llvm::StringRef rule) {
+  std::vector<std::string> files(1);
+  for (llvm::StringRef rest = rule.split(": ").second; !rest.empty();) {
+    if (rest.consume_front(" ") || rest.consume_front("\n") || rest.consume_front("\\\n")) {
+      files.emplace_back();
+      continue;
+    }
+    bool escaped = rest.starts_with("\\ ") || rest.starts_with("\\#") || rest.starts_with("$$");
+    files.back() += rest[escaped ? 1 : 0];
+    rest = rest.drop_front(escaped ? 2 : 1);
+  }
+  std::erase(files, "");
+  return files;
 }
 
 Definition openDefinition(const std::string &source, const char *library) {
@@ -64,15 +82,19 @@ Definition openDefinition(const std::string &source, const char *library) {
 /// The first byte of the child's output. A definition that calls exit() leaves neither.
 constexpr char moduleFollows = 'M', errorFollows = 'E';
 
-/// The child's output for the module that `traceModule` returns, or for what it throws.
+/// The child's output for what `traceModule` throws, or else a line of JSON for the options that it
+/// used and then the module that it returns.
 template <class Function>
 std::string reply(const std::string &source, const Function &traceModule) {
   try {
+    nlohmann::json used;
     std::string bytecode;
     llvm::raw_string_ostream stream(bytecode);
-    if (mlir::failed(mlir::writeBytecodeToFile(*traceModule(), stream)))
+    if (mlir::failed(mlir::writeBytecodeToFile(*traceModule(used), stream)))
       throw Error("cannot serialise the model of {}", source);
-    return moduleFollows + bytecode;
+    return fmt::format("{}{}\n{}", moduleFollows,
+                       used.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace),
+                       bytecode);
   } catch (const Error &error) {
     return fmt::format("{}{}", errorFollows, error.what());
   } catch (const std::exception &error) {
@@ -84,40 +106,56 @@ std::string reply(const std::string &source, const Function &traceModule) {
 
 } // namespace
 
-mlir::OwningOpRef<mlir::ModuleOp> traceFile(mlir::MLIRContext &context, const fs::path &source,
-                                            const fs::path &includes, const nlohmann::json &config,
-                                            const std::map<std::string, std::string> &overrides) {
-  llvm::SmallString<128> library;
-  if (std::error_code error = llvm::sys::fs::createTemporaryFile("heddle", "so", library))
+DefinitionFile::TemporaryFile::TemporaryFile(const char *extension) {
+  llvm::SmallString<128> name;
+  if (std::error_code error = llvm::sys::fs::createTemporaryFile("heddle", extension, name))
     throw Error("cannot make a temporary file: {}; check TMPDIR", error.message());
-  llvm::sys::RemoveFileOnSignal(library);
-  llvm::scope_exit removeLibrary([&] {
-    unlink(library.c_str());
-    llvm::sys::DontRemoveFileOnSignal(library);
-  });
-  compileDefinition(source, includes, library.c_str());
+  path = name.str();
+  llvm::sys::RemoveFileOnSignal(path);
+}
 
+DefinitionFile::TemporaryFile::~TemporaryFile() {
+  unlink(path.c_str());
+  llvm::sys::DontRemoveFileOnSignal(path);
+}
+
+DefinitionFile::DefinitionFile(const fs::path &source, const fs::path &includes) : sources{source} {
+  TemporaryFile rule("d");
+  compileDefinition(source, includes, library.path.c_str(), rule.path.c_str());
+  std::error_code absent;
+  for (fs::path file : prerequisitesOf(MappedFile(rule.path).bytes()))
+    if (!equivalent(file, source, absent) &&
+        !equivalent(file.parent_path(), includes / "heddle", absent))
+      sources.push_back(std::move(file));
+}
+
+mlir::OwningOpRef<mlir::ModuleOp>
+DefinitionFile::trace(mlir::MLIRContext &context, const nlohmann::json &config,
+                      const std::map<std::string, std::string> &overrides,
+                      nlohmann::json &used) const {
+  const std::string source = sources.front();
   ChildResult result = runInChild([&](int output) {
-    llvm::raw_fd_ostream(output, /*shouldClose=*/false) << reply(source, [&] {
-      return trace(context, openDefinition(source, library.c_str()), config, overrides);
+    llvm::raw_fd_ostream(output, /*shouldClose=*/false) << reply(source, [&](nlohmann::json &read) {
+      return heddle::trace(context, openDefinition(source, library.path.c_str()), config, overrides,
+                           &read);
     });
     return 0;
   });
   if (result.signal != 0)
-    throw Error("{} crashed while defining its model: {}", source.string(),
-                strsignal(result.signal));
+    throw Error("{} crashed while defining its model: {}", source, strsignal(result.signal));
   if (result.output.empty())
-    throw Error("{} exited with status {} before it had defined its model", source.string(),
-                result.status);
+    throw Error("{} exited with status {} before it had defined its model", source, result.status);
   std::string payload = result.output.substr(1);
   if (result.output.front() == errorFollows)
     throw Error("{}", payload);
 
+  size_t newline = payload.find('\n');
+  used = nlohmann::json::parse(payload.substr(0, newline));
   context.loadDialect<HeddleDialect>();
   FirstError error(&context);
-  auto module = mlir::parseSourceString<mlir::ModuleOp>(payload, &context);
+  auto module = mlir::parseSourceString<mlir::ModuleOp>(payload.substr(newline + 1), &context);
   if (!module)
-    throw Error("cannot read back the model of {}: {}", source.string(), error.message());
+    throw Error("cannot read back the model of {}: {}", source, error.message());
   return module;
 }
 

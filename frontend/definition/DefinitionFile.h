@@ -7,16 +7,38 @@
 #include <filesystem>
 #include <map>
 #include <string>
+#include <vector>
 
 namespace heddle {
 
-/// As `trace`, for the HEDDLE_MODEL of the C++ file `source`. That is compiled with $CXX against
-/// the public headers in `includes`, and run in a child process, so that whatever goes wrong there
-/// becomes an Error. The executable must export the DSL's symbols and have only one thread.
-mlir::OwningOpRef<mlir::ModuleOp> traceFile(mlir::MLIRContext &context,
-                                            const std::filesystem::path &source,
-                                            const std::filesystem::path &includes,
-                                            const nlohmann::json &config,
-                                            const std::map<std::string, std::string> &overrides);
+/// A C++ file that names a HEDDLE_MODEL, compiled and ready to be run.
+class DefinitionFile {
+public:
+  /// Compiles `source` with $CXX against the public headers in `includes`. Throws Error.
+  DefinitionFile(const std::filesystem::path &source, const std::filesystem::path &includes);
+
+  /// As `heddle::trace`, but in a child process, so that whatever goes wrong there becomes an
+  /// Error. The executable must export the DSL's symbols and have only one thread.
+  mlir::OwningOpRef<mlir::ModuleOp> trace(mlir::MLIRContext &context, const nlohmann::json &config,
+                                          const std::map<std::string, std::string> &overrides,
+                                          nlohmann::json &used) const;
+
+  /// The source, then the headers that it includes, apart from the system's and heddle's.
+  const std::vector<std::filesystem::path> &files() const { return sources; }
+
+private:
+  /// A file that goes when this does, or on a fatal signal.
+  struct TemporaryFile {
+    explicit TemporaryFile(const char *extension);
+    TemporaryFile(const TemporaryFile &) = delete;
+    TemporaryFile &operator=(const TemporaryFile &) = delete;
+    ~TemporaryFile();
+
+    std::string path;
+  };
+
+  TemporaryFile library{"so"};
+  std::vector<std::filesystem::path> sources;
+};
 
 } // namespace heddle

@@ -26,8 +26,7 @@ static const char *expectation(const json &value) {
 }
 
 template <class T>
-T Options::get(const std::string &name, T fallback) {
-  known.insert(name);
+T Options::find(const std::string &name, T fallback) const {
   if (const auto set = overrides.find(name); set != overrides.end()) {
     const json value = std::is_same_v<T, std::string>
                            ? json(set->second)
@@ -44,14 +43,25 @@ T Options::get(const std::string &name, T fallback) {
   return stored->get<T>();
 }
 
+template <class T>
+T Options::get(const std::string &name, T fallback) {
+  T value = find(name, std::move(fallback));
+  // No one value would stand for a setting that has two defaults, but null stands for both.
+  used[name] = !used.contains(name) || used[name] == value ? json(value) : json();
+  return value;
+}
+
 template int Options::get(const std::string &, int);
 template double Options::get(const std::string &, double);
 template bool Options::get(const std::string &, bool);
 template std::string Options::get(const std::string &, std::string);
 
 void Options::checkAllUsed() const {
+  std::vector<std::string> known;
+  for (const auto &option : used.items())
+    known.push_back(option.key());
   for (const auto &[name, value] : overrides)
-    if (!known.contains(name))
+    if (!used.contains(name))
       throw Error("--set {}={}: the model has no such option; it has {}", name, value,
                   fmt::join(known, ", "));
 }

@@ -3,7 +3,6 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include <map>
-#include <set>
 #include <string>
 
 namespace heddle {
@@ -11,8 +10,10 @@ namespace heddle {
 /// A definition's settings: those of `--set`, then those of config.json.
 class Options {
 public:
-  Options(const nlohmann::json &config, const std::map<std::string, std::string> &overrides)
-      : config(config), overrides(overrides) {}
+  /// The object `used` gets each setting that is asked for, with its value.
+  Options(const nlohmann::json &config, const std::map<std::string, std::string> &overrides,
+          nlohmann::json &used)
+      : config(config), overrides(overrides), used(used) {}
 
   /// T is int, double, bool or std::string. Throws Error if the setting is of another type.
   template <class T>
@@ -22,9 +23,12 @@ public:
   void checkAllUsed() const;
 
 private:
+  template <class T>
+  T find(const std::string &name, T fallback) const;
+
   const nlohmann::json &config;
   const std::map<std::string, std::string> &overrides;
-  std::set<std::string> known;
+  nlohmann::json &used;
 };
 
 } // namespace heddle

@@ -4,6 +4,7 @@
 
 #include <mlir/Dialect/Func/IR/FuncOps.h>
 #include <mlir/IR/Verifier.h>
+#include <nlohmann/json.hpp>
 
 namespace heddle {
 
@@ -28,7 +29,8 @@ static void checkToken(const char *option, int64_t token, int64_t vocabulary) {
 
 mlir::OwningOpRef<mlir::ModuleOp> trace(mlir::MLIRContext &context, Definition definition,
                                         const nlohmann::json &config,
-                                        const std::map<std::string, std::string> &overrides) {
+                                        const std::map<std::string, std::string> &overrides,
+                                        nlohmann::json *used) {
   context.loadDialect<HeddleDialect>();
   const mlir::Location unknown = mlir::UnknownLoc::get(&context);
   mlir::OwningOpRef<mlir::ModuleOp> module = mlir::ModuleOp::create(unknown);
@@ -38,7 +40,8 @@ mlir::OwningOpRef<mlir::ModuleOp> trace(mlir::MLIRContext &context, Definition d
   auto forward =
       mlir::func::FuncOp::create(builder, unknown, "forward", builder.getFunctionType(sides, {}));
 
-  Options options(config, overrides);
+  nlohmann::json read = nlohmann::json::object();
+  Options options(config, overrides, read);
   Tracer tracer(*forward.addEntryBlock(), options);
   ModelInfo &info = tracer.info;
   info.startToken = options.get("decoder_start_token_id", 0);
@@ -51,6 +54,8 @@ mlir::OwningOpRef<mlir::ModuleOp> trace(mlir::MLIRContext &context, Definition d
   Model model(tracer);
   const mlir::Value logits = mlir::Value::getFromOpaquePointer(definition(model).opaque());
   options.checkAllUsed();
+  if (used)
+    *used = read;
   if (!logits)
     throw Error("the definition returns a Tensor that was never given a value");
   if (domainOf(logits.getType()) != Domain::Target)

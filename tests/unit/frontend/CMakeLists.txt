@@ -1,6 +1,6 @@
 heddle_add_test(checkpoint_test
-  SOURCES CheckpointTest.cpp HubTest.cpp MockServer.cpp
-  LIBRARIES heddle_checkpoint Threads::Threads)
+  SOURCES CheckpointTest.cpp HubTest.cpp MockServer.cpp VocabularyTest.cpp
+  LIBRARIES heddle_checkpoint heddle::SentencePiece Threads::Threads)
 
 heddle_add_test(frontend_test
   SOURCES DefinitionFileTest.cpp LoadModelTest.cpp

@@ -8,6 +8,7 @@
 namespace heddle::test {
 namespace {
 
+using nlohmann::json;
 using testing::HasSubstr;
 
 constexpr const char *bigram = R"(#include <heddle/heddle.h>
@@ -77,6 +78,52 @@ TEST_F(DefinitionFileTest, TakesOptionsWeightsAndTokenizerFromAFolder) {
   LoadedModel model = load(bigram);
   EXPECT_THAT(model.weights("out"), testing::ElementsAre(1, 2, 3, 4));
   EXPECT_EQ(model.tokenizer, tokenizerOf(2));
+}
+
+TEST_F(DefinitionFileTest, ATrainedFolderHoldsTheSourcesAndEveryOption) {
+  folder.write("parts/the #1 $header.h",
+               std::string(bigram).insert(std::string(bigram).find("m.tie"), R"(
+    m.option("rate", 0.5), m.option("twice", 1), m.option("twice", 2);)"));
+  options.training = true;
+  options.overrides["rows"] = "2";
+  options.pair = "EN-de";
+  json files = json::parse(load(R"(#include "./parts/the #1 $header.h")").folder);
+  EXPECT_EQ(files.size(), 3u);
+  EXPECT_EQ(json::parse(files["config.json"].get<std::string>()), json::parse(R"({
+    "model_type": "heddle", "heddle_format": 1, "heddle_definition": "my model.cpp",
+    "heddle_pair": "en-de", "task_specific_params": {"translation_en_to_de": {"prefix": ""}},
+    "decoder_start_token_id": 0, "eos_token_id": 1, "max_positions": 1024,
+    "rows": 2, "rate": 0.5, "twice": null})"));
+
+  ScratchFolder trained;
+  for (const auto &file : files.items())
+    trained.write(file.key(), file.value().get<std::string>());
+  trained.write("model.safetensors", safetensors({{"in", {{2, 2}, bytesOf<float>({1, 2, 3, 4})}},
+                                                  {"shift", {{2}, bytesOf<float>({5, 6})}}}));
+  options = {};
+  options.resources = HEDDLE_RESOURCES;
+  LoadedModel model = loadModel(context, trained.path, options);
+  EXPECT_THAT(model.weights("shift"), testing::ElementsAre(5, 6));
+  EXPECT_THAT(model.about, HasSubstr("pair: en-de"));
+}
+
+TEST_F(DefinitionFileTest, IsNotTrainedWithAHeaderThatAFolderCannotHold) {
+  folder.write("bigram.h", bigram);
+  std::filesystem::path source = folder.write("inner/model.cpp", R"(#include "../bigram.h")");
+  options.training = true;
+  EXPECT_ERROR(loadModel(context, source, options),
+               "bigram.h, which a trained model's folder could not");
+}
+
+TEST_F(DefinitionFileTest, AVocabularyMustFitATableOfFixedSize) {
+  options.training = true;
+  options.overrides["eos_token_id"] = "5";
+  options.vocabulary = [](const VocabularyNeeds &needs) {
+    EXPECT_EQ(needs.endToken, 5);
+    EXPECT_EQ(needs.rows, 8);
+    return tokenizerOf(9);
+  };
+  EXPECT_ERROR(load(bigram), "the vocabulary has 9 pieces, but");
 }
 
 TEST_F(DefinitionFileTest, ReportsWhatDoesNotBuild) {

@@ -183,6 +183,57 @@ TEST_F(LoadModelTest, PicksThePrefixOfAPair) {
   EXPECT_ERROR(load(), "lists no language pairs");
 }
 
+TEST_F(LoadModelTest, ATrainedFamilyKeepsWhatTransformersReads) {
+  config["dtype"] = "bfloat16";
+  folder.write("generation_config.json", R"({"eos_token_id": 1, "num_beams": 4})");
+  folder.write("tokenizer_config.json", "{ }");
+  options.training = true;
+  options.pair = "en-fr";
+  options.overrides = {{"dropout_rate", "0.25"}, {"eos_token_id", "3"}};
+  json files = json::parse(load().folder);
+
+  config.update({{"dropout_rate", 0.25},
+                 {"eos_token_id", 3},
+                 {"dtype", "float32"},
+                 {"heddle_format", 1},
+                 {"heddle_pair", "en-fr"}});
+  auto parsed = [&](const char *name) { return json::parse(files[name].get<std::string>()); };
+  EXPECT_EQ(parsed("config.json"), config);
+  EXPECT_EQ(parsed("generation_config.json"), (json{{"eos_token_id", 3}, {"num_beams", 4}}));
+  EXPECT_EQ(files["tokenizer_config.json"], "{ }");
+
+  options = {};
+  EXPECT_EQ(load().prefix, "to French: ");
+}
+
+TEST_F(LoadModelTest, RefusesANewerFormat) {
+  config["heddle_format"] = 2;
+  EXPECT_ERROR(load(), "has heddle_format 2, but this heddle reads only up to 1");
+  config["heddle_format"] = "one";
+  EXPECT_ERROR(load(), "heddle_format is \"one\"");
+}
+
+TEST_F(LoadModelTest, CompilesOnlyADefinitionInsideTheFolder) {
+  config["model_type"] = "heddle";
+  EXPECT_ERROR(load(), "heddle_definition in config.json is null");
+  config["heddle_definition"] = "../model.cpp";
+  EXPECT_ERROR(load(), "must be the name of a C++ file in the same folder");
+  config["heddle_definition"] = "model.cpp";
+  EXPECT_ERROR(load(), "has no model.cpp");
+}
+
+TEST_F(LoadModelTest, CompilesNoDefinitionFromTheHub) {
+  const std::string commit(40, 'c'), cached = "models--some--model/";
+  folder.write(cached + "refs/main", commit);
+  folder.write(cached + "snapshots/" + commit + "/config.json",
+               R"({"model_type": "heddle", "heddle_definition": "model.cpp"})");
+  folder.write(cached + "snapshots/" + commit + "/model.cpp", "");
+  ScopedEnvironment environment;
+  environment.set("HF_HUB_CACHE", folder.path.c_str());
+  environment.set("HF_HUB_OFFLINE", "1");
+  EXPECT_ERROR(loadModel(context, "some/model", {}), "runs no code that it has downloaded");
+}
+
 TEST_F(LoadModelTest, ExplainsWhatIsNoModel) {
   remove(folder.path / "spiece.model");
   EXPECT_ERROR(load(), "has no spiece.model");

@@ -1,0 +1,114 @@
+#include "frontend/training/TrainedFolder.h"
+
+#include "frontend/checkpoint/Config.h"
+#include "runtime/formats/MappedFile.h"
+
+#include <llvm/Support/JSON.h>
+#include <nlohmann/json.hpp>
+
+#include <numeric>
+
+namespace heddle {
+namespace {
+
+namespace fs = std::filesystem;
+using nlohmann::json;
+
+std::string readText(const fs::path &path) {
+  std::string text(MappedFile(path).bytes());
+  if (!llvm::json::isUTF8(text))
+    throw Error("{} is to be copied into the trained model's folder, and so must be in UTF-8",
+                path.string());
+  return text;
+}
+
+std::string asFile(const json &object) { return object.dump(2) + "\n"; }
+
+/// The text of a config.json that has `settings`, and what `config` says of language pairs.
+std::string configFile(json settings, const json &config) {
+  settings["heddle_format"] = folderFormat;
+  for (const char *key : {"heddle_pair", "task_specific_params"})
+    if (config.contains(key))
+      settings[key] = config[key];
+  return asFile(settings);
+}
+
+/// Where `file` is below the folder of `main`, provided that it would still be found if they moved
+/// together. A compiler spells a header as its includer's folder, then what the #include says.
+std::optional<fs::path> placeBelow(const fs::path &main, const fs::path &file) {
+  auto stepsOf = [](const fs::path &path) {
+    std::vector<fs::path> steps(path.begin(), path.end());
+    std::erase(steps, ".");
+    return steps;
+  };
+  std::vector<fs::path> folder = stepsOf(main.parent_path()), steps = stepsOf(file);
+  auto [unmatched, rest] = std::ranges::mismatch(folder, steps);
+  fs::path place =
+      std::accumulate(rest, steps.end(), fs::path(), std::divides()).lexically_normal();
+  if (unmatched != folder.end() || place.is_absolute() || *place.begin() == "..")
+    return std::nullopt;
+  return place;
+}
+
+} // namespace
+
+std::string trainedFamilyFolder(ModelFolder &original, const json &config, const json &changes) {
+  json files = json::object();
+  for (const char *name :
+       {"added_tokens.json", "special_tokens_map.json", "tokenizer.json", "tokenizer_config.json"})
+    if (auto path = original.find(name))
+      files[name] = readText(*path);
+
+  json settings = readJsonObject(original.require("config.json"));
+  settings.update(changes);
+  // transformers would otherwise round the trained weights to what the original ones were.
+  for (const char *key : {"dtype", "torch_dtype"})
+    if (settings.contains(key))
+      settings[key] = "float32";
+  files["config.json"] = configFile(settings, config);
+
+  if (auto path = original.find("generation_config.json")) {
+    json generation = readJsonObject(*path);
+    for (const auto &change : changes.items())
+      if (generation.contains(change.key()))
+        generation[change.key()] = change.value();
+    files["generation_config.json"] = asFile(generation);
+  }
+  return files.dump();
+}
+
+std::string trainedDefinitionFolder(const std::vector<fs::path> &sources, const json &config,
+                                    const json &options) {
+  const fs::path &main = sources.front();
+  json files = json::object();
+  for (const fs::path &source : sources) {
+    std::optional<fs::path> place = placeBelow(main, source);
+    if (!place)
+      throw Error(
+          "{} includes {}, which a trained model's folder could not hold; move it beside or "
+          "below the definition, and include it by a relative path",
+          main.string(), source.string());
+    files[place->string()] = readText(source);
+  }
+
+  for (const auto &option : options.items())
+    if (option.key() == "model_type" || option.key().starts_with("heddle_"))
+      throw Error("{} has an option '{}', but a model folder needs that name; choose another",
+                  main.string(), option.key());
+  json settings = options;
+  settings["model_type"] = ownModelType;
+  settings["heddle_definition"] = main.filename();
+  files["config.json"] = configFile(settings, config);
+  return files.dump();
+}
+
+fs::path definitionIn(LocalFolder &folder, const json &config) {
+  json name = config.value("heddle_definition", json());
+  if (!name.is_string() || name.get<std::string>().find('/') != std::string::npos)
+    throw Error("{}: heddle_definition in config.json is {}, but must be the name of a C++ file in "
+                "the same folder",
+                folder.name(), name.dump());
+  return folder.require(name);
+}
+
+} // namespace heddle
