@@ -41,6 +41,7 @@ CLI::Option *addCorpus(CLI::App &app, const char *flag, Target &corpus, const ch
   };
   return app.add_option_function<std::vector<std::string>>(flag, assign, help)
       ->expected(2)
+      ->allow_extra_args(false)
       ->option_text("SRC TGT");
 }
 
@@ -104,6 +105,7 @@ void addOptimiser(CLI::App &app, Recipe &recipe) {
          },
          fmt::format("The decay of Adam's moments ({} {})", recipe.beta1, recipe.beta2))
       ->expected(2)
+      ->allow_extra_args(false)
       ->delimiter(',')
       ->option_text("X Y")
       ->check(between(0.0, maxBeta));
@@ -129,14 +131,8 @@ void checkCooldown(const Recipe &recipe) {
 
 } // namespace
 
-std::variant<TrainerOptions, ExitStatus> parseTrainerOptions(const std::string &name, int argc,
-                                                             const char *const *argv) {
-  TrainerOptions options;
+void addTrainerFlags(CLI::App &app, TrainerOptions &options) {
   Recipe &recipe = options.job.recipe;
-  CLI::App app(
-      "Trains a model on pairs of sentences. It is safe to stop: the same command resumes.", name);
-  app.set_help_flag("-h,--help", "Print this help");
-  app.set_version_flag("--version", "heddle " HEDDLE_VERSION, "Print the version");
   addFiles(app, options.job);
   addNumber(app, "--threads", options.threads, 1, maxCount,
             "Most cores to use (all that are available)");
@@ -145,7 +141,17 @@ std::variant<TrainerOptions, ExitStatus> parseTrainerOptions(const std::string &
   addOptimiser(app, recipe);
   addRecords(app, recipe);
   app.footer("Exit status: 0 done or stopped and saved, 1 failed, 2 wrong usage.");
-  app.callback([&] { checkCooldown(recipe); });
+  app.callback([&recipe] { checkCooldown(recipe); });
+}
+
+std::variant<TrainerOptions, ExitStatus> parseTrainerOptions(const std::string &name, int argc,
+                                                             const char *const *argv) {
+  TrainerOptions options;
+  CLI::App app(
+      "Trains a model on pairs of sentences. It is safe to stop: the same command resumes.", name);
+  app.set_help_flag("-h,--help", "Print this help");
+  app.set_version_flag("--version", "heddle " HEDDLE_VERSION, "Print the version");
+  addTrainerFlags(app, options);
 
   if (const std::optional<ExitStatus> status = parseFlags(app, argc, argv))
     return *status;

@@ -6,12 +6,19 @@
 #include <string>
 #include <variant>
 
+namespace CLI { // NOLINT(readability-identifier-naming): CLI11's.
+class App;
+} // namespace CLI
+
 namespace heddle::runtime {
 
 struct TrainerOptions {
   Job job;
   int threads = 0;
 };
+
+/// Has `app` read the trainer's flags into `options`. `heddle train` takes the same ones.
+void addTrainerFlags(CLI::App &app, TrainerOptions &options);
 
 /// Reads the trainer's flags, and fills in the defaults that depend on the machine.
 std::variant<TrainerOptions, ExitStatus> parseTrainerOptions(const std::string &name, int argc,

@@ -2,7 +2,6 @@
 
 #include "compiler/Isa.h"
 #include "compiler/codegen/Link.h"
-#include "frontend/LoadModel.h"
 
 #include <unistd.h>
 
@@ -22,7 +21,9 @@ bool isInput(const fs::path &path, const BuildFlags &flags) {
   fs::path folder = absolute(path).parent_path();
   return (fs::equivalent(folder, flags.model, absent) ||
           fs::equivalent(folder, flags.weights, absent)) &&
-         llvm::is_contained({".json", ".safetensors", ".model", ".md"}, path.extension().string());
+         (isDefinitionFile(path) ||
+          llvm::is_contained({".json", ".safetensors", ".model", ".md", ".h", ".hpp"},
+                             path.extension().string()));
 }
 
 /// Finds out now what would otherwise spoil minutes of work.
@@ -47,11 +48,26 @@ void checkOutput(const fs::path &output, const BuildFlags &flags) {
   close(file);
 }
 
+void checkCanTrain(const BuildFlags &flags) {
+  if (flags.device != "cpu")
+    throw Error("--device {}: a trainer runs only on a CPU; the model that it trains can be built "
+                "for any device",
+                flags.device);
+  if (isaNamed(isasFor(flags.target, flags.device).front()).architecture != Architecture::X86)
+    throw Error("--target {}: a trainer runs only on x86-64; the model that it trains can be built "
+                "for any target",
+                flags.target);
+}
+
 } // namespace
 
 fs::path ownPath() { return fs::read_symlink("/proc/self/exe"); }
 
-Build::Build(const BuildFlags &flags, Reporter &reporter) {
+Build::Build(const BuildFlags &flags, Reporter &reporter, VocabularySource vocabulary) {
+  bool training = flags.emit == "trainer";
+  if (training)
+    checkCanTrain(flags);
+  options.artifact = training ? Artifact::Trainer : Artifact::Translator;
   options.precision = flags.precision == "f32" ? Precision::F32 : Precision::Int8;
   options.isas = isasFor(flags.target, flags.device);
   options.keepIr = flags.keepIr;
@@ -69,6 +85,10 @@ Build::Build(const BuildFlags &flags, Reporter &reporter) {
   load.pair = flags.pair;
   load.weights = flags.weights;
   load.seed = flags.seed;
+  if (training && isDefinitionFile(flags.model) && flags.weights.empty())
+    load.seed = flags.seed.value_or(1);
+  load.training = training;
+  load.vocabulary = std::move(vocabulary);
   load.resources = options.resources;
   load.progress = [&](std::string_view file, uint64_t done, uint64_t total) {
     reporter.progress(fmt::format("downloading {} ({})", file, inBytes(total)), done, total);

@@ -2,6 +2,7 @@
 
 #include "compiler/Compiler.h"
 #include "compiler/tools/heddle/Commands.h"
+#include "frontend/LoadModel.h"
 
 namespace heddle {
 
@@ -10,7 +11,8 @@ std::filesystem::path ownPath();
 
 /// A model that is loaded and ready to compile.
 struct Build {
-  Build(const BuildFlags &flags, Reporter &reporter);
+  /// `vocabulary` is asked for one if the model has none.
+  Build(const BuildFlags &flags, Reporter &reporter, VocabularySource vocabulary = {});
 
   mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
   CompileOptions options;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/tools/heddle/Reporter.h"
+#include "runtime/formats/Corpus.h"
 
 #include <cstdint>
 #include <filesystem>
@@ -15,16 +16,28 @@ namespace heddle {
 /// The flags that say what to compile, and how.
 struct BuildFlags {
   std::string model, pair, weights, keepIr;
-  std::string precision = "int8", target = "portable", device = "cpu";
+  std::string emit = "translator", precision = "int8", target = "portable", device = "cpu";
   std::map<std::string, std::string> overrides;
   std::optional<uint64_t> seed;
 };
 
-/// Compiles a translator.
+/// What `heddle train` itself needs to know, besides what to compile.
+struct TrainFlags {
+  Corpus corpus;
+  std::optional<Corpus> validation;
+  std::filesystem::path output;
+  std::optional<int64_t> vocabularySize;
+};
+
+/// Compiles a translator or a trainer.
 void build(const BuildFlags &flags, const std::filesystem::path &output, Reporter &reporter);
 
 /// Compiles a translator unless the cache has it, and becomes it.
 [[noreturn]] void translate(const BuildFlags &flags, std::vector<std::string> arguments,
                             Reporter &reporter);
+
+/// Settles the vocabulary, compiles a trainer unless the cache has it, and becomes it.
+[[noreturn]] void train(BuildFlags flags, const TrainFlags &training,
+                        std::vector<std::string> arguments, Reporter &reporter);
 
 } // namespace heddle

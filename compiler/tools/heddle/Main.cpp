@@ -1,5 +1,7 @@
 // The command line of `heddle`.
 #include "compiler/tools/heddle/Commands.h"
+#include "runtime/cli/Flags.h"
+#include "runtime/trainer/Options.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -57,29 +59,35 @@ void addBuildFlags(CLI::App &command, BuildFlags &flags) {
           "Sets one of the model's options; may be repeated")
       ->allow_extra_args(false)
       ->option_text("NAME=VALUE");
-  CLI::Option *weights =
-      command.add_option("--weights", flags.weights, "For a definition: its weights and tokenizer")
-          ->option_text("DIR");
-  command
-      .add_option_function<std::string>(
-          "--seed", [&](const std::string &text) { flags.seed = parseSeed(text); },
-          "For a definition: random weights; it then reads token ids")
-      ->excludes(weights)
-      ->option_text("N");
+  command.add_option("--weights", flags.weights, "For a definition: its weights and tokenizer")
+      ->option_text("DIR");
   command.add_option("--keep-ir", flags.keepIr, "Saves the IR after each stage")
       ->option_text("DIR");
 }
 
-void addBuild(CLI::App &app, BuildFlags &flags, std::string &output, std::string &emit) {
-  CLI::App &command = *app.add_subcommand("build", "Compile a model into one file that translates");
+void addSeed(CLI::App &command, BuildFlags &flags) {
+  command
+      .add_option_function<std::string>(
+          "--seed", [&](const std::string &text) { flags.seed = parseSeed(text); },
+          "For a definition: random weights; it then reads token ids")
+      ->excludes("--weights")
+      ->option_text("N");
+}
+
+void addBuild(CLI::App &app, BuildFlags &flags, std::string &output) {
+  CLI::App &command =
+      *app.add_subcommand("build", "Compile a model into one file that translates or trains");
   command.add_option("-o,--output", output, "The file to write")->required()->option_text("FILE");
-  addChoice(command, "--emit", emit, {"translator"}, "What kind of file");
+  addChoice(command, "--emit", flags.emit, {"translator", "trainer"},
+            "What kind of file; a translator by default");
   addBuildFlags(command, flags);
+  addSeed(command, flags);
 }
 
 void addTranslate(CLI::App &app, BuildFlags &flags, std::vector<std::string> &passedOn) {
   CLI::App &command = *app.add_subcommand("translate", "Compile a model into a cache, and run it");
   addBuildFlags(command, flags);
+  addSeed(command, flags);
   command.allow_extras();
   command.footer("Other flags go to the translator, such as -i FILE, -o FILE, --beam-size N and "
                  "--threads N.\nAfter --, so does --help.");
@@ -93,6 +101,57 @@ void addTranslate(CLI::App &app, BuildFlags &flags, std::vector<std::string> &pa
   }
 }
 
+/// `heddle train` takes the trainer's own flags, so that it lists them, and checks them before it
+/// has spent any time.
+class TrainCommand {
+public:
+  explicit TrainCommand(CLI::App &app)
+      : command(*app.add_subcommand("train", "Train a model; the same command again resumes")) {
+    flags.target = "native";
+    addBuildFlags(command, flags);
+    command.get_option("--target")
+        ->description("This CPU (the default), or every x86-64 CPU")
+        ->option_text("native|portable");
+    command.get_option("--precision")
+        ->description("Of the validation's translations; int8 by default");
+    command.get_option("--device")->group("");
+    command
+        .add_option("--vocab-size", vocabularySize,
+                    "For a definition without --weights: the pieces to learn (to suit the corpus)")
+        ->check(runtime::between(1, 1 << 20))
+        ->option_text("N");
+
+    auto own = std::ssize(command.get_options());
+    runtime::addTrainerFlags(command, trainer);
+    command.get_option("--seed")->description("For new weights, shuffling and dropout (1)");
+    passedOn = command.get_options();
+    passedOn.erase(passedOn.begin(), passedOn.begin() + own);
+  }
+
+  [[nodiscard]] bool chosen() const { return command.parsed(); }
+
+  [[noreturn]] void run(Reporter &reporter) {
+    std::vector<std::string> arguments;
+    for (const CLI::Option *flag : passedOn) {
+      if (flag->empty())
+        continue;
+      arguments.push_back(flag->get_name());
+      if (flag->get_items_expected_max() > 0)
+        std::ranges::copy(flag->results(), std::back_inserter(arguments));
+    }
+    const runtime::Job &job = trainer.job;
+    flags.seed = job.recipe.seed;
+    train(flags, {job.training, job.validation, job.output, vocabularySize}, arguments, reporter);
+  }
+
+private:
+  CLI::App &command;
+  BuildFlags flags;
+  std::optional<int64_t> vocabularySize;
+  runtime::TrainerOptions trainer;
+  std::vector<CLI::Option *> passedOn;
+};
+
 int run(int argc, char **argv, Reporter &reporter) {
   CLI::App app("An ahead-of-time compiler for Transformers.", "heddle");
   app.set_version_flag("--version", "heddle " HEDDLE_VERSION);
@@ -102,17 +161,18 @@ int run(int argc, char **argv, Reporter &reporter) {
   app.require_subcommand(0, 1);
 
   BuildFlags flags;
-  std::string output, emit;
+  std::string output;
   std::vector<std::string> passedOn;
-  addBuild(app, flags, output, emit);
+  addBuild(app, flags, output);
   addTranslate(app, flags, passedOn);
+  TrainCommand training(app);
 
   char **end = argv + argc, **dashes = std::find(argv, end, std::string_view("--"));
   bool translating = argc > 1 && std::string_view(argv[1]) == "translate";
   try {
     app.parse(translating ? static_cast<int>(dashes - argv) : argc, argv);
     if (app.get_subcommands().empty())
-      throw CLI::RequiredError("a command, build or translate,");
+      throw CLI::RequiredError("a command, build, translate or train,");
   } catch (const CLI::Success &request) {
     return app.exit(request);
   } catch (const CLI::ParseError &error) {
@@ -120,6 +180,8 @@ int run(int argc, char **argv, Reporter &reporter) {
     return WrongUsage;
   }
 
+  if (training.chosen())
+    training.run(reporter);
   if (translating) {
     std::ranges::copy(app.remaining(/*recurse=*/true), std::back_inserter(passedOn));
     passedOn.insert(passedOn.end(), std::min(dashes + 1, end), end);

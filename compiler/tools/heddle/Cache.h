@@ -1,0 +1,15 @@
+// For the commands that compile a program only in order to run it.
+#pragma once
+
+#include "compiler/tools/heddle/Build.h"
+
+namespace heddle {
+
+/// The program of `job` in the user's cache, compiled now unless it is there. Throws Error.
+std::filesystem::path compileIntoCache(Build &job, Reporter &reporter);
+
+/// Replaces this process with `program`. Throws Error.
+[[noreturn]] void become(const std::filesystem::path &program, std::vector<std::string> arguments,
+                         Reporter &reporter);
+
+} // namespace heddle
