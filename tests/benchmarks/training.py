@@ -1,0 +1,140 @@
+"""Times training beside PyTorch: Transformer-Tiny on Multi30k, 4,096 target tokens a step.
+
+Only the steps after the first two are timed. PyTorch gets length-sorted batches, fused Adam and an
+allocator that keeps its memory. Runs alternate, and each engine's fastest counts.
+"""
+
+import json
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+import measure
+
+DEFINITION = Path(__file__).resolve().parents[2] / "samples" / "transformer.cpp"
+OPTIONS = ["d_model=128", "d_ff=256", "heads=4", "layers=4", "dropout=0.3"]
+VOCABULARY = 10000
+BATCH_TOKENS = 4096
+UNTIMED_STEPS = 2
+KEEP_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": "8000000000"}
+HOLD_TO_AVX2 = {
+    "HEDDLE_ISA": "avx2",
+    "ATEN_CPU_CAPABILITY": "avx2",
+    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
+    "ONEDNN_MAX_CPU_ISA": "AVX2",
+}
+
+
+@dataclass(frozen=True)
+class Speed:
+    tokens_per_second: float
+    peak_bytes: int
+
+
+@dataclass(frozen=True)
+class Engines:
+    trainer: Path
+    model: Path
+    flags: measure.Command
+    variables: dict[str, str]
+
+
+def build_trainer(heddle: Path, corpus: list[Path], target: str, folder: Path) -> tuple[Path, Path]:
+    """Returns the trainer that `heddle train` runs, and a model folder for the peer.
+
+    The trainer is later run by itself, or the compiler's memory would count as its own.
+    """
+    measure.report_progress("Learning a vocabulary and compiling the trainer")
+    settings = [f"--set={option}" for option in OPTIONS]
+    model: measure.Command = [DEFINITION, *settings, "--vocab-size", VOCABULARY, "--target", target]
+    run: measure.Command = ["--train", *corpus, "--steps", 1, "-o", folder / "model"]
+    measure.execute([heddle, "train", *model, *run], variables={"XDG_CACHE_HOME": str(folder)})
+    [trainer] = (folder / "heddle" / "trainers").iterdir()
+    return trainer, folder / "model"
+
+
+def speed_of(log: str, process: measure.Process) -> Speed:
+    reports = [json.loads(line) for line in measure.split_lines(log)]
+    first, *_, last = (
+        report
+        for report in reports
+        if "target_tokens" in report and report["step"] >= UNTIMED_STEPS
+    )
+    tokens, seconds = (last[key] - first[key] for key in ("target_tokens", "seconds"))
+    return Speed(tokens / seconds, process.peak_bytes)
+
+
+def run_heddle(engines: Engines, threads: int) -> Speed:
+    with tempfile.TemporaryDirectory() as output:
+        flags: measure.Command = ["--threads", threads, "--report-every", 1, "-o", output]
+        process = measure.execute([engines.trainer, *engines.flags, *flags], [], engines.variables)
+        return speed_of(Path(output, "log.jsonl").read_text(), process)
+
+
+def run_peer(engines: Engines) -> Speed:
+    script = Path(__file__).with_name("training_peer.py")
+    variables = engines.variables | KEEP_MEMORY | {"OMP_NUM_THREADS": "1"}
+    process = measure.execute(
+        [sys.executable, script, engines.model, *engines.flags], [], variables
+    )
+    return speed_of(process.stdout, process)
+
+
+def race(runners: dict[str, Callable[[], Speed]], rounds: int) -> dict[str, Speed]:
+    runs: dict[str, list[Speed]] = {name: [] for name in runners}
+    for index in range(rounds):
+        measure.report_progress(f"Round {index + 1} of {rounds}")
+        for name, runner in runners.items():
+            runs[name].append(runner())
+            measure.report_progress(f"  {name}: {runs[name][-1].tokens_per_second:.0f} tokens/s")
+    return {name: max(runs[name], key=lambda run: run.tokens_per_second) for name in runners}
+
+
+def print_table(results: dict[str, Speed]) -> None:
+    print(f"\n{'':<22}{'target tokens/s':>16}{'over the above':>16}{'peak MB':>9}")
+    last = None
+    for name, speed in results.items():
+        ratio = f"{speed.tokens_per_second / last.tokens_per_second:.2f}x" if last else ""
+        print(
+            f"{name:<22}{speed.tokens_per_second:>16.0f}{ratio:>16}{speed.peak_bytes / 1e6:>9.0f}"
+        )
+        last = speed
+
+
+def main() -> None:
+    parser = measure.argument_parser(__doc__, holds="multi30k/train.{en,de}.gz")
+    parser.add_argument("--avx2", action="store_true", help="hold both engines to AVX2")
+    parser.add_argument("--steps", type=int, default=20, metavar="N", help="timed; default: 20")
+    parser.add_argument("--rounds", type=int, default=3, metavar="N", help="default: 3")
+    arguments = parser.parse_args()
+    if min(arguments.steps, arguments.rounds) < 1:
+        parser.error("--steps and --rounds must be at least 1")
+    corpus = [arguments.data / "multi30k" / f"train.{language}.gz" for language in ("en", "de")]
+    if not all(path.is_file() for path in corpus):
+        sys.exit(
+            f"There is no {corpus[0]} or no {corpus[1]}; samples/multi30k.sh says where to look"
+        )
+
+    flags: measure.Command = [
+        *("--train", *corpus, "--steps", UNTIMED_STEPS + arguments.steps),
+        *("--batch-tokens", BATCH_TOKENS, "--label-smoothing", "0.1"),
+    ]
+    with tempfile.TemporaryDirectory() as scratch:
+        target = "portable" if arguments.avx2 else "native"
+        trainer, model = build_trainer(arguments.heddle, corpus, target, Path(scratch))
+        engines = Engines(trainer, model, flags, HOLD_TO_AVX2 if arguments.avx2 else {})
+        print(f"{measure.cpu_name()}{', held to AVX2' if arguments.avx2 else ''}")
+        print(f"Transformer-Tiny, f32, {arguments.steps} steps; PyTorch {version('torch')}")
+        runners = {
+            "PyTorch, one thread": lambda: run_peer(engines),
+            "heddle, one thread": lambda: run_heddle(engines, threads=1),
+            "heddle, two threads": lambda: run_heddle(engines, threads=2),
+        }
+        print_table(race(runners, arguments.rounds))
+
+
+if __name__ == "__main__":
+    main()

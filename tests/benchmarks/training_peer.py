@@ -1,0 +1,65 @@
+"""Trains a model folder's Transformer in PyTorch on one thread, and prints a log like heddle's."""
+
+import argparse
+import gzip
+import json
+import random
+import time
+from pathlib import Path
+
+import torch
+from sentencepiece import SentencePieceProcessor
+from torch_transformer import Pair, Transformer
+
+
+def encode(path: Path, pieces: SentencePieceProcessor) -> list[list[int]]:
+    lines = gzip.decompress(path.read_bytes()).decode().removesuffix("\n").split("\n")
+    return list(pieces.encode(lines, add_eos=True, num_threads=1))
+
+
+def length_sorted_batches(pairs: list[Pair], batch_tokens: int) -> list[list[Pair]]:
+    """Each has up to `batch_tokens` target tokens, and as little padding as can be."""
+    batches: list[list[Pair]] = [[]]
+    tokens = 0
+    for pair in sorted(pairs, key=lambda pair: (len(pair[1]), len(pair[0]))):
+        if tokens + len(pair[1]) > batch_tokens:
+            batches.append([])
+            tokens = 0
+        batches[-1].append(pair)
+        tokens += len(pair[1])
+    random.Random(1).shuffle(batches)
+    return batches
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", type=Path)
+    parser.add_argument("--train", type=Path, nargs=2, required=True, help="gzipped")
+    parser.add_argument("--steps", type=int, required=True)
+    parser.add_argument("--batch-tokens", type=int, required=True)
+    parser.add_argument("--label-smoothing", type=float, required=True)
+    arguments = parser.parse_args()
+
+    torch.set_num_threads(1)
+    pieces = SentencePieceProcessor(model_file=str(arguments.model / "spiece.model"))
+    sources, targets = (encode(path, pieces) for path in arguments.train)
+    batches = length_sorted_batches(
+        list(zip(sources, targets, strict=True)), arguments.batch_tokens
+    )
+    model = Transformer(arguments.model)
+    adam = torch.optim.Adam(model.parameters(), lr=1e-4, betas=(0.9, 0.98), fused=True)
+
+    tokens, start = 0, time.perf_counter()
+    for step in range(1, arguments.steps + 1):
+        batch = batches[step % len(batches)]
+        adam.zero_grad()
+        model.loss(batch, arguments.label_smoothing).backward()
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 1, foreach=True)
+        adam.step()
+        tokens += sum(len(target) for _, target in batch)
+        seconds = time.perf_counter() - start
+        print(json.dumps({"step": step, "target_tokens": tokens, "seconds": seconds}))
+
+
+if __name__ == "__main__":
+    main()
