@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# Usage: samples/numbers/run.sh FOLDER
+#
+# Teaches a small Transformer to spell numbers in German, from nothing: writes a corpus, trains,
+# compiles the result into the one file FOLDER/numbers, and tries that on numbers it has not seen.
+#   $HEDDLE   the path of the compiler; by default this clone's build/bin/heddle
+set -euo pipefail
+
+if (($# != 1)) || [[ $1 == -* ]]; then
+  sed -n '2,/^set /s/^# \?//p' "$0" >&2
+  exit 2
+fi
+here=$(dirname "$(realpath "$0")")
+heddle=$(realpath "${HEDDLE:-$here/../../build/bin/heddle}")
+unseen=(742 2017 31415 999999)
+
+mkdir -p "$1"
+cd "$1"
+awk -v unseen="${unseen[*]}" -f "$here/generate.awk"
+
+"$heddle" train "$here/../transformer.cpp" \
+  --set d_model=64 --set d_ff=128 --set heads=4 --set layers=2 --set dropout=0 \
+  --train train.digits train.de --valid valid.digits valid.de --vocab-size 80 \
+  --steps 1000 --batch-tokens 1000 --learning-rate 0.003 --warmup 100 -o numbers.model
+"$heddle" build numbers.model --target native -o numbers
+
+printf '%s\n' "${unseen[@]}" | ./numbers | paste <(printf '%s\n' "${unseen[@]}") -
+./numbers -i test.digits | paste - test.de |
+  awk -F '\t' '$1 == $2 { right++ } END { print right + 0 " of " NR " unseen numbers are right" }'
