@@ -1,3 +1,3 @@
 heddle_add_test(formats_test
-  SOURCES SafetensorsTest.cpp
-  LIBRARIES heddle_formats nlohmann_json::nlohmann_json)
+  SOURCES CorpusTest.cpp SafetensorsTest.cpp
+  LIBRARIES heddle_formats nlohmann_json::nlohmann_json ZLIB::ZLIB)

@@ -21,6 +21,21 @@ struct SafetensorsTest : testing::Test {
   ScratchFolder folder;
 };
 
+TEST_F(SafetensorsTest, WritesWhatItReadsWithTheDataAligned) {
+  const std::string values = bytesOf<float>({1.5, -2}), name = "a \"b\"\\ß\n";
+  const std::filesystem::path path = folder.write("model.safetensors", "an earlier file");
+  writeSafetensors(path, {{name, {"F32", {2, 1}, values}}, {"z", {"U8", {3}, "abc"}}},
+                   {{"format", "pt"}});
+
+  const Safetensors file(path);
+  EXPECT_THAT(file.metadata(), ElementsAre(std::pair("format", "pt")));
+  EXPECT_THAT(file.tensors().at(name).shape, ElementsAre(2, 1));
+  EXPECT_THAT(file.tensors().at(name).toFloats(), ElementsAre(1.5, -2));
+  EXPECT_EQ(file.tensors().at("z").bytes, "abc");
+  EXPECT_EQ(readFile(path).find(values) % 8, 0);
+  EXPECT_ERROR(writeSafetensors(folder.path / "absent/file", {}, {}), "file: No such file");
+}
+
 TEST_F(SafetensorsTest, ReadsDataAtEveryAlignment) {
   std::string header = R"({"x":{"dtype":"F32","shape":[1,2],"data_offsets":[0,8]}})";
   for (int padding = 0; padding < 4; ++padding, header += ' ') {

@@ -18,3 +18,10 @@ add_library(fake_training OBJECT FakeTraining.cpp)
 
 add_executable(fake-trainer FakeTrainer.cpp)
 target_link_libraries(fake-trainer PRIVATE fake_training heddle_trainer)
+
+# GoogleTest comes first, so that its `main` is taken and not the trainer's.
+heddle_add_test(training_test
+  SOURCES TrainerTest.cpp TrainingTest.cpp
+  LIBRARIES GTest::gmock_main fake_training heddle_trainer nlohmann_json::nlohmann_json)
+add_dependencies(training_test fake-trainer)
+target_compile_definitions(training_test PRIVATE HEDDLE_FAKE_TRAINER="$<TARGET_FILE:fake-trainer>")

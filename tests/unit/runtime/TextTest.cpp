@@ -35,6 +35,7 @@ TEST(Tokenizer, AddsThePrefixAndEndAndSkipsIdsWithoutText) {
   program.prefix = asBytes("say: ");
   const auto tokenizer = Tokenizer::create(program);
   EXPECT_THAT(tokenizer->encode("good  day"), ElementsAre(3, 4, 5, 1));
+  EXPECT_THAT(tokenizer->encodeTarget("good  day"), ElementsAre(4, 5, 1));
   EXPECT_EQ(tokenizer->decode(Sequence{0, 4, 6, 32127, 5}), "good day");
   EXPECT_EQ(tokenizer->decode(Sequence{4, 2}), "good ⁇ ");
 

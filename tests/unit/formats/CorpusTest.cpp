@@ -1,0 +1,96 @@
+#include "runtime/formats/Corpus.h"
+
+#include "tests/unit/formats/TestFiles.h"
+
+#include <zlib.h>
+
+namespace heddle::test {
+namespace {
+
+using namespace std::string_literals;
+using testing::ElementsAre;
+
+struct CorpusTest : testing::Test {
+  std::vector<std::string> read(const std::string &source, const std::string &target) const {
+    std::vector<std::string> pairs;
+    const Corpus corpus{folder.write("source", source), folder.write("target", target)};
+    const int64_t count = forEachPair(corpus, [&](const TextPair &pair) {
+      pairs.push_back(fmt::format("{}:{}|{}", pair.line, pair.source, pair.target));
+    });
+    EXPECT_EQ(count, std::ssize(pairs));
+    return pairs;
+  }
+
+  std::string gzip(const std::string &text) const {
+    gzFile file = gzopen((folder.path / "packed").c_str(), "wb");
+    gzwrite(file, text.data(), text.size());
+    gzclose(file);
+    return readFile(folder.path / "packed");
+  }
+
+  static std::string numberedLines(int count) {
+    std::string text;
+    for (int line = 1; line <= count; ++line)
+      text += fmt::format("größer als {}\r\n", line);
+    return text;
+  }
+
+  ScratchFolder folder;
+};
+
+TEST_F(CorpusTest, ReadsTheSamePairsHoweverTheFileWasSaved) {
+  for (const std::string &source :
+       {"größe\n\na\tb\n"s, "größe\n\na\tb"s, "größe\r\n\r\na\tb\r\n"s, "größe\r\n\na\tb\r"s,
+        "\ufeffgröße\n\na\tb\n"s, "\ufeffgröße\n\n\ufeffa\tb\n"s, gzip("größe\n\na\tb\n"),
+        gzip("\ufeffgröße\r\n\r\na\tb"), gzip("gr") + gzip("") + gzip("öße\n\na\tb\n")})
+    EXPECT_THAT(read(source, "x\ny\nz\n"), ElementsAre("1:größe|x", "2:|y", "3:a\tb|z")) << source;
+}
+
+TEST_F(CorpusTest, EndsLinesOnlyAtLineFeeds) {
+  EXPECT_THAT(read("a\rb\u2028c\fd\n", "x\n"), ElementsAre("1:a\rb\u2028c\fd|x"));
+}
+
+TEST_F(CorpusTest, ReadsLinesThatCrossOrOutgrowItsBuffer) {
+  const std::string text = numberedLines(20000), endless(200000, 'x');
+  const std::vector<std::string> pairs = read(text + endless, gzip(text + "y"));
+  ASSERT_EQ(pairs.size(), 20001);
+  for (int line = 1; line <= 20000; ++line)
+    ASSERT_EQ(pairs[line - 1], fmt::format("{0}:größer als {0}|größer als {0}", line));
+  EXPECT_EQ(pairs.back(), "20001:" + endless + "|y");
+}
+
+TEST_F(CorpusTest, CountsTheLinesOfFilesThatDoNotMatch) {
+  const std::string target = (folder.path / "target").string();
+  EXPECT_ERROR(read("a\nb\nc\nd\n", "x\n"), "source has 4 lines but " + target + " has 1;");
+  EXPECT_ERROR(read("a\n", "x\ny\nz"), "source has 1 lines but " + target + " has 3;");
+  EXPECT_ERROR(read("", "x\n"), "source has 0 lines");
+  EXPECT_ERROR(read("", gzip("")), "are empty");
+  EXPECT_ERROR(read("\ufeff", ""), "are empty");
+}
+
+TEST_F(CorpusTest, RefusesGzipThatIsCutAnywhereOrAltered) {
+  const std::string text = numberedLines(40);
+  std::string packed = gzip(text);
+  for (size_t size = 2; size < packed.size(); ++size)
+    EXPECT_ERROR(read(packed.substr(0, size), text), "source is truncated") << size;
+  packed[packed.size() - 6] ^= 1;
+  EXPECT_ERROR(read(packed, text), "source is damaged");
+}
+
+TEST_F(CorpusTest, NamesWhatIsNotUtf8Text) {
+  EXPECT_ERROR(read("a\ngr\xf6\xdf\n", "x\ny\n"), "source, line 2: invalid UTF-8");
+  EXPECT_ERROR(read("x\n", "\xff\xfex\0\n\0"s), "target is UTF-16");
+  EXPECT_ERROR(read("x\0\n\0"s, "x\n"), "line 1: a NUL byte, as in UTF-16");
+  EXPECT_ERROR(read("a\rb\r", "x\ry\r"), "ends its lines with CR alone");
+}
+
+TEST_F(CorpusTest, NamesAFileThatCannotBeRead) {
+  const auto open = [&](const std::filesystem::path &path) {
+    return forEachPair({path, folder.write("target", "x\n")}, [](const TextPair &) {});
+  };
+  EXPECT_ERROR(open(folder.path / "absent"), "absent: No such file");
+  EXPECT_ERROR(open(folder.path), "Is a directory");
+}
+
+} // namespace
+} // namespace heddle::test
