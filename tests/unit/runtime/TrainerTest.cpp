@@ -289,7 +289,7 @@ TEST_F(TrainerCommand, RefusesToContinueAnotherRun) {
 
 TEST_F(TrainerCommand, LeavesAloneAFolderThatIsNotItsOwn) {
   for (const std::string name : {"model.safetensors", "config.json"}) {
-    folder.write("in-" + name + "/" + name, "precious");
+    folder.write(fs::path("in-" + name) / name, "precious");
     EXPECT_EQ(run("train --steps 1 -o in-" + name), 1);
     EXPECT_THAT(output, HasSubstr("already holds " + name));
     EXPECT_THAT(contentsOf("in-" + name), ElementsAre(std::pair(name, "precious")));
