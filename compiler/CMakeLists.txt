@@ -3,18 +3,25 @@ add_subdirectory(transforms)
 # All that sees Halide.
 add_library(heddle_kernels STATIC
   codegen/Kernels.cpp
+  kernels/Adam.cpp
   kernels/Attention.cpp
   kernels/Candidates.cpp
   kernels/Fold.cpp
   kernels/Interface.cpp
   kernels/Linear.cpp
   kernels/Math.cpp
+  kernels/Pack.cpp
+  kernels/Partners.cpp
   kernels/Rows.cpp
   kernels/Scalars.cpp
   kernels/Store.cpp
+  kernels/Sums.cpp
+  kernels/TrainingRows.cpp
   schedules/BytePairs.cpp
+  schedules/CpuAttention.cpp
   schedules/CpuLinear.cpp
   schedules/CpuRows.cpp
+  schedules/CpuTraining.cpp
   schedules/GpuLinear.cpp
   schedules/GpuRows.cpp
   schedules/LoadAhead.cpp
@@ -30,6 +37,7 @@ add_library(heddle_compiler STATIC
   codegen/HostProgram.cpp
   codegen/Link.cpp
   codegen/MachineCode.cpp
+  codegen/Mirrors.cpp
   codegen/Scratch.cpp
   codegen/WeightImage.cpp)
 target_link_libraries(heddle_compiler PUBLIC heddle_transforms PRIVATE heddle_kernels heddle_runtime)

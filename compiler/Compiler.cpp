@@ -4,6 +4,7 @@
 #include "compiler/codegen/Kernels.h"
 #include "compiler/codegen/Link.h"
 #include "compiler/codegen/MachineCode.h"
+#include "compiler/codegen/Mirrors.h"
 #include "compiler/codegen/Scratch.h"
 #include "compiler/codegen/WeightImage.h"
 #include "compiler/transforms/Passes.h"
@@ -61,9 +62,7 @@ public:
       compileKernels();
       return;
     }
-    const Payload payload = {embed("weights", prepareWeights()),
-                             embed("tokenizer", model.tokenizer), embed("prefix", model.prefix),
-                             embed("about", model.about)};
+    const Payload payload = gatherPayload();
     compileHost(compileKernels(), payload);
     report("linking", 0, 1);
     link(objects, options, scratch.file("link.log"), scratch.file("linked"));
@@ -72,6 +71,10 @@ public:
   }
 
 private:
+  [[nodiscard]] bool trains() const {
+    return options.artifact == Artifact::Trainer || options.artifact == Artifact::TrainingProgram;
+  }
+
   void report(std::string_view stage, int done, int total) const {
     if (options.progress)
       options.progress(stage, done, total);
@@ -86,7 +89,8 @@ private:
     const FirstError error(module.getContext());
     mlir::PassManager passes(module.getContext());
     buildPipeline(passes, {.quantize = options.precision == Precision::Int8,
-                           .keepForward = options.artifact == Artifact::Program});
+                           .keepForward = options.artifact == Artifact::Program,
+                           .train = trains()});
     Snapshots snapshots;
     if (!options.keepIr.empty()) {
       if (std::error_code failure; !fs::create_directories(kept("kernels"), failure) && failure)
@@ -99,15 +103,22 @@ private:
       writeFile(kept(name), text);
     if (!ok)
       throw Error("{}", error.message());
-    if (options.artifact == Artifact::Translator && !module.lookupSymbol("encode"))
+    if (!isBareProgram(options.artifact) && options.artifact != Artifact::Listings &&
+        !module.lookupSymbol("encode"))
       throw Error("the model's logits do not depend on its source, so it cannot translate");
   }
 
-  std::string prepareWeights() {
+  Payload gatherPayload() {
     report("preparing weights", 0, 1);
-    std::string image = buildWeightImage(module, model.weights);
+    Payload payload = {
+        .weights = embed("weights", trains() ? "" : buildWeightImage(module, model.weights)),
+        .tokenizer = embed("tokenizer", model.tokenizer),
+        .prefix = embed("prefix", model.prefix),
+        .about = embed("about", model.about),
+        .initialValues = embed("values", buildValueImage(module, model.weights)),
+        .folder = embed("folder", model.folder)};
     report("preparing weights", 1, 1);
-    return image;
+    return payload;
   }
 
   Embedded embed(std::string_view name, std::string_view bytes) const {
@@ -124,11 +135,29 @@ private:
   }
 
   std::vector<Variant> compileKernels() {
+    std::vector<mlir::func::FuncOp> distinct;
+    std::map<std::string, std::string> mirrors;
+    for (mlir::func::FuncOp kernel : module.getOps<mlir::func::FuncOp>()) {
+      if (kernel.isPublic())
+        continue;
+      if (mlir::func::FuncOp mirror = findMirror(kernel))
+        mirrors.emplace(kernel.getName(), mirror.getName());
+      else
+        distinct.push_back(kernel);
+    }
+    std::vector<Variant> variants = compileForms(distinct);
+    for (Variant &variant : variants)
+      for (const auto &[name, mirror] : mirrors)
+        for (const Signature &form : variant.kernels.at(mirror))
+          variant.kernels[name].push_back(mirrored(form));
+    return variants;
+  }
+
+  std::vector<Variant> compileForms(const std::vector<mlir::func::FuncOp> &kernels) {
     std::vector<KernelForm> forms;
     for (const std::string &isa : options.isas)
-      for (mlir::func::FuncOp kernel : module.getOps<mlir::func::FuncOp>())
-        if (kernel.isPrivate())
-          llvm::append_range(forms, formsOf(kernel, isaNamed(isa)));
+      for (const mlir::func::FuncOp kernel : kernels)
+        llvm::append_range(forms, formsOf(kernel, isaNamed(isa)));
 
     // A packaged task carries an exception past the pool's frames.
     std::vector<std::packaged_task<Signature()>> tasks;

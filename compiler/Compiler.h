@@ -27,6 +27,10 @@ enum class Artifact : std::uint8_t {
   Listings,
 };
 
+constexpr bool isBareProgram(Artifact artifact) {
+  return artifact == Artifact::Program || artifact == Artifact::TrainingProgram;
+}
+
 struct CompileOptions {
   Artifact artifact = Artifact::Translator;
   Precision precision = Precision::Int8;

@@ -15,6 +15,8 @@ int64_t pitchOf(mlir::Type type) {
   return llvm::alignTo(widthOf(type), blockWidth);
 }
 
+int extentOf(mlir::Type type) { return widthOf(type) == 1 ? 1 : static_cast<int>(pitchOf(type)); }
+
 int64_t rowBytesOf(mlir::Type type) {
   return pitchOf(type) * cast<mlir::ShapedType>(type).getElementTypeBitWidth() / 8;
 }

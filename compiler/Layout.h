@@ -14,6 +14,8 @@ constexpr int64_t blockWidth = 64;
 
 /// The distance between rows, in elements.
 int64_t pitchOf(mlir::Type type);
+/// The columns that a kernel computes: all up to the pitch, unless there is only one.
+int extentOf(mlir::Type type);
 int64_t rowBytesOf(mlir::Type type);
 /// The size of a constant, packed or not.
 int64_t bytesOf(mlir::Type type);

@@ -17,16 +17,27 @@ add_library(heddle_dialect STATIC
   Dialect.cpp
   ModelInfo.cpp
   Types.cpp
+  gradients/Attention.cpp
+  gradients/Backward.cpp
+  gradients/Elementwise.cpp
+  gradients/Matrices.cpp
+  gradients/Scalars.cpp
   ops/Attention.cpp
+  ops/AttentionGradients.cpp
   ops/Decoding.cpp
   ops/Elementwise.cpp
   ops/Inputs.cpp
   ops/Linear.cpp
   ops/Rows.cpp
+  ops/Sums.cpp
+  ops/Training.cpp
+  reference/Attention.cpp
   reference/Elementwise.cpp
   reference/Interpreter.cpp
   reference/Linear.cpp
   reference/Rows.cpp
-  reference/Softmax.cpp)
+  reference/Softmax.cpp
+  reference/Sums.cpp
+  reference/Training.cpp)
 target_link_libraries(heddle_dialect PUBLIC heddle::MLIR heddle_dialect_generated)
 heddle_precompile_mlir(heddle_dialect)

@@ -6,6 +6,7 @@
 #include <mlir/Dialect/Math/IR/Math.h>
 #include <mlir/IR/DialectImplementation.h>
 #include <mlir/Interfaces/FoldInterfaces.h>
+#include <mlir/Transforms/RegionUtils.h>
 
 #include "dialect/Dialect.cpp.inc"
 #include "dialect/Enums.cpp.inc"
@@ -54,6 +55,12 @@ void HeddleDialect::initialize() {
 #include "dialect/Ops.cpp.inc"
       >();
   addInterfaces<Aliases, Folding>();
+}
+
+SmallVector<Value> inputsOf(Operation *op) {
+  llvm::SetVector<Value> inputs(llvm::from_range, op->getOperands());
+  getUsedValuesDefinedAbove(op->getRegions(), inputs);
+  return inputs.takeVector();
 }
 
 LogicalResult PackedAttr::verify(function_ref<InFlightDiagnostic()> emitError, int64_t panel,

@@ -1,6 +1,7 @@
 #ifndef HEDDLE_DIALECT_TD
 #define HEDDLE_DIALECT_TD
 
+include "dialect/Interfaces.td"
 include "mlir/IR/AttrTypeBase.td"
 include "mlir/IR/EnumAttr.td"
 include "mlir/IR/OpBase.td"
@@ -13,14 +14,17 @@ def Heddle_Dialect : Dialect {
   let summary = "Transformers over packed sequences";
   let description = [{
     Every value is a matrix; one of rank 1 is a single row. A **constant** has a static shape and
-    depends on parameters alone. An **activation** has a row for each token, and its encoding
-    names the domain of those rows, as in `tensor<?x512xf32, #target>`. Tokens are packed, never
-    padded: a `!heddle.sequences` value says which rows belong together, and all ops that do not
-    take one treat each row by itself.
+    is the same for all tokens: it is made of parameters or, in training, of their gradients.
+    An **activation** has a row for each token, and its encoding names the domain of those rows, as
+    in `tensor<?x512xf32, #target>`. Tokens are packed, never padded: a `!heddle.sequences` value
+    says which rows belong together, and all ops that do not take one treat each row by itself.
 
     Elementwise arithmetic is `arith` and `math` on scalars, in regions. There are no ops for norms
     or activation functions, nor for quantising an activation: they are maps and reductions, and
     fuse like any others.
+
+    An op that works **in place** gives the new contents of an operand as its result. The old
+    contents are gone, so nothing may use that operand afterwards.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::func::FuncDialect", "::mlir::math::MathDialect"
@@ -44,6 +48,14 @@ def Heddle_Reduction : I32EnumAttr<"Reduction", "how a row is folded into one nu
     I32EnumAttrCase<"Sum", 0, "sum">,
     I32EnumAttrCase<"Max", 1, "max">,
     I32EnumAttrCase<"Min", 2, "min">]> {
+  let cppNamespace = "::heddle";
+}
+
+def Heddle_State : I32EnumAttr<"State", "what a trainer keeps of each parameter", [
+    I32EnumAttrCase<"Values", 0, "values">,
+    I32EnumAttrCase<"Gradients", 1, "gradients">,
+    I32EnumAttrCase<"FirstMoments", 2, "first_moments">,
+    I32EnumAttrCase<"SecondMoments", 3, "second_moments">]> {
   let cppNamespace = "::heddle";
 }
 
@@ -76,7 +88,8 @@ def Heddle_SequencesType : TypeDef<Heddle_Dialect, "Sequences"> {
   let summary = "the tokens of one side";
   let description = [{
     For each row of the `source` or `target` domain: its token, its position, its cache slot, and
-    the rows or slots that hold the tokens of its sequence on either side.
+    the rows or slots that hold the tokens of its sequence on either side. In training also its noise,
+    32 random bits, and its label, the target token that follows it.
   }];
   let parameters = (ins EnumParameter<Heddle_Domain>:$side);
   let assemblyFormat = "`<` $side `>`";
@@ -91,6 +104,7 @@ def Heddle_FloatConstant : Heddle_Tensor<"isConstant", [F32], "constant">;
 def Heddle_Activation : Heddle_Tensor<"isActivation", [F32], "activation">;
 def Heddle_Indices : Heddle_Tensor<"isActivation", [I32], "activation">;
 def Heddle_Cache : Heddle_Tensor<"isCache", [F32], "cache">;
+def Heddle_Settings : Heddle_Tensor<"isSettings", [F32], "settings">;
 def Heddle_Matrix : AnyTypeOf<[Heddle_Constant,
                                Heddle_Tensor<"isActivation", [F32, I8], "activation">],
                               "", "::mlir::RankedTensorType">;
@@ -106,6 +120,19 @@ class Heddle_ShapedOp<string mnemonic, list<Trait> traits = []>
     : Heddle_Op<mnemonic, !listconcat([Pure, InferTypeOpAdaptor], traits)> {
   string types = " attr-dict `:` functional-type(operands, results)";
 }
+
+// An op that adds to its operand `into`, in place.
+class Heddle_SummingOp<string mnemonic, list<Trait> traits = []>
+    : Heddle_Op<mnemonic, !listconcat([Heddle_InPlaceOpInterface, MemoryEffects<[MemWrite]>,
+                                       AllTypesMatch<["into", "result"]>], traits)> {
+  let results = (outs Heddle_FloatConstant:$result);
+  let extraClassDeclaration = [{
+    ::mlir::Value getOverwritten(unsigned) { return getInto(); }
+  }];
+  string types = " `into` $into attr-dict `:` functional-type(operands, results)";
+}
+
+defvar Heddle_Differentiable = DeclareOpInterfaceMethods<Heddle_DifferentiableOpInterface>;
 
 // An op that costs enough to have a kernel and a schedule built around it.
 def Heddle_Heavy : NativeOpTrait<"Heavy"> { let cppNamespace = "::heddle"; }

@@ -39,6 +39,10 @@ static bool hasRowsIn(Type type, Domain source, Domain target) {
 bool isActivation(Type type) { return hasRowsIn(type, Domain::Source, Domain::Target); }
 bool isCache(Type type) { return hasRowsIn(type, Domain::SourceCache, Domain::TargetCache); }
 
+bool isSettings(Type type) {
+  return isConstant(type) && heightOf(type) == 1 && widthOf(type) == settingCount;
+}
+
 PackedAttr packingOf(Type type) {
   return dyn_cast_if_present<PackedAttr>(cast<RankedTensorType>(type).getEncoding());
 }

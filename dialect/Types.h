@@ -14,6 +14,21 @@
 
 namespace heddle {
 
+/// The columns of `heddle.settings`.
+enum class Setting : std::uint8_t {
+  LabelSmoothing,
+  GradientScale,
+  ClipNorm,
+  LearningRate,
+  WeightDecay,
+  Beta1,
+  Beta2,
+  Epsilon,
+  Correction1,
+  Correction2,
+};
+constexpr int64_t settingCount = static_cast<int64_t>(Setting::Correction2) + 1;
+
 /// The domain of an activation's or a cache's rows.
 std::optional<Domain> domainOf(mlir::Type type);
 /// The side whose tokens the rows of an activation or a cache stand for.
@@ -24,6 +39,7 @@ Domain cacheOf(Domain side);
 bool isConstant(mlir::Type type);
 bool isActivation(mlir::Type type);
 bool isCache(mlir::Type type);
+bool isSettings(mlir::Type type);
 /// A constant's packed layout, or null.
 PackedAttr packingOf(mlir::Type type);
 

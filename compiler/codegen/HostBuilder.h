@@ -22,10 +22,11 @@ public:
 
   /// The field of type `type` that lies `offset` bytes into what `base` points to.
   mlir::Value loadField(mlir::Type type, mlir::Value base, size_t offset) {
-    const mlir::LLVM::GEPArg bytes = static_cast<int32_t>(offset);
-    return mlir::LLVM::LoadOp::create(
-        *this, type,
-        mlir::LLVM::GEPOp::create(*this, pointer, getI8Type(), base, llvm::ArrayRef(bytes)));
+    return mlir::LLVM::LoadOp::create(*this, type, field(base, offset));
+  }
+
+  void storeField(mlir::Value value, mlir::Value base, size_t offset) {
+    mlir::LLVM::StoreOp::create(*this, value, field(base, offset));
   }
 
   /// A C struct of `fields`. One of equal fields also serves as an array.
@@ -54,6 +55,12 @@ public:
     setInsertionPointToEnd(host.getBody());
     return mlir::LLVM::LLVMFuncOp::create(
         *this, name, mlir::LLVM::LLVMFunctionType::get(i32, parameters), linkage);
+  }
+
+private:
+  mlir::Value field(mlir::Value base, size_t offset) {
+    const mlir::LLVM::GEPArg bytes = static_cast<int32_t>(offset);
+    return mlir::LLVM::GEPOp::create(*this, pointer, getI8Type(), base, llvm::ArrayRef(bytes));
   }
 };
 

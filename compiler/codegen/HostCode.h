@@ -6,7 +6,6 @@
 
 #include <mlir/Dialect/Func/IR/FuncOps.h>
 
-#include <array>
 #include <filesystem>
 #include <map>
 
@@ -28,8 +27,10 @@ struct Embedded {
   int64_t size = 0;
 };
 
-/// The weights, the tokenizer, the prefix and the description, as `heddle_program` orders them.
-using Payload = std::array<Embedded, 4>;
+/// The bytes of a `heddle_program`, and of a trainer's `heddle_training`.
+struct Payload {
+  Embedded weights, tokenizer, prefix, about, initialValues, folder;
+};
 
 /// The module that defines `heddle_compiled_program` for `module`, whose memory is planned.
 mlir::OwningOpRef<mlir::ModuleOp>

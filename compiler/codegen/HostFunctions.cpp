@@ -1,6 +1,10 @@
+#include "compiler/Layout.h"
 #include "compiler/codegen/HostCode.h"
 #include "compiler/transforms/MemoryPlan.h"
+#include "dialect/Ops.h"
 #include "runtime/Program.h"
+
+#include <mlir/Dialect/Arith/IR/Arith.h>
 
 using namespace mlir;
 
@@ -25,28 +29,35 @@ public:
       return b.loadField(b.i32, call, offsetof(heddle_call, table_sizes) + index);
     case Size::Kind::Candidates:
       return b.loadField(b.i32, call, offsetof(heddle_call, candidates));
+    case Size::Kind::Operand:
+      break;
     }
-    llvm_unreachable("unknown kind of size");
+    llvm_unreachable("not a field of the call");
   }
 
-  /// Where the memory plan and the caller have put `value`.
+  /// Where the memory plan and the caller have put `value`. A scalar stands for itself.
   Value address(Value value) {
+    if (auto scalar = value.getDefiningOp<arith::ConstantOp>())
+      return b.constant(b.i64, cast<IntegerAttr>(scalar.getValue()).getInt());
     if (auto sequences = dyn_cast<SequencesType>(value.getType()))
       return base(offsetof(heddle_call, tables), static_cast<size_t>(sequences.getSide()));
-    for (OpOperand &use : value.getUses())
-      if (isa<func::ReturnOp>(use.getOwner()))
-        return base(offsetof(heddle_call, results), use.getOperandNumber());
 
-    const Value offset = b.constant(b.i64, offsetOf(value));
-    const auto domain = domainOf(value.getType());
-    if (!domain)
-      return LLVM::AddOp::create(b, base(offsetof(heddle_call, weights), 0), offset);
-    const Value rows = LLVM::SExtOp::create(b, b.i64, size(Size(Size::Kind::Capacity, *domain)));
-    return LLVM::AddOp::create(b, base(offsetof(heddle_call, pools), static_cast<size_t>(*domain)),
-                               LLVM::MulOp::create(b, offset, rows));
+    const Area area = areaOf(value);
+    Value offset = b.constant(b.i64, offsetOf(value));
+    if (area.kind == Area::Kind::Pool) {
+      const Value rows = size(Size(Size::Kind::Capacity, static_cast<Domain>(area.index)));
+      offset = LLVM::MulOp::create(b, offset, LLVM::SExtOp::create(b, b.i64, rows));
+    }
+    return LLVM::AddOp::create(b, base(fieldOf(area.kind), area.index), offset);
   }
 
 private:
+  static size_t fieldOf(Area::Kind kind) {
+    constexpr std::array fields = {offsetof(heddle_call, weights), offsetof(heddle_call, pools),
+                                   offsetof(heddle_call, results), offsetof(heddle_call, state)};
+    return fields.at(static_cast<size_t>(kind));
+  }
+
   Value base(size_t array, size_t index) {
     return b.loadField(b.i64, call, array + index * sizeof(heddle_address));
   }
@@ -101,22 +112,98 @@ LLVM::LLVMFuncOp launcherFor(HostBuilder &b, func::CallOp kernel, const Variant 
   const auto launch = [&](const Signature &form) {
     SmallVector<Value> arguments = {launcher.getArgument(0)};
     for (const Size scalar : form.scalars)
-      arguments.push_back(call.size(scalar));
+      arguments.push_back(
+          scalar.kind == Size::Kind::Operand
+              ? LLVM::TruncOp::create(b, b.i32, launcher.getArgument(2 + scalar.value))
+              : call.size(scalar));
     for (const BufferArgument &buffer : form.buffers)
       arguments.push_back(describe(b, call, buffer, launcher.getArgument(2 + buffer.value)));
-    auto callee = b.function(form.symbol, llvm::to_vector(ValueRange(arguments).getTypes()),
-                             LLVM::Linkage::External);
+    auto callee = b.host.lookupSymbol<LLVM::LLVMFuncOp>(form.symbol);
+    if (!callee)
+      callee = b.function(form.symbol, llvm::to_vector(ValueRange(arguments).getTypes()),
+                          LLVM::Linkage::External);
     return LLVM::CallOp::create(b, callee, arguments).getResult();
   };
 
   const ArrayRef<Signature> forms = variant.kernels.at(kernel.getCallee().str());
-  const Value rows = call.size(Size(Size::Kind::Rows, rowDomainOf(kernel.getCalleeType())));
+  const Value rows = call.size(rowCountOf(kernel.getCalleeType()));
   for (const Signature &form : forms.drop_back())
     returnIf(b, LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::sle, rows, call.size(form.rowLimit)),
              [&] { return launch(form); });
   LLVM::ReturnOp::create(b, launch(forms.back()));
   return launcher;
 }
+
+/// Writes the body of a `heddle_function`.
+class FunctionEmitter {
+public:
+  FunctionEmitter(HostBuilder &builder, LLVM::LLVMFuncOp host, const Variant &variant)
+      : b(builder), variant(variant), context(host.getArgument(0)), whole(host.getArgument(1)),
+        fields(builder, whole) {}
+
+  void emit(Block &body) {
+    for (Operation &op : body) {
+      if (auto kernel = dyn_cast<func::CallOp>(op))
+        launch(kernel, whole, [&](Value x) { return fields.address(x); });
+      else if (auto loop = dyn_cast<BlocksOp>(op))
+        emitLoop(loop);
+    }
+    LLVM::ReturnOp::create(b, b.constant(b.i32, 0));
+  }
+
+private:
+  void launch(func::CallOp kernel, Value call, function_ref<Value(Value)> address) {
+    SmallVector<Value> arguments = {context, call};
+    llvm::transform(kernel.getOperands(), std::back_inserter(arguments), address);
+    llvm::transform(kernel.getResults(), std::back_inserter(arguments), address);
+    const Value status =
+        LLVM::CallOp::create(b, launcherFor(b, kernel, variant), arguments).getResult();
+    returnIf(b, LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::ne, status, b.constant(b.i32, 0)),
+             [&] { return status; });
+  }
+
+  /// How far `value` moves with each row that a loop has done: not at all if it is a constant, or
+  /// holds one block.
+  static int64_t strideOf(Value value) {
+    if (isa<SequencesType>(value.getType()))
+      return sizeof(heddle_row);
+    const bool hasAllRows = domainOf(value.getType()) && areaOf(value).kind != Area::Kind::State;
+    return hasAllRows ? rowBytesOf(value.getType()) : 0;
+  }
+
+  /// The kernels get a copy of the call that counts only the rows of one block.
+  void emitLoop(BlocksOp loop) {
+    const Type bytes = LLVM::LLVMArrayType::get(b.i64, sizeof(heddle_call) / sizeof(int64_t));
+    const Value part = b.spill(b.loadField(bytes, whole, 0));
+    const Value rows = fields.size(Size(Size::Kind::Rows, Domain::Target));
+    const Value step = b.constant(b.i32, loop.getRowsAttr().getInt());
+
+    Block *round = &b.getBlock()->getParent()->emplaceBlock();
+    const Value done = round->addArgument(b.i32, b.getLoc());
+    LLVM::BrOp::create(b, b.constant(b.i32, 0), round);
+    b.setInsertionPointToEnd(round);
+    b.storeField(LLVM::SMinOp::create(b, step, LLVM::SubOp::create(b, rows, done)), part,
+                 offsetof(heddle_call, rows) + HEDDLE_TARGET * sizeof(int32_t));
+    const Value skipped = LLVM::SExtOp::create(b, b.i64, done);
+    for (const func::CallOp kernel : loop.getOps<func::CallOp>()) {
+      launch(kernel, part, [&](Value x) -> Value {
+        const Value shift = LLVM::MulOp::create(b, skipped, b.constant(b.i64, strideOf(x)));
+        return LLVM::AddOp::create(b, fields.address(x), shift);
+      });
+    }
+
+    Block *after = &round->getParent()->emplaceBlock();
+    const Value next = LLVM::AddOp::create(b, done, step);
+    LLVM::CondBrOp::create(b, LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::slt, next, rows), round,
+                           next, after, {});
+    b.setInsertionPointToEnd(after);
+  }
+
+  HostBuilder &b;
+  const Variant &variant;
+  Value context, whole;
+  CallFields fields;
+};
 
 } // namespace
 
@@ -125,21 +212,7 @@ std::string emitFunction(HostBuilder &b, func::FuncOp function, const Variant &v
   auto host = b.function((function.getName() + "_" + variant.isa).str(), {b.pointer, b.pointer},
                          LLVM::Linkage::Internal);
   b.setInsertionPointToEnd(host.addEntryBlock(b));
-  CallFields call(b, host.getArgument(1));
-  const Value success = b.constant(b.i32, 0);
-
-  for (func::CallOp kernel : function.getOps<func::CallOp>()) {
-    SmallVector<Value> arguments(host.getArguments());
-    for (const ValueRange values :
-         {ValueRange(kernel.getOperands()), ValueRange(kernel.getResults())})
-      for (const Value value : values)
-        arguments.push_back(call.address(value));
-    const Value status =
-        LLVM::CallOp::create(b, launcherFor(b, kernel, variant), arguments).getResult();
-    returnIf(b, LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::ne, status, success),
-             [&] { return status; });
-  }
-  LLVM::ReturnOp::create(b, success);
+  FunctionEmitter(b, host, variant).emit(function.front());
   return host.getName().str();
 }
 

@@ -1,11 +1,13 @@
 #include "compiler/Isa.h"
 #include "compiler/Layout.h"
 #include "compiler/codegen/HostCode.h"
+#include "compiler/transforms/Functions.h"
 #include "compiler/transforms/MemoryPlan.h"
 #include "dialect/ModelInfo.h"
 #include "runtime/Program.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
 
 using namespace mlir;
 
@@ -29,8 +31,8 @@ void defineConstant(HostBuilder &b, StringRef name, LLVM::Linkage linkage,
 }
 
 Value text(HostBuilder &b, const std::string &characters) {
-  const std::string name = "text_" + characters;
-  {
+  const std::string name = "text_" + llvm::toHex(characters);
+  if (b.host.lookupSymbol(name) == nullptr) {
     const OpBuilder::InsertionGuard guard(b);
     b.setInsertionPointToEnd(b.host.getBody());
     LLVM::GlobalOp::create(b, LLVM::LLVMArrayType::get(b.getI8Type(), characters.size() + 1),
@@ -42,13 +44,16 @@ Value text(HostBuilder &b, const std::string &characters) {
 
 /// Has the assembler include each file, which so never passes through MLIR or LLVM IR. They are
 /// read-only data: mapped from the executable, and shared between processes.
-SmallVector<Value> embed(HostBuilder &b, const Payload &payload, Architecture architecture) {
+SmallVector<Value> embed(HostBuilder &b, ArrayRef<Embedded> files, Architecture architecture) {
   // x86 code reaches only 2 GB, so the linker must keep these apart as large sections.
   const bool large = architecture == Architecture::X86;
   SmallVector<Value> fields;
   SmallVector<Attribute> assembly;
-  for (const auto &[index, file] : llvm::enumerate(payload)) {
-    const std::string symbol = fmt::format("heddle_payload_{}", index);
+  if (auto earlier =
+          b.host->getAttrOfType<ArrayAttr>(LLVM::LLVMDialect::getModuleLevelAsmAttrName()))
+    llvm::append_range(assembly, earlier);
+  for (const Embedded &file : files) {
+    const std::string symbol = fmt::format("heddle_payload_{}", assembly.size());
     std::string path;
     for (const unsigned char byte : file.path.native())
       path += fmt::format("\\{:03o}", byte);
@@ -70,11 +75,41 @@ SmallVector<Value> embed(HostBuilder &b, const Payload &payload, Architecture ar
 /// A `heddle_variant`.
 Value emitVariant(HostBuilder &b, ModuleOp module, const Variant &variant) {
   SmallVector<Value> fields = {text(b, variant.isa)};
-  for (const StringRef name : {"encode", "step", "forward"}) {
+  for (const StringRef name :
+       {"encode", "step", "forward", "prepare", "evaluate", "gradient", "update"}) {
     auto function = module.lookupSymbol<func::FuncOp>(name);
-    fields.push_back(function ? addressOf(b, emitFunction(b, function, variant)) : b.null());
+    fields.push_back(function && callsKernels(function)
+                         ? addressOf(b, emitFunction(b, function, variant))
+                         : b.null());
   }
   return b.aggregate(fields);
+}
+
+SmallVector<Value> numbers(HostBuilder &b, ArrayRef<int64_t> values) {
+  return llvm::map_to_vector(values, [&](int64_t x) { return b.constant(b.i64, x); });
+}
+
+/// The address of a `heddle_training`.
+Value emitTraining(HostBuilder &b, ModuleOp module, const Payload &payload,
+                   Architecture architecture) {
+  const ImageLayout image(module);
+  defineConstant(b, "parameters", LLVM::Linkage::Private, [&] {
+    return b.aggregate(llvm::map_to_vector(image.parameters, [&](const auto &parameter) {
+      const RankedTensorType type = parameter.type;
+      SmallVector<Value> fields = {text(b, parameter.name)};
+      fields.append(numbers(
+          b, {type.getRank(), heightOf(type), widthOf(type), pitchOf(type), parameter.offset}));
+      return b.aggregate(fields);
+    }));
+  });
+  defineConstant(b, "training", LLVM::Linkage::Private, [&] {
+    auto fields = numbers(b, {image.bytes, scratchBytesOf(module), weightOffsets(module).back(),
+                              std::ssize(image.parameters)});
+    fields.push_back(addressOf(b, "parameters"));
+    fields.append(embed(b, {payload.initialValues, payload.folder}, architecture));
+    return b.aggregate(fields);
+  });
+  return addressOf(b, "training");
 }
 
 } // namespace
@@ -91,7 +126,7 @@ OwningOpRef<ModuleOp> emitProgram(ModuleOp module, const std::vector<Variant> &v
   });
 
   const ModelInfo info = ModelInfo::read(module);
-  SmallVector<int64_t> numbers = {
+  SmallVector<int64_t> sizes = {
       HEDDLE_PROGRAM_VERSION,
       info.sourceVocabulary,
       info.targetVocabulary,
@@ -100,13 +135,16 @@ OwningOpRef<ModuleOp> emitProgram(ModuleOp module, const std::vector<Variant> &v
       info.maxLength,
       pitchOf(rowsType(Domain::Target, info.targetVocabulary, b.getF32Type()))};
   for (int domain = 0; domain < HEDDLE_DOMAINS; domain++)
-    numbers.push_back(rowBytesOf(module, static_cast<Domain>(domain)));
-  assert(numbers.size() * sizeof(int64_t) == offsetof(heddle_program, weights));
+    sizes.push_back(rowBytesOf(module, static_cast<Domain>(domain)));
+  assert(sizes.size() * sizeof(int64_t) == offsetof(heddle_program, weights));
 
   defineConstant(b, "heddle_compiled_program", LLVM::Linkage::External, [&] {
-    auto fields = llvm::map_to_vector(numbers, [&](int64_t x) { return b.constant(b.i64, x); });
-    fields.append(embed(b, payload, isaNamed(variants.front().isa).architecture));
-    fields.append({b.constant(b.i64, std::ssize(variants)), addressOf(b, "variants")});
+    const Architecture architecture = isaNamed(variants.front().isa).architecture;
+    auto fields = numbers(b, sizes);
+    fields.append(embed(b, {payload.weights, payload.tokenizer, payload.prefix, payload.about},
+                        architecture));
+    fields.append({b.constant(b.i64, std::ssize(variants)), addressOf(b, "variants"),
+                   isTrainer(module) ? emitTraining(b, module, payload, architecture) : b.null()});
     return b.aggregate(fields);
   });
   return host;

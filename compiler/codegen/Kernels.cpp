@@ -2,8 +2,11 @@
 
 #include "compiler/schedules/Cpu.h"
 #include "compiler/schedules/Gpu.h"
+#include "compiler/transforms/Functions.h"
 #include "dialect/Diagnostics.h"
 #include "runtime/core/Error.h"
+
+#include <llvm/ADT/TypeSwitch.h>
 
 namespace heddle {
 namespace {
@@ -14,22 +17,43 @@ std::unique_ptr<Scheduler> schedulerFor(const Isa &isa) {
   return std::make_unique<CpuScheduler>(isa);
 }
 
-/// A kernel's first op decides its algorithm, and so its schedule.
+/// Defines the kernels that only a trainer has.
+void defineForTraining(mlir::Operation *heavy, Interface &interface,
+                       const TrainingScheduler &scheduler) {
+  const auto schedule = [&](auto kernel) { scheduler.schedule(kernel); };
+  const PartnerKernel::Blocking blocking = scheduler.attentionBlocking();
+  llvm::TypeSwitch<mlir::Operation *>(heavy)
+      .Case([&](QueryGradientOp op) { schedule(QueryGradientKernel(op, interface, blocking)); })
+      .Case([&](KeyGradientOp op) { schedule(KeyGradientKernel(op, interface, blocking)); })
+      .Case([&](TableGradientOp op) { schedule(TableGradientKernel(op, interface, blocking)); })
+      .Case([&](PackOp op) { schedule(PackKernel(op, interface)); })
+      .Case([&](AccumulateOp op) { schedule(AccumulateKernel(op, interface)); })
+      .Case([&](OuterOp op) { schedule(OuterKernel(op, interface)); })
+      .Case<ScatterRowsOp, ScatterOp>([&](auto op) { schedule(ScatterKernel(op, interface)); })
+      .Case([&](AdamOp op) { schedule(AdamKernel(op, interface)); })
+      .DefaultUnreachable("a heavy op with no kernel");
+}
+
+/// A kernel's heavy op decides its algorithm, and so its schedule.
 void define(Interface &interface, const Scheduler &scheduler, int64_t rowLimit) {
-  mlir::Operation &first = interface.function().front().front();
+  mlir::Operation *heavy = heavyOpOf(interface.function());
   const auto schedule = [&](auto kernel, auto... arguments) {
     scheduler.schedule(kernel, arguments...);
   };
-  if (auto linear = dyn_cast<LinearOp>(first))
-    schedule(LinearKernel(linear, interface, scheduler.needsSignedBytes()), rowLimit);
-  else if (auto attention = dyn_cast<AttentionOp>(first))
-    schedule(AttentionKernel(attention, interface, scheduler.attentionBlocking()));
-  else if (auto candidates = dyn_cast<CandidatesOp>(first))
-    schedule(CandidatesKernel(candidates, interface));
-  else if (auto append = dyn_cast<AppendOp>(first))
-    schedule(AppendKernel(append, interface));
-  else
+  if (heavy == nullptr)
     schedule(RowKernel(interface));
+  else if (auto linear = dyn_cast<LinearOp>(heavy))
+    schedule(LinearKernel(linear, interface, scheduler.needsSignedBytes()), rowLimit);
+  else if (auto attention = dyn_cast<AttentionOp>(heavy))
+    schedule(AttentionKernel(attention, interface, scheduler.attentionBlocking()));
+  else if (auto candidates = dyn_cast<CandidatesOp>(heavy))
+    schedule(CandidatesKernel(candidates, interface));
+  else if (auto append = dyn_cast<AppendOp>(heavy))
+    schedule(AppendKernel(append, interface));
+  else if (const auto *training = dynamic_cast<const TrainingScheduler *>(&scheduler))
+    defineForTraining(heavy, interface, *training);
+  else
+    throw Error("only CPUs can train");
 }
 
 /// Makes a failed assertion return a status, where it would call Halide's runtime to say why.
@@ -64,10 +88,12 @@ Halide::Target targetFor(const Isa &isa, bool checked) {
 } // namespace
 
 std::vector<KernelForm> formsOf(mlir::func::FuncOp kernel, const Isa &isa) {
-  auto linear = dyn_cast<LinearOp>(kernel.front().front());
+  auto linear = dyn_cast_if_present<LinearOp>(heavyOpOf(kernel));
+  // A trainer works in batches, even when it translates.
+  const bool fewRows = linear && !isTrainer(kernel->getParentOfType<mlir::ModuleOp>());
   std::vector<KernelForm> forms;
   for (const int64_t limit :
-       linear ? schedulerFor(isa)->rowLimits(linear) : std::vector{Scheduler::anyRows}) {
+       fewRows ? schedulerFor(isa)->rowLimits(linear) : std::vector{Scheduler::anyRows}) {
     const std::string suffix = limit == Scheduler::anyRows ? "" : fmt::format("_upto{}", limit);
     forms.push_back({kernel, &isa, limit,
                      fmt::format("{}_{}{}", std::string_view(kernel.getName()), isa.name, suffix)});

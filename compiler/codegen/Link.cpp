@@ -42,7 +42,7 @@ static std::vector<std::string> commandFor(const std::vector<fs::path> &objects,
   if (isa.architecture == Architecture::AArch64)
     flags({"--fix-cortex-a53-843419"});
   flags({"-o", output, "--gc-sections", "--eh-frame-hdr", "-z", "noexecstack"});
-  if (options.artifact == Artifact::Program) {
+  if (isBareProgram(options.artifact)) {
     flags({"-shared", "-Bsymbolic"});
     command.insert(command.end(), objects.begin(), objects.end());
     resources({"halide-hooks.o"});
@@ -54,8 +54,12 @@ static std::vector<std::string> commandFor(const std::vector<fs::path> &objects,
   flags({"--discard-all", isStatic ? "-static" : "--dynamic-linker=/lib64/ld-linux-x86-64.so.2"});
   resources({"crt1.o", "crti.o", "crtbeginT.o"});
   command.insert(command.end(), objects.begin(), objects.end());
-  resources({"halide-hooks.o", "libheddle_translator.a", "libheddle_runtime.a",
-             "libsentencepiece.a", "libstdc++.a", "libgcc.a", "libgcc_eh.a"});
+  if (options.artifact == Artifact::Trainer)
+    resources({"libheddle_trainer.a", "libheddle_formats.a", "libz.a"});
+  else
+    resources({"libheddle_translator.a"});
+  resources({"halide-hooks.o", "libheddle_runtime.a", "libsentencepiece.a", "libstdc++.a",
+             "libgcc.a", "libgcc_eh.a"});
   if (isStatic)
     resources({"libm.a", "libc.a"});
   else

@@ -47,4 +47,15 @@ std::string buildWeightImage(mlir::ModuleOp module, const reference::Weights &we
   return image;
 }
 
+std::string buildValueImage(mlir::ModuleOp module, const reference::Weights &weights) {
+  const ImageLayout layout(module);
+  std::string image(layout.bytes, '\0');
+  for (const auto &[name, type, offset] : layout.parameters) {
+    reference::Matrix values(heightOf(type), widthOf(type));
+    values.elements = weights(name);
+    layOut<float>(values, type, &image[offset]);
+  }
+  return image;
+}
+
 } // namespace heddle

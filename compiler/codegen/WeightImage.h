@@ -10,4 +10,7 @@ namespace heddle {
 /// one is not finite.
 std::string buildWeightImage(mlir::ModuleOp module, const reference::Weights &weights);
 
+/// A trainer's parameters, as they lie in its image of their values.
+std::string buildValueImage(mlir::ModuleOp module, const reference::Weights &weights);
+
 } // namespace heddle

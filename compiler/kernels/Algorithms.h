@@ -13,7 +13,13 @@ struct Variables {
   Halide::Var column{"column"}, lane{"lane"}, block{"block"}, row{"row"};
 };
 
-/// The end of a kernel around a heavy op: its epilogue, written to the rows of the result or to
+/// The op that decides a kernel's algorithm, or null if it is a row kernel.
+mlir::Operation *heavyOpOf(mlir::func::FuncOp kernel);
+
+/// The pure definition of a Func that its update gives `values`.
+Halide::Tuple undefLike(const Halide::Tuple &values);
+
+/// The end of a kernel around a heavy op: its epilogue, written to the rows of the results or to
 /// their slots of a cache. The stores are the update of `output`, over (lane, block, rows).
 struct Store {
   Halide::Func output;
@@ -21,7 +27,7 @@ struct Store {
   int width, blocks;
 };
 
-/// Completes a kernel from `heavy`, the value of its first op over (lane, block, row).
+/// Completes a kernel from `heavy`, the value of its heavy op over (lane, block, row).
 Store store(Interface &interface, const Variables &vars, const Halide::Func &heavy, int width,
             int blocks);
 
@@ -80,30 +86,6 @@ struct RowKernel : Variables {
 struct AppendKernel : Variables {
   AppendKernel(AppendOp op, Interface &interface);
 
-  Store result;
-};
-
-/// The stages over keys are over (lane, keyBlock, block, row), where a block is a head. They are
-/// defined by an update that stops after a row's last block of keys.
-struct AttentionKernel : Variables {
-  struct Blocking {
-    /// Keys in a block, and the most partial sums that a dot product is split into.
-    int keys, dotLanes;
-  };
-  AttentionKernel(AttentionOp op, Interface &interface, Blocking blocking);
-
-  Halide::Var keyBlock{"key_block"}, part{"part"};
-  int heads, keys, parts, keyBlocks;
-  /// The blocks of keys that a row sees.
-  Halide::RDom visible;
-  /// query . key in `parts` interleaved sums, and their total.
-  Halide::Func partial, dot;
-  Halide::RDom along, across;
-  Halide::Func logits, weights;
-  Fold peak, total;
-  /// The weighted sum of the values, over (lane, block, row).
-  Halide::Func sum;
-  Halide::RDom key;
   Store result;
 };
 

@@ -1,79 +1,88 @@
-#include "compiler/kernels/Algorithms.h"
+#include "compiler/kernels/Attention.h"
+
 #include "compiler/kernels/Math.h"
 #include "compiler/kernels/Scalars.h"
-#include "dialect/ModelInfo.h"
-#include "runtime/Program.h"
-
-#include <numeric>
 
 using Halide::Expr;
-using Halide::RDom;
+using Halide::Tuple;
 
 namespace heddle {
 
+// Softmax, with its division put off until the values have been summed.
 AttentionKernel::AttentionKernel(AttentionOp op, Interface &interface, Blocking blocking)
-    : heads(static_cast<int>(op.getHeads())), keys(blocking.keys), partial("partial"), dot("dot"),
-      logits("logits"), weights("weights"), sum("sum") {
+    : PartnerKernel(op, interface, blocking, Rows::Queries, op.getSequences()) {
   const Halide::Var head = block;
-  const Expr group = head / static_cast<int>(op.getHeads() / op.getKeyValueHeads());
-  const int keyWidth = static_cast<int>(widthOf(op.getQuery())) / heads;
-  const int valueWidth = static_cast<int>(widthOf(op.getType())) / heads;
-  const auto maxLength =
-      static_cast<int>(ModelInfo::read(op->getParentOfType<mlir::ModuleOp>()).maxLength);
-
-  // Where this row's keys are.
-  const mlir::Value sequences = op.getSequences();
-  const size_t span = offsetof(heddle_row, keys) +
-                      static_cast<size_t>(sideOf(op.getKey().getType())) * sizeof(heddle_span);
-  const Expr position = interface.field(sequences, offsetof(heddle_row, position), row);
-  const Expr first = interface.field(sequences, span + offsetof(heddle_span, first), row);
-  Expr count = interface.field(sequences, span + offsetof(heddle_span, count), row);
-  if (op.getCausal())
-    count = min(count, position + 1);
-  const auto keyRow = [&](const Expr &j) {
-    return interface.within(op.getKey().getType(), interface.entry(sequences, first + j));
-  };
-  keyBlocks = (maxLength + keys - 1) / keys;
-  visible = RDom(0, keyBlocks, "visible");
-  visible.where(visible < (count + keys - 1) / keys);
-
-  // The last block is filled with copies of the last key, and masked below.
-  parts = std::gcd(keyWidth, blocking.dotLanes);
-  along = RDom(0, keyWidth / parts, "along");
-  across = RDom(0, parts, "across");
-  const Expr c = along * parts + part;
-  partial(part, lane, keyBlock, head, row) = 0.0F;
-  partial(part, lane, keyBlock, head, row) +=
-      interface.matrix(op.getQuery())(head * keyWidth + c, row) *
-      interface.matrix(op.getKey())(group * keyWidth + c,
-                                    keyRow(min(keyBlock * keys + lane, count - 1)));
-  dot(lane, keyBlock, head, row) = 0.0F;
-  dot(lane, keyBlock, head, row) += partial(across, lane, keyBlock, head, row);
-
-  const Expr j = visible * keys + lane;
-  const auto real = [](const Expr &x) { return Halide::cast<float>(x); };
-  const Expr score =
-      translate(op.getScore(), {dot(lane, visible, head, row), real(head), real(position), real(j)},
-                interface);
-  logits(lane, keyBlock, head, row) = Halide::undef<float>();
-  logits(lane, visible, head, row) = select(j < count, score, identityOf(Reduction::Max));
-
-  // Softmax, with its division put off until the values have been summed.
-  peak = fold(Reduction::Max, lane, keys, {head, row}, visible, logits(lane, visible, head, row));
-  weights(lane, keyBlock, head, row) = Halide::undef<float>();
-  weights(lane, visible, head, row) =
-      elementary::exp(logits(lane, visible, head, row) - peak.total(head, row));
-  total = fold(Reduction::Sum, lane, keys, {head, row}, visible, weights(lane, visible, head, row));
-
-  key = RDom(0, maxLength, "key");
-  key.where(key < count);
-  sum(lane, head, row) = 0.0F;
-  sum(lane, head, row) += weights(key % keys, key / keys, head, row) *
-                          interface.matrix(op.getValue())(group * valueWidth + lane, keyRow(key));
+  logits = stage("logits", Tuple(maskedLogit()));
+  peak = foldPartners(Reduction::Max, current(logits));
+  weights = stage("weights", Tuple(elementary::exp(current(logits) - peak.total(head, row))));
+  total = foldPartners(Reduction::Sum, current(weights));
+  if (op.getSite())
+    kept = stage("kept", Tuple(dropped(current(weights))));
+  values = mix("sum", op.getSite() ? kept : weights, 0, op.getValue());
 
   Halide::Func mean("mean");
-  mean(lane, head, row) = sum(lane, head, row) * (1.0F / total.total(head, row));
-  result = store(interface, *this, mean, valueWidth, heads);
+  mean(lane, head, row) = values.sum(lane, head, row) * (1.0F / total.total(head, row));
+  result = store(interface, *this, mean, values.width, static_cast<int>(op.getHeads()));
+}
+
+QueryGradientKernel::QueryGradientKernel(QueryGradientOp op, Interface &interface,
+                                         Blocking blocking)
+    : PartnerKernel(op, interface, blocking, Rows::Queries, op.getSequences()), byQuery("by_query"),
+      statistics("statistics") {
+  const Halide::Var head = block;
+  pulls = dots("pull", op.getGradient(), op.getValue());
+  terms = stage("terms", {maskedLogit(), dropped(current(pulls.total)), apply(op.getSlope())});
+  const Expr logit = current(terms)[0], pull = current(terms)[1], slope = current(terms)[2];
+
+  peak = foldPartners(Reduction::Max, logit);
+  weights = stage("weights", Tuple(elementary::exp(logit - peak.total(head, row))));
+  total = foldPartners(Reduction::Sum, current(weights));
+  mean = foldPartners(Reduction::Sum, current(weights) * pull);
+  const Expr inverse = 1.0F / total.total(head, row), meanPull = mean.total(head, row) * inverse;
+  shares = stage("shares", Tuple(current(weights) * inverse * (pull - meanPull) * slope));
+  keys = mix("sum", shares, 0, op.getKey());
+
+  byQuery(lane, head, row) = keys.sum(lane, head, row);
+  statistics(lane, head, row) = {peak.total(head, row) + elementary::log(total.total(head, row)),
+                                 meanPull};
+  const auto heads = static_cast<int>(op.getHeads());
+  interface.outputInBlocks(op.getResult(), byQuery, keys.width, heads);
+  interface.outputInBlocks({op.getNormalizer(), op.getMean()}, statistics, 1, heads);
+}
+
+KeyGradientKernel::KeyGradientKernel(KeyGradientOp op, Interface &interface, Blocking blocking)
+    : PartnerKernel(op, interface, blocking, Rows::Keys, op.getKeySequences()), byKey("by_key"),
+      byValue("by_value") {
+  pulls = dots("pull", op.getGradient(), op.getValue());
+  const Expr weight = elementary::exp(apply(op.getScore()) - statistic(op.getNormalizer()));
+  const Expr byLogit = weight * (dropped(current(pulls.total)) - statistic(op.getMean()));
+  shares = stage("shares", {byLogit * apply(op.getSlope()), dropped(weight)});
+  queries = mix("key_sum", shares, 0, op.getQuery());
+  gradients = mix("value_sum", shares, 1, op.getGradient());
+
+  byKey(lane, block, row) = queries.sum(lane, block, row);
+  byValue(lane, block, row) = gradients.sum(lane, block, row);
+  const auto groups = static_cast<int>(op.getKeyValueHeads());
+  interface.outputInBlocks(op.getByKey(), byKey, queries.width, groups);
+  interface.outputInBlocks(op.getByValue(), byValue, gradients.width, groups);
+}
+
+TableGradientKernel::TableGradientKernel(TableGradientOp op, Interface &interface,
+                                         Blocking blocking)
+    : PartnerKernel(op, interface, blocking, Rows::Queries, op.getSequences()), output("output") {
+  pulls = dots("pull", op.getGradient(), op.getValue());
+  const Expr weight = elementary::exp(apply(op.getScore()) - statistic(op.getNormalizer()));
+  const Expr byLogit = weight * (dropped(current(pulls.total)) - statistic(op.getMean()));
+  shares =
+      stage("shares", {byLogit * apply(op.getSlope()), apply(op.getColumn()), apply(op.getRow())});
+
+  all = Halide::RDom(0, maxLength, 0, static_cast<int>(op.getHeads()), 0, interface.rows, "all");
+  all.where(all.x < Halide::Internal::substitute(row.name(), all.z, count));
+  const Tuple share = shares(all.x % blockSize, all.x / blockSize, all.y, all.z);
+  output(column, row) = Halide::undef<float>();
+  output(indexInto(widthOf(op.getType()), share[1]), indexInto(heightOf(op.getType()), share[2])) +=
+      share[0];
+  interface.output(op.getResult(), output);
 }
 
 } // namespace heddle

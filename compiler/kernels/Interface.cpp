@@ -9,12 +9,25 @@ using Halide::ImageParam;
 
 namespace heddle {
 
-Domain rowDomainOf(mlir::FunctionType kernel) { return sideOf(kernel.getResult(0)); }
-
 static Size heightSize(mlir::Type type, Size::Kind kind = Size::Kind::Rows) {
   if (const auto domain = domainOf(type))
     return Size(kind, *domain);
   return heightOf(type);
+}
+
+Size rowCountOf(mlir::FunctionType kernel) {
+  for (const mlir::Type type :
+       llvm::concat<const mlir::Type>(kernel.getResults(), kernel.getInputs()))
+    if (domainOf(type))
+      return Size(Size::Kind::Rows, sideOf(type));
+  return heightOf(kernel.getResult(0));
+}
+
+static std::vector<Dimension> panelDimensions(mlir::Type type) {
+  const int64_t panel = packingOf(type).getPanel(), group = packingOf(type).getGroup();
+  return {{panel * group, 1},
+          {pitchOf(type) / group, panel * group},
+          {llvm::divideCeilSigned(heightOf(type), panel), panel * pitchOf(type)}};
 }
 
 static Halide::Type elementTypeOf(mlir::Type type) {
@@ -29,7 +42,18 @@ static uint32_t encode(Halide::Type type) { return halide_type_t(type).as_u32();
 Interface::Interface(mlir::func::FuncOp kernel) : kernel(kernel) {
   for (int domain = 0; domain < HEDDLE_DOMAINS; domain++)
     rowCounts.emplace_back(stringifyDomain(static_cast<Domain>(domain)).str() + "_rows");
-  rows = rowCounts.at(static_cast<size_t>(rowDomainOf(kernel.getFunctionType())));
+  rows = expressionOf(rowCountOf(kernel.getFunctionType()));
+}
+
+Expr Interface::rowsOf(mlir::Type type) { return expressionOf(heightSize(type)); }
+
+Expr Interface::scalar(mlir::Value operand) {
+  const unsigned index = cast<mlir::BlockArgument>(operand).getArgNumber();
+  return scalars.try_emplace(index, "operand" + std::to_string(index)).first->second;
+}
+
+Expr Interface::setting(mlir::Value settings, Setting which) {
+  return matrix(settings)(static_cast<int>(which), 0);
 }
 
 Expr Interface::expressionOf(Size size) {
@@ -42,10 +66,13 @@ Expr Interface::expressionOf(Size size) {
 
 /// Tells Halide all that is known of a buffer, so that it folds into the addressing.
 static void constrain(Halide::OutputImageParam buffer, const std::vector<Dimension> &dimensions,
-                      llvm::function_ref<Expr(Size)> expressionOf) {
+                      llvm::function_ref<Expr(Size)> expressionOf, bool bounds = true) {
   for (const auto [index, dimension] : llvm::enumerate(dimensions)) {
     auto dim = buffer.dim(static_cast<int>(index));
-    dim.set_min(0).set_stride(expressionOf(dimension.stride));
+    dim.set_stride(expressionOf(dimension.stride));
+    if (!bounds)
+      continue;
+    dim.set_min(0);
     if (const Expr extent = expressionOf(dimension.extent); extent.defined())
       dim.set_extent(extent);
   }
@@ -72,12 +99,7 @@ ImageParam Interface::matrix(mlir::Value operand) {
 }
 
 ImageParam Interface::panels(mlir::Value operand) {
-  const mlir::Type type = operand.getType();
-  const int64_t panel = packingOf(type).getPanel(), group = packingOf(type).getGroup();
-  return input(operand, elementTypeOf(type),
-               {{panel * group, 1},
-                {pitchOf(type) / group, panel * group},
-                {llvm::divideCeilSigned(heightOf(type), panel), panel * pitchOf(type)}});
+  return input(operand, elementTypeOf(operand.getType()), panelDimensions(operand.getType()));
 }
 
 Expr Interface::load(mlir::Value operand, const Expr &column, const Expr &row) {
@@ -109,36 +131,47 @@ Expr Interface::field(mlir::Value sequences, size_t offset, const Expr &row) {
 }
 
 Expr Interface::within(mlir::Type type, const Expr &row) {
-  return Halide::unsafe_promise_clamped(row, 0, expressionOf(heightSize(type)) - 1);
+  return Halide::unsafe_promise_clamped(row, 0, rowsOf(type) - 1);
 }
 
-void Interface::output(mlir::Value result, Func func, const std::vector<Dimension> &dimensions) {
-  const auto results = kernel.front().getTerminator()->getOperands();
-  const auto index = static_cast<unsigned>(llvm::find(results, result) - results.begin());
+void Interface::output(mlir::ValueRange results, const Func &func,
+                       const std::vector<Dimension> &dimensions) {
+  const auto all = kernel.front().getTerminator()->getOperands();
   outputs.push_back(func);
-  outputArguments.push_back({kernel.getNumArguments() + index, encode(func.type()), dimensions});
-  constrain(func.output_buffer(), dimensions, [&](Size size) { return expressionOf(size); });
+  for (const auto &[result, buffer] : llvm::zip_equal(results, func.output_buffers())) {
+    const auto index = static_cast<unsigned>(llvm::find(all, result) - all.begin());
+    outputArguments.push_back(
+        {kernel.getNumArguments() + index, encode(buffer.type()), dimensions});
+    // The further buffers of a Func have the bounds of its first.
+    constrain(
+        buffer, dimensions, [&](Size size) { return expressionOf(size); },
+        result == results.front());
+  }
 }
 
-void Interface::output(mlir::Value result, Func func) {
-  const mlir::Type type = result.getType();
+void Interface::output(mlir::ValueRange results, const Func &func) {
+  const mlir::Type type = results.front().getType();
   if (mlir::ShapedType::isDynamic(widthOf(type))) {
     const Size count(Size::Kind::Candidates);
-    output(result, std::move(func), {{count, 1}, {heightSize(type), count}});
+    output(results, func, {{count, 1}, {heightSize(type), count}});
     return;
   }
-  const int64_t columns = widthOf(type) == 1 ? 1 : pitchOf(type);
-  output(result, std::move(func), {{columns, 1}, {heightSize(type), pitchOf(type)}});
+  output(results, func, {{extentOf(type), 1}, {heightSize(type), pitchOf(type)}});
 }
 
-void Interface::outputInBlocks(mlir::Value result, Func func, int width, int count) {
-  const mlir::Type type = result.getType();
-  output(result, std::move(func), {{width, 1}, {count, width}, {heightSize(type), pitchOf(type)}});
+void Interface::outputInBlocks(mlir::ValueRange results, const Func &func, int width, int count) {
+  const mlir::Type type = results.front().getType();
+  output(results, func, {{width, 1}, {count, width}, {heightSize(type), pitchOf(type)}});
+}
+
+void Interface::outputPanels(mlir::Value result, const Func &func) {
+  output(result, func, panelDimensions(result.getType()));
 }
 
 std::vector<Halide::Argument> Interface::arguments() const {
   std::vector<Halide::Argument> all = {candidates};
   all.insert(all.end(), rowCounts.begin(), rowCounts.end());
+  llvm::append_range(all, llvm::make_second_range(scalars));
   all.insert(all.end(), inputs.begin(), inputs.end());
   return all;
 }
@@ -148,6 +181,8 @@ Signature Interface::signature() const {
   signature.scalars = {Size(Size::Kind::Candidates)};
   for (int domain = 0; domain < HEDDLE_DOMAINS; domain++)
     signature.scalars.emplace_back(Size::Kind::Rows, static_cast<Domain>(domain));
+  for (const unsigned operand : llvm::make_first_range(scalars))
+    signature.scalars.emplace_back(Size::Kind::Operand, operand);
   signature.buffers = inputArguments;
   llvm::append_range(signature.buffers, outputArguments);
   return signature;

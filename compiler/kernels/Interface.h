@@ -18,6 +18,11 @@ public:
   /// The number of candidates that the caller wants.
   const Halide::Param<int32_t> candidates{"candidates"};
 
+  /// The number of rows that a value of `type` has in this call.
+  Halide::Expr rowsOf(mlir::Type type);
+  /// An operand that is a single integer.
+  Halide::Expr scalar(mlir::Value operand);
+  Halide::Expr setting(mlir::Value settings, Setting which);
   /// One element of an operand, in any layout. A single row or column is broadcast.
   Halide::Expr load(mlir::Value operand, const Halide::Expr &column, const Halide::Expr &row);
   /// An operand that is not packed, as (column, row), padding included.
@@ -29,10 +34,12 @@ public:
   /// An entry of the lists that rows point to.
   Halide::Expr entry(mlir::Value sequences, const Halide::Expr &index);
 
-  /// Makes `func`, over (column, row), the kernel's result `result`.
-  void output(mlir::Value result, Halide::Func func);
+  /// Makes the values of `func`, over (column, row), the kernel's `results`, which are alike.
+  void output(mlir::ValueRange results, const Halide::Func &func);
   /// The same for a `func` over (column in a block, block, row), with `count` blocks of `width`.
-  void outputInBlocks(mlir::Value result, Halide::Func func, int width, int count);
+  void outputInBlocks(mlir::ValueRange results, const Halide::Func &func, int width, int count);
+  /// The same for a packed result, as in `panels`.
+  void outputPanels(mlir::Value result, const Halide::Func &func);
 
   /// Promises that `row` is one of the rows of `type`, which the runtime's tables see to.
   Halide::Expr within(mlir::Type type, const Halide::Expr &row);
@@ -45,13 +52,16 @@ public:
 private:
   Halide::ImageParam input(mlir::Value operand, Halide::Type type,
                            const std::vector<Dimension> &dimensions);
-  void output(mlir::Value result, Halide::Func func, const std::vector<Dimension> &dimensions);
+  void output(mlir::ValueRange results, const Halide::Func &func,
+              const std::vector<Dimension> &dimensions);
   Halide::ImageParam table(mlir::Value sequences);
   Halide::Expr expressionOf(Size size);
 
   mlir::func::FuncOp kernel;
   /// By domain.
   std::vector<Halide::Param<int32_t>> rowCounts;
+  /// By operand.
+  std::map<unsigned, Halide::Param<int32_t>> scalars;
   std::vector<Halide::ImageParam> inputs;
   std::vector<Halide::Func> outputs;
   std::vector<BufferArgument> inputArguments, outputArguments;

@@ -1,5 +1,5 @@
 #include "compiler/Layout.h"
-#include "compiler/kernels/Algorithms.h"
+#include "compiler/kernels/RowTranslator.h"
 #include "compiler/kernels/Scalars.h"
 #include "runtime/Program.h"
 
@@ -9,105 +9,109 @@ using Halide::Expr;
 using Halide::Func;
 
 namespace heddle {
-namespace {
 
-int extentOf(mlir::Value value) {
-  return widthOf(value) == 1 ? 1 : static_cast<int>(pitchOf(value.getType()));
+void RowTranslator::define(mlir::Operation &op) {
+  const mlir::Value result = op.getResult(0);
+  const auto current = [&](mlir::Value x) { return at(x, column); };
+  llvm::TypeSwitch<mlir::Operation *>(&op)
+      .Case<TokensOp, PositionsOp, EmbedOp, ReduceOp, SliceOp, PadOp, ConcatOp, GenerateOp,
+            TransposeOp, LinearOp>([&](auto op) { define(result, elementOf(op)); })
+      .Case<MapOp, DropOp>(
+          [&](auto op) { define(result, elementwise(op, current, column, row, interface)); })
+      .Case([&](ZerosOp) { define(result, 0.0F); })
+      .Case<CrossEntropyOp, ClipOp, QuantizeOp>([&](auto op) { defineResults(op); })
+      .DefaultUnreachable("not an op of a row kernel");
 }
 
-/// Defines a Func over (column, row) for each op of a row kernel.
-class Translator {
-public:
-  Translator(RowKernel &kernel, Interface &interface)
-      : kernel(kernel), interface(interface), column(kernel.column), row(kernel.row) {}
+void RowTranslator::define(mlir::Value result, const Expr &element) {
+  if (result.use_empty())
+    return;
+  const std::string name = result.getDefiningOp()->getName().stripDialect().str();
+  if (widthOf(result) == 1 || !result.hasOneUse())
+    funcs[result] = keep(name, result.getType(), element);
+  else
+    (funcs[result] = Func(name))(column, row) = element;
+}
 
-  void define(mlir::Operation &op) {
-    const mlir::Value result = op.getResult(0);
-    Func func(op.getName().stripDialect().str());
-    func(column, row) =
-        llvm::TypeSwitch<mlir::Operation *, Expr>(&op)
-            .Case<TokensOp, PositionsOp, EmbedOp, MapOp, ReduceOp, SliceOp, ConcatOp>(
-                [&](auto op) { return elementOf(op); });
-    funcs[result] = func;
-    if (widthOf(result) == 1 || !result.hasOneUse())
-      kernel.kept.push_back({func, extentOf(result)});
+Func RowTranslator::keep(const std::string &name, mlir::Type shape, const Expr &element) {
+  Func func(name);
+  func(column, row) = element;
+  kernel.kept.push_back({func, extentOf(shape)});
+  return func;
+}
+
+Expr RowTranslator::at(mlir::Value value, const Expr &c) {
+  if (!funcs.contains(value))
+    return interface.load(value, c, row);
+  return funcs.at(value)(widthOf(value) == 1 ? 0 : c, row);
+}
+
+Expr RowTranslator::reduce(Reduction kind, int64_t width, Element element) {
+  const int columns = static_cast<int>(width), lanes = blockWidth;
+  const Halide::RDom blocks(0, (columns + lanes - 1) / lanes, "blocks");
+  const Expr c = blocks * lanes + kernel.lane;
+  kernel.folds.push_back(fold(kind, kernel.lane, lanes, {row}, blocks,
+                              select(c < columns, element(c), identityOf(kind))));
+  return kernel.folds.back().total(row);
+}
+
+Expr RowTranslator::elementOf(TokensOp op) {
+  return interface.field(op.getSequences(), offsetof(heddle_row, token), row);
+}
+
+Expr RowTranslator::elementOf(PositionsOp op) {
+  return interface.field(op.getSequences(), offsetof(heddle_row, position), row);
+}
+
+Expr RowTranslator::elementOf(EmbedOp op) {
+  const int last = static_cast<int>(heightOf(op.getTable().getType())) - 1;
+  const Expr index = clamp(at(op.getIndices(), 0), 0, last);
+  return Halide::cast<float>(interface.load(op.getTable(), column, index));
+}
+
+Expr RowTranslator::elementOf(ReduceOp op) {
+  return reduce(op.getKind(), widthOf(op.getInput()),
+                [&](const Expr &c) { return at(op.getInput(), c); });
+}
+
+Expr RowTranslator::elementOf(SliceOp op) {
+  // The clamp keeps this value's padding within its input's, and folds away if it already is.
+  return at(op.getInput(),
+            min(column + static_cast<int>(op.getFirst()), extentOf(op.getInput().getType()) - 1));
+}
+
+Expr RowTranslator::elementOf(PadOp op) {
+  const Expr c = column - static_cast<int>(op.getFirst());
+  const int width = static_cast<int>(widthOf(op.getInput()));
+  return select(c >= 0 && c < width, at(op.getInput(), clamp(c, 0, width - 1)), 0.0F);
+}
+
+Expr RowTranslator::elementOf(ConcatOp op) {
+  Expr element;
+  int first = 0;
+  for (const mlir::Value input : op.getInputs()) {
+    const int width = static_cast<int>(widthOf(input));
+    const Expr part = at(input, clamp(column - first, 0, width - 1));
+    element = element.defined() ? select(column < first, element, part) : part;
+    first += width;
   }
-
-  Expr at(mlir::Value value, const Expr &c) {
-    if (!funcs.contains(value))
-      return interface.load(value, c, row);
-    return funcs.at(value)(widthOf(value) == 1 ? 0 : c, row);
-  }
-
-private:
-  Expr elementOf(TokensOp op) {
-    return interface.field(op.getSequences(), offsetof(heddle_row, token), row);
-  }
-
-  Expr elementOf(PositionsOp op) {
-    return interface.field(op.getSequences(), offsetof(heddle_row, position), row);
-  }
-
-  Expr elementOf(EmbedOp op) {
-    const int last = static_cast<int>(heightOf(op.getTable().getType())) - 1;
-    const Expr index = clamp(at(op.getIndices(), 0), 0, last);
-    return Halide::cast<float>(interface.load(op.getTable(), column, index));
-  }
-
-  Expr elementOf(MapOp op) {
-    std::vector<Expr> elements;
-    for (const mlir::Value input : op.getInputs())
-      elements.push_back(at(input, column));
-    return translate(op.getRegion(), elements, interface);
-  }
-
-  Expr elementOf(ReduceOp op) {
-    const int width = static_cast<int>(widthOf(op.getInput())), lanes = blockWidth;
-    const Halide::RDom blocks(0, (width + lanes - 1) / lanes, "blocks");
-    const Expr c = blocks * lanes + kernel.lane;
-    const Expr element = select(c < width, at(op.getInput(), c), identityOf(op.getKind()));
-    kernel.folds.push_back(fold(op.getKind(), kernel.lane, lanes, {row}, blocks, element));
-    return kernel.folds.back().total(row);
-  }
-
-  Expr elementOf(SliceOp op) {
-    // The clamp keeps this value's padding within its input's, and folds away if it already is.
-    return at(op.getInput(),
-              min(column + static_cast<int>(op.getFirst()), extentOf(op.getInput()) - 1));
-  }
-
-  Expr elementOf(ConcatOp op) {
-    Expr element;
-    int first = 0;
-    for (const mlir::Value input : op.getInputs()) {
-      const int width = static_cast<int>(widthOf(input));
-      const Expr part = at(input, clamp(column - first, 0, width - 1));
-      element = element.defined() ? select(column < first, element, part) : part;
-      first += width;
-    }
-    return element;
-  }
-
-  RowKernel &kernel;
-  Interface &interface;
-  Halide::Var column, row;
-  llvm::DenseMap<mlir::Value, Func> funcs;
-};
-
-} // namespace
+  return element;
+}
 
 RowKernel::RowKernel(Interface &interface) {
   mlir::Block &body = interface.function().front();
-  Translator translator(*this, interface);
+  RowTranslator translator(*this, interface);
   for (mlir::Operation &op : body.without_terminator())
     translator.define(op);
 
   // Copies, because outputs that share a loop over rows may not read each other.
   for (const mlir::Value result : body.getTerminator()->getOperands()) {
+    const Expr element = translator.at(result, column);
     Func output("output");
-    output(column, row) = translator.at(result, column);
+    output(column, row) =
+        isConstant(result.getType()) ? unpadded(element, column, result.getType()) : element;
     interface.output(result, output);
-    outputs.push_back({output, extentOf(result)});
+    outputs.push_back({output, extentOf(result.getType())});
   }
 }
 

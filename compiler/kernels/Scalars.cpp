@@ -1,7 +1,10 @@
 #include "compiler/kernels/Scalars.h"
 
+#include "compiler/Layout.h"
 #include "compiler/kernels/Math.h"
+#include "dialect/Noise.h"
 #include "dialect/Ops.h"
+#include "runtime/Program.h"
 
 #include <llvm/ADT/TypeSwitch.h>
 #include <mlir/Dialect/Arith/IR/Arith.h>
@@ -35,13 +38,9 @@ Expr compare(arith::CmpFPredicate predicate, const Expr &a, const Expr &b) {
 }
 
 Expr lookup(LookupOp op, const Expr &row, const Expr &column, Interface &interface) {
-  // Clamped as a float, which may be beyond any int, and again for bounds inference to see.
-  const auto index = [](const Expr &x, int64_t size) {
-    const int last = static_cast<int>(size) - 1;
-    return clamp(Halide::cast<int>(min(x, static_cast<float>(last))), 0, last);
-  };
   const mlir::Type table = op.getTable().getType();
-  return interface.load(op.getTable(), index(column, widthOf(table)), index(row, heightOf(table)));
+  return interface.load(op.getTable(), indexInto(widthOf(table), column),
+                        indexInto(heightOf(table), row));
 }
 
 Expr translate(mlir::Operation &op, llvm::ArrayRef<Expr> x, Interface &interface) {
@@ -57,7 +56,6 @@ Expr translate(mlir::Operation &op, llvm::ArrayRef<Expr> x, Interface &interface
       .Case([&](arith::MaxNumFOp) { return max(x[0], x[1]); })
       .Case([&](arith::CmpFOp op) { return compare(op.getPredicate(), x[0], x[1]); })
       .Case([&](arith::SelectOp) { return select(x[0], x[1], x[2]); })
-      .Case([&](arith::UIToFPOp) { return Halide::cast<float>(x[0]); })
       .Case([&](arith::FPToUIOp) { return Halide::cast<uint8_t>(Halide::cast<int>(x[0])); })
       .Case([&](math::AbsFOp) { return abs(x[0]); })
       .Case([&](math::FloorOp) { return floor(x[0]); })
@@ -95,6 +93,38 @@ Expr translate(mlir::Region &region, const std::vector<Expr> &arguments, Interfa
   for (const auto &[name, expression] : llvm::reverse(lets))
     result = Let::make(name, expression, result);
   return result;
+}
+
+Expr elementwise(mlir::Operation *op, llvm::function_ref<Expr(mlir::Value)> input,
+                 const Expr &column, const Expr &row, Interface &interface) {
+  if (auto dropping = dyn_cast<DropOp>(op))
+    return drop(input(dropping.getInput()),
+                interface.field(dropping.getSequences(), offsetof(heddle_row, noise), row),
+                interface.scalar(dropping.getSite()), column, dropping.getRate());
+  std::vector<Expr> elements;
+  llvm::transform(op->getOperands(), std::back_inserter(elements), input);
+  return translate(cast<MapOp>(op).getRegion(), elements, interface);
+}
+
+Expr drop(const Expr &x, const Expr &noise, const Expr &site, const Expr &column,
+          const llvm::APFloat &rate) {
+  const auto word = [](const Expr &number) { return Halide::cast<uint32_t>(number); };
+  const double share = rate.convertToDouble();
+  // Signed, as few vector units compare unsigned numbers.
+  const Expr bits = Halide::cast<int32_t>(noiseAt(word(noise), word(site), word(column)));
+  return strict_float(
+      x * select(bits < noiseThreshold(share), 0.0F, static_cast<float>(1 / (1 - share))));
+}
+
+Expr indexInto(int64_t size, const Expr &x) {
+  // Clamped as a float, which may be beyond any int, and again for bounds inference to see.
+  const int last = static_cast<int>(size) - 1;
+  return clamp(Halide::cast<int>(min(x, static_cast<float>(last))), 0, last);
+}
+
+Expr unpadded(const Expr &x, const Expr &column, mlir::Type type) {
+  const auto width = static_cast<int>(widthOf(type));
+  return width == extentOf(type) ? x : select(column < width, x, Halide::cast(x.type(), 0));
 }
 
 } // namespace heddle

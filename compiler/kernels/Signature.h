@@ -8,17 +8,18 @@
 
 namespace heddle {
 
-/// A size that is either known now or a field of the `heddle_call`.
+/// A size that is known now, or that the host code has at hand.
 struct Size {
-  /// Capacity is Rows, rounded up to the granule.
-  enum class Kind : std::uint8_t { Fixed, Rows, Capacity, Table, Candidates };
+  /// Capacity is Rows, rounded up to the granule. An Operand is a scalar that the kernel is given.
+  enum class Kind : std::uint8_t { Fixed, Rows, Capacity, Table, Candidates, Operand };
 
   Kind kind = Kind::Fixed;
-  /// The size if it is fixed; else the domain, where one is needed.
+  /// The size if it is fixed; else the domain or the operand, where one is needed.
   int64_t value = 0;
 
   Size(int64_t fixed) : value(fixed) {}
   explicit Size(Kind kind, Domain domain = {}) : kind(kind), value(static_cast<int64_t>(domain)) {}
+  Size(Kind kind, unsigned operand) : kind(kind), value(operand) {}
 };
 
 struct Dimension {
@@ -44,7 +45,7 @@ struct Signature {
   int64_t rowLimit = 0;
 };
 
-/// The domain whose rows `kernel`, a function made by the fuse pass, computes.
-Domain rowDomainOf(mlir::FunctionType kernel);
+/// The rows that `kernel`, a function made by the fuse pass, goes through.
+Size rowCountOf(mlir::FunctionType kernel);
 
 } // namespace heddle

@@ -6,6 +6,23 @@ using Halide::Expr;
 
 namespace heddle {
 
+mlir::Operation *heavyOpOf(mlir::func::FuncOp kernel) {
+  for (mlir::Operation &op : kernel.front()) {
+    // A product of two constants is too rare for a schedule of its own.
+    const bool ofConstants = isa<LinearOp>(op) && isConstant(op.getResultTypes().front());
+    if ((op.hasTrait<Heavy>() && !ofConstants) || isa<AppendOp, PackOp>(op))
+      return &op;
+  }
+  return nullptr;
+}
+
+Halide::Tuple undefLike(const Halide::Tuple &values) {
+  std::vector<Expr> undefined;
+  for (const Expr &value : values.as_vector())
+    undefined.push_back(Halide::undef(value.type()));
+  return Halide::Tuple(undefined);
+}
+
 Store store(Interface &interface, const Variables &vars, const Halide::Func &heavy, int width,
             int blocks) {
   mlir::Block &body = interface.function().front();
@@ -13,26 +30,28 @@ Store store(Interface &interface, const Variables &vars, const Halide::Func &hea
   const Expr column = vars.block * width + vars.lane;
 
   llvm::DenseMap<mlir::Value, Expr> values;
-  Expr last = values[body.front().getResult(0)] =
-      Halide::cast<float>(heavy(vars.lane, vars.block, row));
-  for (MapOp map : body.getOps<MapOp>()) {
-    std::vector<Expr> elements;
-    for (const mlir::Value input : map.getInputs())
-      elements.push_back(values.contains(input) ? values.at(input)
-                                                : interface.load(input, column, row));
-    last = values[map] = translate(map.getRegion(), elements, interface);
+  const auto valueOf = [&](mlir::Value x) {
+    return values.contains(x) ? values.at(x) : interface.load(x, column, row);
+  };
+  values[body.front().getResult(0)] = Halide::cast<float>(heavy(vars.lane, vars.block, row));
+  for (mlir::Operation &op : llvm::drop_begin(body.without_terminator())) {
+    const Expr value = isa<AppendOp>(op) ? valueOf(op.getOperand(0))
+                                         : elementwise(&op, valueOf, column, row, interface);
+    values[op.getResult(0)] = value;
   }
 
-  const mlir::Value result = body.getTerminator()->getOperand(0);
+  const mlir::ValueRange results = body.getTerminator()->getOperands();
   Expr destination = row;
-  if (auto append = result.getDefiningOp<AppendOp>())
+  if (auto append = results.front().getDefiningOp<AppendOp>())
     destination = interface.within(
         append.getType(), interface.field(append.getSequences(), offsetof(heddle_row, slot), row));
+  std::vector<Expr> stored;
+  llvm::transform(results, std::back_inserter(stored), valueOf);
 
   Halide::Func output("output");
-  output(vars.lane, vars.block, vars.row) = Halide::undef(last.type());
-  output(vars.lane, vars.block, destination) = last;
-  interface.outputInBlocks(result, output, width, blocks);
+  output(vars.lane, vars.block, vars.row) = undefLike(Halide::Tuple(stored));
+  output(vars.lane, vars.block, destination) = Halide::Tuple(stored);
+  interface.outputInBlocks(results, output, width, blocks);
   return {output, row, width, blocks};
 }
 

@@ -6,7 +6,7 @@ namespace heddle {
 
 /// Schedules for a processor with vector registers. They differ between instruction sets only by
 /// the numbers in the Isa.
-class CpuScheduler : public Scheduler {
+class CpuScheduler : public TrainingScheduler {
 public:
   explicit CpuScheduler(const Isa &isa) : isa(isa) {}
 
@@ -17,11 +17,23 @@ public:
   void addLoweringPasses(Halide::Pipeline &pipeline) const override;
 
   // CpuRows.cpp: the kernels that finish one row before they begin the next.
-  [[nodiscard]] AttentionKernel::Blocking attentionBlocking() const override;
-  void schedule(AttentionKernel &kernel) const override;
   void schedule(RowKernel &kernel) const override;
   void schedule(AppendKernel &kernel) const override;
   void schedule(CandidatesKernel &kernel) const override;
+
+  // CpuAttention.cpp
+  [[nodiscard]] PartnerKernel::Blocking attentionBlocking() const override;
+  void schedule(AttentionKernel &kernel) const override;
+  void schedule(QueryGradientKernel &kernel) const override;
+  void schedule(KeyGradientKernel &kernel) const override;
+  void schedule(TableGradientKernel &kernel) const override;
+
+  // CpuTraining.cpp
+  void schedule(PackKernel &kernel) const override;
+  void schedule(AccumulateKernel &kernel) const override;
+  void schedule(OuterKernel &kernel) const override;
+  void schedule(ScatterKernel &kernel) const override;
+  void schedule(AdamKernel &kernel) const override;
 
 private:
   const Isa &isa;

@@ -1,25 +1,21 @@
+#include "compiler/Layout.h"
 #include "compiler/schedules/BytePairs.h"
 #include "compiler/schedules/Cpu.h"
+#include "compiler/schedules/CpuStages.h"
 
 #include <numeric>
 
 using namespace Halide;
 
 namespace heddle {
-namespace {
 
-/// The sums that stay in registers for a whole pass over k.
-struct Tile {
-  int rows, vectors;
-};
-
-Tile chooseTile(const Isa &isa, bool bytes, int64_t rowLimit, int panel) {
+Tile chooseTile(const Isa &isa, bool bytes, int64_t rowLimit) {
   // For signed pairs, the even and the odd bytes of each operand take registers of their own.
   const int parts = bytes && isa.byteProduct == ByteProduct::SignedPairs ? 2 : 1;
 
   // One row is bound by memory: take whole cache lines of the panel, in the order they lie in.
   if (rowLimit == 1)
-    return {1, std::min(panel / isa.lanes, isa.registers / 2 / parts)};
+    return {1, std::min<int>(blockWidth / isa.lanes, isa.registers / 2 / parts)};
 
   // A step loads `vectors` weights and broadcasts one input for each row. An eighth of the
   // registers holding weights makes that fewer loads than products; the rest hold sums, but for the
@@ -30,6 +26,8 @@ Tile chooseTile(const Isa &isa, bool bytes, int64_t rowLimit, int panel) {
   const int spare = bytes && !dotProduct ? 5 : 1;
   return {(isa.registers - (vectors + spare) * parts) / vectors, vectors};
 }
+
+namespace {
 
 constexpr int mostStreams = 4;
 
@@ -68,6 +66,50 @@ void sumOverK(Func &total, const LinearKernel &kernel, const Isa &isa, int strea
   }
 }
 
+/// Floats in many rows. A task is a band of rows by a panel, which the second-level cache holds.
+void scheduleBands(LinearKernel &kernel, const Isa &isa, const Tile &tile) {
+  constexpr int cacheBytes = 256 * 1024, tilesPerBand = 8;
+  const Var lane = kernel.lane, panel = kernel.block, strip("strip");
+  const RVar band("band"), tiles("tiles"), tileRow("tile_row"), task("task");
+  const int panelBytes = kernel.groups * kernel.result.width * 4, width = tile.vectors * isa.lanes;
+  Func &output = kernel.result.output;
+  Stage stores =
+      output.update()
+          .split(lane, strip, lane, width)
+          .split(kernel.result.rows, tiles, tileRow, tile.rows, TailStrategy::GuardWithIf)
+          .split(tiles, band, tiles, tilesPerBand, TailStrategy::GuardWithIf)
+          .vectorize(lane)
+          .allow_race_conditions();
+  // Threads take neighbouring tasks. If all weights stay in the cache, each keeps to its own rows,
+  // as it does in the kernels before and after; else to its own panels.
+  if (static_cast<int64_t>(panelBytes) * kernel.result.blocks <= cacheBytes)
+    stores.reorder(lane, tileRow, strip, tiles, panel, band).fuse(panel, band, task);
+  else
+    stores.reorder(lane, tileRow, strip, tiles, band, panel).fuse(band, panel, task);
+  stores.never_partition_all().parallel(task);
+
+  if (panelBytes <= cacheBytes / 2) {
+    kernel.sum.compute_at(output, strip).bound_extent(kernel.row, tile.rows);
+    sumOverK(kernel.sum, kernel, isa, 1, {kernel.row});
+    return;
+  }
+  // A longer panel goes through the whole band a stretch at a time, in the same order of summation.
+  const Var row = kernel.row, rows("rows");
+  const RVar stretch("stretch"), k("k");
+  kernel.sum.compute_at(output, task)
+      .store_in(MemoryType::Stack)
+      .bound_storage(row, tilesPerBand * tile.rows)
+      .vectorize(lane, isa.lanes);
+  kernel.sum.update()
+      .split(lane, strip, lane, width)
+      .split(row, rows, row, tile.rows, TailStrategy::RoundUp)
+      .split(kernel.k.y, stretch, k, cacheBytes / 4 / (kernel.result.width * 4),
+             TailStrategy::GuardWithIf)
+      .reorder(kernel.k.x, lane, row, k, strip, rows, stretch)
+      .vectorize(lane)
+      .unroll(row);
+}
+
 } // namespace
 
 std::vector<int64_t> CpuScheduler::rowLimits(LinearOp /*op*/) const { return {1, anyRows}; }
@@ -79,7 +121,11 @@ bool CpuScheduler::needsSignedBytes() const {
 void CpuScheduler::schedule(LinearKernel &kernel, int64_t rowLimit) const {
   const Var lane = kernel.lane, panel = kernel.block, strip("strip");
   const RVar tiles("tiles"), tileRow("tile_row");
-  const Tile tile = chooseTile(isa, kernel.group > 1, rowLimit, kernel.result.width);
+  const Tile tile = chooseTile(isa, kernel.group > 1, rowLimit);
+  if (kernel.group == 1 && tile.rows > 1) {
+    scheduleBands(kernel, isa, tile);
+    return;
+  }
 
   // A panel comes from memory once and then serves every row from the cache.
   kernel.result.output.update()

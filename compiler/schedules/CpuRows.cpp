@@ -1,36 +1,10 @@
 #include "compiler/schedules/Cpu.h"
+#include "compiler/schedules/CpuStages.h"
 #include "runtime/Program.h"
-
-#include <numeric>
 
 using namespace Halide;
 
 namespace heddle {
-namespace {
-
-/// Keeps `func` on the stack for one iteration of `level`, so that nothing is ever allocated.
-/// (What Halide calls registers is stack that never falls back on the heap, whatever its size.)
-Func &keep(Func &func, const LoopLevel &level) {
-  return func.compute_at(level).store_in(MemoryType::Register);
-}
-
-/// All lanes stay in registers, as independent chains that hide the latency of an addition.
-void scheduleFold(Fold &fold, const Var &lane, const LoopLevel &level) {
-  keep(fold.total, level).update().atomic().vectorize(fold.across);
-  keep(fold.lanes, level).vectorize(lane).update().reorder(lane, fold.blocks).vectorize(lane);
-}
-
-/// Puts all outputs in one parallel loop over rows, and returns that loop.
-LoopLevel shareRowLoop(std::vector<Func> outputs, const Var &row) {
-  for (Func &output : outputs) {
-    output.parallel(row);
-    if (&output != &outputs.front())
-      output.compute_with(outputs.front(), row);
-  }
-  return {outputs.front(), row};
-}
-
-} // namespace
 
 void CpuScheduler::schedule(RowKernel &kernel) const {
   // Four registers of floats narrow to one of bytes.
@@ -40,67 +14,29 @@ void CpuScheduler::schedule(RowKernel &kernel) const {
       stage.func.vectorize(kernel.column, isa.lanes * 4 / stage.func.type().bytes());
   };
   std::vector<Func> outputs;
+  int widest = 1;
   for (RowKernel::Stage &stage : kernel.outputs) {
     vectorize(stage);
     outputs.push_back(stage.func);
+    widest = std::max(widest, stage.extent);
   }
-  const LoopLevel eachRow = shareRowLoop(outputs, kernel.row);
+  // Handing out a task costs as much as a short row.
+  const LoopLevel eachRow = shareRowLoop(outputs, kernel.row, std::clamp(2048 / widest, 1, 16));
   for (RowKernel::Stage &stage : kernel.kept) {
-    keep(stage.func, eachRow);
+    keep(stage.func, eachRow).bound_extent(kernel.row, 1);
     vectorize(stage);
   }
-  for (Fold &fold : kernel.folds)
+  for (Fold &fold : kernel.folds) {
     scheduleFold(fold, kernel.lane, eachRow);
+    for (Func func : {fold.lanes, fold.total})
+      func.bound_extent(kernel.row, 1);
+  }
 }
 
 void CpuScheduler::schedule(AppendKernel &kernel) const {
   kernel.result.output.update()
       .reorder(kernel.lane, kernel.block, kernel.result.rows)
       .vectorize(kernel.lane, isa.lanes);
-}
-
-// Sentences are short: blocks of more than 8 keys would mostly hold padding.
-AttentionKernel::Blocking CpuScheduler::attentionBlocking() const {
-  return {.keys = 8, .dotLanes = isa.lanes};
-}
-
-void CpuScheduler::schedule(AttentionKernel &kernel) const {
-  const Var lane = kernel.lane, head = kernel.block, strip("strip");
-  Func &output = kernel.result.output;
-  const RVar rows = kernel.result.rows;
-
-  // As much of a head's sum as half the registers hold. No two rows share a slot, so they can be
-  // stored in parallel.
-  const int width = std::gcd(kernel.result.width, isa.lanes * isa.registers / 2);
-  output.update()
-      .split(lane, strip, lane, width)
-      .reorder(lane, strip, head, rows)
-      .vectorize(lane)
-      .allow_race_conditions()
-      .parallel(rows);
-  keep(kernel.sum, {output, strip}).vectorize(lane);
-  kernel.sum.update().reorder(lane, kernel.key).vectorize(lane);
-
-  // All heads take a block of keys in turn, so that each key's row is read from end to end.
-  const LoopLevel eachRow(output, rows), eachHead(output, head);
-  keep(kernel.logits, eachRow).reorder_storage(lane, head, kernel.keyBlock, kernel.row);
-  kernel.logits.update().reorder(lane, head, kernel.visible).vectorize(lane);
-  const LoopLevel eachBlock(kernel.logits, head);
-  keep(kernel.partial, eachBlock).vectorize(kernel.part).unroll(lane);
-  kernel.partial.update()
-      .reorder(kernel.part, lane, kernel.along)
-      .vectorize(kernel.part)
-      .unroll(lane);
-  keep(kernel.dot, eachBlock).vectorize(lane);
-  kernel.dot.update()
-      .reorder(kernel.across, lane)
-      .atomic()
-      .vectorize(kernel.across)
-      .vectorize(lane);
-
-  scheduleFold(kernel.peak, lane, eachHead);
-  keep(kernel.weights, eachHead).update().reorder(lane, kernel.visible).vectorize(lane);
-  scheduleFold(kernel.total, lane, eachHead);
 }
 
 void CpuScheduler::schedule(CandidatesKernel &kernel) const {

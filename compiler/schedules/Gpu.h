@@ -16,7 +16,7 @@ public:
   void addLoweringPasses(Halide::Pipeline &pipeline) const override;
 
   // GpuRows.cpp: the kernels that give each row a block of threads.
-  [[nodiscard]] AttentionKernel::Blocking attentionBlocking() const override;
+  [[nodiscard]] PartnerKernel::Blocking attentionBlocking() const override;
   void schedule(AttentionKernel &kernel) const override;
   void schedule(RowKernel &kernel) const override;
   void schedule(AppendKernel &kernel) const override;

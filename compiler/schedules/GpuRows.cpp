@@ -45,12 +45,9 @@ void unrollFold(Fold &fold) {
 
 /// Gives each row of all outputs one block, and returns that loop.
 LoopLevel shareBlocks(std::vector<Func> outputs, const Var &row) {
-  for (Func &output : outputs) {
+  for (Func &output : outputs)
     output.gpu_blocks(row);
-    if (&output != &outputs.front())
-      output.compute_with(outputs.front(), row);
-  }
-  return {outputs.front(), row};
+  return shareLoop(std::move(outputs), row);
 }
 
 } // namespace
@@ -92,8 +89,8 @@ void GpuScheduler::schedule(AppendKernel &kernel) const {
 }
 
 // A thread takes a key, and reads it 16 bytes at a time.
-AttentionKernel::Blocking GpuScheduler::attentionBlocking() const {
-  return {.keys = threads, .dotLanes = isa.lanes};
+PartnerKernel::Blocking GpuScheduler::attentionBlocking() const {
+  return {.partners = threads, .dotLanes = isa.lanes};
 }
 
 // A block takes one head of one row: its threads are first the keys, and then the values' columns.
@@ -102,17 +99,20 @@ void GpuScheduler::schedule(AttentionKernel &kernel) const {
   Func &output = kernel.result.output;
   Stage stores = output.update().reorder(lane, kernel.result.rows, head);
   stores.allow_race_conditions().gpu_blocks(kernel.result.rows, head);
-  kernel.sum.compute_at(output, deal(stores, lane)).store_in(MemoryType::Register);
+  kernel.values.sum.compute_at(output, deal(stores, lane)).store_in(MemoryType::Register);
 
   const LoopLevel eachHead(output, kernel.result.rows), eachKey(kernel.logits, kernel.visible);
   for (Func func : {kernel.logits, kernel.weights})
     share(func, eachHead).update().reorder(kernel.visible, lane).gpu_threads(lane);
-  kernel.partial.compute_at(eachKey).store_in(MemoryType::Register).vectorize(kernel.part);
-  kernel.partial.update()
-      .reorder(kernel.part, kernel.along)
+  kernel.scores.partial.compute_at(eachKey).store_in(MemoryType::Register).vectorize(kernel.part);
+  kernel.scores.partial.update()
+      .reorder(kernel.part, kernel.scores.along)
       .vectorize(kernel.part)
-      .unroll(kernel.along);
-  kernel.dot.compute_at(eachKey).store_in(MemoryType::Register).update().unroll(kernel.across);
+      .unroll(kernel.scores.along);
+  kernel.scores.total.compute_at(eachKey)
+      .store_in(MemoryType::Register)
+      .update()
+      .unroll(kernel.scores.across);
   scheduleFold(kernel.peak, lane, eachHead);
   scheduleFold(kernel.total, lane, eachHead);
 }

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "compiler/Isa.h"
-#include "compiler/kernels/Algorithms.h"
+#include "compiler/kernels/Attention.h"
+#include "compiler/kernels/Training.h"
 
 #include <limits>
 
@@ -18,7 +19,7 @@ public:
   [[nodiscard]] virtual std::vector<int64_t> rowLimits(LinearOp op) const = 0;
   /// Whether the machine multiplies signed weights only by signed inputs.
   [[nodiscard]] virtual bool needsSignedBytes() const { return false; }
-  [[nodiscard]] virtual AttentionKernel::Blocking attentionBlocking() const = 0;
+  [[nodiscard]] virtual PartnerKernel::Blocking attentionBlocking() const = 0;
 
   virtual void schedule(LinearKernel &kernel, int64_t rowLimit) const = 0;
   virtual void schedule(AttentionKernel &kernel) const = 0;
@@ -29,5 +30,27 @@ public:
   /// Adds the lowering passes that Halide lacks for this machine.
   virtual void addLoweringPasses(Halide::Pipeline &pipeline) const = 0;
 };
+
+/// How a machine runs a trainer's kernels too.
+class TrainingScheduler : public Scheduler {
+public:
+  using Scheduler::schedule;
+
+  virtual void schedule(QueryGradientKernel &kernel) const = 0;
+  virtual void schedule(KeyGradientKernel &kernel) const = 0;
+  virtual void schedule(TableGradientKernel &kernel) const = 0;
+  virtual void schedule(PackKernel &kernel) const = 0;
+  virtual void schedule(AccumulateKernel &kernel) const = 0;
+  virtual void schedule(OuterKernel &kernel) const = 0;
+  virtual void schedule(ScatterKernel &kernel) const = 0;
+  virtual void schedule(AdamKernel &kernel) const = 0;
+};
+
+/// Has all outputs share the loop `row`, which each has scheduled alike, and returns it.
+inline Halide::LoopLevel shareLoop(std::vector<Halide::Func> outputs, const Halide::Var &row) {
+  for (Halide::Func &output : llvm::drop_begin(outputs))
+    output.compute_with(outputs.front(), row);
+  return {outputs.front(), row};
+}
 
 } // namespace heddle

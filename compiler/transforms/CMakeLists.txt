@@ -2,10 +2,14 @@ heddle_tablegen(heddle_passes_generated Passes.td Passes.h.inc -gen-pass-decls)
 
 add_library(heddle_transforms STATIC
   ../Layout.cpp
+  BlockLogits.cpp
   DeriveDecoder.cpp
+  DeriveTraining.cpp
+  Differentiate.cpp
   DisableDropout.cpp
   Fuse.cpp
   HoistConstants.cpp
+  MemoryPlan.cpp
   PackWeights.cpp
   Pipeline.cpp
   PlanMemory.cpp

@@ -1,3 +1,4 @@
+#include "compiler/transforms/Functions.h"
 #include "compiler/transforms/Passes.h"
 #include "dialect/Ops.h"
 
@@ -68,25 +69,13 @@ func::FuncOp derive(func::FuncOp forward, StringRef name, Domain side, const Cac
   return function;
 }
 
-bool hasModelSignature(func::FuncOp forward) {
-  const auto sequences = [&](Domain side) {
-    return SequencesType::get(forward.getContext(), side);
-  };
-  return !forward.isExternal() && forward.getNumResults() == 1 &&
-         forward.getArgumentTypes() ==
-             ArrayRef<Type>{sequences(Domain::Source), sequences(Domain::Target)} &&
-         domainOf(forward.getResultTypes().front()) == Domain::Target;
-}
-
 struct DeriveDecoder : impl::DeriveDecoderBase<DeriveDecoder> {
   using Base::Base;
 
   void runOnOperation() override {
-    auto forward = getOperation().lookupSymbol<func::FuncOp>("forward");
-    if (!forward || !hasModelSignature(forward)) {
-      getOperation().emitError("expected a @forward from source and target sequences to logits");
+    func::FuncOp forward = findForward(getOperation());
+    if (!forward)
       return signalPassFailure();
-    }
     for (HistoryOpInterface op : forward.getOps<HistoryOpInterface>())
       if (failed(op.verifyCausal()))
         return signalPassFailure();

@@ -1,3 +1,4 @@
+#include "compiler/transforms/Functions.h"
 #include "compiler/transforms/Passes.h"
 #include "dialect/Ops.h"
 
@@ -40,7 +41,7 @@ public:
     SmallVector<Value> values;
     for (Operation *op : ops)
       for (const Value result : op->getResults())
-        if (result.use_empty() ||
+        if ((result.use_empty() && (op->getNumResults() == 1 || op->hasTrait<Heavy>())) ||
             llvm::any_of(result.getUsers(), [&](Operation *user) { return !ops.contains(user); }))
           values.push_back(result);
     return values;
@@ -82,10 +83,15 @@ Group withEpilogue(Operation *heavy) {
   for (Operation *op = heavy->getNextNode(); op != nullptr; op = op->getNextNode()) {
     if (!group.feeds(op))
       continue;
-    if (!isa<MapOp, AppendOp>(op) || widthOf(op->getResult(0)) != widthOf(heavy->getResult(0)))
+    if (!isa<MapOp, DropOp, AppendOp>(op) ||
+        widthOf(op->getResult(0)) != widthOf(heavy->getResult(0)))
       break;
     group.ops.insert(op);
-    if (group.outputs().size() == 1)
+    // A second store pays where it saves a kernel: for an activation function, say, whose input the
+    // backward pass needs.
+    const bool savesKernel = llvm::all_of(op->getUsers(), llvm::IsaPred<func::CallOp>) &&
+                             llvm::none_of(group.ops, llvm::IsaPred<AppendOp>);
+    if (group.outputs().size() <= (savesKernel ? 2 : 1))
       best = group.ops.size();
   }
   while (group.ops.size() > best)
@@ -93,40 +99,75 @@ Group withEpilogue(Operation *heavy) {
   return group;
 }
 
+/// `op`, after the `Prologue` that computes its first operand and nothing else, if there is one.
+template <class Prologue>
+Group withPrologue(Operation *op) {
+  Group group;
+  if (auto prologue = op->getOperand(0).getDefiningOp<Prologue>();
+      prologue && prologue->hasOneUse())
+    group.ops.insert(prologue);
+  group.ops.insert(op);
+  return group;
+}
+
+Group alone(Operation *op) {
+  Group group;
+  group.ops.insert(op);
+  return group;
+}
+
+Group groupAround(Operation *heavy) {
+  if (isa<AccumulateOp>(heavy))
+    return withPrologue<MapOp>(heavy);
+  if (isa<PackOp>(heavy))
+    return withPrologue<TransposeOp>(heavy);
+  const bool givesRows = heavy->getNumResults() == 1 && isActivation(heavy->getResultTypes()[0]);
+  return givesRows ? withEpilogue(heavy) : alone(heavy);
+}
+
 void fuseHeavyOps(Block &body, SymbolTable &symbols) {
-  const auto heavyOps = llvm::filter_to_vector(llvm::make_pointer_range(body),
-                                               [](Operation *op) { return op->hasTrait<Heavy>(); });
+  const auto heavyOps = llvm::filter_to_vector(llvm::make_pointer_range(body), [](Operation *op) {
+    return op->hasTrait<Heavy>() || isa<PackOp>(op);
+  });
   // Last first: a map of two products goes to the later one, and the other need not wait for it.
   for (Operation *heavy : llvm::reverse(heavyOps))
-    withEpilogue(heavy).outline(symbols, heavy->getName().stripDialect());
+    groupAround(heavy).outline(symbols, heavy->getName().stripDialect());
 }
 
 void fuseRowOps(Block &body, SymbolTable &symbols) {
   std::array<Group, 2> open;
   for (Operation &op : llvm::make_early_inc_range(body)) {
-    if (isa<PreparedOp, CacheOp>(op))
+    if (isGiven(&op))
       continue;
-    if (!isa<func::CallOp, func::ReturnOp, AppendOp>(op)) {
+    const bool isKernel = isa<func::CallOp, func::ReturnOp>(op);
+    if (!isKernel && isActivation(op.getResultTypes().front())) {
       open.at(static_cast<size_t>(sideOf(op.getResultTypes().front()))).ops.insert(&op);
       continue;
     }
     for (Group &group : open)
       if (group.feeds(&op) || (isa<func::ReturnOp>(op) && !group.ops.empty()))
         group.outline(symbols, "rows");
-    if (isa<AppendOp>(op)) {
-      Group alone;
-      alone.ops.insert(&op);
-      alone.outline(symbols, "append");
-    }
+    if (!isKernel)
+      alone(&op).outline(symbols, op.getName().stripDialect());
   }
+}
+
+/// A parameter that `prepare` returns as it is must still get from its image to the weights.
+void copyReturnedParameters(func::FuncOp prepare) {
+  OpBuilder builder(prepare.front().getTerminator());
+  for (OpOperand &result : prepare.front().getTerminator()->getOpOperands())
+    if (auto parameter = result.get().getDefiningOp<ParameterOp>())
+      result.set(MapOp::create(builder, parameter.getLoc(), parameter.getType(), result.get(),
+                               [](OpBuilder &, ValueRange x) { return x.front(); }));
 }
 
 struct Fuse : impl::FuseBase<Fuse> {
   void runOnOperation() override {
     SymbolTable symbols(getOperation());
     for (func::FuncOp function : llvm::to_vector(getOperation().getOps<func::FuncOp>())) {
-      if (function.isPrivate() || function.getName() == "prepare")
+      if (!callsKernels(function))
         continue;
+      copyReturnedParameters(function);
       fuseHeavyOps(function.front(), symbols);
       fuseRowOps(function.front(), symbols);
     }

@@ -15,20 +15,28 @@ namespace heddle {
 
 namespace {
 
-bool givesConstants(Operation &op) {
-  return op.getNumResults() > 0 && llvm::all_of(op.getResultTypes(), isConstant);
+bool isIn(func::FuncOp function, Value value) {
+  return value.getParentBlock() == &function.front();
 }
 
-/// Moves the constants of `function` to the end of `prepare`, and returns the uses left behind.
+/// Whether `op` gives the same constants in every call, with what is in `prepare` so far.
+bool isFixed(Operation &op, func::FuncOp prepare) {
+  return op.getNumResults() > 0 && llvm::all_of(op.getResultTypes(), isConstant) &&
+         !isa<StateOp, SettingsOp>(op) && isMemoryEffectFree(&op) &&
+         llvm::all_of(inputsOf(&op), [&](Value x) { return isIn(prepare, x); });
+}
+
+/// Moves the fixed constants of `function` to the end of `prepare`, and returns the uses left
+/// behind.
 SmallVector<OpOperand *> hoist(func::FuncOp function, func::FuncOp prepare) {
   for (Operation &op : llvm::make_early_inc_range(function.front()))
-    if (givesConstants(op))
+    if (isFixed(op, prepare))
       op.moveBefore(prepare.front().getTerminator());
 
   SmallVector<OpOperand *> uses;
   function.walk([&](Operation *op) {
     for (OpOperand &operand : op->getOpOperands())
-      if (isConstant(operand.get().getType()))
+      if (isIn(prepare, operand.get()))
         uses.push_back(&operand);
   });
   return uses;

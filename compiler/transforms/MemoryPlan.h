@@ -5,16 +5,53 @@
 
 #include <mlir/IR/BuiltinOps.h>
 
+#include <string>
+#include <vector>
+
 namespace heddle {
 
-/// Where a value lies: in the weights if it is a constant, and else in its domain's pool, where the
-/// offset is in bytes per row. A function's own results lie in the caller's buffers instead.
+/// The value whose memory `value` lies in: itself, unless it was computed in place or yielded.
+mlir::Value storageOf(mlir::Value value);
+
+/// One of the buffers of a `heddle_call`.
+struct Area {
+  enum class Kind : std::uint8_t { Weights, Pool, Result, State };
+
+  Kind kind;
+  /// The domain, the result or the `heddle_state`.
+  int64_t index = 0;
+
+  bool operator==(const Area &) const = default;
+};
+
+/// The buffer that holds a tensor.
+Area areaOf(mlir::Value value);
+
+/// Where a tensor lies in its buffer: in bytes per row in a pool, and else in bytes.
 int64_t offsetOf(mlir::Value value);
 
 /// The size of a domain's pool, in bytes per row.
 int64_t rowBytesOf(mlir::ModuleOp module, Domain domain);
+int64_t scratchBytesOf(mlir::ModuleOp module);
 
 /// The offset of each result of `@prepare` in the weights, and then their total size.
 llvm::SmallVector<int64_t> weightOffsets(mlir::ModuleOp module);
+
+/// How a trainer's parameters lie in each of its images.
+struct ImageLayout {
+  explicit ImageLayout(mlir::ModuleOp module);
+
+  struct Parameter {
+    std::string name;
+    mlir::RankedTensorType type;
+    int64_t offset;
+  };
+  std::vector<Parameter> parameters;
+  int64_t bytes = 0;
+};
+
+/// The attributes that hold the plan.
+constexpr llvm::StringLiteral offsetsName = "heddle.offsets", rowBytesName = "heddle.row_bytes",
+                              scratchBytesName = "heddle.scratch_bytes";
 
 } // namespace heddle

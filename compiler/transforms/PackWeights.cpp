@@ -1,4 +1,5 @@
 #include "compiler/Layout.h"
+#include "compiler/transforms/Functions.h"
 #include "compiler/transforms/Passes.h"
 #include "dialect/Ops.h"
 
@@ -14,6 +15,9 @@ bool multipliesActivations(Operation *op) {
   return isa<LinearOp>(op) && isActivation(op->getResultTypes().front());
 }
 
+/// Training has the parameter itself at hand, whose rows are quicker to read.
+bool embedsPacked(Operation *op) { return isa<EmbedOp>(op) && !isInTraining(op); }
+
 void pack(TypedValue<RankedTensorType> weight) {
   OpBuilder builder(weight.getContext());
   builder.setInsertionPointAfterValue(weight);
@@ -23,7 +27,7 @@ void pack(TypedValue<RankedTensorType> weight) {
       weight.getType().cloneWithEncoding(builder.getAttr<PackedAttr>(blockWidth, group));
   const Value packed = PackOp::create(builder, weight.getLoc(), type, weight);
   weight.replaceUsesWithIf(packed, [](OpOperand &use) {
-    return multipliesActivations(use.getOwner()) || isa<EmbedOp>(use.getOwner());
+    return multipliesActivations(use.getOwner()) || embedsPacked(use.getOwner());
   });
 }
 
@@ -33,8 +37,8 @@ struct PackWeights : impl::PackWeightsBase<PackWeights> {
     // tables everywhere lets the functions share one copy.
     getOperation().walk([](Operation *op) {
       auto embed = dyn_cast<EmbedOp>(op);
-      const bool embedsTokens =
-          embed && embed.getIndices().getDefiningOp<TokensOp>() && widthOf(embed.getTable()) > 1;
+      const bool embedsTokens = embedsPacked(op) && embed.getIndices().getDefiningOp<TokensOp>() &&
+                                widthOf(embed.getTable()) > 1;
       if (!embedsTokens && !multipliesActivations(op))
         return;
       const auto matrix = embed ? embed.getTable() : cast<LinearOp>(op).getWeight();

@@ -11,12 +11,14 @@ namespace heddle {
 struct PipelineOptions {
   bool quantize = true;
   bool keepForward = false;
+  /// Derives a trainer's functions too.
+  bool train = false;
 };
 
 /// Adds the passes that take `@forward` to calls of kernels on planned memory.
 void buildPipeline(mlir::OpPassManager &passes, const PipelineOptions &options);
 
-/// Registers each pass, and the pipeline as `--lower`, for heddle-opt.
+/// Registers each pass, and the pipeline as `--lower` and `--lower-trainer`, for heddle-opt.
 void registerHeddlePasses();
 
 } // namespace heddle

@@ -1,7 +1,25 @@
 include "mlir/Pass/PassBase.td"
 
+def DeriveTraining : Pass<"derive-training", "::mlir::ModuleOp"> {
+  let summary = "Derive the loss and the optimiser's step from the whole-sequence model";
+  let description = [{
+    `@evaluate` is `@forward` on the parameters' current values, followed by the cross-entropy.
+    `@gradient` is the same with dropout in effect, and is completed by `differentiate`. `@update`
+    clips the gradients and takes a step of Adam.
+  }];
+}
+
+def Differentiate : Pass<"differentiate", "::mlir::ModuleOp"> {
+  let summary = "Append the backward pass to `@gradient`";
+  let description = [{
+    Reverse-mode differentiation from the cross-entropy, by each op's rule. Gradients by activations
+    are values like any others. Gradients by constants are summed in place, and those by parameters
+    into their `heddle.state gradients`, so that calls accumulate.
+  }];
+}
+
 def DisableDropout : Pass<"disable-dropout", "::mlir::ModuleOp"> {
-  let summary = "Remove dropout, for inference";
+  let summary = "Remove the marks of dropout, which training has replaced by now";
   let description = [{ `dropout(x)` -> `x` }];
 }
 
@@ -28,6 +46,7 @@ def Quantize : Pass<"quantize", "::mlir::ModuleOp"> {
     `linear(x, w)` -> `(linear(xq, wq) - zero * sum(wq)) * wScale * xScale`
 
     Tables of token embeddings are quantised like weights, so that a tied one is stored once.
+    Training stays in `f32`.
   }];
 }
 
@@ -43,7 +62,7 @@ def HoistConstants : Pass<"hoist-constants", "::mlir::ModuleOp"> {
   let summary = "Move what depends on parameters alone into `@prepare`";
   let description = [{
     Each constant that an activation needs becomes a result of `@prepare`, once however many
-    functions use it, and is read through `heddle.prepared`.
+    functions use it, and is read through `heddle.prepared`. What depends on a trainer's state stays.
   }];
 }
 
@@ -52,10 +71,21 @@ def Fuse : Pass<"fuse", "::mlir::ModuleOp"> {
   let description = [{
     Outlines all computation into private functions, each of which becomes one kernel.
 
-    A heavy op takes as its epilogue the longest run of maps, and perhaps an append, after which a
-    single value is left to store. The ops that remain work row by row; those of one side share a
-    kernel until another kernel needs one of their results.
+    A heavy op takes as its epilogue the longest run of maps, drops and perhaps an append, after
+    which a single value is left to store; or two, where no row kernel follows. An accumulation
+    takes the map before it, and packing a transposition. The other ops on activations work row by
+    row; those of one side share a kernel until another kernel needs one of their results. The other
+    ops on constants are a kernel each.
   }];
+}
+
+def BlockLogits : Pass<"block-logits", "::mlir::ModuleOp"> {
+  let summary = "Compute the loss and its gradient for a block of tokens at a time";
+  let description = [{
+    Puts the kernels that make or use the logits and their gradient in a `heddle.blocks`, so that
+    the matrix of tokens by vocabulary never exists whole.
+  }];
+  let options = [Option<"rows", "rows", "int64_t", "192", "The tokens in a block">];
 }
 
 def PlanMemory : Pass<"plan-memory", "::mlir::ModuleOp"> {
@@ -63,6 +93,7 @@ def PlanMemory : Pass<"plan-memory", "::mlir::ModuleOp"> {
   let description = [{
     A constant's offset is in bytes from the start of the weights. All activations of a domain have
     equally many rows, so theirs is in bytes per row, and one plan serves every batch size. They
-    reuse the space of those that are dead.
+    reuse the space of those that are dead. So do a trainer's passing constants, such as a packed
+    weight, and the values of one block of rows, in its scratch memory.
   }];
 }

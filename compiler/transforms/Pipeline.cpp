@@ -20,19 +20,28 @@ void simplify(mlir::OpPassManager &passes) {
 
 void buildPipeline(mlir::OpPassManager &passes, const PipelineOptions &options) {
   // What to compute.
+  if (options.train)
+    passes.addPass(createDeriveTraining());
   passes.addPass(createDisableDropout());
   simplify(passes);
+  if (options.train)
+    passes.addPass(createDifferentiate());
   passes.addPass(createDeriveDecoder({.keepForward = options.keepForward}));
 
   // In which precision and layout, and how much of it ahead of time.
   if (options.quantize)
     passes.addPass(createQuantize());
   simplify(passes);
+  // Derivatives become equal only once they are simplified: those by x and b of f(x + b), say.
+  if (options.train)
+    simplify(passes);
   passes.addPass(createPackWeights());
   passes.addPass(createHoistConstants());
 
   // In which kernels, and where.
   passes.addPass(createFuse());
+  if (options.train)
+    passes.addPass(createBlockLogits());
   passes.addPass(mlir::func::createDuplicateFunctionEliminationPass());
   passes.addPass(createPlanMemory());
 }
@@ -42,6 +51,9 @@ void registerHeddlePasses() {
   const mlir::PassPipelineRegistration<> lower(
       "lower", "Run the whole pipeline, in int8",
       [](mlir::OpPassManager &passes) { buildPipeline(passes, {}); });
+  const mlir::PassPipelineRegistration<> lowerTrainer(
+      "lower-trainer", "Run the whole pipeline for a trainer",
+      [](mlir::OpPassManager &passes) { buildPipeline(passes, {.train = true}); });
 }
 
 } // namespace heddle

@@ -1,10 +1,11 @@
 #include "compiler/Layout.h"
+#include "compiler/transforms/Functions.h"
 #include "compiler/transforms/MemoryPlan.h"
 #include "compiler/transforms/Passes.h"
 #include "dialect/Ops.h"
 #include "runtime/Program.h"
 
-#include <mlir/Dialect/Func/IR/FuncOps.h>
+#include <mlir/Dialect/Arith/IR/Arith.h>
 
 #include <array>
 #include <map>
@@ -16,8 +17,6 @@ namespace heddle {
 #include "compiler/transforms/Passes.h.inc"
 
 namespace {
-
-constexpr StringLiteral offsetsName = "heddle.offsets", rowBytesName = "heddle.row_bytes";
 
 /// A first-fit allocator of offsets.
 class Pool {
@@ -42,68 +41,121 @@ private:
   std::map<int64_t, int64_t> taken;
 };
 
-bool isPooled(Value value) {
-  return domainOf(value.getType()) &&
-         llvm::none_of(value.getUsers(), llvm::IsaPred<func::ReturnOp>);
-}
-
-/// The operand of `call` that its kernel appends to.
-Value appendedCache(func::CallOp call) {
-  auto kernel = SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(call, call.getCalleeAttr());
-  AppendOp append = *kernel.getOps<AppendOp>().begin();
-  return call.getOperand(cast<BlockArgument>(append.getCache()).getArgNumber());
+/// For each op of `function`, the values whose memory is free once it has run.
+DenseMap<Operation *, SmallVector<Value>> findDeaths(func::FuncOp function) {
+  llvm::MapVector<Value, Operation *> lastUses;
+  function.walk([&](Operation *op) {
+    for (const ValueRange values : {ValueRange(op->getOperands()), ValueRange(op->getResults())}) {
+      for (const Value value : values) {
+        Value storage = storageOf(value);
+        if (!isa<RankedTensorType>(storage.getType()))
+          continue;
+        // What comes from outside a loop is needed again in its next round.
+        Operation *outer = storage.getParentBlock()->findAncestorOpInBlock(*op);
+        lastUses[storage] = outer != nullptr ? outer : op;
+      }
+    }
+  });
+  DenseMap<Operation *, SmallVector<Value>> deaths;
+  for (const auto [value, op] : lastUses)
+    deaths[op].push_back(value);
+  return deaths;
 }
 
 class Planner {
 public:
-  explicit Planner(ModuleOp module) : weights(weightOffsets(module)) {}
+  explicit Planner(ModuleOp module) : weights(weightOffsets(module)) {
+    for (const ImageLayout::Parameter &parameter : ImageLayout(module).parameters)
+      parameters[parameter.name] = parameter.offset;
+  }
 
   LogicalResult plan(func::FuncOp function) {
     if (!llvm::all_of(function.getArgumentTypes(), llvm::IsaPred<SequencesType>))
       return function.emitError("expected a function of sequences alone");
-    for (Operation &op : function.front().without_terminator()) {
-      if (!isa<func::CallOp, CacheOp, PreparedOp>(op))
+    if (failed(verifyFused(function.front())))
+      return failure();
+    const auto deaths = findDeaths(function);
+    function.walk([&](Operation *op) {
+      if (op->getNumResults() > 0 && !isa<arith::ConstantOp>(op)) {
+        const auto offsets =
+            llvm::map_to_vector(op->getResults(), [&](Value x) { return place(x); });
+        op->setAttr(offsetsName, DenseI64ArrayAttr::get(op->getContext(), offsets));
+      }
+      // Only now, so that no kernel writes over what it reads.
+      for (const Value value : deaths.lookup(op))
+        if (Pool *pool = poolOf(value); pool != nullptr && !isCache(value.getType()))
+          pool->release(offsetOf(value));
+    });
+    return success();
+  }
+
+  std::array<Pool, HEDDLE_DOMAINS> pools;
+  Pool scratch;
+
+private:
+  static std::optional<StringRef> parameterOf(Operation *op) {
+    if (isa<ParameterOp, StateOp>(op))
+      return cast<StringAttr>(*op->getInherentAttr("name")).getValue();
+    return std::nullopt;
+  }
+
+  LogicalResult verifyFused(Block &body) const {
+    for (Operation &op : body.without_terminator()) {
+      if (auto loop = dyn_cast<BlocksOp>(op); loop && failed(verifyFused(*loop.getBody())))
+        return failure();
+      if (!isa<func::CallOp, BlocksOp>(op) && !isGiven(&op))
         return op.emitOpError("is not in a kernel");
       if (auto prepared = dyn_cast<PreparedOp>(op);
           prepared && prepared.getIndex() >= weights.size() - 1)
         return op.emitOpError("names no result of @prepare");
-      const auto offsets = llvm::map_to_vector(op.getResults(), [&](Value x) { return place(x); });
-      op.setAttr(offsetsName, DenseI64ArrayAttr::get(op.getContext(), offsets));
-      // Only now, so that no kernel writes over what it reads.
-      for (const Value value : llvm::concat<const Value>(SmallVector<Value>(op.getOperands()),
-                                                         SmallVector<Value>(op.getResults())))
-        if (isActivation(value.getType()) && isPooled(value) &&
-            llvm::none_of(value.getUsers(), [&](Operation *x) { return op.isBeforeInBlock(x); }))
-          poolOf(value).release(offsetOf(value));
+      if (const auto name = parameterOf(&op); name && !parameters.contains(*name))
+        return op.emitOpError("names no parameter of @update");
     }
     return success();
   }
 
-  [[nodiscard]] SmallVector<int64_t> rowBytes() const {
-    return llvm::map_to_vector(pools, [](const Pool &pool) { return pool.size; });
+  Pool *poolOf(Value value) {
+    const Area area = areaOf(value);
+    if (area.kind == Area::Kind::Pool)
+      return &pools.at(area.index);
+    return area == Area{Area::Kind::State, HEDDLE_SCRATCH} ? &scratch : nullptr;
   }
 
-private:
-  Pool &poolOf(Value value) {
-    return pools.at(static_cast<size_t>(domainOf(value.getType()).value_or(Domain::Source)));
+  /// The room that `value` takes in its pool.
+  int64_t sizeOf(Value value) {
+    const Type type = value.getType();
+    if (poolOf(value) != &scratch)
+      return rowBytesOf(type);
+    if (isConstant(type))
+      return llvm::alignTo(bytesOf(type), HEDDLE_BUFFER_ALIGNMENT);
+    auto loop = cast<BlocksOp>(value.getParentBlock()->getParentOp());
+    return rowBytesOf(type) * llvm::alignTo(loop.getRows(), HEDDLE_ROW_GRANULE);
   }
 
   int64_t place(Value value) {
-    if (auto prepared = value.getDefiningOp<PreparedOp>())
+    Operation *op = value.getDefiningOp();
+    if (storageOf(value) != value)
+      return offsetOf(value);
+    if (const auto name = parameterOf(op))
+      return parameters.at(*name);
+    if (auto prepared = dyn_cast<PreparedOp>(op))
       return weights[prepared.getIndex()];
-    if (auto cache = value.getDefiningOp<CacheOp>()) {
+    if (auto cache = dyn_cast<CacheOp>(op)) {
       const auto [entry, isNew] = caches.try_emplace(cache.getIndex());
       if (isNew)
-        entry->second = poolOf(value).allocate(rowBytesOf(value.getType()));
+        entry->second = poolOf(value)->allocate(sizeOf(value));
       return entry->second;
     }
-    if (isCache(value.getType()))
-      return offsetOf(appendedCache(value.getDefiningOp<func::CallOp>()));
-    return isPooled(value) ? poolOf(value).allocate(rowBytesOf(value.getType())) : 0;
+    if (areaOf(value).kind == Area::Kind::Weights) {
+      const auto results = op->getBlock()->getTerminator()->getOperands();
+      return weights[llvm::find(results, value) - results.begin()];
+    }
+    Pool *pool = poolOf(value);
+    return pool != nullptr ? pool->allocate(sizeOf(value)) : 0;
   }
 
   SmallVector<int64_t> weights;
-  std::array<Pool, HEDDLE_DOMAINS> pools;
+  llvm::StringMap<int64_t> parameters;
   std::map<uint64_t, int64_t> caches;
 };
 
@@ -111,30 +163,16 @@ struct PlanMemory : impl::PlanMemoryBase<PlanMemory> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
     Planner planner(module);
-    for (func::FuncOp function : module.getOps<func::FuncOp>())
-      if (function.isPublic() && function.getName() != "prepare" && failed(planner.plan(function)))
+    for (const func::FuncOp function : module.getOps<func::FuncOp>())
+      if (callsKernels(function) && failed(planner.plan(function)))
         return signalPassFailure();
-    module->setAttr(rowBytesName, DenseI64ArrayAttr::get(&getContext(), planner.rowBytes()));
+    Builder builder(module);
+    module->setAttr(rowBytesName, builder.getDenseI64ArrayAttr(llvm::map_to_vector(
+                                      planner.pools, [](const Pool &pool) { return pool.size; })));
+    if (planner.scratch.size > 0)
+      module->setAttr(scratchBytesName, builder.getI64IntegerAttr(planner.scratch.size));
   }
 };
 
 } // namespace
-
-int64_t offsetOf(Value value) {
-  auto offsets = value.getDefiningOp()->getAttrOfType<DenseI64ArrayAttr>(offsetsName);
-  return offsets[cast<OpResult>(value).getResultNumber()];
-}
-
-int64_t rowBytesOf(ModuleOp module, Domain domain) {
-  return module->getAttrOfType<DenseI64ArrayAttr>(rowBytesName)[static_cast<size_t>(domain)];
-}
-
-SmallVector<int64_t> weightOffsets(ModuleOp module) {
-  SmallVector<int64_t> offsets = {0};
-  if (auto prepare = module.lookupSymbol<func::FuncOp>("prepare"))
-    for (const Type type : prepare.getResultTypes())
-      offsets.push_back(llvm::alignTo(offsets.back() + bytesOf(type), HEDDLE_BUFFER_ALIGNMENT));
-  return offsets;
-}
-
 } // namespace heddle

@@ -1,3 +1,4 @@
+#include "compiler/transforms/Functions.h"
 #include "compiler/transforms/Passes.h"
 #include "dialect/Ops.h"
 
@@ -96,6 +97,8 @@ struct Quantize : impl::QuantizeBase<Quantize> {
       op.erase();
     };
     getOperation().walk([&](Operation *op) {
+      if (isInTraining(op))
+        return;
       if (auto linear = dyn_cast<LinearOp>(op); linear && isActivation(linear.getType()))
         replace(linear);
       else if (auto embed = dyn_cast<EmbedOp>(op);

@@ -28,6 +28,8 @@ LogicalResult AttentionOp::inferReturnTypes(MLIRContext *, std::optional<Locatio
   if (const int64_t expected = widthOf(query) / heads * shared; widthOf(key) != expected)
     return reject("queries of ", describe(query), " need keys of width ", expected,
                   ", but they are ", describe(key));
+  if (failed(verifyDropoutRate(location, "attention", op.getDropout())))
+    return failure();
 
   results.push_back(withWidth(query, widthOf(value) / shared * heads));
   return success();

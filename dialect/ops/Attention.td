@@ -1,10 +1,10 @@
 include "dialect/Dialect.td"
-include "dialect/Interfaces.td"
 
 def Heddle_Keys : AnyTypeOf<[Heddle_Activation, Heddle_Cache], "", "::mlir::RankedTensorType">;
 
 def Heddle_AttentionOp : Heddle_Op<"attention", [
     RecursiveMemoryEffects, AlwaysSpeculatable, SingleBlock, InferTypeOpAdaptor, Heddle_Heavy,
+    Heddle_AttendingOpInterface, Heddle_Differentiable,
     DeclareOpInterfaceMethods<Heddle_HistoryOpInterface>]> {
   let summary = "multi-head attention with a score function";
   let description = [{
@@ -18,6 +18,9 @@ def Heddle_AttentionOp : Heddle_Op<"attention", [
     With `causal`, only `j <= i` take part. `sequences` is the query's side, and says in which rows
     or cache slots the keys are.
 
+    Given a `site`, a share `dropout` of the softmax's weights is dropped: as by `heddle.drop` in
+    the query's row, at column `8192 * head + j`.
+
     ```mlir
     %y = heddle.attention causal %q, %k, %v in %target {heads = 2, keyValueHeads = 2}
         : (tensor<?x8xf32, #target>, tensor<?x8xf32, #target>, tensor<?x8xf32, #target>,
@@ -30,12 +33,13 @@ def Heddle_AttentionOp : Heddle_Op<"attention", [
     ```
   }];
   let arguments = (ins Heddle_Activation:$query, Heddle_Keys:$key, Heddle_Keys:$value,
-                       Heddle_SequencesType:$sequences,
-                       I64Attr:$heads, I64Attr:$keyValueHeads, UnitAttr:$causal);
+                       Heddle_SequencesType:$sequences, Optional<I32>:$site,
+                       I64Attr:$heads, I64Attr:$keyValueHeads, UnitAttr:$causal,
+                       DefaultValuedAttr<F64Attr, "0.0">:$dropout);
   let results = (outs Heddle_Activation:$result);
   let regions = (region SizedRegion<1>:$score);
   let assemblyFormat = [{
-    (`causal` $causal^)? $query `,` $key `,` $value `in` $sequences attr-dict
+    (`causal` $causal^)? $query `,` $key `,` $value `in` $sequences (`at` $site^)? attr-dict
     `:` functional-type(operands, results) $score
   }];
   let hasRegionVerifier = 1;

@@ -15,7 +15,7 @@ def Heddle_CacheOp : Heddle_Op<"cache", [Pure]> {
 }
 
 def Heddle_AppendOp : Heddle_Op<"append",
-    [MemoryEffects<[MemWrite]>, AllTypesMatch<["cache", "result"]>]> {
+    [Heddle_InPlaceOpInterface, MemoryEffects<[MemWrite]>, AllTypesMatch<["cache", "result"]>]> {
   let summary = "writes each row to its slot of a cache";
   let description = [{
     `cache[slot of row r, c] = input[r, c]`, in place. The result is the cache after the write.
@@ -31,6 +31,9 @@ def Heddle_AppendOp : Heddle_Op<"append",
   let assemblyFormat = [{
     $input `to` $cache `in` $sequences attr-dict
     `:` type($input) `,` type($cache) `,` qualified(type($sequences))
+  }];
+  let extraClassDeclaration = [{
+    ::mlir::Value getOverwritten(unsigned) { return getCache(); }
   }];
   let hasVerifier = 1;
 }

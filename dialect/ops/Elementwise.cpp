@@ -19,8 +19,8 @@ static bool isScalarOp(Operation &op) {
   };
   return llvm::all_of(op.getResultTypes(), isScalar) &&
          isa<LookupOp, YieldOp, ConstantOp, AddFOp, SubFOp, MulFOp, DivFOp, NegFOp, MinNumFOp,
-             MaxNumFOp, CmpFOp, SelectOp, UIToFPOp, FPToUIOp, AbsFOp, FloorOp, SqrtOp, ExpOp, LogOp,
-             PowFOp, TanhOp, ErfOp, SinOp, CosOp>(op);
+             MaxNumFOp, CmpFOp, SelectOp, FPToUIOp, AbsFOp, FloorOp, SqrtOp, ExpOp, LogOp, PowFOp,
+             TanhOp, ErfOp, SinOp, CosOp>(op);
 }
 
 LogicalResult verifyScalarRegion(Region &region, TypeRange arguments, Type result) {
@@ -37,7 +37,7 @@ LogicalResult verifyScalarRegion(Region &region, TypeRange arguments, Type resul
       return op.emitOpError("uses a scalar from outside its region");
   }
   auto yield = dyn_cast<YieldOp>(region.front().back());
-  if (!yield || yield.getValue().getType() != result)
+  if (!yield || yield.getValues().getTypes() != TypeRange(result))
     return owner->emitOpError("expects its region to yield ") << result;
   return success();
 }
@@ -66,12 +66,16 @@ static SmallVector<Type> elementTypes(ValueRange tensors) {
 
 void MapOp::build(OpBuilder &builder, OperationState &state, ValueRange inputs,
                   function_ref<Value(OpBuilder &, ValueRange)> body) {
+  build(builder, state, broadcast(state.location, inputs).value_or(nullptr), inputs, body);
+}
+
+void MapOp::build(OpBuilder &builder, OperationState &state, RankedTensorType shape,
+                  ValueRange inputs, function_ref<Value(OpBuilder &, ValueRange)> body) {
   const OpBuilder::InsertionGuard guard(builder);
   Block *block = builder.createBlock(state.addRegion(), {}, elementTypes(inputs),
                                      SmallVector<Location>(inputs.size(), state.location));
   const Value element = body(builder, block->getArguments());
   YieldOp::create(builder, state.location, element);
-  const RankedTensorType shape = broadcast(state.location, inputs).value_or(nullptr);
   state.addOperands(inputs);
   state.addTypes(shape.cloneWith(std::nullopt, element.getType()));
 }
@@ -80,7 +84,8 @@ LogicalResult MapOp::verifyRegions() {
   const RankedTensorType shape = broadcast(getLoc(), getInputs().getTypes()).value_or(nullptr);
   if (!shape)
     return failure();
-  if (!haveSameRows(shape, getType()) || widthOf(shape) != widthOf(getType()))
+  if (!haveSameRows(shape, getType()) ||
+      (widthOf(shape) != 1 && widthOf(shape) != widthOf(getType())))
     return emitOpError("has inputs that broadcast to ")
            << describe(shape) << ", not " << describe(getType());
   return verifyScalarRegion(getRegion(), elementTypes(getInputs()), getType().getElementType());
@@ -97,7 +102,7 @@ static Value inlineBody(OpBuilder &builder, MapOp map, const IRMapping &scalars)
 }
 
 /// map(f, map(g, x), y) -> map(f . g, x, y), where that does not compute g more often.
-LogicalResult MapOp::canonicalize(MapOp op, PatternRewriter &rewriter) {
+static LogicalResult mergeProducer(MapOp op, PatternRewriter &rewriter) {
   const auto inputs = op.getInputs();
   const auto found = llvm::find_if(inputs, [&](Value input) {
     return input.getDefiningOp<MapOp>() && llvm::all_equal(input.getUsers()) &&
@@ -111,7 +116,7 @@ LogicalResult MapOp::canonicalize(MapOp op, PatternRewriter &rewriter) {
   merged.insert_range(inputs);
   merged.remove(producer);
   rewriter.replaceOpWithNewOp<MapOp>(
-      op, merged.getArrayRef(), [&](OpBuilder &builder, ValueRange arguments) {
+      op, op.getType(), merged.getArrayRef(), [&](OpBuilder &builder, ValueRange arguments) {
         IRMapping scalars;
         scalars.map(merged, arguments);
         scalars.map(producer.getResult(), inlineBody(builder, producer, scalars));
@@ -120,16 +125,59 @@ LogicalResult MapOp::canonicalize(MapOp op, PatternRewriter &rewriter) {
   return success();
 }
 
+/// map((a, b) -> f(a), x, y) -> map(f, x), unless y alone gives the result its rows.
+static LogicalResult dropUnusedInput(MapOp op, PatternRewriter &rewriter) {
+  for (const BlockArgument argument : llvm::reverse(op.getBody()->getArguments())) {
+    const auto givesRows = [&](OpOperand &other) {
+      return other.getOperandNumber() != argument.getArgNumber() &&
+             haveSameRows(other.get().getType(), op.getType());
+    };
+    if (argument.use_empty() && llvm::any_of(op->getOpOperands(), givesRows)) {
+      rewriter.modifyOpInPlace(op, [&] {
+        op->eraseOperand(argument.getArgNumber());
+        op.getBody()->eraseArgument(argument.getArgNumber());
+      });
+      return success();
+    }
+  }
+  return failure();
+}
+
+/// map(a -> a, x) -> x
+static LogicalResult removeIdentity(MapOp op, PatternRewriter &rewriter) {
+  auto same = dyn_cast<BlockArgument>(op.getBody()->getTerminator()->getOperand(0));
+  if (!same || op.getInputs()[same.getArgNumber()].getType() != op.getType())
+    return failure();
+  rewriter.replaceOp(op, op.getInputs()[same.getArgNumber()]);
+  return success();
+}
+
+LogicalResult MapOp::canonicalize(MapOp op, PatternRewriter &rewriter) {
+  return success(succeeded(removeIdentity(op, rewriter)) ||
+                 succeeded(dropUnusedInput(op, rewriter)) ||
+                 succeeded(mergeProducer(op, rewriter)));
+}
+
 LogicalResult GenerateOp::verifyRegions() {
   const Type f32 = getType().getElementType();
   return verifyScalarRegion(getRegion(), {f32, f32}, f32);
 }
 
-LogicalResult DropoutOp::verify() {
-  const double rate = getRate().convertToDouble();
-  if (rate >= 0 && rate < 1)
+LogicalResult verifyDropoutRate(std::optional<Location> location, StringRef name,
+                                const APFloat &rate) {
+  const double share = rate.convertToDouble();
+  if (share >= 0 && share < 1)
     return success();
-  return emitError("dropout: the rate must be at least 0 and below 1, but is ") << rate;
+  return emitOptionalError(location, name, ": the rate", name == "dropout" ? "" : " of dropout",
+                           " must be at least 0 and below 1, but is ", share);
+}
+
+LogicalResult DropoutOp::verify() { return verifyDropoutRate(getLoc(), "dropout", getRate()); }
+
+LogicalResult DropOp::verify() {
+  if (domainOf(getType()) != getSequences().getType().getSide())
+    return emitOpError("needs rows and sequences of one side");
+  return verifyDropoutRate(getLoc(), "drop", getRate());
 }
 
 } // namespace heddle

@@ -58,7 +58,7 @@ def Heddle_PositionsOp : Heddle_IndicesOp<"positions"> {
   }];
 }
 
-def Heddle_EmbedOp : Heddle_ShapedOp<"embed"> {
+def Heddle_EmbedOp : Heddle_ShapedOp<"embed", [Heddle_Differentiable]> {
   let summary = "rows of a table";
   let description = [{
     `result[t, c] = table[indices[t], c]`, with the index clamped to the table. The elements of an

@@ -1,6 +1,6 @@
 include "dialect/Dialect.td"
 
-def Heddle_LinearOp : Heddle_ShapedOp<"linear", [Heddle_Heavy]> {
+def Heddle_LinearOp : Heddle_ShapedOp<"linear", [Heddle_Heavy, Heddle_Differentiable]> {
   let summary = "a matrix product with a constant";
   let description = [{
     `result[r, n] = sum over k of input[r, k] * weight[n, k]`.

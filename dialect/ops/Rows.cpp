@@ -20,6 +20,16 @@ LogicalResult SliceOp::inferReturnTypes(MLIRContext *, std::optional<Location> l
   return success();
 }
 
+LogicalResult PadOp::inferReturnTypes(MLIRContext *, std::optional<Location> location, Adaptor op,
+                                      SmallVectorImpl<Type> &results) {
+  const int64_t first = op.getFirstAttr().getInt(), width = op.getWidthAttr().getInt();
+  if (first < 0 || first > width - widthOf(op.getInput()))
+    return emitOptionalError(location, "pad: cannot put ", describe(op.getInput().getType()),
+                             " at column ", first, " of ", width);
+  results.push_back(withWidth(op.getInput().getType(), width));
+  return success();
+}
+
 LogicalResult ConcatOp::inferReturnTypes(MLIRContext *, std::optional<Location> location,
                                          Adaptor op, SmallVectorImpl<Type> &results) {
   if (op.getInputs().empty())

@@ -32,11 +32,8 @@ Function meaningOf(arith::ConstantOp op) {
 }
 
 Function elementOf(const Matrix &table) {
-  const auto index = [](float x, int64_t size) {
-    return static_cast<int64_t>(std::fmin(std::fmax(x, 0), size - 1));
-  };
-  return [&table, index](float, float row, float column) {
-    return table(index(row, table.height), index(column, table.width));
+  return [&table](float, float row, float column) {
+    return table(indexInto(table.height, row), indexInto(table.width, column));
   };
 }
 
@@ -60,7 +57,7 @@ Function meaningOf(Operation *op, const Values &values) {
       })
       .Case([](SelectOp) { return [](float c, float a, float b) { return c != 0 ? a : b; }; })
       .Case([](NegFOp) { return unary([](float x) { return -x; }); })
-      .Case<UIToFPOp, FPToUIOp>([](auto) { return unary(truncf); })
+      .Case([](FPToUIOp) { return unary(truncf); })
       .Case([](AbsFOp) { return unary(fabsf); })
       .Case([](FloorOp) { return unary(floorf); })
       .Case([](SqrtOp) { return unary(sqrtf); })

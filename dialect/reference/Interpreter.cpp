@@ -1,6 +1,7 @@
 #include "dialect/reference/Semantics.h"
 
 #include <llvm/ADT/TypeSwitch.h>
+#include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/Dialect/Func/IR/FuncOps.h>
 
 #include <numeric>
@@ -13,21 +14,21 @@ Batch Batch::of(const std::vector<std::vector<int>> &sources,
                 const std::vector<std::vector<int>> &targets) {
   Batch batch;
   for (size_t pair = 0; pair < std::max(sources.size(), targets.size()); pair++) {
+    const std::vector<int> none;
+    const std::array ids = {pair < sources.size() ? sources[pair] : none,
+                            pair < targets.size() ? targets[pair] : none};
+    const std::array rows = {&batch.source, &batch.target};
     std::array<std::vector<int>, 2> keys;
-    const auto add = [&](std::vector<Token> &rows, const std::vector<int> &ids,
-                         std::vector<int> &ownKeys) {
-      ownKeys.resize(ids.size());
-      std::iota(ownKeys.begin(), ownKeys.end(), rows.size());
-      for (const auto [position, id] : llvm::enumerate(ids))
-        rows.push_back({.id = id,
-                        .position = static_cast<int>(position),
-                        .slot = ownKeys[position],
-                        .keys = keys});
-    };
-    if (pair < sources.size())
-      add(batch.source, sources[pair], keys[0]);
-    if (pair < targets.size())
-      add(batch.target, targets[pair], keys[1]);
+    for (const auto [side, own] : llvm::enumerate(keys)) {
+      own.resize(ids.at(side).size());
+      std::iota(own.begin(), own.end(), rows.at(side)->size());
+    }
+    for (const auto [side, own] : llvm::enumerate(keys))
+      for (const auto [position, id] : llvm::enumerate(ids.at(side)))
+        rows.at(side)->push_back({.id = id,
+                                  .position = static_cast<int>(position),
+                                  .slot = own[position],
+                                  .keys = keys});
   }
   return batch;
 }
@@ -49,6 +50,11 @@ public:
   Results run(StringRef name, const Results &arguments) {
     Block &body = interpreter.module.lookupSymbol<func::FuncOp>(name).front();
     bind(body.getArguments(), arguments);
+    return run(body);
+  }
+
+private:
+  Results run(Block &body) {
     for (Operation &op : body.without_terminator()) {
       bind(op.getResults(), execute(&op));
       // A model's parameters need not all be in memory at once.
@@ -59,7 +65,6 @@ public:
     return lookup(body.getTerminator()->getOperands());
   }
 
-private:
   void bind(ValueRange names, const Results &results) {
     for (auto [name, result] : llvm::zip(names, results))
       values[name] = result;
@@ -77,20 +82,52 @@ private:
     return results;
   }
 
+  /// Moves the results of `op` to the operands that it overwrites, if it works in place.
+  Results place(Operation *op, Results results) const {
+    if (auto inPlace = dyn_cast<InPlaceOpInterface>(op)) {
+      for (auto [index, result] : llvm::enumerate(results)) {
+        const std::shared_ptr<Matrix> &memory = values.at(inPlace.getOverwritten(index));
+        *memory = std::move(*result);
+        result = memory;
+      }
+    }
+    return results;
+  }
+
   Results execute(Operation *op) {
     return TypeSwitch<Operation *, Results>(op)
-        .Case<TokensOp, PositionsOp, EmbedOp, MapOp, GenerateOp, ReduceOp, SliceOp, ConcatOp,
-              TransposeOp, LinearOp, QuantizeOp, AttentionOp>(
-            [&](auto op) { return share(evaluate(op, *this)); })
+        .Case<TokensOp, PositionsOp, EmbedOp, MapOp, GenerateOp, ReduceOp, SliceOp, ConcatOp, PadOp,
+              TransposeOp, LinearOp, QuantizeOp, AttentionOp, DropOp, ZerosOp, AccumulateOp,
+              OuterOp, ScatterRowsOp, ScatterOp, QueryGradientOp, KeyGradientOp, TableGradientOp,
+              CrossEntropyOp, ClipOp, AdamOp>(
+            [&](auto op) { return place(op, share(evaluate(op, *this))); })
         .Case([&](CandidatesOp op) { return share(evaluate(op, *this, batch.candidates)); })
         .Case<DropoutOp, PackOp>([&](auto op) { return lookup(op->getOperands()); })
-        .Case<ParameterOp, PreparedOp, CacheOp, AppendOp>([&](auto op) { return access(op); })
+        .Case<ParameterOp, PreparedOp, CacheOp, AppendOp, StateOp, SettingsOp, arith::ConstantOp>(
+            [&](auto op) { return access(op); })
+        .Case([&](BlocksOp op) { return run(*op.getBody()); })
         .Case([&](func::CallOp op) {
           return Frame(interpreter, batch).run(op.getCallee(), lookup(op.getOperands()));
         });
   }
 
+  static Results access(arith::ConstantOp site) {
+    return share(Matrix::single(cast<IntegerAttr>(site.getValue()).getInt()));
+  }
+
+  Results access(SettingsOp /*op*/) const {
+    return share(
+        Matrix::of(1, settingCount, [&](int64_t, int64_t c) { return batch.settings.at(c); }));
+  }
+
+  Results access(StateOp op) const {
+    return {interpreter.state(op.getKind(), op.getName().str(), op.getType())};
+  }
+
   Results access(ParameterOp op) const {
+    if (const auto trained = interpreter.states.find({State::Values, op.getName().str()});
+        trained != interpreter.states.end())
+      return {trained->second};
     Matrix parameter(heightOf(op.getType()), widthOf(op.getType()));
     parameter.elements = interpreter.weights(op.getName().str());
     return share(std::move(parameter));
@@ -121,6 +158,16 @@ private:
   const Batch &batch;
   DenseMap<Value, std::shared_ptr<Matrix>> values;
 };
+
+std::shared_ptr<Matrix> Interpreter::state(State kind, const std::string &name, Type type) {
+  std::shared_ptr<Matrix> &matrix = states[{kind, name}];
+  if (!matrix) {
+    matrix = std::make_shared<Matrix>(heightOf(type), widthOf(type));
+    if (kind == State::Values)
+      matrix->elements = weights(name);
+  }
+  return matrix;
+}
 
 std::vector<Matrix> Interpreter::run(StringRef function, const Batch &batch) {
   std::vector<Matrix> results;

@@ -2,6 +2,7 @@
 // runs `@prepare` on it.
 #pragma once
 
+#include "dialect/Types.h"
 #include "dialect/reference/Matrix.h"
 
 #include <mlir/IR/BuiltinOps.h>
@@ -15,7 +16,8 @@ namespace heddle::reference {
 
 /// One row of a `!heddle.sequences`.
 struct Token {
-  int id = 0, position = 0, slot = 0, banned = -1;
+  int id = 0, position = 0, slot = 0, banned = -1, label = 0;
+  uint32_t noise = 0;
   /// For the source and the target, the rows or slots that hold this token's sequence.
   std::array<std::vector<int>, 2> keys;
 };
@@ -24,6 +26,7 @@ struct Token {
 struct Batch {
   std::vector<Token> source, target;
   int candidates = 1;
+  std::array<float, settingCount> settings{};
 
   /// Whole sentence pairs, packed. A token's slot is its row.
   static Batch of(const std::vector<std::vector<int>> &sources,
@@ -33,14 +36,17 @@ struct Batch {
 /// The row-major elements of a parameter, by name.
 using Weights = std::function<std::vector<float>(const std::string &)>;
 
-/// Runs the functions of a verified module, at any stage of the pipeline. Caches last as long as
-/// the interpreter.
+/// Runs the functions of a verified module, at any stage of the pipeline. Caches and a trainer's
+/// state last as long as the interpreter.
 class Interpreter {
 public:
   Interpreter(mlir::ModuleOp module, Weights weights)
       : module(module), weights(std::move(weights)) {}
 
   std::vector<Matrix> run(llvm::StringRef function, const Batch &batch = {});
+
+  /// What a trainer keeps of the parameter `name`, which has the type `type`.
+  std::shared_ptr<Matrix> state(State kind, const std::string &name, mlir::Type type);
 
 private:
   class Frame;
@@ -49,6 +55,7 @@ private:
   Weights weights;
   std::vector<Matrix> prepared;
   std::map<uint64_t, std::shared_ptr<Matrix>> caches;
+  std::map<std::pair<State, std::string>, std::shared_ptr<Matrix>> states;
 };
 
 } // namespace heddle::reference

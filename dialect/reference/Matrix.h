@@ -25,6 +25,10 @@ struct Matrix {
     return matrix;
   }
 
+  static Matrix single(double element) {
+    return of(1, 1, [&](int64_t, int64_t) { return element; });
+  }
+
   float &operator()(int64_t r, int64_t c) { return elements[r * width + c]; }
   float operator()(int64_t r, int64_t c) const { return elements[r * width + c]; }
   [[nodiscard]] std::span<const float> row(int64_t r) const {

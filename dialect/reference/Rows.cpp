@@ -22,7 +22,7 @@ Matrix evaluate(PositionsOp op, const Values &values) {
 Matrix evaluate(EmbedOp op, const Values &values) {
   const Matrix &table = values[op.getTable()], &indices = values[op.getIndices()];
   return Matrix::of(indices.height, table.width, [&](int64_t r, int64_t c) {
-    return table(std::clamp<int64_t>(std::lround(indices(r, 0)), 0, table.height - 1), c);
+    return table(indexInto(table.height, indices(r, 0)), c);
   });
 }
 
@@ -41,6 +41,14 @@ Matrix evaluate(SliceOp op, const Values &values) {
   const int64_t first = op.getFirstAttr().getInt();
   return Matrix::of(x.height, widthOf(op.getType()),
                     [&](int64_t r, int64_t c) { return x(r, first + c); });
+}
+
+Matrix evaluate(PadOp op, const Values &values) {
+  const Matrix &x = values[op.getInput()];
+  Matrix result(x.height, widthOf(op.getType()));
+  for (int64_t r = 0; r < x.height; r++)
+    llvm::copy(x.row(r), &result(r, op.getFirstAttr().getInt()));
+  return result;
 }
 
 Matrix evaluate(ConcatOp op, const Values &values) {

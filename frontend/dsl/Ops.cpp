@@ -76,6 +76,7 @@ Tensor attention(Tensor query, Tensor key, Tensor value, const AttentionOptions 
       {queries, call.matrix(key), call.matrix(value),
        call.tracer.sequences(sideOf(queries.getType()))},
       {.causal = options.mask == Mask::Causal ? call.builder.getUnitAttr() : nullptr,
+       .dropout = call.builder.getF64FloatAttr(options.dropout),
        .heads = call.builder.getI64IntegerAttr(options.heads),
        .keyValueHeads = call.builder.getI64IntegerAttr(shared)});
   op.getScore().takeBody(*score);

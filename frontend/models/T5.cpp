@@ -57,7 +57,7 @@ struct T5 {
     auto score = [this, bias](Score s) {
       return s.value + lookup(bias, s.head, s.keyPosition - s.queryPosition + maxDistance);
     };
-    return {.heads = heads, .mask = mask, .score = score};
+    return {.heads = heads, .mask = mask, .score = score, .dropout = rate};
   }
 
   Tensor multiHead(Scope s, Tensor x, Tensor memory, const AttentionOptions &options) const {
@@ -73,7 +73,8 @@ struct T5 {
   }
 
   Tensor crossAttention(Scope s, Tensor y, Tensor encoded) const {
-    AttentionOptions unscaled{.heads = heads, .score = [](Score score) { return score.value; }};
+    AttentionOptions unscaled{
+        .heads = heads, .score = [](Score score) { return score.value; }, .dropout = rate};
     return y + multiHead(s / "EncDecAttention", rmsNorm(s / "layer_norm", y, epsilon), encoded,
                          unscaled);
   }

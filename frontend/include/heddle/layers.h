@@ -47,6 +47,8 @@ struct AttentionOptions {
   Mask mask = Mask::None;
   /// Turns a dot product into a logit. The default divides it by the root of the head's width.
   std::function<Tensor(Score)> score = nullptr;
+  /// The share of the softmax's weights that training drops.
+  double dropout = 0;
 };
 
 /// softmax(score(Q K^T)) V for each head, with the heads side by side in the columns.

@@ -1,10 +1,12 @@
 add_library(heddle_cases STATIC
-  Cases.cpp RandomGraph.cpp Subject.cpp ${PROJECT_SOURCE_DIR}/samples/transformer.cpp)
+  Cases.cpp RandomGraph.cpp Student.cpp Subject.cpp ${PROJECT_SOURCE_DIR}/samples/transformer.cpp)
 target_compile_definitions(heddle_cases PRIVATE HEDDLE_RESOURCES="${HEDDLE_RESOURCES}")
 target_link_libraries(heddle_cases PUBLIC heddle_checks heddle_compiler heddle_frontend)
 heddle_precompile_mlir(heddle_cases)
 
-heddle_add_test(compiler_test SOURCES KernelTest.cpp TransformerTest.cpp LIBRARIES heddle_cases)
+heddle_add_test(compiler_test
+  SOURCES GradientTest.cpp KernelTest.cpp TrainingTest.cpp TransformerTest.cpp
+  LIBRARIES heddle_cases)
 heddle_precompile_mlir(compiler_test)
 # PoCL would spend minutes vectorising kernels that each run for a millisecond.
 set_tests_properties(compiler_test PROPERTIES COST 1 ENVIRONMENT POCL_WORK_GROUP_METHOD=loops)

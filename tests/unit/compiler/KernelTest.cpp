@@ -86,7 +86,7 @@ TEST_P(Kernels, FindCandidatesAmongTiesBansAndOverflow) {
   const auto step = [&](runtime::Token token, runtime::Token banned, int count) {
     runtime::Table table;
     table.reset(1);
-    table.addRow({token, 0, 0, banned, {{}, table.addRange(0, 1)}});
+    table.addRow({token, 0, {0}, {banned}, {{}, table.addRange(0, 1)}});
     return runner.step(table, count);
   };
 

@@ -2,7 +2,6 @@
 
 #include "compiler/Isa.h"
 #include "compiler/codegen/Scratch.h"
-#include "compiler/transforms/Passes.h"
 #include "dialect/Ops.h"
 #include "dialect/reference/Interpreter.h"
 #include "frontend/dsl/Trace.h"
@@ -15,9 +14,9 @@
 namespace heddle::testing {
 
 void compileProgram(LoadedModel &model, Precision precision, const std::vector<std::string> &isas,
-                    bool checked, const std::filesystem::path &path) {
+                    bool checked, const std::filesystem::path &path, Artifact artifact) {
   CompileOptions options;
-  options.artifact = Artifact::Program;
+  options.artifact = artifact;
   options.precision = precision;
   options.isas = isas;
   options.checked = checked;
@@ -50,18 +49,25 @@ LoadedModel Subject::model() const {
 }
 
 LoadedModel Subject::lowered(Precision precision) const {
+  return lowered({.quantize = precision == Precision::Int8, .keepForward = true});
+}
+
+LoadedModel Subject::loweredTrainer() const { return lowered({.train = true}); }
+
+LoadedModel Subject::lowered(const PipelineOptions &options) const {
   LoadedModel copy = model();
   mlir::PassManager passes(copy.module->getContext());
-  buildPipeline(passes, {.quantize = precision == Precision::Int8, .keepForward = true});
+  buildPipeline(passes, options);
   if (failed(passes.run(*copy.module)))
     throw Error("the pipeline failed");
   return copy;
 }
 
-LoadedProgram Subject::compile(Precision precision, const std::vector<std::string> &isas) const {
+LoadedProgram Subject::compile(Precision precision, const std::vector<std::string> &isas,
+                               Artifact artifact) const {
   const Scratch scratch;
   LoadedModel copy = model();
-  compileProgram(copy, precision, isas, /*checked=*/true, scratch.file("program.so"));
+  compileProgram(copy, precision, isas, /*checked=*/true, scratch.file("program.so"), artifact);
   return LoadedProgram(scratch.file("program.so"));
 }
 

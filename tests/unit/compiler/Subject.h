@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compiler/Compiler.h"
+#include "compiler/transforms/Passes.h"
 #include "dialect/reference/Matrix.h"
 #include "tests/programs/Check.h"
 #include "tests/programs/LoadedProgram.h"
@@ -15,7 +16,8 @@ using reference::Matrix;
 
 /// Compiles `model`, with its forward pass, into the shared object `path`.
 void compileProgram(LoadedModel &model, Precision precision, const std::vector<std::string> &isas,
-                    bool checked, const std::filesystem::path &path);
+                    bool checked, const std::filesystem::path &path,
+                    Artifact artifact = Artifact::Program);
 
 /// The instruction sets that this CPU can run, fastest first.
 std::vector<std::string> runnableIsas();
@@ -29,14 +31,18 @@ public:
   [[nodiscard]] LoadedModel model() const;
   /// A copy after the whole pass pipeline, `@forward` included.
   [[nodiscard]] LoadedModel lowered(Precision precision) const;
+  /// The same for a trainer.
+  [[nodiscard]] LoadedModel loweredTrainer() const;
   /// With Halide's assertions left in.
-  [[nodiscard]] LoadedProgram compile(Precision precision,
-                                      const std::vector<std::string> &isas) const;
+  [[nodiscard]] LoadedProgram compile(Precision precision, const std::vector<std::string> &isas,
+                                      Artifact artifact = Artifact::Program) const;
 
   /// The reference interpreter's logits: in f32, those of the definition as it was written.
   [[nodiscard]] Matrix logits(const Pairs &pairs, Precision precision = Precision::F32) const;
 
 private:
+  [[nodiscard]] LoadedModel lowered(const PipelineOptions &options) const;
+
   mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
   mlir::OwningOpRef<mlir::ModuleOp> module;
   std::function<std::vector<float>(const std::string &)> weights;

@@ -1,0 +1,43 @@
+// What the CPU's schedules have in common.
+#pragma once
+
+#include "compiler/schedules/Scheduler.h"
+
+namespace heddle {
+
+/// Keeps `func` on the stack for one iteration of `level`, so that nothing is ever allocated.
+/// (What Halide calls registers is stack that never falls back on the heap, whatever its size.)
+inline Halide::Func &keep(Halide::Func &func, const Halide::LoopLevel &level) {
+  return func.compute_at(level).store_in(Halide::MemoryType::Register);
+}
+
+/// All lanes stay in registers, as independent chains that hide the latency of an addition.
+inline void scheduleFold(Fold &fold, const Halide::Var &lane, const Halide::LoopLevel &level) {
+  keep(fold.total, level).update().atomic().vectorize(fold.across);
+  keep(fold.lanes, level).vectorize(lane).update().reorder(lane, fold.blocks).vectorize(lane);
+}
+
+/// Puts all outputs in one loop over rows, of which a task takes `rowsPerTask`, and returns it.
+inline Halide::LoopLevel shareRowLoop(std::vector<Halide::Func> outputs, const Halide::Var &row,
+                                      int rowsPerTask = 1) {
+  const Halide::Var task("task");
+  for (Halide::Func &output : outputs) {
+    if (rowsPerTask == 1)
+      output.parallel(row);
+    else
+      output.split(row, task, row, rowsPerTask, Halide::TailStrategy::GuardWithIf)
+          .parallel(task)
+          .never_partition({task, row});
+  }
+  return shareLoop(std::move(outputs), row);
+}
+
+/// The sums of a matrix product that stay in registers for a whole pass.
+struct Tile {
+  int rows, vectors;
+};
+
+/// For a product of bytes or of floats, in calls of up to `rowLimit` rows.
+Tile chooseTile(const Isa &isa, bool bytes, int64_t rowLimit);
+
+} // namespace heddle

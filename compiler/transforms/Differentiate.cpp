@@ -1,0 +1,24 @@
+#include "compiler/transforms/Passes.h"
+#include "dialect/gradients/Backward.h"
+
+namespace heddle {
+#define GEN_PASS_DEF_DIFFERENTIATE
+#include "compiler/transforms/Passes.h.inc"
+
+namespace {
+
+struct Differentiate : impl::DifferentiateBase<Differentiate> {
+  void runOnOperation() override {
+    auto function = getOperation().lookupSymbol<mlir::func::FuncOp>("gradient");
+    if (!function || function.isExternal() ||
+        !llvm::hasSingleElement(function.getOps<CrossEntropyOp>())) {
+      getOperation().emitError("expected a @gradient with one heddle.cross_entropy");
+      return signalPassFailure();
+    }
+    if (failed(Backward::build(*function.getOps<CrossEntropyOp>().begin())))
+      signalPassFailure();
+  }
+};
+
+} // namespace
+} // namespace heddle
