@@ -8,23 +8,29 @@ namespace heddle {
 
 AdamKernel::AdamKernel(AdamOp op, Interface &interface)
     : output("output"), extent(extentOf(op.getValues().getType())) {
-  output(column, row) = Tuple(std::vector(op.getNumResults(), Halide::undef<float>()));
-  const Tuple old = output(column, row);
+  const Expr same = Halide::undef<float>();
+  output(column, row) = {same, same, same, same};
+  const Tuple state = output(column, row);
+  const Expr &values = state[0], &gradients = state[1], &first = state[2], &second = state[3];
+
   const auto get = [&](Setting which) { return interface.setting(op.getSettings(), which); };
   const Expr factor = interface.load(op.getFactor(), 0, 0);
-  const Expr decay = op.getValues().getType().getRank() == 1 ? 0.0F : get(Setting::WeightDecay);
+  const Expr changes = factor != 0.0F && column < static_cast<int>(widthOf(op.getValues()));
+  const auto change = [&](const Expr &old, const Expr &next) {
+    return strict_float(select(changes, next, old));
+  };
 
-  const Expr g = factor * old[1];
-  const Expr first = get(Setting::Beta1) * old[2] + (1.0F - get(Setting::Beta1)) * g;
-  const Expr second = get(Setting::Beta2) * old[3] + (1.0F - get(Setting::Beta2)) * g * g;
+  // Two updates, so that no element of a tuple reads what another writes: Halide 21 stores each
+  // before it computes the next.
+  const Expr g = factor * gradients, beta1 = get(Setting::Beta1), beta2 = get(Setting::Beta2);
+  output(column, row) = {same, same, change(first, beta1 * first + (1.0F - beta1) * g),
+                         change(second, beta2 * second + (1.0F - beta2) * g * g)};
+
+  const Expr decay = op.getValues().getType().getRank() == 1 ? 0.0F : get(Setting::WeightDecay);
   const Expr step = get(Setting::Correction1) * first /
                     (sqrt(get(Setting::Correction2) * second) + get(Setting::Epsilon));
-  Tuple next = {old[0] - get(Setting::LearningRate) * (step + decay * old[0]), 0.0F, first, second};
-
-  const Expr changes = factor != 0.0F && column < static_cast<int>(widthOf(op.getValues()));
-  for (size_t i = 0; i < next.size(); i++)
-    next[i] = strict_float(select(changes, next[i], old[i]));
-  output(column, row) = next;
+  output(column, row) = {change(values, values - get(Setting::LearningRate) * (step + decay * values)),
+                         change(gradients, 0.0F), same, same};
   interface.output(op.getResults(), output);
 }
 

@@ -1,5 +1,5 @@
 // The kernels that only a trainer has, apart from attention's, as Halide stages with no schedule.
-// Those that work in place have an `output` over (column, row) that only its update touches.
+// Those that work in place have an `output` over (column, row) that only updates touch.
 #pragma once
 
 #include "compiler/kernels/Algorithms.h"

@@ -9,7 +9,7 @@ using Halide::Func;
 namespace heddle {
 
 Expr RowTranslator::elementOf(GenerateOp op) {
-  return translate(op.getRegion(), {Halide::cast<float>(column), Halide::cast<float>(row)},
+  return translate(op.getRegion(), {Halide::cast<float>(row), Halide::cast<float>(column)},
                    interface);
 }
 
@@ -36,7 +36,7 @@ void RowTranslator::defineResults(CrossEntropyOp op) {
   // A sum keeps alive the NaN that a maximum and the exponential's clamp would lose.
   const Expr mean = reduce(Reduction::Sum, width, logit) * (1.0F / static_cast<float>(width));
   const Func power = keep("power", logits.getType(), elementary::exp(logit(column) - peak));
-  const Expr total = reduce(Reduction::Sum, width, [&](const Expr &c) { return power(c, row); });
+  const Expr total = reduce(Reduction::Sum, width, [&](const Expr &c) { return power(width == 1 ? 0 : c, row); });
   const Expr normalizer = keep("normalizer", number, peak + elementary::log(total))(0, row);
 
   define(op.getPlain(), normalizer - logit(label));
@@ -72,7 +72,7 @@ void RowTranslator::defineResults(QuantizeOp op) {
   define(op.getScales(), scale);
   if (!op.getSums().use_empty())
     define(op.getSums(),
-           reduce(Reduction::Sum, widthOf(x), [&](const Expr &c) { return steps(c, row); }));
+           reduce(Reduction::Sum, widthOf(x), [&](const Expr &c) { return steps(widthOf(x) == 1 ? 0 : c, row); }));
 }
 
 } // namespace heddle

@@ -14,23 +14,17 @@ void CpuScheduler::schedule(RowKernel &kernel) const {
       stage.func.vectorize(kernel.column, isa.lanes * 4 / stage.func.type().bytes());
   };
   std::vector<Func> outputs;
-  int widest = 1;
   for (RowKernel::Stage &stage : kernel.outputs) {
     vectorize(stage);
     outputs.push_back(stage.func);
-    widest = std::max(widest, stage.extent);
   }
-  // Handing out a task costs as much as a short row.
-  const LoopLevel eachRow = shareRowLoop(outputs, kernel.row, std::clamp(2048 / widest, 1, 16));
+  const LoopLevel eachRow = shareRowLoop(outputs, kernel.row);
   for (RowKernel::Stage &stage : kernel.kept) {
-    keep(stage.func, eachRow).bound_extent(kernel.row, 1);
+    keep(stage.func, eachRow);
     vectorize(stage);
   }
-  for (Fold &fold : kernel.folds) {
+  for (Fold &fold : kernel.folds)
     scheduleFold(fold, kernel.lane, eachRow);
-    for (Func func : {fold.lanes, fold.total})
-      func.bound_extent(kernel.row, 1);
-  }
 }
 
 void CpuScheduler::schedule(AppendKernel &kernel) const {

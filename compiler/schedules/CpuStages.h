@@ -17,18 +17,10 @@ inline void scheduleFold(Fold &fold, const Halide::Var &lane, const Halide::Loop
   keep(fold.lanes, level).vectorize(lane).update().reorder(lane, fold.blocks).vectorize(lane);
 }
 
-/// Puts all outputs in one loop over rows, of which a task takes `rowsPerTask`, and returns it.
-inline Halide::LoopLevel shareRowLoop(std::vector<Halide::Func> outputs, const Halide::Var &row,
-                                      int rowsPerTask = 1) {
-  const Halide::Var task("task");
-  for (Halide::Func &output : outputs) {
-    if (rowsPerTask == 1)
-      output.parallel(row);
-    else
-      output.split(row, task, row, rowsPerTask, Halide::TailStrategy::GuardWithIf)
-          .parallel(task)
-          .never_partition({task, row});
-  }
+/// Puts all outputs in one parallel loop over rows, and returns that loop.
+inline Halide::LoopLevel shareRowLoop(std::vector<Halide::Func> outputs, const Halide::Var &row) {
+  for (Halide::Func &output : outputs)
+    output.parallel(row);
   return shareLoop(std::move(outputs), row);
 }
 

@@ -96,7 +96,8 @@ void CpuScheduler::schedule(ScatterKernel &kernel) const {
 }
 
 void CpuScheduler::schedule(AdamKernel &kernel) const {
-  stream(kernel.output.update(), kernel, kernel.extent, isa);
+  for (int stage = 0; stage < kernel.output.num_update_definitions(); stage++)
+    stream(kernel.output.update(stage), kernel, kernel.extent, isa);
 }
 
 } // namespace heddle

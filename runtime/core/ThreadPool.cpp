@@ -37,14 +37,17 @@ void ThreadPool::Share::deal(int begin, int end) {
   range.store({.begin = begin, .end = end}, std::memory_order_release);
 }
 
-std::optional<int> ThreadPool::Share::take(End end) {
+std::optional<ThreadPool::Share::Range> ThreadPool::Share::take(End end) {
   Range seen = range.load(std::memory_order_relaxed);
   while (seen.begin < seen.end) {
-    Range rest = seen;
-    const int index = end == End::Front ? rest.begin++ : --rest.end;
+    // Taking costs as much as a short row, so take many at first and single ones towards the end.
+    const int count = std::max((seen.end - seen.begin) / 4, 1);
+    const int cut = end == End::Front ? seen.begin + count : seen.end - count;
+    const Range front = {.begin = seen.begin, .end = cut}, back = {.begin = cut, .end = seen.end};
+    const Range rest = end == End::Front ? back : front;
     if (range.compare_exchange_weak(seen, rest, std::memory_order_acquire,
                                     std::memory_order_relaxed))
-      return index;
+      return end == End::Front ? front : back;
   }
   return std::nullopt;
 }
@@ -132,10 +135,11 @@ void ThreadPool::work(int self) {
   int done = 0;
   for (int step = 0; step < size(); ++step) {
     Share &share = shares[(self + step) % size()];
-    while (const auto index = share.take(step == 0 ? Share::End::Front : Share::End::Back)) {
-      if (const int result = loop.task(loop.context, *index, loop.closure); result != 0)
-        status.store(result, std::memory_order_relaxed);
-      ++done;
+    while (const auto taken = share.take(step == 0 ? Share::End::Front : Share::End::Back)) {
+      for (int index = taken->begin; index < taken->end; ++index)
+        if (const int result = loop.task(loop.context, index, loop.closure); result != 0)
+          status.store(result, std::memory_order_relaxed);
+      done += taken->end - taken->begin;
     }
   }
   if (done > 0 && unfinished.fetch_sub(done) == done)

@@ -20,7 +20,7 @@ void enlargeThreadStacks();
 ///
 /// Each thread is dealt the same contiguous share of a loop every time, so it finds its part of a
 /// weight matrix in its own cache. A thread that runs out steals from the far end of the others'
-/// shares. So a loop waits only for indices that have begun, never for a worker that is asleep or
+/// shares. So a loop waits only for indices that were taken, never for a worker that is asleep or
 /// has lost its core. Workers run with denormals flushed.
 class ThreadPool {
 public:
@@ -45,13 +45,13 @@ private:
   class alignas(apart) Share {
   public:
     enum class End : std::uint8_t { Front, Back };
-    void deal(int begin, int end);
-    std::optional<int> take(End end);
-
-  private:
     struct alignas(8) Range {
       int begin, end;
     };
+    void deal(int begin, int end);
+    std::optional<Range> take(End end);
+
+  private:
     std::atomic<Range> range{Range{}};
   };
 

@@ -54,7 +54,8 @@ TEST(Training, PreparesTheWeightsThatWouldShip) {
 
 TEST(Training, KeepsOnlyABlockOfTheLogits) {
   const auto bytesPerToken = [](const char *vocabulary) {
-    LoadedModel model = Subject(wideModel, {{"vocab_size", vocabulary}}).loweredTrainer();
+    const Subject subject(wideModel, {{"vocab_size", vocabulary}});
+    LoadedModel model = subject.loweredTrainer();
     int64_t end = 0;
     model.module->lookupSymbol("gradient")->walk([&](mlir::Operation *op) {
       for (const mlir::Value result : op->getResults())
