@@ -11,11 +11,12 @@ namespace heddle {
 /// The model as it was defined, or null after an error.
 inline mlir::func::FuncOp findForward(mlir::ModuleOp module) {
   auto forward = module.lookupSymbol<mlir::func::FuncOp>("forward");
-  const llvm::SmallVector<mlir::Type> sides = {
-      SequencesType::get(module.getContext(), Domain::Source),
-      SequencesType::get(module.getContext(), Domain::Target)};
-  if (forward && !forward.isExternal() && forward.getNumResults() == 1 &&
-      llvm::equal(forward.getArgumentTypes(), sides) &&
+  const auto takes = [&](Domain side) {
+    auto sequences = dyn_cast<SequencesType>(forward.getArgumentTypes()[static_cast<size_t>(side)]);
+    return sequences && sequences.getSide() == side;
+  };
+  if (forward && !forward.isExternal() && forward.getNumArguments() == 2 &&
+      takes(Domain::Source) && takes(Domain::Target) && forward.getNumResults() == 1 &&
       domainOf(forward.getResultTypes().front()) == Domain::Target)
     return forward;
   module.emitError("expected a @forward from source and target sequences to logits");

@@ -102,7 +102,7 @@ func.func @unknown_scalar_type(%y: !y) {
 func.func @lookup_in_a_map(%y: !y, %w: !w) {
   %r = heddle.map %y : (!y) -> !y {
   ^bb0(%a: f32):
-    // expected-error @+1 {{expects parent op to be one of 'heddle.generate, heddle.attention'}}
+    // expected-error @+1 {{expects parent op to be one of 'heddle.generate, heddle.attention,}}
     %b = heddle.lookup %w[%a, %a] : !w
     heddle.yield %a : f32
   }

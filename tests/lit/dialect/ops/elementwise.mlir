@@ -35,7 +35,7 @@ func.func @every_scalar_op(%y: !y) {
     %6 = arith.minnumf %5, %a : f32
     %7 = arith.maxnumf %6, %a : f32
     %8 = arith.cmpf olt, %7, %a : f32
-    %9 = arith.uitofp %8 : i1 to f32
+    %9 = arith.constant 1.0 : f32
     %10 = arith.select %8, %9, %a : f32
     %11 = math.absf %10 : f32
     %12 = math.floor %11 : f32
