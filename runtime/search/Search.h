@@ -15,6 +15,10 @@ struct SearchOptions {
   float lengthPenalty = 1;
   /// Most tokens to generate, the end token included. With 0 it grows with the source.
   int maxLength = 0;
+  /// How many finished hypotheses to keep, from 1 to `beamSize`.
+  int nBest = 1;
+
+  bool operator==(const SearchOptions &) const = default;
 };
 
 enum class Ending : std::uint8_t {

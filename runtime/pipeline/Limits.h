@@ -1,0 +1,15 @@
+#pragma once
+
+#include "runtime/search/Search.h"
+
+#include <cstddef>
+
+/// What a session refuses. The limits of the search itself are in Search.h, and the longest
+/// sequence is the model's own.
+namespace heddle::runtime {
+
+/// About a long novel's worth. A longer line is dropped as it is read, and reported.
+constexpr std::size_t maxLineBytes = std::size_t{1} << 20;
+constexpr int maxBatchSize = 1 << 20;
+
+} // namespace heddle::runtime
