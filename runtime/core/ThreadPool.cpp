@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <thread>
 
 namespace heddle::runtime {
 namespace {
@@ -71,7 +72,7 @@ void ThreadPool::Bell::ring() {
 ThreadPool::ThreadPool(int threads) : shares(std::max(threads, 1)) {
   try {
     for (int self = 1; self < size(); ++self)
-      workers.emplace_back(&ThreadPool::serve, this, self);
+      workers.emplace_back([this, self] { serve(self); });
   } catch (...) {
     stop();
     throw;
@@ -83,8 +84,7 @@ ThreadPool::~ThreadPool() { stop(); }
 void ThreadPool::stop() {
   stopping = true;
   forked.ring();
-  for (std::thread &worker : workers)
-    worker.join();
+  workers.clear();
 }
 
 int ThreadPool::parallelFor(heddle_context *context, heddle_task task, int first, int count,

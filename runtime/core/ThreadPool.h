@@ -1,13 +1,13 @@
 #pragma once
 
 #include "runtime/Program.h"
+#include "runtime/core/Thread.h"
 
 #include <atomic>
 #include <condition_variable>
 #include <cstdint>
 #include <mutex>
 #include <optional>
-#include <thread>
 #include <vector>
 
 namespace heddle::runtime {
@@ -80,7 +80,7 @@ private:
   std::atomic<bool> stopping = false;
   Loop loop{};
   std::vector<Share> shares;
-  std::vector<std::thread> workers;
+  std::vector<Thread> workers;
   alignas(apart) std::atomic<int> unfinished = 0;
   std::atomic<int> status = 0;
   alignas(apart) Bell forked;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/search/Search.h"
+#include "runtime/text/LineSplitter.h"
 
 #include <cstddef>
 
@@ -8,8 +9,8 @@
 /// sequence is the model's own.
 namespace heddle::runtime {
 
-/// About a long novel's worth. A longer line is dropped as it is read, and reported.
-constexpr std::size_t maxLineBytes = std::size_t{1} << 20;
+/// A longer line is dropped as it is read, and reported.
+constexpr std::size_t maxLineBytes = LineSplitter::maxBytes;
 constexpr int maxBatchSize = 1 << 20;
 
 } // namespace heddle::runtime

@@ -1,5 +1,8 @@
 #pragma once
 
+#include "runtime/Program.h"
+#include "runtime/core/Error.h"
+
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -16,12 +19,22 @@ struct Notice {
     Untranslated,
     UnknownToken,
     CutOff,
+    ShortTranslation,
     EmptyTranslation,
-    // Errors: the line is left empty.
+    // Errors: the line, or the sentence at fault, is left empty.
     TooLong,
     InvalidInput,
     NonFinite,
   };
+
+  /// Those that arise in more than one place.
+  static Notice invalidEncoding();
+  static Notice lineTooLong();
+  static Notice cutOff(std::int64_t tokens, const heddle_program &program);
+  static Notice nonFinite();
+  /// For an `error` in making or checking a sequence of so many tokens.
+  static Notice unfitSequence(const Error &error, std::size_t tokens,
+                              const heddle_program &program);
 
   Kind kind;
   /// A sentence for people, without the line's number.
@@ -44,6 +57,8 @@ struct LineResult {
   std::int64_t number = 0;
   /// Best first: at least one, and at most `nBest`. None has a line ending.
   std::vector<Alternative> alternatives;
+  /// The source's line ending: LF, CRLF or nothing.
+  std::string ending;
   /// At most one of each kind.
   std::vector<Notice> notices;
 

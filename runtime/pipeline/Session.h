@@ -27,7 +27,8 @@ struct SessionOptions {
 struct TranslateOptions {
   SearchOptions search;
   /// Each line goes to the tokenizer as it is: no splitting, protection or retry. A model without
-  /// a tokenizer, whose text is token ids, is always run so.
+  /// a tokenizer, whose text is token ids, is always run so, and so is one whose lines must each
+  /// bring their own task prefix.
   bool raw = false;
 };
 

@@ -10,23 +10,26 @@ BeamSearch::BeamSearch(const heddle_program &program, const SearchOptions &optio
     : history(&history), startToken(static_cast<Token>(program.start_token)),
       endToken(static_cast<Token>(program.end_token)),
       vocabulary(program.vocabulary[HEDDLE_TARGET]), beamSize(options.beamSize),
-      lengthPenalty(options.lengthPenalty) {
+      nBest(options.nBest), lengthPenalty(options.lengthPenalty) {
   beams.reserve(beamSize);
   parents.reserve(beamSize);
-  ranked.reserve(static_cast<std::size_t>(beamSize) * candidatesNeeded(program, beamSize));
-  winner.tokens.reserve(program.max_length);
+  ranked.reserve(static_cast<std::size_t>(beamSize) * (beamSize + 2));
+  found.tokens.reserve(program.max_length);
 }
 
-int BeamSearch::candidatesNeeded(const heddle_program &program, int beamSize) {
+int BeamSearch::candidatesNeeded() const {
   // The usual 2K is more than one row can use: K to go on, and its one end token. A greedy search
   // that takes the end token does not go on at all.
-  const int wanted = beamSize == 1 ? 1 : beamSize + 1;
-  return static_cast<int>(std::min<std::int64_t>(wanted, program.vocabulary[HEDDLE_TARGET]));
+  const int wanted = (beamSize == 1 ? 1 : beamSize + 1) + (excluded == noToken ? 0 : 1);
+  return static_cast<int>(std::min<std::int64_t>(wanted, vocabulary));
 }
 
-void BeamSearch::start(int lengthLimit) {
+void BeamSearch::start(int lengthLimit, Token excludedToken) {
   limit = lengthLimit;
+  excluded = excludedToken;
   length = finished = 0;
+  leaderFinished = false;
+  found.runnersUp.clear();
   beams.push_back({.last = history->extend(noSlot, startToken), .score = 0});
 }
 
@@ -44,9 +47,10 @@ void BeamSearch::addRows(Table &table, heddle_span sourceKeys) const {
 
 void BeamSearch::advance(const Candidates &candidates) {
   if (!rank(candidates)) {
-    winner.tokens.clear();
-    winner.score = 0;
-    winner.ending = Ending::NonFinite;
+    found.tokens.clear();
+    found.runnersUp.clear();
+    found.score = 0;
+    found.ending = Ending::NonFinite;
     replaceBeams({});
     return;
   }
@@ -61,7 +65,8 @@ void BeamSearch::advance(const Candidates &candidates) {
       finish(next);
 
   // Without a penalty scores only fall, so nothing can overtake a leader that has finished.
-  if (finished >= beamSize || (lengthPenalty == 0 && ends(ranked.front())))
+  leaderFinished = leaderFinished || (lengthPenalty == 0 && ends(ranked.front()));
+  if (finished >= (leaderFinished ? nBest : beamSize))
     ranked.clear();
   std::erase_if(ranked, ends);
   replaceBeams(firstK());
@@ -70,7 +75,10 @@ void BeamSearch::advance(const Candidates &candidates) {
 /// Leaves the best 2K continuations in `ranked`, best first. Fails if the model's answer is unfit.
 bool BeamSearch::rank(const Candidates &candidates) {
   ranked.clear();
+  const int needed = candidatesNeeded();
   for (int i = 0; i < std::ssize(candidates.tokens); ++i) {
+    if (i % candidates.width >= needed)
+      continue;
     const Beam &beam = beams[i / candidates.width];
     const Token token = candidates.tokens[i];
     const float score = beam.score + candidates.logProbabilities[i];
@@ -78,7 +86,7 @@ bool BeamSearch::rank(const Candidates &candidates) {
     if (token < 0 || token >= vocabulary)
       return false;
     // A banned token is still listed when the whole vocabulary is.
-    if (token == banned())
+    if (token == banned() || token == excluded)
       continue;
     if (!std::isfinite(score))
       return false;
@@ -95,16 +103,33 @@ bool BeamSearch::rank(const Candidates &candidates) {
 
 void BeamSearch::finish(const Continuation &continuation) {
   const double score = continuation.score / std::pow(length, double{lengthPenalty});
-  if (++finished > 1 && score <= winner.score)
-    return;
-  winner.score = score;
-  winner.ending = continuation.token == endToken ? Ending::EndToken : Ending::LengthLimit;
-  winner.tokens.resize(length - 1);
-  history->trace(continuation.parent, winner.tokens);
-  for (std::int32_t &entry : winner.tokens)
+  const bool isFirst = ++finished == 1;
+  const bool isBest = isFirst || score > found.score;
+  if (nBest > 1 && !isFirst) {
+    std::vector<Hypothesis> &others = found.runnersUp;
+    if (isBest) {
+      others.insert(others.begin(), found);
+    } else {
+      const auto place =
+          std::ranges::upper_bound(others, score, std::greater(), &Hypothesis::score);
+      record(continuation, score, *others.emplace(place));
+    }
+    others.resize(std::min(finished, nBest) - 1);
+  }
+  if (isBest)
+    record(continuation, score, found);
+}
+
+void BeamSearch::record(const Continuation &continuation, double score,
+                        Hypothesis &hypothesis) const {
+  hypothesis.score = score;
+  hypothesis.ending = continuation.token == endToken ? Ending::EndToken : Ending::LengthLimit;
+  hypothesis.tokens.resize(length - 1);
+  history->trace(continuation.parent, hypothesis.tokens);
+  for (std::int32_t &entry : hypothesis.tokens)
     entry = history->token(entry);
-  if (winner.ending == Ending::LengthLimit)
-    winner.tokens.push_back(continuation.token);
+  if (hypothesis.ending == Ending::LengthLimit)
+    hypothesis.tokens.push_back(continuation.token);
 }
 
 void BeamSearch::replaceBeams(std::span<const Continuation> survivors) {

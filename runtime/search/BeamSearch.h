@@ -12,29 +12,31 @@ namespace heddle::runtime {
 ///
 /// - Of all continuations, ranked by summed log-probability, one among the first K finishes if it
 ///   is the end token or reaches the length limit. The best K others go on.
-/// - The search stops when K have finished or, with no length penalty, when the first in rank has.
+/// - The search stops when K have finished or, with no length penalty, when the first in rank has
+///   and there are `nBest`.
 /// - The end token cannot come first.
 ///
 /// Greedy search is the case K = 1. The object is reused from sentence to sentence, and allocates
-/// only when it is made.
+/// only when it is made, or for runners-up.
 class BeamSearch {
 public:
   BeamSearch(const heddle_program &program, const SearchOptions &options, History &history);
 
-  /// How many candidates `advance` needs for each row.
-  static int candidatesNeeded(const heddle_program &program, int beamSize);
   /// The most slots that a search can hold at once.
   static int slotsNeeded(int beamSize, int lengthLimit) { return beamSize * lengthLimit; }
 
-  void start(int lengthLimit);
+  /// No hypothesis will have the token `excluded`, though its probability still counts.
+  void start(int lengthLimit, Token excluded = noToken);
 
   /// The rows of the next step: one at first, and none once the search is over.
   [[nodiscard]] int rows() const { return static_cast<int>(beams.size()); }
   void addRows(Table &table, heddle_span sourceKeys) const;
+  /// How many candidates `advance` needs for each row. It ignores any more.
+  [[nodiscard]] int candidatesNeeded() const;
   /// Takes the model's answer for those rows.
   void advance(const Candidates &candidates);
 
-  [[nodiscard]] const Hypothesis &best() const { return winner; }
+  [[nodiscard]] const Outcome &outcome() const { return found; }
 
 private:
   struct Beam {
@@ -52,21 +54,24 @@ private:
   [[nodiscard]] Token banned() const { return length == 0 ? endToken : noToken; }
   bool rank(const Candidates &candidates);
   void finish(const Continuation &continuation);
+  void record(const Continuation &continuation, double score, Hypothesis &hypothesis) const;
   void replaceBeams(std::span<const Continuation> survivors);
 
   History *history;
   Token startToken, endToken;
   std::int64_t vocabulary;
-  int beamSize;
+  int beamSize, nBest;
   float lengthPenalty;
 
   int limit = 0;
+  Token excluded = noToken;
   /// Tokens generated so far.
   int length = 0;
   int finished = 0;
+  bool leaderFinished = false;
   std::vector<Beam> beams, parents;
   std::vector<Continuation> ranked;
-  Hypothesis winner;
+  Outcome found;
 };
 
 } // namespace heddle::runtime

@@ -3,7 +3,6 @@
 #include "runtime/core/Error.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace heddle::runtime {
 namespace {
@@ -16,13 +15,7 @@ constexpr int maxStepRows = 4096;
 int withWaiting(int seats) { return seats + (seats / 4); }
 
 SearchOptions checked(SearchOptions search) {
-  if (search.beamSize < 1 || search.beamSize > maxBeamSize)
-    throw Error("the beam size is {}, and must be from 1 to {}", search.beamSize, maxBeamSize);
-  if (std::isnan(search.lengthPenalty) || std::abs(search.lengthPenalty) > maxLengthPenalty)
-    throw Error("the length penalty is {0}, and must be from -{1} to {1}", search.lengthPenalty,
-                maxLengthPenalty);
-  if (search.maxLength < 0)
-    throw Error("the length limit is {}, and cannot be negative", search.maxLength);
+  checkOptions(search);
   return search;
 }
 
@@ -54,8 +47,7 @@ Engine::Engine(const Model &model, const SearchOptions &searchOptions,
     const std::int64_t encodeTokens =
         std::max<std::int64_t>(batch.encodeTokens, program.max_length);
     runner.warmUp(static_cast<int>(std::min<std::int64_t>(encodeTokens, capacity.source)),
-                  batch.size * search.beamSize,
-                  BeamSearch::candidatesNeeded(program, search.beamSize));
+                  batch.size * search.beamSize, storage.front().search.candidatesNeeded());
   }
 }
 
@@ -80,12 +72,15 @@ CacheSlots Engine::planCaches() const {
                          targetSlots(program.max_length))};
 }
 
-bool Engine::tryAdd(std::int64_t id, std::span<const Token> source) {
+bool Engine::tryAdd(std::int64_t id, std::span<const Token> source,
+                    const Constraints &constraints) {
   // A group opens only when a seat is free, and then takes as many as there is room for.
   if (spare.empty() || size() - newcomers >= batch.size)
     return false;
   checkSequence(program, HEDDLE_SOURCE, source);
-  const int limit = lengthLimit(std::ssize(source));
+  int limit = lengthLimit(std::ssize(source));
+  if (constraints.maxLength > 0)
+    limit = std::min(limit, constraints.maxLength);
   const int reservation = BeamSearch::slotsNeeded(search.beamSize, limit);
   if (std::ssize(source) > sourceSlots.available() ||
       reservation > capacity.target - reservedTargetSlots)
@@ -100,7 +95,7 @@ bool Engine::tryAdd(std::int64_t id, std::span<const Token> source) {
   sentence.source.assign(source.begin(), source.end());
   sentence.slots.resize(source.size());
   std::ranges::generate(sentence.slots, [&] { return sourceSlots.take(); });
-  sentence.search.start(limit);
+  sentence.search.start(limit, constraints.banned);
   return true;
 }
 
@@ -111,14 +106,16 @@ void Engine::step(const ResultHandler &onResult) {
 
   const auto seated = std::span(sentences).first(std::min(size(), batch.size));
   int rows = 0;
-  for (const Sentence *sentence : seated)
+  int width = 0;
+  for (const Sentence *sentence : seated) {
     rows += sentence->search.rows();
+    width = std::max(width, sentence->search.candidatesNeeded());
+  }
   table.reset(rows);
   for (const Sentence *sentence : seated)
     sentence->search.addRows(table, table.addList(sentence->slots));
 
-  const Candidates candidates =
-      runner.step(table, BeamSearch::candidatesNeeded(program, search.beamSize));
+  const Candidates candidates = runner.step(table, width);
 
   int firstRow = 0;
   for (Sentence *&sentence : seated) {
@@ -126,7 +123,7 @@ void Engine::step(const ResultHandler &onResult) {
     sentence->search.advance(candidates.slice(firstRow, ownRows));
     firstRow += ownRows;
     if (sentence->search.rows() == 0) {
-      onResult(sentence->id, sentence->search.best());
+      onResult(sentence->id, sentence->search.outcome());
       retire(*std::exchange(sentence, nullptr));
     }
   }

@@ -21,7 +21,7 @@ struct BatchOptions {
 };
 
 /// Told a sentence's id and its translation, which lasts only for the call.
-using ResultHandler = std::function<void(std::int64_t id, const Hypothesis &)>;
+using ResultHandler = std::function<void(std::int64_t id, const Outcome &)>;
 
 /// Decodes a batch whose sentences come and go, on one thread.
 ///
@@ -42,7 +42,7 @@ public:
 
   /// Adds a sentence, unless it has to wait for others to finish; an empty engine takes any.
   /// Throws Error if the model cannot take it at all.
-  bool tryAdd(std::int64_t id, std::span<const Token> source);
+  bool tryAdd(std::int64_t id, std::span<const Token> source, const Constraints &constraints = {});
 
   /// Encodes the newcomers, and decodes a token of each seated sentence.
   void step(const ResultHandler &onResult);

@@ -68,7 +68,7 @@ bool Scheduler::refill(Engine &engine, int &held) {
   if (stopping)
     return false;
   while (!queue.empty() && engine.size() < quota(busy) &&
-         engine.tryAdd(queue.front().id, queue.front().source))
+         engine.tryAdd(queue.front().id, queue.front().source, queue.front().constraints))
     queue.pop_front();
 
   if (!busy)
@@ -91,9 +91,6 @@ void Scheduler::stop() {
   changed.notify_all();
 }
 
-void Scheduler::join() {
-  for (std::thread &thread : threads)
-    thread.join();
-}
+void Scheduler::join() { threads.clear(); }
 
 } // namespace heddle::runtime

@@ -1,12 +1,12 @@
 #pragma once
 
+#include "runtime/core/Thread.h"
 #include "runtime/search/Engine.h"
 
 #include <condition_variable>
 #include <deque>
 #include <exception>
 #include <mutex>
-#include <thread>
 
 namespace heddle::runtime {
 
@@ -14,6 +14,7 @@ struct Request {
   std::int64_t id;
   /// Must pass `checkSequence`.
   Sequence source;
+  Constraints constraints = {};
 };
 
 /// Translates a stream of sentences in the background, on the whole of a device.
@@ -48,7 +49,7 @@ private:
   ResultHandler onResult;
   FailureHandler onFailure;
   std::deque<Engine> engines;
-  std::vector<std::thread> threads;
+  std::vector<Thread> threads;
 
   std::mutex mutex;
   std::condition_variable changed;

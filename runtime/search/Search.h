@@ -3,6 +3,7 @@
 #include "runtime/core/Sequence.h"
 
 #include <cstdint>
+#include <vector>
 
 namespace heddle::runtime {
 
@@ -21,6 +22,17 @@ struct SearchOptions {
   bool operator==(const SearchOptions &) const = default;
 };
 
+/// Throws Error if an option is out of range.
+void checkOptions(const SearchOptions &options);
+
+/// What one sentence's search must keep to, besides the options of its batch.
+struct Constraints {
+  /// Unless 0, a lower limit than that of SearchOptions.
+  int maxLength = 0;
+  /// A token that the translation may not have.
+  Token banned = noToken;
+};
+
 enum class Ending : std::uint8_t {
   EndToken,
   LengthLimit,
@@ -33,6 +45,12 @@ struct Hypothesis {
   Sequence tokens;
   double score = 0;
   Ending ending = Ending::EndToken;
+};
+
+/// The best hypothesis of a search, with the others that `nBest` asks for.
+struct Outcome : Hypothesis {
+  /// Best first. There are fewer if fewer finished.
+  std::vector<Hypothesis> runnersUp;
 };
 
 } // namespace heddle::runtime

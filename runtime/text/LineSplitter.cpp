@@ -1,58 +1,57 @@
 #include "runtime/text/LineSplitter.h"
 
-#include "runtime/core/Error.h"
+#include <utility>
 
 namespace heddle::runtime {
 namespace {
 
 constexpr std::string_view byteOrderMark = "\xef\xbb\xbf";
 
-/// By its byte-order mark or, failing that, by two Latin letters with a zero byte each.
-bool looksLikeUtf16(std::string_view start) {
-  if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff"))
-    return true;
-  const auto zero = [&](int i) { return start[i] == '\0'; };
-  return start.size() >= 4 && zero(0) != zero(1) && zero(0) == zero(2) && zero(1) == zero(3);
-}
-
 } // namespace
 
 std::vector<Line> LineSplitter::feed(std::string_view bytes) {
-  std::vector<Line> lines;
-  for (auto end = bytes.find('\n'); end != std::string_view::npos; end = bytes.find('\n')) {
-    append(bytes.substr(0, end));
-    lines.push_back(takeLine());
-    bytes.remove_prefix(end + 1);
-  }
-  append(bytes);
-  return lines;
+  return split(transcoder.feed(bytes));
 }
 
 std::vector<Line> LineSplitter::finish() {
-  if (!current.overflowed && (current.text.empty() || current.text == byteOrderMark))
-    return {};
-  return {takeLine()};
+  std::vector<Line> lines = split(transcoder.finish());
+  if (!current.empty() && current != byteOrderMark)
+    lines.push_back(takeLine(/*hasNewline=*/false));
+  return lines;
 }
 
-void LineSplitter::append(std::string_view bytes) {
-  if (current.overflowed)
-    return;
-  current.text += bytes;
-  if (atStart && looksLikeUtf16(current.text))
-    throw Error("the input is UTF-16; convert it to UTF-8, as with: iconv -f UTF-16 -t UTF-8");
-  if (current.text.size() > maxBytes)
-    current = {.text = {}, .overflowed = true};
+std::vector<Line> LineSplitter::split(std::string_view text) {
+  std::vector<Line> lines;
+  while (!text.empty()) {
+    const std::string_view part = text.substr(0, text.find('\n'));
+    const bool hasNewline = part.size() < text.size();
+    text.remove_prefix(part.size() + (hasNewline ? 1 : 0));
+
+    if (skipping) {
+      skipping = !hasNewline;
+    } else if (current.size() + part.size() > maxBytes) {
+      current = part.ends_with('\r') && hasNewline ? "\r" : "";
+      lines.emplace_back(takeLine(hasNewline)).overflowed = true;
+      skipping = !hasNewline;
+    } else {
+      current += part;
+      if (hasNewline)
+        lines.push_back(takeLine(hasNewline));
+    }
+  }
+  return lines;
 }
 
-Line LineSplitter::takeLine() {
-  atStart = false;
-  Line line = std::exchange(current, {});
+Line LineSplitter::takeLine(bool hasNewline) {
+  std::string text = std::exchange(current, {});
   // On any line, since files get concatenated.
-  if (line.text.starts_with(byteOrderMark))
-    line.text.erase(0, byteOrderMark.size());
-  if (line.text.ends_with('\r'))
-    line.text.pop_back();
-  return line;
+  if (text.starts_with(byteOrderMark))
+    text.erase(0, byteOrderMark.size());
+  // A file that was converted to CRLF twice has two CRs.
+  const std::size_t end = text.find_last_not_of('\r') + 1;
+  std::string ending = text.substr(end) + (hasNewline ? "\n" : "");
+  text.resize(end);
+  return {.number = ++count, .text = std::move(text), .ending = std::move(ending)};
 }
 
 } // namespace heddle::runtime

@@ -1,6 +1,9 @@
 #pragma once
 
+#include "runtime/text/Transcoder.h"
+
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,17 +11,22 @@
 namespace heddle::runtime {
 
 struct Line {
-  /// Without its line ending or a byte-order mark.
+  /// From 1.
+  std::int64_t number = 0;
+  /// Without its ending or a byte-order mark. It is UTF-8 unless the input was ill-formed.
   std::string text;
-  /// It had more than LineSplitter::maxBytes, and `text` is empty.
+  /// LF or CRLF, or nothing at the end of the input.
+  std::string ending;
+  /// It has more than LineSplitter::maxBytes, and `text` is empty. Such a line is given out at
+  /// once, so its ending may not be known.
   bool overflowed = false;
 };
 
-/// Cuts UTF-8 into lines as it arrives, at LF or CRLF, in bounded memory. Throws Error if the
-/// input turns out to be UTF-16.
+/// Cuts text into lines as it arrives, at LF or CRLF, in bounded memory. Throws Error for an
+/// encoding that Transcoder refuses.
 class LineSplitter {
 public:
-  /// Far more than any model's longest sequence.
+  /// A novel's worth.
   static constexpr std::size_t maxBytes = std::size_t{1} << 20;
 
   /// The lines that `bytes` completes.
@@ -27,11 +35,14 @@ public:
   std::vector<Line> finish();
 
 private:
-  void append(std::string_view bytes);
-  Line takeLine();
+  std::vector<Line> split(std::string_view text);
+  Line takeLine(bool hasNewline);
 
-  Line current;
-  bool atStart = true;
+  Transcoder transcoder;
+  std::string current;
+  std::int64_t count = 0;
+  /// Within the rest of a line that overflowed.
+  bool skipping = false;
 };
 
 } // namespace heddle::runtime

@@ -20,9 +20,14 @@ public:
   }
 
   [[nodiscard]] Sequence encode(std::string_view text) const override {
-    Sequence tokens;
-    check(processor.Encode(std::string(prefix).append(text), &tokens), "encode");
+    Sequence tokens = encodeBare(std::string(prefix).append(text));
     tokens.push_back(endToken);
+    return tokens;
+  }
+
+  [[nodiscard]] Sequence encodeBare(std::string_view text) const override {
+    Sequence tokens;
+    check(processor.Encode(text, &tokens), "encode");
     return tokens;
   }
 
@@ -35,6 +40,8 @@ public:
     check(processor.Decode(pieces, &text), "decode");
     return text;
   }
+
+  [[nodiscard]] Token unknownToken() const override { return processor.unk_id(); }
 
 private:
   static void check(const sentencepiece::util::Status &status, std::string_view action) {
@@ -53,6 +60,12 @@ public:
       : endToken(static_cast<Token>(program.end_token)) {}
 
   [[nodiscard]] Sequence encode(std::string_view text) const override {
+    Sequence tokens = encodeBare(text);
+    tokens.push_back(endToken);
+    return tokens;
+  }
+
+  [[nodiscard]] Sequence encodeBare(std::string_view text) const override {
     constexpr std::string_view spaces = " \t\r\v\f";
     Sequence tokens;
     for (auto begin = text.find_first_not_of(spaces); begin != std::string_view::npos;) {
@@ -60,7 +73,6 @@ public:
       tokens.push_back(parse(text.substr(begin, end - begin)));
       begin = text.find_first_not_of(spaces, end);
     }
-    tokens.push_back(endToken);
     return tokens;
   }
 

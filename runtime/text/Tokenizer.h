@@ -23,7 +23,11 @@ public:
 
   /// The model's whole input for `text`, from the prefix to the end token. Throws Error.
   [[nodiscard]] virtual Sequence encode(std::string_view text) const = 0;
+  /// The tokens of `text` alone, with neither the prefix nor the end token. Throws Error.
+  [[nodiscard]] virtual Sequence encodeBare(std::string_view text) const = 0;
   [[nodiscard]] virtual std::string decode(std::span<const Token> tokens) const = 0;
+  /// What stands for a character outside the vocabulary, or noToken.
+  [[nodiscard]] virtual Token unknownToken() const { return noToken; }
 };
 
 /// Views a program's bytes as text.

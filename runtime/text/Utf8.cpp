@@ -1,5 +1,7 @@
 #include "runtime/text/Utf8.h"
 
+#include "runtime/text/Unicode.h"
+
 #include <array>
 #include <bit>
 #include <optional>
@@ -35,11 +37,6 @@ std::optional<Character> firstCharacter(std::string_view text) {
   return Character{.code = code, .bytes = bytes};
 }
 
-bool isSpace(char32_t code) {
-  constexpr std::u32string_view others = U"\t\n\v\f\r \x85\xa0\x1680\x2028\x2029\x202f\x205f\x3000";
-  return (code >= 0x2000 && code <= 0x200a) || others.find(code) != std::u32string_view::npos;
-}
-
 } // namespace
 
 bool repairUtf8(std::string &text) {
@@ -53,6 +50,36 @@ bool repairUtf8(std::string &text) {
   }
   text.swap(repaired);
   return text != repaired;
+}
+
+std::u32string decodeUtf8(std::string_view text) {
+  std::u32string codes;
+  codes.reserve(text.size());
+  while (!text.empty()) {
+    const auto [code, bytes] = firstCharacter(text).value_or(Character{.code = 0xfffd, .bytes = 1});
+    codes += code;
+    text.remove_prefix(bytes);
+  }
+  return codes;
+}
+
+void appendUtf8(std::string &text, char32_t code) {
+  if (code < 0x80) {
+    text += static_cast<char>(code);
+    return;
+  }
+  int following = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+  text += static_cast<char>((0xff80U >> following) | (code >> (6 * following)));
+  while (following-- > 0)
+    text += static_cast<char>(0x80 | ((code >> (6 * following)) & 0x3f));
+}
+
+std::string encodeUtf8(std::u32string_view text) {
+  std::string bytes;
+  bytes.reserve(text.size());
+  for (const char32_t code : text)
+    appendUtf8(bytes, code);
+  return bytes;
 }
 
 bool isBlank(std::string_view text) {

@@ -9,6 +9,11 @@ namespace heddle::runtime {
 /// there was any.
 bool repairUtf8(std::string &text);
 
+/// The code points of `text`, with U+FFFD for each byte that is not part of well-formed UTF-8.
+std::u32string decodeUtf8(std::string_view text);
+void appendUtf8(std::string &text, char32_t code);
+std::string encodeUtf8(std::u32string_view text);
+
 /// Whether `text` has nothing but Unicode white space.
 bool isBlank(std::string_view text);
 

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <optional>
 #include <random>
@@ -62,10 +63,17 @@ Descriptor::~Descriptor() {
 }
 
 Input::Input(const std::string &path)
-    : name(path == "-" ? "standard input" : fmt::format("'{}'", path)),
+    : description(path == "-" ? "standard input" : fmt::format("'{}'", path)),
       file(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
   if (!file)
-    throw Error("cannot read {}: {}", name, lastError());
+    throw Error("cannot read {}: {}", name(), lastError());
+}
+
+std::optional<std::int64_t> Input::bytesLeft() const {
+  const auto status = statusOf(file.get());
+  if (!status || !S_ISREG(status->st_mode))
+    return std::nullopt;
+  return status->st_size - lseek(file.get(), 0, SEEK_CUR);
 }
 
 std::string_view Input::read(std::span<char> buffer) {
@@ -73,20 +81,21 @@ std::string_view Input::read(std::span<char> buffer) {
     if (const ssize_t size = ::read(file.get(), buffer.data(), buffer.size()); size >= 0)
       return {buffer.data(), static_cast<std::size_t>(size)};
     if (!shouldRetry(file.get(), POLLIN))
-      throw Error("cannot read {}: {}", name, lastError());
+      throw Error("cannot read {}: {}", name(), lastError());
   }
 }
 
-Output::Output(const std::string &path, const Input &input)
+Output::Output(const std::string &path, std::span<const Input *const> inputs)
     : name(path == "-" ? "standard output" : fmt::format("'{}'", path)) {
-  // With standard output closed, the input would have been given its number.
-  if (path == "-" && input.descriptor() == STDOUT_FILENO)
+  // With standard output closed, an input would have been given its number.
+  if (path == "-" && std::ranges::count(inputs, STDOUT_FILENO, &Input::descriptor) > 0)
     throw Error("cannot write {}: it is closed", name);
   const auto existing = path == "-" ? statusOf(STDOUT_FILENO) : statusOf(path);
   if (!existing && (errno != ENOENT || path.empty()))
     fail();
-  if (sameRegularFile(existing, statusOf(input.descriptor())))
-    throw Error("cannot write {}: it is also the input", name);
+  for (const Input *input : inputs)
+    if (sameRegularFile(existing, statusOf(input->descriptor())))
+      throw Error("cannot write {}: it is also the input", name);
 
   if (path == "-" || sameRegularFile(existing, statusOf(STDOUT_FILENO)))
     file = Descriptor(dup(STDOUT_FILENO));
@@ -117,6 +126,8 @@ void Output::openDraft(const fs::path &path) {
   file = Descriptor(open(draft.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, DEFFILEMODE));
   draftIsNamed = static_cast<bool>(file);
 }
+
+bool Output::isTerminal() const { return isatty(file.get()) != 0; }
 
 void Output::write(std::string_view text) {
   while (!text.empty()) {

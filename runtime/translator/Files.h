@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <exception>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -33,11 +35,15 @@ public:
   explicit Input(const std::string &path);
 
   [[nodiscard]] int descriptor() const { return file.get(); }
+  /// As a message would have it.
+  [[nodiscard]] const std::string &name() const { return description; }
+  /// Nothing unless it is a regular file.
+  [[nodiscard]] std::optional<std::int64_t> bytesLeft() const;
   /// What is ready, waiting only if nothing is. Empty at the end.
   std::string_view read(std::span<char> buffer);
 
 private:
-  std::string name;
+  std::string description;
   Descriptor file;
 };
 
@@ -48,12 +54,13 @@ struct PipeClosed : std::exception {};
 /// it was otherwise; anything else is written as it goes. Failures throw Error.
 class Output {
 public:
-  /// Refuses the file that `input` reads.
-  Output(const std::string &path, const Input &input);
+  /// Refuses a file that one of `inputs` reads.
+  Output(const std::string &path, std::span<const Input *const> inputs);
   ~Output();
   Output(const Output &) = delete;
   Output &operator=(const Output &) = delete;
 
+  [[nodiscard]] bool isTerminal() const;
   /// Unbuffered. Throws PipeClosed if SIGPIPE is ignored and the reader has gone.
   void write(std::string_view text);
   void commit();

@@ -2,11 +2,9 @@
 
 #include "runtime/core/Isa.h"
 #include "runtime/devices/OpenDevice.h"
-#include "runtime/search/Batching.h"
-#include "runtime/translator/LineTranslator.h"
+#include "runtime/text/Tokenizer.h"
 #include "runtime/translator/Options.h"
-
-#include <pthread.h>
+#include "runtime/translator/Tasks.h"
 
 #include <cerrno>
 #include <chrono>
@@ -60,42 +58,47 @@ void printTraffic(const GpuStatus &before, const GpuStatus &after) {
                          after.downloadedBytes - before.downloadedBytes));
 }
 
-/// Kernels keep rows and attention scores on the stack, whose default size follows `ulimit -s`.
-void enlargeThreadStacks() {
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, std::size_t{64} << 20);
-  pthread_setattr_default_np(&attributes);
-  pthread_attr_destroy(&attributes);
+/// Returns whether every line went well enough.
+bool work(Session &session, const std::string &name, const TranslatorOptions &options,
+          InputLines &input, std::optional<InputLines> &translations, Output &output) {
+  Reporter reporter(name, input, output);
+  if (translations)
+    scoreLines(session, input, *translations, options.format, reporter);
+  else
+    translateLines(session, input, options.translate, options.format, reporter);
+  output.commit();
+  return !reporter.sawError() && !(options.strict && reporter.sawWarning());
 }
 
 int run(const heddle_program &program, const std::string &name, const TranslatorOptions &options) {
   const auto start = Clock::now();
-  const heddle_variant &variant = chooseVariant(program);
   if (options.about) {
-    printAbout(program, variant);
+    printAbout(program, chooseVariant(program));
     return EXIT_SUCCESS;
   }
 
-  enlargeThreadStacks();
-  Input input(options.input);
-  Output output(options.output, input);
-  const std::unique_ptr<Device> device = openDevice(program, variant, options.threads);
-  LineTranslator translator(
-      {.program = program, .variant = variant, .device = *device}, options.search,
-      batchFor(*device, options.batchSize),
-      [&](std::string_view message) { printError(fmt::format("{}: {}\n", name, message)); });
-  const std::optional<GpuStatus> gpu = device->gpuStatus();
+  InputLines input(options.input);
+  std::vector<const Input *> inputs{&input.file()};
+  std::optional<InputLines> translations;
+  if (options.score)
+    inputs.push_back(&translations.emplace(*options.score).file());
+  Output output(options.output, inputs);
+
+  Session session(program, options.session);
+  if (!translations)
+    session.prepare(options.translate.search);
+  const Model &model = session.model();
+  const std::optional<GpuStatus> gpu = model.device.gpuStatus();
   const auto ready = Clock::now();
-  const Totals totals = translator.translate(input, output);
-  output.commit();
+  const bool succeeded = work(session, name, options, input, translations, output);
 
   if (options.stats) {
-    printStats(totals, ready - start, Clock::now() - ready, options.threads, variant);
+    printStats(session.totals(), ready - start, Clock::now() - ready, session.threads(),
+               model.variant);
     if (gpu)
-      printTraffic(*gpu, *device->gpuStatus());
+      printTraffic(*gpu, *model.device.gpuStatus());
   }
-  return totals.failedLines == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+  return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 } // namespace

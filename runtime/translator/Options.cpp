@@ -1,7 +1,5 @@
 #include "runtime/translator/Options.h"
 
-#include "runtime/core/Cores.h"
-
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
@@ -32,27 +30,40 @@ void addFlags(CLI::App &app, TranslatorOptions &options) {
       ->type_name("FILE");
   app.add_option("-o,--output", options.output, "Write this file, not standard output")
       ->type_name("FILE");
-  app.add_option("-b,--beam-size", options.search.beamSize,
+  app.add_option("-b,--beam-size", options.translate.search.beamSize,
                  "Hypotheses kept for a sentence (4); 1 is greedy search")
       ->type_name("N")
       ->check(between(1, maxBeamSize));
-  app.add_option("--length-penalty", options.search.lengthPenalty,
+  app.add_option("--length-penalty", options.translate.search.lengthPenalty,
                  "Higher values favour longer translations (1)")
       ->type_name("X")
       ->check(between(-maxLengthPenalty, maxLengthPenalty));
   app.add_option(
-         "--batch-size", options.batchSize,
+         "--batch-size", options.session.batchSize,
          "Most sentences in flight (32 a thread; 256 or 512 on a GPU); 1 gives the lowest latency")
       ->type_name("N")
-      ->check(between(1, maxCount));
-  app.add_option("--threads", options.threads, "Most cores to use (all that are available)")
+      ->check(between(1, maxBatchSize));
+  app.add_option("--threads", options.session.threads, "Most cores to use (all that are available)")
       ->type_name("N")
       ->check(between(1, maxCount));
-  app.add_option("--max-length", options.search.maxLength,
-                 "Most output tokens for a sentence (3 x its source tokens + 16)")
+  app.add_option("--max-length", options.translate.search.maxLength,
+                 "Most output tokens for a sentence (grows with the source)")
       ->type_name("N")
       ->check(between(1, maxCount));
-  app.add_flag("--raw")->description("Give each line to the tokenizer as it is (the only mode)");
+  app.add_flag("--raw", options.translate.raw,
+               "Give each line to the tokenizer as it is: no splitting, protection or retry");
+  CLI::Option *nBest =
+      app.add_option("--n-best", options.translate.search.nBest,
+                     "Write up to N translations of each line, as: number, score, text")
+          ->type_name("N")
+          ->check(between(1, maxBeamSize));
+  app.add_flag("--json")->description(
+      "Write an object for each line, with its scores and warnings");
+  app.add_option("--score", options.score,
+                 "Do not translate, but write the log-probability of each line of this file")
+      ->type_name("FILE")
+      ->excludes(nBest);
+  app.add_flag("--strict", options.strict, "End with status 1 if any line has a warning");
   app.add_flag("--stats", options.stats, "Report counts and speed on standard error");
   app.add_flag("--about", options.about, "Describe the model and the code that would run");
   app.set_version_flag("--version", "heddle " HEDDLE_VERSION, "Print the version");
@@ -60,25 +71,39 @@ void addFlags(CLI::App &app, TranslatorOptions &options) {
              "Exit status: 0 done, 1 failed for some or all lines, 2 wrong usage.");
 }
 
+/// Settles what depends on more than one flag.
+void reconcile(const CLI::App &app, TranslatorOptions &options) {
+  SearchOptions &search = options.translate.search;
+  if (app.count("--beam-size") == 0)
+    search.beamSize = std::max(search.beamSize, search.nBest);
+  if (search.nBest > search.beamSize)
+    throw CLI::ValidationError("--n-best", fmt::format("{} is more than the beam size, {}",
+                                                       search.nBest, search.beamSize));
+  if (options.score == "-" && options.input == "-")
+    throw CLI::ValidationError("--score",
+                               "standard input already has the sources; give them with --input");
+  if (app.count("--json") > 0)
+    options.format = Format::Json;
+  else if (app.count("--n-best") > 0)
+    options.format = Format::Ranked;
+}
+
 } // namespace
 
 std::variant<TranslatorOptions, ExitStatus> parseOptions(const std::string &name, int argc,
                                                          const char *const *argv) {
   TranslatorOptions options;
-  CLI::App app("Translates UTF-8 text, one line out for each line in.", name);
+  CLI::App app("Translates text, one line out for each line in.", name);
   addFlags(app, options);
   try {
     app.parse(argc, argv);
+    reconcile(app, options);
   } catch (const CLI::Success &request) {
     return ExitStatus{app.exit(request)};
   } catch (const CLI::ParseError &error) {
     fmt::print(stderr, "{0}: error: {1}\nTry '{0} --help'.\n", name, error.what());
     return ExitStatus{wrongUsage};
   }
-
-  // Threads beyond the cores would only take turns, and each would bring its own caches.
-  const int cores = availableCores();
-  options.threads = options.threads > 0 ? std::min(options.threads, cores) : cores;
   return options;
 }
 

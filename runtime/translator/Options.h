@@ -1,7 +1,9 @@
 #pragma once
 
-#include "runtime/search/Search.h"
+#include "runtime/pipeline/Session.h"
+#include "runtime/translator/Records.h"
 
+#include <optional>
 #include <string>
 #include <variant>
 
@@ -10,10 +12,12 @@ namespace heddle::runtime {
 struct TranslatorOptions {
   /// "-" is the standard stream.
   std::string input = "-", output = "-";
-  SearchOptions search;
-  /// With 0 it suits the device.
-  int batchSize = 0;
-  int threads = 0;
+  /// The translations to rate, in place of translating.
+  std::optional<std::string> score;
+  SessionOptions session;
+  TranslateOptions translate;
+  Format format = Format::Plain;
+  bool strict = false;
   bool stats = false;
   bool about = false;
 };
@@ -23,7 +27,7 @@ struct ExitStatus {
   int value;
 };
 
-/// Reads the translator's flags, and fills in the defaults that depend on the machine.
+/// Reads the translator's flags.
 std::variant<TranslatorOptions, ExitStatus> parseOptions(const std::string &name, int argc,
                                                          const char *const *argv);
 

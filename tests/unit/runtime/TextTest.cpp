@@ -91,8 +91,15 @@ TEST(LineSplitter, IsTheSameHoweverTheBytesArrive) {
     EXPECT_THAT(split("\ufeffone\r\n\r\nt\rwo\nend", chunk),
                 ElementsAre("one", "", "t\rwo", "end"));
     EXPECT_THAT(split("\ufeff", chunk), ElementsAre());
-    for (const std::string &utf16 : {"\xff\xfeH\0"s, "\xfe\xff\0H"s, "H\0i\0"s, "\0H\0i"s})
-      EXPECT_THROW(split(utf16, chunk), Error);
+  }
+}
+
+TEST(LineSplitter, ReadsUtf16OnlyWithItsMark) {
+  for (const std::size_t chunk : {1, 3, 100}) {
+    EXPECT_THAT(split("\xff\xfe\xe9\0\r\0\n\0\x3d\xd8\x00\xde"s, chunk), ElementsAre("é", "😀"));
+    EXPECT_THAT(split("\xfe\xff\x01\x0a\0\n\xd8\x3d\0x\0"s, chunk), ElementsAre("Ċ", "\xffx\xff"));
+    for (const std::string &other : {"H\0i\0"s, "\0H\0i"s, "\xff\xfe\0\0H\0\0\0"s})
+      EXPECT_THROW(split(other, chunk), Error);
   }
 }
 

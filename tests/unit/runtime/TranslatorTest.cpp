@@ -98,7 +98,7 @@ TEST_F(Translator, EndsQuietlyWhenThePipeCloses) {
 
 TEST_F(Translator, AFailedRunLeavesEarlierFilesAlone) {
   folder.write("files/old", "5\n");
-  folder.write("utf16", "\xff\xfe");
+  folder.write("utf16", std::string("H\0i\0", 4));
   for (const auto &[script, reason] : std::vector<std::pair<std::string, std::string>>{
            {"translate -i files/old -o files/../files/old", "also the input"},
            {"translate -o files/old <files/old", "also the input"},

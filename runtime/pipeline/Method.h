@@ -1,0 +1,47 @@
+#pragma once
+
+#include "runtime/pipeline/Results.h"
+#include "runtime/search/Search.h"
+
+#include <functional>
+#include <list>
+#include <string>
+
+namespace heddle::runtime {
+
+struct Passage;
+using Passages = std::list<Passage>;
+
+/// A stretch of a line's output. Either it is final, or it waits for a search.
+struct Passage {
+  /// A final passage that no search went into.
+  static Passage copy(std::string text, std::vector<Notice> notices = {}) {
+    return {.alternatives = {{.text = std::move(text)}}, .notices = std::move(notices)};
+  }
+
+  [[nodiscard]] bool isFinal() const { return !resume; }
+
+  /// Best first.
+  std::vector<Alternative> alternatives = {};
+  std::vector<Notice> notices = {};
+
+  Sequence source = {};
+  Constraints constraints = {};
+  /// Given what the search found, makes the passages that take this one's place.
+  std::function<Passages(const Outcome &)> resume = {};
+};
+
+/// A way to translate a line, as a plan of searches that it revises as their results come in. It
+/// keeps no state between lines, so a line's result cannot depend on another's.
+class Method {
+public:
+  Method() = default;
+  virtual ~Method() = default;
+  Method(const Method &) = delete;
+  Method &operator=(const Method &) = delete;
+
+  /// `line` may be ill-formed UTF-8. The passages must not outlive the method.
+  [[nodiscard]] virtual Passages plan(std::string line) const = 0;
+};
+
+} // namespace heddle::runtime

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "runtime/pipeline/Method.h"
+#include "runtime/text/Tokenizer.h"
+
+namespace heddle::runtime {
+
+/// The usual recipe: tokenize the line, search once, detokenize.
+class RawMethod final : public Method {
+public:
+  RawMethod(const heddle_program &program, const Tokenizer &tokenizer)
+      : program(program), tokenizer(tokenizer) {}
+
+  [[nodiscard]] Passages plan(std::string line) const override;
+
+private:
+  [[nodiscard]] Passage conclude(const Outcome &outcome) const;
+  [[nodiscard]] Alternative spell(const Hypothesis &hypothesis) const;
+
+  const heddle_program &program;
+  const Tokenizer &tokenizer;
+};
+
+} // namespace heddle::runtime

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "runtime/pipeline/Method.h"
+#include "runtime/text/Coverage.h"
+#include "runtime/text/Language.h"
+#include "runtime/text/ProtectedText.h"
+
+#include <memory>
+#include <variant>
+
+namespace heddle::runtime {
+
+/// Gives the model one clean sentence at a time, copies the rest, and checks what comes back, so
+/// that nothing is lost or invented without a notice. docs/text.md has the rules.
+///
+/// Each remedy either uses up an option or makes the text shorter, so every line comes to an end.
+class SentenceMethod final : public Method {
+public:
+  /// With a `maxLength` of 0, the limit on a translation follows its source.
+  SentenceMethod(const heddle_program &program, const Tokenizer &tokenizer,
+                 const Coverage &coverage, LanguagePair pair, int maxLength);
+
+  [[nodiscard]] Passages plan(std::string line) const override;
+
+private:
+  /// One try at a sentence, or at a fragment of one.
+  struct Attempt {
+    std::shared_ptr<const ProtectedText> line;
+    /// A part of the line's text.
+    Text text;
+    bool isFragment = false;
+    int standInStyle = 0;
+    bool bansUnknown = false;
+  };
+  enum class Flaw : std::uint8_t { UnknownToken, Runaway, Omission, LostSpan };
+
+  [[nodiscard]] Passages divide(const Attempt &whole, const std::vector<Text> &parts) const;
+  [[nodiscard]] Passages begin(const Attempt &attempt) const;
+  [[nodiscard]] Passages conclude(const Attempt &attempt, const Outcome &outcome) const;
+  [[nodiscard]] std::variant<std::u32string, Flaw> read(const Attempt &attempt,
+                                                        const Hypothesis &hypothesis) const;
+  [[nodiscard]] Passages remedy(Attempt attempt, Flaw flaw) const;
+  [[nodiscard]] Passages halveOrCopy(Attempt attempt, std::string_view reason) const;
+
+  const heddle_program &program;
+  const Tokenizer &tokenizer;
+  const Coverage &coverage;
+  LanguagePair pair;
+  int maxLength;
+  /// The tokens of the prefix and the end, which every source has.
+  std::int64_t overhead;
+};
+
+} // namespace heddle::runtime

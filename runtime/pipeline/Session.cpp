@@ -1,0 +1,279 @@
+#include "runtime/pipeline/Session.h"
+
+#include "runtime/core/Cores.h"
+#include "runtime/core/Isa.h"
+#include "runtime/devices/OpenDevice.h"
+#include "runtime/pipeline/Intake.h"
+#include "runtime/pipeline/RawMethod.h"
+#include "runtime/pipeline/Scorer.h"
+#include "runtime/pipeline/Searcher.h"
+#include "runtime/pipeline/SentenceMethod.h"
+
+#include <atomic>
+
+namespace heddle::runtime {
+namespace {
+
+/// Runs a check of the caller's arguments.
+template <class Check>
+auto blameCaller(const Check &check) {
+  try {
+    return check();
+  } catch (const Error &error) {
+    throw InvalidArgument("{}", error.what());
+  }
+}
+
+void checkCounts(std::size_t sources, std::size_t targets) {
+  if (sources != targets)
+    throw InvalidArgument("there are {} sources but {} translations", sources, targets);
+}
+
+int chooseThreads(const SessionOptions &options) {
+  if (options.threads < 0)
+    throw InvalidArgument("the thread count is {}, and cannot be negative", options.threads);
+  if (options.batchSize < 0 || options.batchSize > maxBatchSize)
+    throw InvalidArgument("the batch size is {}, and must be from 0 to {}", options.batchSize,
+                          maxBatchSize);
+  // Threads beyond the cores would only take turns, and each would bring its own caches.
+  const int cores = availableCores();
+  return options.threads > 0 ? std::min(options.threads, cores) : cores;
+}
+
+/// The value of a line of the program's description, or nothing.
+std::string_view describe(const heddle_program &program, std::string_view name) {
+  for (std::string_view rest = asText(program.about); !rest.empty();) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    if (line.starts_with(name) && line.substr(name.size()).starts_with(": "))
+      return line.substr(name.size() + 2);
+    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+  }
+  return {};
+}
+
+/// Whether a line is plain text. A second sentence would lack the task prefix of the first.
+bool readsPlainText(const heddle_program &program) {
+  return program.tokenizer.size > 0 && describe(program, "task prefix").empty();
+}
+
+/// The lines of some texts, one text after another.
+class TextLines final : public LineSource {
+public:
+  explicit TextLines(std::span<const std::string_view> texts) : texts(texts) {}
+
+  [[nodiscard]] int descriptor() const override { return -1; }
+
+  std::optional<std::vector<Line>> read() override {
+    if (next == texts.size())
+      return std::nullopt;
+    std::vector<Line> lines = blameCaller([&] {
+      LineSplitter splitter;
+      std::vector<Line> all = splitter.feed(texts[next]);
+      std::ranges::move(splitter.finish(), std::back_inserter(all));
+      return all;
+    });
+    owners.insert(owners.end(), lines.size(), next++);
+    return lines;
+  }
+
+  /// For each line that has been read and is not finished, the index of its text.
+  std::deque<std::size_t> owners;
+
+private:
+  std::span<const std::string_view> texts;
+  std::size_t next = 0;
+};
+
+} // namespace
+
+struct Session::State {
+  State(const heddle_program &program, const SessionOptions &options)
+      : program(program), threads(chooseThreads(options)), variant(chooseVariant(program)),
+        device(openDevice(program, variant, threads)),
+        model{.program = program, .variant = variant, .device = *device},
+        tokenizer(Tokenizer::create(program)), searcher(model, options.batchSize) {
+    if (readsPlainText(program))
+      coverage.emplace(*tokenizer);
+  }
+
+  void checkCancelled() const {
+    if (cancelled)
+      throw Cancelled();
+  }
+
+  /// Runs `work`, and leaves no search of it behind if it throws.
+  template <class Work>
+  void search(const SearchOptions &options, const Work &work) {
+    cancelled = false;
+    blameCaller([&] { checkOptions(options); });
+    searcher.configure(options);
+    try {
+      work();
+    } catch (...) {
+      searcher.abandon();
+      throw;
+    }
+  }
+
+  [[nodiscard]] std::unique_ptr<Method> methodFor(const TranslateOptions &options) const {
+    if (options.raw || !coverage)
+      return std::make_unique<RawMethod>(program, *tokenizer);
+    return std::make_unique<SentenceMethod>(program, *tokenizer, *coverage,
+                                            LanguagePair::named(describe(program, "pair")),
+                                            options.search.maxLength);
+  }
+
+  void translate(LineSource &source, const TranslateOptions &options,
+                 const std::function<void(LineQueue &)> &flush);
+
+  /// Begins a call that uses the forward pass, for which most sessions never need memory.
+  Scorer &beginScoring() {
+    cancelled = false;
+    return scorer ? *scorer : scorer.emplace(model, *tokenizer, [this] { checkCancelled(); });
+  }
+
+  const heddle_program &program;
+  int threads;
+  const heddle_variant &variant;
+  std::unique_ptr<Device> device;
+  Model model;
+  std::unique_ptr<Tokenizer> tokenizer;
+  /// Only if the model reads plain text.
+  std::optional<Coverage> coverage;
+  std::optional<Scorer> scorer;
+  Searcher searcher;
+  std::atomic<bool> cancelled = false;
+};
+
+void Session::State::translate(LineSource &source, const TranslateOptions &options,
+                               const std::function<void(LineQueue &)> &flush) {
+  search(options.search, [&] {
+    const std::unique_ptr<Method> method = methodFor(options);
+    LineQueue queue(*method, options.search.nBest, searcher.batchSize());
+    Intake intake(source);
+    while (!intake.exhausted() || !queue.empty()) {
+      const bool hasRoom = !queue.full();
+      if (!(hasRoom && intake.ready()) && searcher.wait(hasRoom ? intake.descriptor() : -1))
+        intake.read();
+      // All that is at hand goes in together, so that it is shared out evenly among the lanes.
+      while (!cancelled && !queue.full() && intake.ready())
+        intake.moveOneTo(queue);
+      for (const auto &[id, outcome] : searcher.collect())
+        queue.complete(id, outcome);
+      searcher.submit(queue.takeRequests());
+      flush(queue);
+      checkCancelled();
+    }
+  });
+}
+
+Session::Session(const heddle_program &program, const SessionOptions &options)
+    : state(std::make_unique<State>(program, options)) {}
+
+Session::~Session() = default;
+
+std::vector<TextResult> Session::translate(std::span<const std::string_view> texts,
+                                           const TranslateOptions &options,
+                                           const TextHandler &onText) {
+  std::vector<TextResult> results(texts.size());
+  TextLines source(texts);
+  const auto onPart = [&](std::string_view part) {
+    state->checkCancelled();
+    results[source.owners.front()].text += part;
+    if (onText && !part.empty())
+      onText(source.owners.front(), part);
+  };
+  const auto onLine = [&](LineResult line) {
+    onPart(line.ending);
+    results[source.owners.front()].lines.push_back(std::move(line));
+    source.owners.pop_front();
+  };
+  state->translate(source, options, [&](LineQueue &queue) { queue.flush(onPart, onLine); });
+  return results;
+}
+
+void Session::translate(LineSource &source, const TranslateOptions &options,
+                        const LineHandler &onLines) {
+  state->translate(source, options, [&](LineQueue &queue) {
+    std::vector<LineResult> lines;
+    queue.flush([](std::string_view) {},
+                [&](LineResult line) { lines.push_back(std::move(line)); });
+    if (!lines.empty())
+      onLines(lines);
+  });
+}
+
+std::vector<std::vector<Hypothesis>> Session::translateTokens(std::span<const Sequence> sources,
+                                                              const SearchOptions &options) {
+  std::vector<Request> requests;
+  for (const Sequence &source : sources) {
+    blameCaller([&] { checkSequence(state->program, HEDDLE_SOURCE, source); });
+    requests.push_back({.id = std::ssize(requests), .source = source});
+  }
+  std::vector<std::vector<Hypothesis>> results(sources.size());
+  state->search(options, [&] {
+    state->searcher.submit(std::move(requests));
+    for (std::size_t done = 0; done < sources.size();) {
+      state->searcher.wait(-1);
+      for (auto &[id, outcome] : state->searcher.collect()) {
+        results[id] = std::move(outcome.runnersUp);
+        results[id].insert(results[id].begin(), outcome);
+        ++done;
+      }
+      state->checkCancelled();
+    }
+  });
+  return results;
+}
+
+std::vector<Score> Session::score(std::span<const std::string_view> sources,
+                                  std::span<const std::string_view> targets) {
+  checkCounts(sources.size(), targets.size());
+  return state->beginScoring().scoreTexts(sources, targets);
+}
+
+std::vector<Score> Session::scoreTokens(std::span<const Sequence> sources,
+                                        std::span<const Sequence> targets) {
+  checkCounts(sources.size(), targets.size());
+  Scorer &scorer = state->beginScoring();
+  for (std::size_t i = 0; i < sources.size(); ++i)
+    blameCaller([&] { scorer.check(sources[i], targets[i]); });
+  return scorer.score(sources, targets);
+}
+
+std::vector<float> Session::logits(const Sequence &source, const Sequence &target) {
+  Scorer &scorer = state->beginScoring();
+  blameCaller([&] { scorer.check(source, target); });
+  return scorer.logits({&source, 1}, {&target, 1});
+}
+
+Sequence Session::tokenize(std::string_view text, heddle_domain side) const {
+  if (text.size() > maxLineBytes)
+    throw InvalidArgument("{}", Notice::lineTooLong().message);
+  return blameCaller([&] {
+    return side == HEDDLE_SOURCE ? state->tokenizer->encode(text)
+                                 : state->tokenizer->encodeBare(text);
+  });
+}
+
+std::string Session::detokenize(std::span<const Token> target) const {
+  return blameCaller([&] {
+    for (const Token &token : target)
+      checkSequence(state->program, HEDDLE_TARGET, {&token, 1});
+    return state->tokenizer->decode(target);
+  });
+}
+
+void Session::cancel() noexcept {
+  state->cancelled = true;
+  state->searcher.wake();
+}
+
+void Session::prepare(const SearchOptions &options) {
+  state->search(options, [] {});
+}
+const Model &Session::model() const { return state->model; }
+int Session::threads() const { return state->threads; }
+const Totals &Session::totals() const { return state->searcher.totals(); }
+
+} // namespace heddle::runtime

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "runtime/text/Tokenizer.h"
+#include "runtime/text/Unicode.h"
+
+#include <bitset>
+#include <string>
+
+namespace heddle::runtime {
+
+/// Which characters get through a tokenizer with their meaning. It finds out by trying them.
+class Coverage {
+public:
+  explicit Coverage(const Tokenizer &tokenizer);
+
+  /// Whether the model can read `word` as `spell` writes it. It cannot if a character would become
+  /// the unknown token, vanish, or turn into something else, as ³ does into 3.
+  [[nodiscard]] bool covers(Text word) const;
+  /// `text` in UTF-8, with plain typography where the tokenizer lacks the fine: ' for ’.
+  [[nodiscard]] std::string spell(Text text) const;
+
+private:
+  [[nodiscard]] bool comesBack(char32_t c) const;
+
+  const Tokenizer &tokenizer;
+  std::bitset<128> ascii;
+};
+
+} // namespace heddle::runtime

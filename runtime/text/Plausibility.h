@@ -1,0 +1,20 @@
+#pragma once
+
+#include "runtime/text/Unicode.h"
+
+namespace heddle::runtime {
+
+enum class Length : std::uint8_t {
+  Plausible,
+  /// Short for its source, which is itself so short that this may be right: "Danke."
+  Curt,
+  /// Something has been left out.
+  TooShort,
+  /// Something has been repeated or made up.
+  TooLong,
+};
+
+/// Compares characters, since a vocabulary that favours one language distorts counts of tokens.
+Length judgeLength(Text source, Text translation);
+
+} // namespace heddle::runtime

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "runtime/text/Language.h"
+
+#include <vector>
+
+/// Finds what there is to translate in a ProtectedText. Each function gives parts of its argument,
+/// in order, and all that lies around them is to be copied.
+namespace heddle::runtime {
+
+/// The sentences that have words, without the spaces, bullets, emoji and markup at their edges.
+/// None reaches across a tab, a CR or another separator.
+std::vector<Text> findSentences(Text line, const Language &language);
+
+/// The two halves of `sentence`, cut where it does the least harm; or one, if the other has no
+/// words; or none, if there is nowhere to cut.
+std::vector<Text> halve(Text sentence, const Language &language);
+
+/// The words between the atoms of `sentence`.
+std::vector<Text> betweenAtoms(Text sentence);
+
+/// How often a full stop or the like is followed by more text.
+std::size_t countInnerStops(Text text);
+
+} // namespace heddle::runtime

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "runtime/pipeline/Session.h"
+#include "runtime/translator/Records.h"
+#include "runtime/translator/Reporter.h"
+
+/// What a translator can be asked to do with its input. Both throw Error if the whole run fails.
+namespace heddle::runtime {
+
+void translateLines(Session &session, InputLines &input, const TranslateOptions &options,
+                    Format format, Reporter &reporter);
+
+/// Rates each line of `translations` against the same line of `input`.
+void scoreLines(Session &session, InputLines &input, InputLines &translations, Format format,
+                Reporter &reporter);
+
+} // namespace heddle::runtime
