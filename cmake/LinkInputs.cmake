@@ -1,5 +1,5 @@
 # The target heddle_link_inputs gathers the linker and all that it reads in HEDDLE_RESOURCES, so
-# that heddle needs no C++ toolchain to link a translator.
+# that heddle needs no C++ toolchain to link a translator or a library.
 
 add_library(heddle_halide_hooks OBJECT ${PROJECT_SOURCE_DIR}/compiler/codegen/support/HalideHooks.cpp)
 target_include_directories(heddle_halide_hooks SYSTEM PRIVATE
@@ -15,11 +15,14 @@ endfunction()
 file(MAKE_DIRECTORY ${HEDDLE_RESOURCES})
 set(system_files crt1.o crti.o crtbeginT.o crtend.o crtn.o
                  libc.a libgcc.a libgcc_eh.a libm.a libstdc++.a)
+# For what is linked dynamically: shared libraries, and translators for GPUs.
+list(APPEND system_files crtbeginS.o crtendS.o libc.so.6 libc_nonshared.a libm.so.6)
 if(CMAKE_CROSSCOMPILING)
   set(target_flag --target=${CMAKE_CXX_COMPILER_TARGET})
+  list(APPEND system_files ld-linux-aarch64.so.1)
 else()
-  # Only translators for GPUs are linked dynamically, and one linker serves every architecture.
-  list(APPEND system_files ld-linux-x86-64.so.2 libc.so.6 libc_nonshared.a libm.so.6)
+  list(APPEND system_files ld-linux-x86-64.so.2)
+  # One linker serves every architecture.
   find_program(HEDDLE_LLD ld.lld HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
   file(CREATE_LINK ${HEDDLE_LLD} ${HEDDLE_RESOURCES}/ld.lld SYMBOLIC)
 endif()
@@ -35,6 +38,9 @@ foreach(name ${system_files})
   heddle_link_input(${name} ${path})
 endforeach()
 
+heddle_link_input(Api.h ${PROJECT_SOURCE_DIR}/runtime/api/Api.h)
+heddle_link_input(libheddle_api.a $<TARGET_FILE:heddle_api>)
+heddle_link_input(libheddle_library.a $<TARGET_FILE:heddle_library>)
 heddle_link_input(halide-hooks.o $<TARGET_OBJECTS:heddle_halide_hooks> heddle_halide_hooks)
 heddle_link_input(libheddle_runtime.a $<TARGET_FILE:heddle_runtime>)
 heddle_link_input(libheddle_translator.a $<TARGET_FILE:heddle_translator>)

@@ -26,14 +26,18 @@ target_precompile_headers(heddle_kernels PRIVATE
 add_library(heddle_compiler STATIC
   Compiler.cpp
   Isa.cpp
+  codegen/Archive.cpp
   codegen/HostFunctions.cpp
   codegen/HostProgram.cpp
+  codegen/Library.cpp
   codegen/Link.cpp
   codegen/MachineCode.cpp
   codegen/Scratch.cpp
   codegen/WeightImage.cpp)
 target_link_libraries(heddle_compiler PUBLIC heddle_transforms PRIVATE heddle_kernels heddle_runtime)
 heddle_precompile_mlir(heddle_compiler)
+set_source_files_properties(codegen/Library.cpp PROPERTIES
+  COMPILE_DEFINITIONS HEDDLE_VERSION="${PROJECT_VERSION}")
 
 add_dependencies(heddle_compiler heddle_link_inputs)
 

@@ -2,6 +2,7 @@
 
 #include "compiler/codegen/HostCode.h"
 #include "compiler/codegen/Kernels.h"
+#include "compiler/codegen/Library.h"
 #include "compiler/codegen/Link.h"
 #include "compiler/codegen/MachineCode.h"
 #include "compiler/codegen/Scratch.h"
@@ -66,8 +67,12 @@ public:
                              embed("about", model.about)};
     compileHost(compileKernels(), payload);
     report("linking", 0, 1);
-    link(objects, options, scratch.file("link.log"), scratch.file("linked"));
-    install(scratch.file("linked"), output);
+    if (isLibrary(options.artifact)) {
+      writeLibrary(objects, options, scratch, output);
+    } else {
+      link(objects, options, scratch.file("link.log"), scratch.file("linked"));
+      install(scratch.file("linked"), output);
+    }
     report("linking", 1, 1);
   }
 
@@ -86,7 +91,7 @@ private:
     const FirstError error(module.getContext());
     mlir::PassManager passes(module.getContext());
     buildPipeline(passes, {.quantize = options.precision == Precision::Int8,
-                           .keepForward = options.artifact == Artifact::Program});
+                           .keepForward = options.artifact != Artifact::Listings});
     Snapshots snapshots;
     if (!options.keepIr.empty()) {
       if (std::error_code failure; !fs::create_directories(kept("kernels"), failure) && failure)
@@ -99,7 +104,8 @@ private:
       writeFile(kept(name), text);
     if (!ok)
       throw Error("{}", error.message());
-    if (options.artifact == Artifact::Translator && !module.lookupSymbol("encode"))
+    if ((options.artifact == Artifact::Translator || isLibrary(options.artifact)) &&
+        !module.lookupSymbol("encode"))
       throw Error("the model's logits do not depend on its source, so it cannot translate");
   }
 

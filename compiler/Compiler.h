@@ -19,9 +19,17 @@ enum class Artifact : std::uint8_t {
   /// A shared object that defines `heddle_compiled_program`, `forward` included, and has no
   /// runtime: for checking compiled code from the process that compiled it.
   Program,
+  /// A shared library with the C API, and beside it its header and pkg-config file.
+  Library,
+  /// The same as an archive.
+  StaticLibrary,
   /// Only the IR and the kernels' listings in `keepIr`, for instruction sets of any architectures.
   Listings,
 };
+
+constexpr bool isLibrary(Artifact artifact) {
+  return artifact == Artifact::Library || artifact == Artifact::StaticLibrary;
+}
 
 struct CompileOptions {
   Artifact artifact = Artifact::Translator;

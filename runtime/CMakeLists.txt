@@ -1,3 +1,4 @@
+add_subdirectory(api)
 add_subdirectory(formats)
 
 add_library(heddle_runtime STATIC

@@ -41,6 +41,32 @@ static std::vector<std::string> commandFor(const std::vector<fs::path> &objects,
   file(options.resources / "ld.lld");
   if (isa.architecture == Architecture::AArch64)
     flags({"--fix-cortex-a53-843419"});
+  if (isLibrary(options.artifact)) {
+    const bool isShared = options.artifact == Artifact::Library;
+    flags({"-o", output});
+    if (isShared) {
+      flags({"-shared", "--no-undefined", "--gc-sections", "--eh-frame-hdr", "--discard-all",
+             "-znoexecstack", "-znow"});
+      // All of it, or libc's versions of the functions that it replaces would win.
+      flags({"--whole-archive"});
+      resources({"crti.o", "crtbeginS.o", "libheddle_library.a"});
+      flags({"--no-whole-archive"});
+    } else {
+      // Groups would be merged with the application's, which may be of another C++ library.
+      flags({"--relocatable", "--force-group-allocation"});
+      resources({"libheddle_library.a"});
+    }
+    command.insert(command.end(), objects.begin(), objects.end());
+    resources({"halide-hooks.o", "libheddle_api.a", "libheddle_runtime.a", "libsentencepiece.a",
+               "libstdc++.a", "libgcc.a"});
+    if (isShared)
+      resources(
+          {"libgcc_eh.a", "libm.so.6", "libc.so.6", "libc_nonshared.a",
+           isa.architecture == Architecture::X86 ? "ld-linux-x86-64.so.2" : "ld-linux-aarch64.so.1",
+           "crtendS.o", "crtn.o"});
+    return command;
+  }
+
   flags({"-o", output, "--gc-sections", "--eh-frame-hdr", "-z", "noexecstack"});
   if (options.artifact == Artifact::Program) {
     flags({"-shared", "-Bsymbolic"});
@@ -65,8 +91,9 @@ static std::vector<std::string> commandFor(const std::vector<fs::path> &objects,
 }
 
 void link(const std::vector<fs::path> &objects, const CompileOptions &options, const fs::path &log,
-          const fs::path &output) {
-  const std::vector<std::string> command = commandFor(objects, options, output);
+          const fs::path &output, const std::vector<std::string> &extraFlags) {
+  std::vector<std::string> command = commandFor(objects, options, output);
+  llvm::append_range(command, extraFlags);
   std::string failure;
   if (llvm::sys::ExecuteAndWait(command.front(), llvm::to_vector_of<llvm::StringRef>(command),
                                 std::nullopt, {{"", log.native(), log.native()}}, 0, 0,

@@ -43,8 +43,10 @@ void install(const fs::path &file, const fs::path &output) {
     if (error)
       throw Error("cannot write {}: {}", output.string(), error.message());
   };
+  const sys::perms mode =
+      sys::can_execute(file.native()) ? sys::all_all : sys::all_read | sys::all_write;
   // Beside the output, so that the last step is a rename.
-  auto partial = sys::TempFile::create(output.native() + ".%%%%%%.partial", sys::all_all);
+  auto partial = sys::TempFile::create(output.native() + ".%%%%%%.partial", mode);
   check(errorToErrorCode(partial.takeError()));
   if (const std::error_code error = sys::copy_file(file.native(), partial->FD)) {
     consumeError(partial->discard());

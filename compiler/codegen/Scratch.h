@@ -23,7 +23,7 @@ private:
 /// Throws Error.
 void writeFile(const std::filesystem::path &path, std::string_view bytes);
 
-/// Copies the executable `file` to `output`, which until then stays as it was. Throws Error.
+/// Copies `file` to `output`, which until then stays as it was. Throws Error.
 void install(const std::filesystem::path &file, const std::filesystem::path &output);
 
 } // namespace heddle

@@ -44,7 +44,7 @@ Buffer CpuDevice::allocate(std::size_t size, Use use) {
   void *mapping = mmap(nullptr, size + hugePage, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (mapping == MAP_FAILED)
-    throw Error("out of memory: cannot reserve {} MiB", size >> 20);
+    throw OutOfMemory("out of memory: cannot reserve {} MiB", size >> 20);
 
   const auto base = std::bit_cast<heddle_address>(mapping);
   const heddle_address start = roundUpToHugePage(base);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/Program.h"
+#include "runtime/core/Error.h"
 
 #include <cstddef>
 #include <cstdint>
@@ -12,6 +13,12 @@
 namespace heddle::runtime {
 
 class Buffer;
+
+/// A device has too little memory for a buffer.
+class OutOfMemory : public Error {
+public:
+  using Error::Error;
+};
 
 /// The state of a device that has memory of its own.
 struct GpuStatus {

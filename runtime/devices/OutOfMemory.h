@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/core/Error.h"
+#include "runtime/core/Device.h"
 
 #include <cstddef>
 #include <string_view>
@@ -12,9 +12,9 @@ constexpr std::size_t mebibytes(std::size_t bytes) { return (bytes + (1 << 20) -
 
 [[noreturn]] inline void throwOutOfMemory(std::string_view device, std::size_t wanted,
                                           std::size_t available) {
-  throw Error("too little memory on {}: {} MiB more are wanted, and {} MiB are available; a "
-              "smaller batch, beam or length limit needs less",
-              device, mebibytes(wanted), available >> 20);
+  throw OutOfMemory("too little memory on {}: {} MiB more are wanted, and {} MiB are available; a "
+                    "smaller batch, beam or length limit needs less",
+                    device, mebibytes(wanted), available >> 20);
 }
 
 } // namespace heddle::runtime

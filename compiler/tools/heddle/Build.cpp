@@ -1,6 +1,7 @@
 #include "compiler/tools/heddle/Build.h"
 
 #include "compiler/Isa.h"
+#include "compiler/codegen/Library.h"
 #include "compiler/codegen/Link.h"
 #include "frontend/LoadModel.h"
 
@@ -13,6 +14,14 @@ namespace heddle {
 namespace {
 
 namespace fs = std::filesystem;
+
+Artifact artifactNamed(std::string_view emit) {
+  if (emit == "library")
+    return Artifact::Library;
+  if (emit == "static-library")
+    return Artifact::StaticLibrary;
+  return Artifact::Translator;
+}
 
 /// Whether `path` is the definition, or a file of the kind that a model folder is read for.
 bool isInput(const fs::path &path, const BuildFlags &flags) {
@@ -37,6 +46,8 @@ void checkOutput(const fs::path &output, const BuildFlags &flags) {
     throw Error("cannot write {}: it is part of the model", output.string());
   if (!status_known(status))
     throw Error("cannot write {}: {}", output.string(), unreadable.message());
+  if (isLibrary(artifactNamed(flags.emit)))
+    checkLibraryOutput(output);
 
   // Only trying will tell: access() lets root write anywhere.
   std::string probe = absolute(output).replace_filename(".heddle-XXXXXX");
@@ -52,6 +63,7 @@ void checkOutput(const fs::path &output, const BuildFlags &flags) {
 fs::path ownPath() { return fs::read_symlink("/proc/self/exe"); }
 
 Build::Build(const BuildFlags &flags, Reporter &reporter) {
+  options.artifact = artifactNamed(flags.emit);
   options.precision = flags.precision == "f32" ? Precision::F32 : Precision::Int8;
   options.isas = isasFor(flags.target, flags.device);
   options.keepIr = flags.keepIr;
@@ -82,6 +94,11 @@ void build(const BuildFlags &flags, const fs::path &output, Reporter &reporter) 
   Build job(flags, reporter);
   compile(job.model, job.options, output);
   reporter.say(fmt::format("wrote {} ({})", output.string(), inBytes(file_size(output))));
+  if (isLibrary(job.options.artifact)) {
+    const LibraryNames names(output);
+    reporter.say(fmt::format("wrote {}, which declares {}(), and {}", names.header.string(),
+                             names.symbol, names.pkgConfig.string()));
+  }
 }
 
 } // namespace heddle

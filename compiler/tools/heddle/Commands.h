@@ -16,11 +16,12 @@ namespace heddle {
 struct BuildFlags {
   std::string model, pair, weights, keepIr;
   std::string precision = "int8", target = "portable", device = "cpu";
+  std::string emit = "translator";
   std::map<std::string, std::string> overrides;
   std::optional<uint64_t> seed;
 };
 
-/// Compiles a translator.
+/// Compiles what `flags.emit` names.
 void build(const BuildFlags &flags, const std::filesystem::path &output, Reporter &reporter);
 
 /// Compiles a translator unless the cache has it, and becomes it.

@@ -70,10 +70,11 @@ void addBuildFlags(CLI::App &command, BuildFlags &flags) {
       ->option_text("DIR");
 }
 
-void addBuild(CLI::App &app, BuildFlags &flags, std::string &output, std::string &emit) {
+void addBuild(CLI::App &app, BuildFlags &flags, std::string &output) {
   CLI::App &command = *app.add_subcommand("build", "Compile a model into one file that translates");
   command.add_option("-o,--output", output, "The file to write")->required()->option_text("FILE");
-  addChoice(command, "--emit", emit, {"translator"}, "What kind of file");
+  addChoice(command, "--emit", flags.emit, {"translator", "library", "static-library"},
+            "A program (the default), or a C library with its header");
   addBuildFlags(command, flags);
 }
 
@@ -102,9 +103,9 @@ int run(int argc, char **argv, Reporter &reporter) {
   app.require_subcommand(0, 1);
 
   BuildFlags flags;
-  std::string output, emit;
+  std::string output;
   std::vector<std::string> passedOn;
-  addBuild(app, flags, output, emit);
+  addBuild(app, flags, output);
   addTranslate(app, flags, passedOn);
 
   char **end = argv + argc, **dashes = std::find(argv, end, std::string_view("--"));

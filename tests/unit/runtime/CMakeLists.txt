@@ -13,3 +13,5 @@ add_dependencies(runtime_test fake-translator)
 target_compile_definitions(runtime_test PRIVATE
   HEDDLE_FAKE_CUDA="$<TARGET_FILE:fake_cuda>"
   HEDDLE_FAKE_TRANSLATOR="$<TARGET_FILE:fake-translator>")
+
+heddle_add_test(api_test SOURCES ApiTest.cpp LIBRARIES fake_program heddle_api)

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "runtime/Program.h"
+#include "runtime/api/Api.h"
+
+namespace heddle::api {
+
+extern const heddle_api table;
+
+/// What a heddle_model is.
+struct Model : heddle_model {
+  constexpr explicit Model(const heddle_program &program)
+      : heddle_model{&table}, program(program) {}
+
+  const heddle_program &program;
+};
+
+} // namespace heddle::api
