@@ -46,6 +46,8 @@ string(REPLACE -O3 -O1 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 add_subdirectory(dialect)
 add_subdirectory(frontend)
 add_subdirectory(compiler)
+include(Install)
+include(Packaging)
 
 if(HEDDLE_TESTS)
   enable_testing()

@@ -3,7 +3,8 @@
 import shutil
 
 import pytest
-from commands import BINARIES, HEDDLE, assert_failed, run, succeed, translate
+from commands import BINARIES, HEDDLE, assert_failed, build, run, succeed, translate
+from installation import SAMPLES, compile_c
 from reference import T5_SMALL
 from sentences import GREETING, GREETING_IN_GERMAN
 
@@ -39,6 +40,21 @@ def test_t5_small_translates(qemu, english_to_german, cpu, isa):
     command = [*qemu(cpu), english_to_german(T5_SMALL, *TARGET)]
     assert f"instruction set: {isa}" in succeed(*command, "--about").stdout.splitlines()
     assert translate(*command, lines=[GREETING]) == [GREETING_IN_GERMAN]
+
+
+@pytest.mark.parametrize(
+    ("kind", "name"), [("library", "libtiny.so"), ("static-library", "libtiny.a")]
+)
+def test_a_library_searches_and_refuses(qemu, kind, name, tmp_path):
+    flags = ["--emit", kind, "--seed", 1, *TARGET]
+    library = build(SAMPLES / "cmake/tiny.cpp", tmp_path / name, *flags)
+    compiler = ["clang-22", "--target=aarch64-linux-gnu", "-fuse-ld=lld"]
+    search = compile_c(
+        SAMPLES / "cmake/search.c", tmp_path / "search", [library], compiler=compiler
+    )
+    command = [*qemu("cortex-a53"), "-L", CROSS_LIBRARIES, search]
+    assert len(succeed(*command, 17, 4, 56).stdout.splitlines()) == 3
+    assert_failed(run(*command, 100), "100")
 
 
 def test_says_how_to_get_the_runtime(tmp_path):
