@@ -46,13 +46,13 @@ void Searcher::abandon() noexcept {
   model.device.setBusyLanes(0);
 }
 
-void Searcher::submit(std::vector<Request> requests) {
+void Searcher::submit(std::vector<Request> requests, Scheduler::Turn turn) {
   if (requests.empty())
     return;
   counted.sentences += std::ssize(requests);
   for (const Request &request : requests)
     counted.sourceTokens += std::ssize(request.source);
-  scheduler->submit(std::move(requests));
+  scheduler->submit(std::move(requests), turn);
 }
 
 bool Searcher::wait(int input) {

@@ -22,7 +22,7 @@ public:
   /// Drops the searches under way and their results. It must then be configured again.
   void abandon() noexcept;
 
-  void submit(std::vector<Request> requests);
+  void submit(std::vector<Request> requests, Scheduler::Turn turn = Scheduler::Turn::Last);
   /// Waits for results, for `wake`, or for `input` unless that is negative. Returns whether `input`
   /// can be read.
   bool wait(int input);

@@ -123,6 +123,12 @@ Passages SentenceMethod::conclude(const Attempt &attempt, const Outcome &outcome
     return remedy(attempt, *flaw);
 
   const auto &best = std::get<std::u32string>(reading);
+  // Stand-ins can make a sentence look like code, which a model has learnt to copy.
+  const bool echoes = pair.differ && isEcho(attempt.text, best);
+  if (echoes && std::ranges::any_of(attempt.text, isAtom) &&
+      attempt.standInStyle + 1 < StandIns::styles)
+    return remedy(attempt, Flaw::LostSpan);
+
   Passage passage{.alternatives = {{.text = attempt.line->expand(best), .score = outcome.score}}};
   for (const Hypothesis &hypothesis : outcome.runnersUp) {
     const auto other = read(attempt, hypothesis);
@@ -132,7 +138,9 @@ Passages SentenceMethod::conclude(const Attempt &attempt, const Outcome &outcome
   }
   if (outcome.ending == Ending::LengthLimit)
     passage.notices.push_back(Notice::cutOff(std::ssize(outcome.tokens), program));
-  else if (judgeLength(attempt.text, best) == Length::Curt)
+  else if (echoes)
+    passage.notices.push_back({Notice::Kind::Untranslated, "the model left a sentence as it was"});
+  else if (judgeLength(attempt.text, best, pair.source) == Length::Curt)
     passage.notices.push_back(
         {Notice::Kind::ShortTranslation, "a translation is much shorter than its source"});
   return {std::move(passage)};
@@ -149,7 +157,7 @@ SentenceMethod::read(const Attempt &attempt, const Hypothesis &hypothesis) const
 
   const StandIns standIns(attempt.text, attempt.standInStyle);
   std::u32string text = tidy(decodeUtf8(tokenizer.decode(hypothesis.tokens)));
-  const Length length = judgeLength(standIns.masked(), text);
+  const Length length = judgeLength(standIns.masked(), text, pair.source);
   if (length == Length::TooLong)
     return Flaw::Runaway;
   // A caller who sets a limit expects to lose what is past it.

@@ -158,9 +158,11 @@ void Session::State::translate(LineSource &source, const TranslateOptions &optio
       // All that is at hand goes in together, so that it is shared out evenly among the lanes.
       while (!cancelled && !queue.full() && intake.ready())
         intake.moveOneTo(queue);
+      searcher.submit(queue.takeRequests());
       for (const auto &[id, outcome] : searcher.collect())
         queue.complete(id, outcome);
-      searcher.submit(queue.takeRequests());
+      // All later output waits for a second try, and at the back it would let the lanes run dry.
+      searcher.submit(queue.takeRequests(), Scheduler::Turn::First);
       flush(queue);
       checkCancelled();
     }

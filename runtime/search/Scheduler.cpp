@@ -38,10 +38,11 @@ Scheduler::~Scheduler() {
   join();
 }
 
-void Scheduler::submit(std::vector<Request> requests) {
+void Scheduler::submit(std::vector<Request> requests, Turn turn) {
   const std::scoped_lock lock(mutex);
   unfinished += static_cast<int>(requests.size());
-  std::ranges::move(requests, std::back_inserter(queue));
+  queue.insert(turn == Turn::First ? queue.begin() : queue.end(),
+               std::make_move_iterator(requests.begin()), std::make_move_iterator(requests.end()));
   changed.notify_all();
 }
 

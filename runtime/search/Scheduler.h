@@ -35,8 +35,10 @@ public:
   Scheduler(const Scheduler &) = delete;
   Scheduler &operator=(const Scheduler &) = delete;
 
+  enum class Turn : std::uint8_t { Last, First };
+
   /// Never blocks. Submit all that is ready in one call, so that it is shared out evenly.
-  void submit(std::vector<Request> requests);
+  void submit(std::vector<Request> requests, Turn turn = Turn::Last);
 
 private:
   void serve(Engine &engine);

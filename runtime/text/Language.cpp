@@ -82,8 +82,9 @@ bool Language::abbreviates(Text word, char32_t next) const {
 bool Language::alwaysCapitalises(Text word) const { return lists(capitalised, word); }
 
 LanguagePair LanguagePair::named(std::string_view name) {
-  return {.source = Language::named(name.substr(0, name.find('-'))),
-          .target = Language::named(name.substr(name.rfind('-') + 1))};
+  const std::string_view from = name.substr(0, name.find('-'));
+  const std::string_view to = name.substr(name.rfind('-') + 1);
+  return {.source = Language::named(from), .target = Language::named(to), .differ = from != to};
 }
 
 } // namespace heddle::runtime

@@ -35,6 +35,8 @@ struct LanguagePair {
   static LanguagePair named(std::string_view name);
 
   const Language &source, &target;
+  /// Whether they are known to differ. If not, the model may be one that keeps most words.
+  bool differ;
 };
 
 } // namespace heddle::runtime

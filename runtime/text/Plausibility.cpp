@@ -2,6 +2,8 @@
 
 #include "runtime/text/Sentences.h"
 
+#include <utility>
+
 namespace heddle::runtime {
 namespace {
 
@@ -20,19 +22,40 @@ double weigh(Text text) {
   return weight;
 }
 
+std::vector<Text> lowerCaseWords(Text text) {
+  std::vector<Text> words;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const std::size_t begin = std::exchange(i, skip(text, i, isLetter));
+    if (i - begin > 1 && isLower(text[begin]))
+      words.push_back(text.substr(begin, i - begin));
+  }
+  return words;
+}
+
 } // namespace
 
-Length judgeLength(Text source, Text translation) {
+Length judgeLength(Text source, Text translation, const Language &sourceLanguage) {
   const double due = weigh(source), found = weigh(translation);
   if (found > (2.2 * due) + 14)
     return Length::TooLong;
   if (std::ranges::none_of(translation, isAlphanumeric))
     return Length::TooShort;
-  if (due < shortSource)
-    return found < 0.4 * due ? Length::Curt : Length::Plausible;
+
   // Of two sentences that could not be told apart, a model tends to drop one.
-  const bool lostStop = countInnerStops(translation) < countInnerStops(source);
-  return found < (lostStop ? 0.75 : 0.5) * due ? Length::TooShort : Length::Plausible;
+  const InnerStops stops = countInnerStops(source, sourceLanguage);
+  const std::size_t stopsKept = countInnerStops(translation, sourceLanguage).all;
+  if (due < shortSource)
+    return found < (stopsKept < stops.full ? 0.75 : 0.4) * due ? Length::Curt : Length::Plausible;
+  const double least = stopsKept < stops.full ? 1 : stopsKept < stops.all ? 0.75 : 0.5;
+  return found < least * due ? Length::TooShort : Length::Plausible;
+}
+
+bool isEcho(Text source, Text translation) {
+  const std::vector<Text> given = lowerCaseWords(source), found = lowerCaseWords(translation);
+  const auto kept =
+      std::ranges::count_if(given, [&](Text word) { return std::ranges::count(found, word) > 0; });
+  // Related languages share a word or two.
+  return kept >= 3 && 4 * kept >= 3 * std::ssize(given);
 }
 
 } // namespace heddle::runtime

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/text/Unicode.h"
+#include "runtime/text/Language.h"
 
 namespace heddle::runtime {
 
@@ -15,6 +15,9 @@ enum class Length : std::uint8_t {
 };
 
 /// Compares characters, since a vocabulary that favours one language distorts counts of tokens.
-Length judgeLength(Text source, Text translation);
+Length judgeLength(Text source, Text translation, const Language &sourceLanguage);
+
+/// Whether `translation` has nearly all of the words of `source` that are no names.
+bool isEcho(Text source, Text translation);
 
 } // namespace heddle::runtime

@@ -197,10 +197,15 @@ std::vector<Text> betweenAtoms(Text sentence) {
   return parts;
 }
 
-std::size_t countInnerStops(Text text) {
-  std::size_t count = 0;
-  for (std::size_t i = 0; i + 1 < text.size(); ++i)
-    count += isWideStop(text[i]) || (isStop(text[i]) && isSpace(text[i + 1])) ? 1 : 0;
+InnerStops countInnerStops(Text text, const Language &language) {
+  InnerStops count;
+  for (std::size_t i = 0; i + 1 < text.size(); ++i) {
+    if (!isWideStop(text[i]) && !(isStop(text[i]) && isSpace(text[i + 1])))
+      continue;
+    ++count.all;
+    const bool isEllipsis = text[i] == U'…' || at(text, i - 1) == U'.';
+    count.full += isEllipsis || shortensWord(text, i, language) ? 0 : 1;
+  }
   return count;
 }
 

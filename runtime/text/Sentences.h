@@ -19,7 +19,13 @@ std::vector<Text> halve(Text sentence, const Language &language);
 /// The words between the atoms of `sentence`.
 std::vector<Text> betweenAtoms(Text sentence);
 
+struct InnerStops {
+  std::size_t all = 0;
+  /// Those that belong to no abbreviation or ellipsis.
+  std::size_t full = 0;
+};
+
 /// How often a full stop or the like is followed by more text.
-std::size_t countInnerStops(Text text);
+InnerStops countInnerStops(Text text, const Language &language);
 
 } // namespace heddle::runtime

@@ -9,7 +9,7 @@ namespace heddle::runtime {
 namespace {
 
 /// A name is one of these and a number from 1. Brackets and tags are outside many vocabularies.
-constexpr Text initials = U"XZQ";
+constexpr Text initials = U"XYZ";
 static_assert(initials.size() == StandIns::styles);
 
 bool isAsciiDigit(char32_t c) { return c >= U'0' && c <= U'9'; }
