@@ -2,6 +2,7 @@ add_subdirectory(dsl)
 
 # Model folders, here or on the Hub. This part knows nothing of the IR.
 add_library(heddle_checkpoint STATIC
+  checkpoint/Alphabets.cpp
   checkpoint/Checkpoint.cpp
   checkpoint/Config.cpp
   checkpoint/Tokenizer.cpp

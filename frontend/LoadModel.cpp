@@ -32,10 +32,13 @@ void choosePair(LoadedModel &model, const std::string &name, const json &config,
   std::string known = llvm::join(llvm::make_first_range(pairs), ", ");
   std::string pair = llvm::StringRef(options.pair).lower();
   if (pair.empty()) {
-    if (!pairs.empty())
-      options.note(fmt::format("without --pair, each line must begin with its own task prefix; "
-                               "{} has the pairs {}",
-                               name, known));
+    if (pairs.empty())
+      return;
+    options.note(fmt::format("without --pair, each line must begin with its own task prefix, and "
+                             "is not split into sentences; {} has the pairs {}",
+                             name, known));
+    // The runtime reads this.
+    addAbout(model, "task prefix", "on each line");
     return;
   }
   if (pairs.empty())

@@ -4,6 +4,7 @@
 #include "compiler/codegen/Library.h"
 #include "compiler/codegen/Link.h"
 #include "frontend/LoadModel.h"
+#include "frontend/checkpoint/Alphabets.h"
 
 #include <unistd.h>
 
@@ -92,6 +93,11 @@ Build::Build(const BuildFlags &flags, Reporter &reporter) {
 void build(const BuildFlags &flags, const fs::path &output, Reporter &reporter) {
   checkOutput(output, flags);
   Build job(flags, reporter);
+  const std::string target = llvm::StringRef(flags.pair).rsplit('-').second.lower();
+  if (const std::string letters = missingLetters(job.model.tokenizer, target); !letters.empty())
+    reporter.say(fmt::format("note: the model cannot write these letters of '{}', and will avoid "
+                             "words that have them: {}",
+                             target, letters));
   compile(job.model, job.options, output);
   reporter.say(fmt::format("wrote {} ({})", output.string(), inBytes(file_size(output))));
   if (isLibrary(job.options.artifact)) {

@@ -1,5 +1,6 @@
 #include "frontend/checkpoint/Checkpoint.h"
 
+#include "frontend/checkpoint/Alphabets.h"
 #include "frontend/checkpoint/Config.h"
 #include "frontend/checkpoint/Tokenizer.h"
 #include "tests/unit/frontend/TestFolders.h"
@@ -91,6 +92,13 @@ TEST_F(CheckpointTest, ChecksTheTokenizer) {
     scratch.write("spiece.model", corrupt);
     EXPECT_ERROR(readTokenizer(folder, 8), "spiece.model is corrupt");
   }
+}
+
+TEST_F(CheckpointTest, ListsTheLettersThatATokenizerLacks) {
+  // Two more pieces: the mark that begins a word, and ä.
+  std::string tokenizer = tokenizerOf(25) + "\n\5\n\3▁" + "\n\4\n\2ä";
+  EXPECT_THAT(missingLetters(tokenizer, "de"), testing::EndsWith("Y Z y z Ä Ö Ü ö ü ß"));
+  EXPECT_EQ(missingLetters(tokenizer, "xx"), "");
 }
 
 TEST_F(CheckpointTest, FindsTheLicenceInTheFrontMatterOnly) {

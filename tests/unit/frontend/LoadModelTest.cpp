@@ -174,6 +174,7 @@ TEST_F(LoadModelTest, NamesTheTensorAtFault) {
 TEST_F(LoadModelTest, PicksThePrefixOfAPair) {
   EXPECT_EQ(load().prefix, "");
   EXPECT_THAT(notes, HasSubstr("has the pairs en-de, en-fr"));
+  EXPECT_THAT(load().about, HasSubstr("task prefix: on each line\n"));
   options.pair = "en-fr";
   EXPECT_EQ(load().prefix, "to French: ");
   EXPECT_THAT(load().about, HasSubstr("pair: en-fr\n"));
