@@ -115,10 +115,12 @@ def build_translator(heddle: Path, precision: str, folder: Path) -> Path:
 
 
 def run_translator(
-    command: Command, lines: Sequence[str], variables: Mapping[str, str] | None = None
+    command: Command,
+    lines: Sequence[str],
+    variables: Mapping[str, str] | None = None,
+    flags: Command = ("--raw", "--length-penalty", 1, "--max-length", MAX_LENGTH),
 ) -> Run:
     """The time is that of the whole process: loading, tokenizing and writing included."""
-    flags: Command = ["--raw", "--length-penalty", 1, "--max-length", MAX_LENGTH, "--stats"]
-    process = execute([*command, *flags], lines, variables)
+    process = execute([*command, *flags, "--stats"], lines, variables)
     [tokens] = re.findall(r"^output tokens: (\d+)$", process.stderr, re.MULTILINE)
     return Run(split_lines(process.stdout), int(tokens), process.seconds, process.peak_bytes)

@@ -1,5 +1,6 @@
 """A translator gives one line out for each line in."""
 
+import json
 import re
 
 import pytest
@@ -44,6 +45,31 @@ def test_max_length_cuts_a_translation_short_and_stats_counts_it(ende):
     result = succeed(ende, "--raw", "-b", 1, "--max-length", 2, "--stats", lines=[GREETING])
     assert result.stdout == "Das Wetter\n"
     assert "output tokens: 2" in result.stderr.splitlines()
+
+
+def test_a_paragraph_keeps_its_sentences_spans_and_layout(ende):
+    line = f"\t{GREETING}  {GREETING} 🌞 We sent {{count}} letters to info@example.org."
+    result = succeed(ende, "--strict", lines=[line, "10³ → 42"])
+    first, second = split_lines(result.stdout)
+    assert first.startswith(f"\t{GREETING_IN_GERMAN}  {GREETING_IN_GERMAN} 🌞 Wir ")
+    assert "{count}" in first
+    assert "info@example.org" in first
+    assert second == "10³ → 42"
+
+
+def test_a_letter_that_the_model_lacks_is_avoided_with_a_warning(ende):
+    result = run(ende, "--strict", lines=[GREETING, "Oil is expensive."])
+    assert result.returncode == 1
+    assert "⁇" not in result.stdout
+    assert re.findall(r"line (\d+): warning", result.stderr) == ["2"]
+
+
+def test_score_agrees_with_the_search(ende, tmp_path):
+    found = json.loads(succeed(ende, "--json", "--length-penalty", 0, lines=[GREETING]).stdout)
+    (tmp_path / "given").write_text(f"{found['text']}\nDer Hund bellt.\n")
+    right, wrong = map(float, translate(ende, "--score", tmp_path / "given", lines=[GREETING] * 2))
+    assert right == pytest.approx(found["score"], abs=0.05)
+    assert wrong < right - 10
 
 
 def test_a_missing_input_leaves_an_earlier_output_intact(ende, tmp_path):

@@ -1,8 +1,10 @@
 #include "runtime/formats/Safetensors.h"
 
+#include "tests/fuzz/SafetensorsProperties.h"
 #include "tests/unit/formats/TestFiles.h"
 
 #include <cmath>
+#include <random>
 
 namespace heddle::test {
 namespace {
@@ -75,6 +77,28 @@ TEST_F(SafetensorsTest, RejectsInconsistentHeaders) {
       {R"("a":)", "not a valid JSON object"}};
   for (const auto &[entries, message] : cases)
     EXPECT_ERROR(open(withHeader("{" + entries + "}", "12345678")), message);
+}
+
+TEST_F(SafetensorsTest, ReadsRandomFilesAndSurvivesDamageToThem) {
+  std::mt19937 random(1);
+  for (int round = 0; round < 100; ++round) {
+    TestTensors tensors;
+    for (auto count = random() % 4; count > 0; --count) {
+      int64_t rows = random() % 4, columns = random() % 4;
+      std::string bytes(rows * columns * 2, 0);
+      std::ranges::generate(bytes, [&] { return static_cast<char>(random()); });
+      tensors[std::to_string(random())] = {{rows, columns}, bytes, "F16"};
+    }
+    std::string bytes = safetensors(tensors);
+    auto file = properties::checkSafetensors(bytes);
+    ASSERT_TRUE(file);
+    for (const auto &[name, tensor] : tensors)
+      EXPECT_EQ(file->tensors().at(name).bytes, tensor.bytes);
+
+    EXPECT_FALSE(properties::checkSafetensors(bytes.substr(0, random() % bytes.size())));
+    bytes[random() % bytes.size()] = "0189-,[]\"e"[random() % 10];
+    EXPECT_NO_THROW(properties::checkSafetensors(bytes)) << testing::PrintToString(bytes);
+  }
 }
 
 TEST_F(SafetensorsTest, NamesWhatElseAFileIs) {

@@ -11,6 +11,7 @@
 #include <ctime>
 #include <latch>
 #include <limits>
+#include <thread>
 
 namespace heddle::runtime {
 namespace {

@@ -8,9 +8,10 @@
 
 namespace heddle::runtime::fake {
 
-/// CTranslate2's search on the fake model, with whole sequences and the whole vocabulary.
-inline Hypothesis naiveSearch(int vocabulary, const Sequence &source,
-                              const SearchOptions &options) {
+/// CTranslate2's search on the fake model, with whole sequences and the whole vocabulary. Gives
+/// all that finished, best first.
+inline std::vector<Hypothesis> naiveRanking(int vocabulary, const Sequence &source,
+                                            const SearchOptions &options) {
   struct Path {
     Sequence tokens;
     float score;
@@ -23,6 +24,7 @@ inline Hypothesis naiveSearch(int vocabulary, const Sequence &source,
 
   std::vector<Path> live{{.tokens = {startToken}, .score = 0}};
   std::vector<Hypothesis> finished;
+  bool leaderFinished = false;
   for (int t = 1; !live.empty() && std::ssize(finished) < k; ++t) {
     std::vector<Path> all;
     const Token banned = t == 1 ? endToken : noToken;
@@ -51,10 +53,17 @@ inline Hypothesis naiveSearch(int vocabulary, const Sequence &source,
                             .ending = ended ? Ending::EndToken : Ending::LengthLimit});
       }
     }
-    if (options.lengthPenalty == 0 && all.front().tokens.back() == endToken)
+    leaderFinished |= options.lengthPenalty == 0 && all.front().tokens.back() == endToken;
+    if (leaderFinished && std::ssize(finished) >= options.nBest)
       break;
   }
-  return *std::ranges::max_element(finished, {}, &Hypothesis::score);
+  std::ranges::sort(finished, std::greater(), &Hypothesis::score);
+  return finished;
+}
+
+inline Hypothesis naiveSearch(int vocabulary, const Sequence &source,
+                              const SearchOptions &options) {
+  return naiveRanking(vocabulary, source, options).front();
 }
 
 } // namespace heddle::runtime::fake

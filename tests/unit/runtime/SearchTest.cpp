@@ -137,6 +137,24 @@ TEST(Engine, StopsAtTheLengthLimit) {
   }
 }
 
+TEST(Engine, ConfinesConstraintsToTheirSentence) {
+  const Sequence source(12, 5);
+  for (const int beamSize : {1, 3}) {
+    Rig rig;
+    const SearchOptions options{.beamSize = beamSize};
+    const Sequence free = fake::naiveSearch(rig.weights.vocabulary, source, options).tokens;
+    Engine engine(rig.on(rig.spy), options, {});
+    ASSERT_TRUE(engine.tryAdd(0, source) && engine.tryAdd(1, source, {.banned = free.front()}) &&
+                engine.tryAdd(2, source, {.maxLength = 2}));
+    Results results;
+    drain(engine, {}, [&](std::int64_t id, const Hypothesis &found) { results[id] = found; });
+    EXPECT_EQ(results[0].tokens, free);
+    EXPECT_EQ(results[1].ending, Ending::EndToken);
+    EXPECT_EQ(std::ranges::count(results[1].tokens, free.front()), 0);
+    EXPECT_EQ(results[2].tokens.size(), 2);
+  }
+}
+
 TEST(Engine, MakesDoWithTheSmallestCaches) {
   Rig rig;
   const auto sources = fake::randomSources(40);

@@ -80,6 +80,53 @@ TEST_F(Translator, WarnsOfACutAndCountsTokens) {
                          HasSubstr("sentences: 1\nsource tokens: 10\noutput tokens: 2\n")));
 }
 
+TEST_F(Translator, StrictFailsOnAWarning) {
+  EXPECT_EQ(run("echo 5 | translate --strict"), 0);
+  EXPECT_EQ(run("echo 5 6 7 8 9 10 11 12 13 | translate --max-length 2 --strict"), 1);
+  EXPECT_NE(out, "");
+}
+
+TEST_F(Translator, WritesRankedTranslationsAndJson) {
+  const auto ranking = fake::naiveRanking(20, {5, fake::endToken}, {.beamSize = 5});
+  std::string expected;
+  for (const Hypothesis &found : std::span(ranking).first(5))
+    expected += fmt::format("1\t{:.6f}\t{}\n", found.score, fmt::join(found.tokens, " "));
+  EXPECT_EQ(run("echo 5 | translate --n-best 5"), 0);
+  EXPECT_EQ(out, expected);
+
+  EXPECT_EQ(run(R"(printf '5\n"\n' | translate --json -b 5 --n-best 2)"), 1);
+  EXPECT_THAT(out, AllOf(HasSubstr(fmt::format(R"({{"line":1,"text":"{}","score":-)",
+                                               fmt::join(ranking[0].tokens, " "))),
+                         HasSubstr(fmt::format(R"(}},{{"text":"{}","score":-)",
+                                               fmt::join(ranking[1].tokens, " "))),
+                         HasSubstr(R"({"line":2,"text":"","score":null,)"),
+                         HasSubstr(R"("errors":[{"code":"invalid-input","message":"'\"' is not)")));
+}
+
+TEST_F(Translator, ScoresGivenTranslations) {
+  const Hypothesis best = fake::naiveSearch(20, {5, fake::endToken}, {});
+  folder.write("given", fmt::format("77\n{}\n", fmt::join(best.tokens, " ")));
+  EXPECT_EQ(run("printf '6\\n5\\n' | translate --score given"), 1);
+  EXPECT_THAT(err, HasSubstr("line 1: error: token id 77"));
+  ASSERT_TRUE(out.starts_with("\n-"));
+  // The search leaves the end token out of its first softmax.
+  EXPECT_NEAR(std::stod(out), best.score * (std::ssize(best.tokens) + 1.), 0.2);
+
+  EXPECT_EQ(run("echo 5 | translate --score given"), 1);
+  EXPECT_THAT(err, HasSubstr("standard input has only 1 lines, and 'given' has more"));
+}
+
+TEST_F(Translator, RefusesAnEndlessLineAtOnceAndReadsOn) {
+  EXPECT_EQ(run(R"(coproc translate
+                   head -c 2000000 /dev/zero >&"${COPROC[1]}"
+                   read -r -t 30 answer <&"${COPROC[0]}" && echo "<$answer>"
+                   printf '\n5\n' >&"${COPROC[1]}"
+                   read -r -t 30 answer <&"${COPROC[0]}" && echo "$answer")"),
+            0);
+  EXPECT_EQ(out, "<>\n" + lineFor({5}));
+  EXPECT_THAT(err, HasSubstr("line 1: error: too long"));
+}
+
 TEST_F(Translator, AnswersWhileThePipeIsOpen) {
   EXPECT_EQ(run(R"(coproc translate
                    for line in 5 6; do
@@ -103,6 +150,7 @@ TEST_F(Translator, AFailedRunLeavesEarlierFilesAlone) {
            {"translate -i files/old -o files/../files/old", "also the input"},
            {"translate -o files/old <files/old", "also the input"},
            {"translate -i files/old >>files/old", "also the input"},
+           {"translate --score files/old -o files/old", "also the input"},
            {"translate -i missing -o files/old", "cannot read 'missing'"},
            {"translate -i files -o files/old", "Is a directory"},
            {"translate -i utf16 -o files/old", "UTF-16"},
@@ -129,8 +177,10 @@ TEST_F(Translator, ReplacesAFileThroughItsLinkAndKeepsItsMode) {
 }
 
 TEST_F(Translator, WrongUsageIsStatusTwo) {
-  for (const std::string flags : {"--nonsense", "stray", "-b 0", "-b 65", "-b x", "--threads -1",
-                                  "--batch-size 0", "--max-length 0", "--length-penalty nan"}) {
+  for (const std::string flags :
+       {"--nonsense", "stray", "-b 0", "-b 65", "-b x", "--threads -1", "--batch-size 0",
+        "--max-length 0", "--length-penalty nan", "--n-best 3 -b 2", "--n-best 65", "--score -",
+        "--score x --n-best 2"}) {
     EXPECT_EQ(run("translate " + flags), 2) << flags;
     EXPECT_THAT(err, HasSubstr("--help"));
   }

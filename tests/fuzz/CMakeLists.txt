@@ -1,0 +1,30 @@
+# heddle_add_fuzzer(NAME SOURCE...): the libFuzzer program fuzz-NAME, and a test that runs it briefly
+# from seeds/NAME. The sources include those under test, which must be compiled to report coverage.
+function(heddle_add_fuzzer name)
+  set(fuzzer fuzz-${name})
+  add_executable(${fuzzer} ${ARGN})
+  set(flags -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+  # As one unoptimised file, since in CI they compile for longer than they run.
+  target_compile_options(${fuzzer} PRIVATE ${flags} -O0 -UNDEBUG)
+  target_compile_definitions(${fuzzer} PRIVATE _GLIBCXX_ASSERTIONS)
+  target_link_options(${fuzzer} PRIVATE ${flags})
+  target_link_libraries(${fuzzer} PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+  set_target_properties(${fuzzer} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+                                             EXPORT_COMPILE_COMMANDS OFF)
+
+  # What it finds goes into the first folder.
+  set(corpus ${CMAKE_CURRENT_BINARY_DIR}/corpus/${name})
+  file(MAKE_DIRECTORY ${corpus})
+  add_test(NAME ${fuzzer} COMMAND ${fuzzer} -seed=1 -max_total_time=2 -max_len=256
+                                  ${corpus} ${CMAKE_CURRENT_SOURCE_DIR}/seeds/${name})
+endfunction()
+
+set(runtime ${PROJECT_SOURCE_DIR}/runtime)
+
+file(GLOB text CONFIGURE_DEPENDS ${runtime}/text/*.cpp)
+list(FILTER text EXCLUDE REGEX Tokenizer)
+heddle_add_fuzzer(text TextFuzzer.cpp ${text}
+  ${runtime}/core/Sequence.cpp ${runtime}/pipeline/Results.cpp ${runtime}/pipeline/SentenceMethod.cpp)
+
+heddle_add_fuzzer(safetensors SafetensorsFuzzer.cpp
+  ${runtime}/formats/MappedFile.cpp ${runtime}/formats/Safetensors.cpp)

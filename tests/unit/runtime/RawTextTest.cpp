@@ -1,0 +1,207 @@
+// The rules of docs/text.md, around models whose every answer is known.
+
+#include "tests/fuzz/TextProperties.h"
+
+#include <gmock/gmock.h>
+
+#include <random>
+
+namespace heddle::runtime {
+namespace {
+
+using namespace std::string_literals;
+using fake::runScript;
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+std::string echo(std::string source) { return source; }
+
+/// Turns each e into a 3, which shows what went through the model.
+std::string leet(std::string source) {
+  std::ranges::replace(source, 'e', '3');
+  return source;
+}
+
+std::string repeat(std::string_view text, int count) {
+  std::string result;
+  while (count-- > 0)
+    result += text;
+  return result;
+}
+
+/// Each case is a line, and then what the model should be given of it.
+void expectSources(std::string_view pair, const std::vector<std::vector<std::string>> &cases) {
+  for (const auto &texts : cases) {
+    const auto transcript = runScript(texts[0], echo, pair);
+    EXPECT_EQ(transcript.sources, std::vector(texts.begin() + 1, texts.end())) << texts[0];
+    EXPECT_EQ(transcript.text, texts[0]);
+    EXPECT_THAT(transcript.notices, IsEmpty()) << texts[0];
+  }
+}
+
+TEST(RawText, SplitsSentencesAndCopiesWhatIsBetween) {
+  expectSources(
+      "en",
+      {{"  Go on.  Why? Now!\t7\tSo\rbe it ", "Go on.", "Why?", "Now!", "So", "be it"},
+       {"He said, \"No.\" (So it is.) 20 left.", "He said, \"No.\"", "(So it is.)", "20 left."},
+       {"😀 Hot. 🍞 Eat!🎉Go 🇳🇴", "Hot.", "Eat!", "Go"},
+       {"<p>One.</p><p>Two.</p>", "One.", "Two."},
+       {"## Title ##", "Title"},
+       {"- [x] 2) Do it. 3. Rest", "Do it.", "Rest"},
+       {"I said no. No. 5 won.", "I said no.", "No. 5 won."},
+       {"It is AT&T. We pay.", "It is AT&T.", "We pay."},
+       {"42 * * * ?! → {} x"}});
+}
+
+TEST(RawText, KeepsASentenceWholeAtOtherStops) {
+  for (const char *line :
+       {"Ask Dr. Lee or J. Doe.", "Fruit, e.g. Apples, in the U.S. Army.", "A Ph.D. Thesis",
+        "Add 3.75 l.", "\"Why?\" he asked... and left.", "See Fig. 2, Jan. 5."})
+    expectSources("en", {{line, line}});
+  expectSources("de", {{"Am 3. Mai, z. B. Montag bzw. Abend. Es war 1990. Gut",
+                        "Am 3. Mai, z. B. Montag bzw. Abend.", "Es war 1990.", "Gut"}});
+  expectSources("fr", {{"« Oui. » Mme. Roux rit.", "« Oui. »", "Mme. Roux rit."}});
+  EXPECT_THAT(findSentences(U"你好。“再见！”好", Language::named("zh")),
+              ElementsAre(U"你好。", U"“再见！”", U"好"));
+}
+
+TEST(RawText, GivesSpansStandIns) {
+  for (const std::string span : {"https://a.org/b_(c)?d=e. f",
+                                 "www.a.org/b",
+                                 "a.b+c@d.org",
+                                 "notes.txt",
+                                 "/usr/bin",
+                                 "C:\\a\\b",
+                                 "@name",
+                                 "max_size",
+                                 "%s",
+                                 "%1$-5.2lf",
+                                 "%(n)d",
+                                 "%1",
+                                 "%HOME%",
+                                 "{0}",
+                                 "{{ a.b }}",
+                                 "${A}",
+                                 "$A",
+                                 "&amp;",
+                                 "&#38;",
+                                 "`a b`",
+                                 "</s>",
+                                 "<a href=\"b. C\">",
+                                 "\x1b[1m",
+                                 "X7",
+                                 "10³",
+                                 "Öl",
+                                 "東京",
+                                 "}",
+                                 "👩🏾‍🔬",
+                                 "1️⃣",
+                                 "{a} {b}"}) {
+    const std::string rest = span.ends_with(". f") ? ". f" : "";
+    expectSources("en", {{"Use " + span + ", then", "Use X1" + rest + ", then"}});
+  }
+  expectSources("en", {{"Go<b>on</b>now", "Go X1 on X2 now"},
+                       {"So {we all see it}", "So X1 we all see it X2"}});
+  for (const char *line :
+       {"5% of it, 9%off", "If a < 5 and b > 3", "This and/or/nor that", "R&D; $5"})
+    expectSources("en", {{line, line}});
+}
+
+TEST(RawText, RespellsTypographyThatTheModelLacks) {
+  EXPECT_THAT(runScript("It’s “ﬁne”—so\u00a0ea\u00adsy…", echo).sources,
+              ElementsAre("It's \"fine\"-so easy..."));
+}
+
+TEST(RawText, FollowsStandInsThatMove) {
+  const auto swap = [](const std::string &) { return "Von X2 kam X1 an"; };
+  EXPECT_EQ(runScript("Got {a} from {b} now", swap).text, "Von {b} kam {a} an");
+}
+
+TEST(RawText, TriesOtherStandInsAndThenGoesAround) {
+  const auto dropsX = [](std::string source) {
+    std::erase(source, 'X');
+    return leet(source);
+  };
+  const auto retried = runScript("See {e} here", dropsX);
+  EXPECT_EQ(retried.text, "S33 {e} h3r3");
+  EXPECT_THAT(retried.notices, IsEmpty());
+
+  // Doubled, invented, and markup out of order.
+  for (const std::string answer : {"X1 X2 X2 more", "X1 X2 X3 more", "X2 more X1 too"}) {
+    const auto around = runScript("See <e>the</e> rest", [&](const std::string &source) {
+      return source.size() > 4 ? answer : leet(source);
+    });
+    EXPECT_EQ(around.text, "S33 <e>th3</e> r3st");
+    EXPECT_THAT(around.notices, ElementsAre("translated-around"));
+  }
+}
+
+TEST(RawText, LowersAndRaisesCapitals) {
+  const auto shout =
+      runScript("NOW I SEE {it}.", [](const std::string &) { return "Süß, X1."; }, "en");
+  EXPECT_THAT(shout.sources, ElementsAre("Now I see X1."));
+  EXPECT_EQ(shout.text, "SÜSS, {it}.");
+  expectSources("en", {{"USA", "USA"}, {"The NATO", "The NATO"}});
+}
+
+TEST(RawText, HalvesALongSentenceAtItsComma) {
+  const std::string first = repeat("one ", 9) + "two,", second = repeat("three ", 10) + "four.";
+  const auto transcript = runScript(first + " " + second, leet);
+  EXPECT_THAT(transcript.sources, ElementsAre(first, second));
+  EXPECT_EQ(transcript.text, leet(first + " " + second));
+  EXPECT_THAT(transcript.notices, ElementsAre("split-sentence"));
+}
+
+TEST(RawText, HalvesOrCopiesAfterAnImplausibleAnswer) {
+  const std::string line = "we went home early. then we all fell asleep";
+  for (const std::string &answer :
+       {repeat("ha ", 99), "we went home"s, line.substr(20) + " at last at home"}) {
+    const auto halved = runScript(
+        line, [&](const std::string &source) { return source == line ? answer : leet(source); });
+    EXPECT_EQ(halved.text, leet(line));
+    EXPECT_THAT(halved.notices, ElementsAre("split-sentence"));
+  }
+  const auto copied = runScript("Hmm", [](const std::string &) { return repeat("m", 99); });
+  EXPECT_EQ(copied.text, "Hmm");
+  EXPECT_THAT(copied.notices, ElementsAre("untranslated"));
+}
+
+TEST(RawText, WarnsOfWhatItCannotMend) {
+  const auto says = [](const char *answer) { return [=](const std::string &) { return answer; }; };
+  const auto unknown = runScript("Open it", says("Öffnen"));
+  EXPECT_EQ(unknown.text, "ffnen");
+  EXPECT_THAT(unknown.notices, ElementsAre("unknown-token"));
+
+  const auto cut = runScript("We see the end of it", leet, "", 4);
+  EXPECT_EQ(cut.text, "W3 s");
+  EXPECT_THAT(cut.notices, ElementsAre("cut-off"));
+
+  EXPECT_THAT(runScript("You are very welcome", says("Bitte")).notices,
+              ElementsAre("short-translation"));
+  EXPECT_THAT(runScript("We see the end", echo, "en-de").notices, ElementsAre("untranslated"));
+  EXPECT_THAT(runScript("Сегодня очень хорошая погода.", echo).notices,
+              ElementsAre("untranslated"));
+
+  const auto broken = runScript("The caf\xe9 is\0here"s, leet);
+  EXPECT_EQ(broken.text, "Th3 caf\ufffd is h3r3");
+  EXPECT_THAT(broken.notices, ElementsAre("invalid-encoding"));
+}
+
+TEST(RawText, KeepsItsPromisesOnRandomText) {
+  const std::vector<std::string> scraps = {
+      "The",    "cat", "NOW",    "Dr",  "e.g",    "J",  "X1", "3",  " ",       " ",
+      " ",      " ",   ". ",     ".",   "!",      "…",  "。", ",",  "\"",      "(",
+      ")",      "{",   "}",      "<b>", "</b>",   "<",  "%s", "%",  "a@b.org", "http://",
+      "/",      "\\",  "&",      ";",   "`",      "_",  "-",  "³",  "東",      "😀",
+      "\u200d", "é",   "\u0301", "’",   "\ufeff", "\t", "\r", "\n", "\xff",    "\0"s};
+  std::mt19937 random(1);
+  for (int round = 0; round < 300; ++round) {
+    std::string text;
+    for (auto count = random() % 60; count > 0; --count)
+      text += scraps[random() % scraps.size()];
+    ASSERT_NO_THROW(properties::checkText(text)) << testing::PrintToString(text);
+  }
+}
+
+} // namespace
+} // namespace heddle::runtime
