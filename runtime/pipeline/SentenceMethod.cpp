@@ -47,7 +47,20 @@ std::u32string tidy(std::u32string text) {
   return text.erase(0, skip(text, 0, isSpace));
 }
 
+/// A model ends whatever it is given as if it were a sentence.
+void endLike(Text fragment, std::u32string &translation) {
+  if (!fragment.ends_with(U'.') && translation.ends_with(U'.'))
+    translation.pop_back();
+  constexpr Text pauses = U",;:";
+  if (isOneOf(fragment.back(), pauses) && !isOneOf(translation.back(), pauses))
+    translation += fragment.back();
+}
+
 } // namespace
+
+bool SentenceMethod::Attempt::hasOtherStandIns() const {
+  return standInStyle + 1 < StandIns::styles && std::ranges::any_of(text, isAtom);
+}
 
 SentenceMethod::SentenceMethod(const heddle_program &program, const Tokenizer &tokenizer,
                                const Coverage &coverage, LanguagePair pair, int maxLength)
@@ -84,8 +97,10 @@ Passages SentenceMethod::divide(const Attempt &whole, const std::vector<Text> &p
     if (done == part.begin() && done != whole.text.begin() && pair.target.hasSpaces)
       passages.push_back(Passage::copy(" "));
     copy({done, part.begin()});
-    passages.splice(passages.end(),
-                    begin({.line = whole.line, .text = part, .isFragment = whole.isFragment}));
+    passages.splice(passages.end(), begin({.line = whole.line,
+                                           .text = part,
+                                           .isFragment = whole.isFragment,
+                                           .wasEchoed = whole.wasEchoed}));
     done = part.end();
   }
   copy({done, whole.text.end()});
@@ -123,11 +138,10 @@ Passages SentenceMethod::conclude(const Attempt &attempt, const Outcome &outcome
     return remedy(attempt, *flaw);
 
   const auto &best = std::get<std::u32string>(reading);
-  // Stand-ins can make a sentence look like code, which a model has learnt to copy.
   const bool echoes = pair.differ && isEcho(attempt.text, best);
-  if (echoes && std::ranges::any_of(attempt.text, isAtom) &&
-      attempt.standInStyle + 1 < StandIns::styles)
-    return remedy(attempt, Flaw::LostSpan);
+  if (echoes && (attempt.hasOtherStandIns() ||
+                 (!attempt.wasEchoed && attempt.text.size() >= 2 * shortestToHalve)))
+    return remedy(attempt, Flaw::Echo);
 
   Passage passage{.alternatives = {{.text = attempt.line->expand(best), .score = outcome.score}}};
   for (const Hypothesis &hypothesis : outcome.runnersUp) {
@@ -164,10 +178,8 @@ SentenceMethod::read(const Attempt &attempt, const Hypothesis &hypothesis) const
   if (length == Length::TooShort && (!isCut || text.empty()))
     return Flaw::Omission;
 
-  // Models end whatever they are given as if it were a sentence.
-  if (attempt.isFragment && text.ends_with(U'.') && !attempt.text.ends_with(U'.') &&
-      text.size() > 1)
-    text.pop_back();
+  if (attempt.isFragment)
+    endLike(attempt.text, text);
   auto restored = standIns.restore(text);
   if (!restored)
     return Flaw::LostSpan;
@@ -185,11 +197,19 @@ Passages SentenceMethod::remedy(Attempt attempt, Flaw flaw) const {
     return halveOrCopy(attempt, "a translation was implausibly long");
   case Flaw::Omission:
     return halveOrCopy(attempt, "a translation was implausibly short");
+  case Flaw::Echo:
   case Flaw::LostSpan:
     break;
   }
-  if (++attempt.standInStyle < StandIns::styles)
+  // Stand-ins can also make a sentence look like code, which a model has learnt to copy.
+  if (attempt.hasOtherStandIns()) {
+    ++attempt.standInStyle;
     return begin(attempt);
+  }
+  if (flaw == Flaw::Echo) {
+    attempt.wasEchoed = true;
+    return halveOrCopy(attempt, "the model repeated its source");
+  }
   attempt.isFragment = true;
   return withWarning(Notice::Kind::TranslatedAround,
                      "the model would not keep a protected span, so the words around it were "

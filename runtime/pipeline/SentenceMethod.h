@@ -25,14 +25,18 @@ public:
 private:
   /// One try at a sentence, or at a fragment of one.
   struct Attempt {
+    [[nodiscard]] bool hasOtherStandIns() const;
+
     std::shared_ptr<const ProtectedText> line;
     /// A part of the line's text.
     Text text;
     bool isFragment = false;
+    /// Then it is not halved for that again: it may be in the target language already.
+    bool wasEchoed = false;
     int standInStyle = 0;
     bool bansUnknown = false;
   };
-  enum class Flaw : std::uint8_t { UnknownToken, Runaway, Omission, LostSpan };
+  enum class Flaw : std::uint8_t { UnknownToken, Runaway, Omission, Echo, LostSpan };
 
   [[nodiscard]] Passages divide(const Attempt &whole, const std::vector<Text> &parts) const;
   [[nodiscard]] Passages begin(const Attempt &attempt) const;

@@ -16,6 +16,7 @@ bool refill(std::deque<Line> &lines, InputLines &input) {
 
 std::vector<std::string_view> textsOf(const std::deque<Line> &lines, std::size_t count) {
   std::vector<std::string_view> texts;
+  texts.reserve(count);
   for (std::size_t i = 0; i < count; ++i)
     texts.emplace_back(lines[i].text);
   return texts;

@@ -34,7 +34,9 @@ def main() -> None:
         for _ in range(arguments.rounds):
             for mode, flags in MODES.items():
                 measure.report_progress(f"Translating {len(lines)} lines: {mode}")
-                runs[mode].append(measure.run_translator([translator.resolve()], lines, flags=flags))
+                runs[mode].append(
+                    measure.run_translator([translator.resolve()], lines, flags=flags)
+                )
     best = {mode: min(found, key=lambda run: run.seconds) for mode, found in runs.items()}
     scores = {mode: measure.bleu(run, references) for mode, run in best.items()}
 

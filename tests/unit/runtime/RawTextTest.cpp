@@ -166,6 +166,18 @@ TEST(RawText, HalvesOrCopiesAfterAnImplausibleAnswer) {
   EXPECT_THAT(copied.notices, ElementsAre("untranslated"));
 }
 
+TEST(RawText, HalvesAnEchoOnceAndKeepsTheCommaAtTheCut) {
+  const std::string half = "we see the end of the long street here between the trees";
+  const auto halved = runScript(
+      half.substr(20) + ", " + half.substr(20),
+      [](const std::string &source) {
+        return source.size() > 60 ? source : leet(source.substr(0, source.find(','))) + ".";
+      },
+      "en-de");
+  EXPECT_EQ(halved.text, leet(half.substr(20) + ", " + half.substr(20)));
+  EXPECT_EQ(runScript(half + ", and so we went", echo, "en-de").sources.size(), 3);
+}
+
 TEST(RawText, WarnsOfWhatItCannotMend) {
   const auto says = [](const char *answer) { return [=](const std::string &) { return answer; }; };
   const auto unknown = runScript("Open it", says("Öffnen"));
