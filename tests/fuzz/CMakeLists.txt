@@ -4,8 +4,8 @@ function(heddle_add_fuzzer name)
   set(fuzzer fuzz-${name})
   add_executable(${fuzzer} ${ARGN})
   set(flags -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
-  # As one unoptimised file, since in CI they compile for longer than they run.
-  target_compile_options(${fuzzer} PRIVATE ${flags} -O0 -UNDEBUG)
+  # One file compiles much faster than many, and in CI compiling is most of the cost.
+  target_compile_options(${fuzzer} PRIVATE ${flags} -O1 -UNDEBUG)
   target_compile_definitions(${fuzzer} PRIVATE _GLIBCXX_ASSERTIONS)
   target_link_options(${fuzzer} PRIVATE ${flags})
   target_link_libraries(${fuzzer} PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
@@ -15,7 +15,7 @@ function(heddle_add_fuzzer name)
   # What it finds goes into the first folder.
   set(corpus ${CMAKE_CURRENT_BINARY_DIR}/corpus/${name})
   file(MAKE_DIRECTORY ${corpus})
-  add_test(NAME ${fuzzer} COMMAND ${fuzzer} -seed=1 -max_total_time=2 -max_len=256
+  add_test(NAME ${fuzzer} COMMAND ${fuzzer} -seed=1 -print_funcs=0 -max_total_time=2 -max_len=256
                                   ${corpus} ${CMAKE_CURRENT_SOURCE_DIR}/seeds/${name})
 endfunction()
 
