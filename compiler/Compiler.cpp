@@ -2,6 +2,7 @@
 
 #include "compiler/codegen/HostCode.h"
 #include "compiler/codegen/Kernels.h"
+#include "compiler/codegen/Library.h"
 #include "compiler/codegen/Link.h"
 #include "compiler/codegen/MachineCode.h"
 #include "compiler/codegen/Mirrors.h"
@@ -65,8 +66,12 @@ public:
     const Payload payload = gatherPayload();
     compileHost(compileKernels(), payload);
     report("linking", 0, 1);
-    link(objects, options, scratch.file("link.log"), scratch.file("linked"));
-    install(scratch.file("linked"), output);
+    if (isLibrary(options.artifact)) {
+      writeLibrary(objects, options, scratch, output);
+    } else {
+      link(objects, options, scratch.file("link.log"), scratch.file("linked"));
+      install(scratch.file("linked"), output);
+    }
     report("linking", 1, 1);
   }
 
@@ -89,7 +94,7 @@ private:
     const FirstError error(module.getContext());
     mlir::PassManager passes(module.getContext());
     buildPipeline(passes, {.quantize = options.precision == Precision::Int8,
-                           .keepForward = options.artifact == Artifact::Program,
+                           .keepForward = !trains() && options.artifact != Artifact::Listings,
                            .train = trains()});
     Snapshots snapshots;
     if (!options.keepIr.empty()) {

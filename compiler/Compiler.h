@@ -23,12 +23,20 @@ enum class Artifact : std::uint8_t {
   Program,
   /// The same with a trainer's functions, in place of `forward`.
   TrainingProgram,
+  /// A shared library with the C API, and beside it its header and pkg-config file.
+  Library,
+  /// The same as an archive.
+  StaticLibrary,
   /// Only the IR and the kernels' listings in `keepIr`, for instruction sets of any architectures.
   Listings,
 };
 
 constexpr bool isBareProgram(Artifact artifact) {
   return artifact == Artifact::Program || artifact == Artifact::TrainingProgram;
+}
+
+constexpr bool isLibrary(Artifact artifact) {
+  return artifact == Artifact::Library || artifact == Artifact::StaticLibrary;
 }
 
 struct CompileOptions {

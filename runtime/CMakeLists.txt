@@ -1,9 +1,12 @@
+add_subdirectory(api)
+
 add_library(heddle_runtime STATIC
   core/Cores.cpp
   core/CpuDevice.cpp
   core/Isa.cpp
   core/Runner.cpp
   core/Sequence.cpp
+  core/Thread.cpp
   core/ThreadPool.cpp
   core/Workspace.cpp
   devices/CudaDevice.cpp
@@ -14,12 +17,31 @@ add_library(heddle_runtime STATIC
   devices/OpenClDevice.cpp
   devices/OpenClGpu.cpp
   devices/OpenDevice.cpp
+  pipeline/Combination.cpp
+  pipeline/LineQueue.cpp
+  pipeline/RawMethod.cpp
+  pipeline/Results.cpp
+  pipeline/Scorer.cpp
+  pipeline/Searcher.cpp
+  pipeline/SentenceMethod.cpp
+  pipeline/Session.cpp
   search/Batching.cpp
   search/BeamSearch.cpp
   search/Engine.cpp
   search/Scheduler.cpp
+  search/Search.cpp
+  text/Capitals.cpp
+  text/Coverage.cpp
+  text/Language.cpp
   text/LineSplitter.cpp
+  text/Patterns.cpp
+  text/Plausibility.cpp
+  text/ProtectedText.cpp
+  text/Sentences.cpp
+  text/StandIns.cpp
   text/Tokenizer.cpp
+  text/Transcoder.cpp
+  text/Unicode.cpp
   text/Utf8.cpp
   training/Learner.cpp)
 target_link_libraries(heddle_runtime
@@ -29,10 +51,14 @@ target_link_libraries(heddle_runtime
 # `main` and what only it needs. With an object that defines heddle_compiled_program, a translator.
 add_library(heddle_translator STATIC
   translator/Files.cpp
-  translator/LineTranslator.cpp
+  translator/InputLines.cpp
   translator/Main.cpp
-  translator/Options.cpp)
-target_link_libraries(heddle_translator PRIVATE heddle_runtime CLI11::CLI11)
+  translator/Options.cpp
+  translator/Progress.cpp
+  translator/Records.cpp
+  translator/Reporter.cpp
+  translator/Tasks.cpp)
+target_link_libraries(heddle_translator PRIVATE heddle_runtime CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(heddle_translator PRIVATE HEDDLE_VERSION="${PROJECT_VERSION}")
 
 set(libraries heddle_runtime heddle_translator)

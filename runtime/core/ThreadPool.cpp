@@ -2,10 +2,9 @@
 
 #include "runtime/core/FlushDenormals.h"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <chrono>
+#include <thread>
 
 namespace heddle::runtime {
 namespace {
@@ -24,14 +23,6 @@ void relax() {
 }
 
 } // namespace
-
-void enlargeThreadStacks() {
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, std::size_t{64} << 20);
-  pthread_setattr_default_np(&attributes);
-  pthread_attr_destroy(&attributes);
-}
 
 void ThreadPool::Share::deal(int begin, int end) {
   range.store({.begin = begin, .end = end}, std::memory_order_release);
@@ -84,7 +75,7 @@ void ThreadPool::Bell::ring() {
 ThreadPool::ThreadPool(int threads) : shares(std::max(threads, 1)) {
   try {
     for (int self = 1; self < size(); ++self)
-      workers.emplace_back(&ThreadPool::serve, this, self);
+      workers.emplace_back([this, self] { serve(self); });
   } catch (...) {
     stop();
     throw;
@@ -96,8 +87,7 @@ ThreadPool::~ThreadPool() { stop(); }
 void ThreadPool::stop() {
   stopping = true;
   forked.ring();
-  for (std::thread &worker : workers)
-    worker.join();
+  workers.clear();
 }
 
 int ThreadPool::parallelFor(heddle_context *context, heddle_task task, int first, int count,

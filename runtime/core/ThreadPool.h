@@ -1,20 +1,16 @@
 #pragma once
 
 #include "runtime/Program.h"
+#include "runtime/core/Thread.h"
 
 #include <atomic>
 #include <condition_variable>
 #include <cstdint>
 #include <mutex>
 #include <optional>
-#include <thread>
 #include <vector>
 
 namespace heddle::runtime {
-
-/// Gives the threads that this process starts from now on the stack that kernels need. They keep
-/// rows and attention scores there, and its default size follows `ulimit -s`.
-void enlargeThreadStacks();
 
 /// Fork and join for loops that last microseconds.
 ///
@@ -84,7 +80,7 @@ private:
   std::atomic<bool> stopping = false;
   Loop loop{};
   std::vector<Share> shares;
-  std::vector<std::thread> workers;
+  std::vector<Thread> workers;
   alignas(apart) std::atomic<int> unfinished = 0;
   std::atomic<int> status = 0;
   alignas(apart) Bell forked;

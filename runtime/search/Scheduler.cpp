@@ -37,10 +37,11 @@ Scheduler::~Scheduler() {
   join();
 }
 
-void Scheduler::submit(std::vector<Request> requests) {
+void Scheduler::submit(std::vector<Request> requests, Turn turn) {
   const std::scoped_lock lock(mutex);
   unfinished += static_cast<int>(requests.size());
-  std::ranges::move(requests, std::back_inserter(queue));
+  queue.insert(turn == Turn::First ? queue.begin() : queue.end(),
+               std::make_move_iterator(requests.begin()), std::make_move_iterator(requests.end()));
   changed.notify_all();
 }
 
@@ -67,7 +68,7 @@ bool Scheduler::refill(Engine &engine, int &held) {
   if (stopping)
     return false;
   while (!queue.empty() && engine.size() < quota(busy) &&
-         engine.tryAdd(queue.front().id, queue.front().source))
+         engine.tryAdd(queue.front().id, queue.front().source, queue.front().constraints))
     queue.pop_front();
 
   if (!busy)
@@ -90,9 +91,6 @@ void Scheduler::stop() {
   changed.notify_all();
 }
 
-void Scheduler::join() {
-  for (std::thread &thread : threads)
-    thread.join();
-}
+void Scheduler::join() { threads.clear(); }
 
 } // namespace heddle::runtime

@@ -1,12 +1,12 @@
 #pragma once
 
+#include "runtime/core/Thread.h"
 #include "runtime/search/Engine.h"
 
 #include <condition_variable>
 #include <deque>
 #include <exception>
 #include <mutex>
-#include <thread>
 
 namespace heddle::runtime {
 
@@ -14,6 +14,7 @@ struct Request {
   std::int64_t id;
   /// Must pass `checkSequence`.
   Sequence source;
+  Constraints constraints = {};
 };
 
 /// Translates a stream of sentences in the background, on the whole of a device.
@@ -34,8 +35,10 @@ public:
   Scheduler(const Scheduler &) = delete;
   Scheduler &operator=(const Scheduler &) = delete;
 
+  enum class Turn : std::uint8_t { Last, First };
+
   /// Never blocks. Submit all that is ready in one call, so that it is shared out evenly.
-  void submit(std::vector<Request> requests);
+  void submit(std::vector<Request> requests, Turn turn = Turn::Last);
 
 private:
   void serve(Engine &engine);
@@ -48,7 +51,7 @@ private:
   ResultHandler onResult;
   FailureHandler onFailure;
   std::deque<Engine> engines;
-  std::vector<std::thread> threads;
+  std::vector<Thread> threads;
 
   std::mutex mutex;
   std::condition_variable changed;

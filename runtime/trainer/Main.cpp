@@ -2,7 +2,7 @@
 // status.
 
 #include "runtime/core/Isa.h"
-#include "runtime/core/ThreadPool.h"
+#include "runtime/core/Thread.h"
 #include "runtime/devices/OpenDevice.h"
 #include "runtime/trainer/Console.h"
 #include "runtime/trainer/Options.h"
@@ -44,10 +44,11 @@ int main(int argc, char **argv) {
     if (const auto *status = std::get_if<ExitStatus>(&parsed))
       return status->value;
     // The trainer's thread runs kernels too, and this one's stack is as `ulimit -s` made it.
-    enlargeThreadStacks();
-    std::async(std::launch::async, [&] {
-      train(heddle_compiled_program, std::get<TrainerOptions>(parsed));
-    }).get();
+    std::packaged_task<void()> task(
+        [&] { train(heddle_compiled_program, std::get<TrainerOptions>(parsed)); });
+    std::future<void> outcome = task.get_future();
+    const Thread thread(std::ref(task));
+    outcome.get();
     return EXIT_SUCCESS;
   } catch (const std::bad_alloc &) {
     std::fprintf(stderr, "%s: error: out of memory\n", name);

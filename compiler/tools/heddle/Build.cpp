@@ -1,7 +1,9 @@
 #include "compiler/tools/heddle/Build.h"
 
 #include "compiler/Isa.h"
+#include "compiler/codegen/Library.h"
 #include "compiler/codegen/Link.h"
+#include "frontend/checkpoint/Alphabets.h"
 
 #include <unistd.h>
 
@@ -12,6 +14,14 @@ namespace heddle {
 namespace {
 
 namespace fs = std::filesystem;
+
+Artifact artifactNamed(std::string_view emit) {
+  if (emit == "library")
+    return Artifact::Library;
+  if (emit == "static-library")
+    return Artifact::StaticLibrary;
+  return emit == "trainer" ? Artifact::Trainer : Artifact::Translator;
+}
 
 /// Whether `path` is the definition, or a file of the kind that a model folder is read for.
 bool isInput(const fs::path &path, const BuildFlags &flags) {
@@ -38,6 +48,8 @@ void checkOutput(const fs::path &output, const BuildFlags &flags) {
     throw Error("cannot write {}: it is part of the model", output.string());
   if (!status_known(status))
     throw Error("cannot write {}: {}", output.string(), unreadable.message());
+  if (isLibrary(artifactNamed(flags.emit)))
+    checkLibraryOutput(output);
 
   // Only trying will tell: access() lets root write anywhere.
   std::string probe = absolute(output).replace_filename(".heddle-XXXXXX");
@@ -67,7 +79,7 @@ Build::Build(const BuildFlags &flags, Reporter &reporter, VocabularySource vocab
   bool training = flags.emit == "trainer";
   if (training)
     checkCanTrain(flags);
-  options.artifact = training ? Artifact::Trainer : Artifact::Translator;
+  options.artifact = artifactNamed(flags.emit);
   options.precision = flags.precision == "f32" ? Precision::F32 : Precision::Int8;
   options.isas = isasFor(flags.target, flags.device);
   options.keepIr = flags.keepIr;
@@ -100,8 +112,18 @@ Build::Build(const BuildFlags &flags, Reporter &reporter, VocabularySource vocab
 void build(const BuildFlags &flags, const fs::path &output, Reporter &reporter) {
   checkOutput(output, flags);
   Build job(flags, reporter);
+  const std::string target = llvm::StringRef(flags.pair).rsplit('-').second.lower();
+  if (const std::string letters = missingLetters(job.model.tokenizer, target); !letters.empty())
+    reporter.say(fmt::format("note: the model cannot write these letters of '{}', and will avoid "
+                             "words that have them: {}",
+                             target, letters));
   compile(job.model, job.options, output);
   reporter.say(fmt::format("wrote {} ({})", output.string(), inBytes(file_size(output))));
+  if (isLibrary(job.options.artifact)) {
+    const LibraryNames names(output);
+    reporter.say(fmt::format("wrote {}, which declares {}(), and {}", names.header.string(),
+                             names.symbol, names.pkgConfig.string()));
+  }
 }
 
 } // namespace heddle

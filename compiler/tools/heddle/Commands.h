@@ -29,7 +29,7 @@ struct TrainFlags {
   std::optional<int64_t> vocabularySize;
 };
 
-/// Compiles a translator or a trainer.
+/// Compiles what `flags.emit` names.
 void build(const BuildFlags &flags, const std::filesystem::path &output, Reporter &reporter);
 
 /// Compiles a translator unless the cache has it, and becomes it.

@@ -78,8 +78,8 @@ void addBuild(CLI::App &app, BuildFlags &flags, std::string &output) {
   CLI::App &command =
       *app.add_subcommand("build", "Compile a model into one file that translates or trains");
   command.add_option("-o,--output", output, "The file to write")->required()->option_text("FILE");
-  addChoice(command, "--emit", flags.emit, {"translator", "trainer"},
-            "What kind of file; a translator by default");
+  addChoice(command, "--emit", flags.emit, {"translator", "library", "static-library", "trainer"},
+            "A program (the default), a C library with its header, or a trainer");
   addBuildFlags(command, flags);
   addSeed(command, flags);
 }
