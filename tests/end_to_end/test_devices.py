@@ -17,8 +17,8 @@ def test_opencl_gives_the_text_of_the_cpu(english_to_german, f32_translator, new
     lines = [line for line in newstest if len(line) < 50][:20]
     assert len(lines) == 20
     opencl = english_to_german(T5_SMALL, "--precision", "f32", "--device", "opencl")
-    result = succeed(opencl, "--beam-size", 1, "--stats", lines=lines, env=QUICK_POCL)
-    expected = translate(f32_translator(T5_SMALL), "--beam-size", 1, lines=lines)
+    result = succeed(opencl, "--raw", "--beam-size", 1, "--stats", lines=lines, env=QUICK_POCL)
+    expected = translate(f32_translator(T5_SMALL), "--raw", "--beam-size", 1, lines=lines)
     assert result.stdout.splitlines() == expected
 
     # A score and an id for each token: the logits stay on the device.
