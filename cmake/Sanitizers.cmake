@@ -1,21 +1,13 @@
 # heddle_sanitize(TEST...): for each GoogleTest program, the tests TEST-asan, which is under
 # AddressSanitizer and UndefinedBehaviorSanitizer, and TEST-tsan, under ThreadSanitizer.
 #
-# Each is built from copies of the program and of the targets that it links or runs. The copies are
-# not optimised, keep their assertions and share precompiled headers, since compiling them takes
-# far longer than running them.
+# Each is built from copies of the program and of the targets that it links or runs. Compiling takes
+# longer than running, so each copy is one unoptimised file. Names that are private to two files of
+# a target must therefore differ.
 
 set(heddle_asan_flags -fsanitize=address,undefined -fno-sanitize-recover=all)
 # Its C++ part is only an operator new, which would clash with that of a test.
 set(heddle_tsan_flags -fsanitize=thread -fno-sanitize-link-c++-runtime)
-
-function(heddle_instrument target flavour)
-  target_compile_options(${target} PRIVATE ${heddle_${flavour}_flags} -O0 -UNDEBUG -fPIC)
-  target_compile_definitions(${target} PRIVATE HEDDLE_SANITIZED)
-  target_link_options(${target} PRIVATE ${heddle_${flavour}_flags})
-  # clang-tidy would check a file once for each of its commands.
-  set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-endfunction()
 
 # Sets `copy` to the instrumented copy of `target`, or to `target` if it is not made here.
 function(heddle_sanitized_copy target flavour)
@@ -42,21 +34,18 @@ function(heddle_sanitized_copy target flavour)
 
   list(TRANSFORM its_SOURCES PREPEND ${its_SOURCE_DIR}/ REGEX "^[^/]")
   if(its_TYPE STREQUAL EXECUTABLE)
-    add_executable(${name} ${its_SOURCES})
+    add_executable(${name} ${its_SOURCES} ${PROJECT_SOURCE_DIR}/tests/SanitizerOptions.cpp)
   else()
     string(REPLACE _LIBRARY "" kind ${its_TYPE})
     add_library(${name} ${kind} ${its_SOURCES})
   endif()
-  heddle_instrument(${name} ${flavour})
+  target_compile_options(${name} PRIVATE ${heddle_${flavour}_flags} -UNDEBUG
+    $<IF:$<STREQUAL:${its_TYPE},OBJECT_LIBRARY>,-O2,-O0>) # Tests spend their time in a fake model.
+  target_link_options(${name} PRIVATE ${heddle_${flavour}_flags})
   target_include_directories(${name} PRIVATE ${its_INCLUDE_DIRECTORIES})
-  if(its_TYPE STREQUAL OBJECT_LIBRARY) # A fake model, where a test spends its time.
-    target_compile_options(${name} PRIVATE -O2)
-  elseif(its_LINK_LIBRARIES MATCHES GTest::)
-    target_precompile_headers(${name} REUSE_FROM test_headers-${flavour})
-  else()
-    target_precompile_headers(${name} REUSE_FROM runtime_headers-${flavour})
-  endif()
-  target_link_libraries(${name} PRIVATE fmt::fmt)
+  # clang-tidy would check a file once for each of its commands.
+  set_target_properties(${name} PROPERTIES
+    UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 EXPORT_COMPILE_COMMANDS OFF)
 
   foreach(library IN LISTS its_LINK_LIBRARIES)
     heddle_sanitized_copy(${library} ${flavour})
@@ -67,23 +56,11 @@ function(heddle_sanitized_copy target flavour)
     add_dependencies(${name} ${copy})
     string(REPLACE ":${program}>" ":${copy}>" its_COMPILE_DEFINITIONS "${its_COMPILE_DEFINITIONS}")
   endforeach()
-  target_compile_definitions(${name} PRIVATE ${its_COMPILE_DEFINITIONS})
-endfunction()
-
-function(heddle_sanitized_headers name flavour)
-  file(CONFIGURE OUTPUT empty.cpp CONTENT "")
-  add_library(${name}-${flavour} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
-  heddle_instrument(${name}-${flavour} ${flavour})
-  target_link_libraries(${name}-${flavour} PRIVATE fmt::fmt)
-  target_precompile_headers(${name}-${flavour} PRIVATE <algorithm> <condition_variable> <deque>
-    <filesystem> <fmt/format.h> <functional> <map> <span> <thread> ${ARGN})
+  target_compile_definitions(${name} PRIVATE HEDDLE_SANITIZED ${its_COMPILE_DEFINITIONS})
 endfunction()
 
 function(heddle_sanitize)
   foreach(flavour asan tsan)
-    heddle_sanitized_headers(runtime_headers ${flavour})
-    heddle_sanitized_headers(test_headers ${flavour} <gmock/gmock.h> <random>)
-    target_link_libraries(test_headers-${flavour} PRIVATE GTest::gmock)
     foreach(test IN LISTS ARGN)
       heddle_sanitized_copy(${test} ${flavour})
       add_test(NAME ${copy} COMMAND ${copy})

@@ -27,6 +27,8 @@ add_library(heddle_kernels STATIC
   schedules/LoadAhead.cpp
   schedules/ThreadPrivate.cpp)
 target_link_libraries(heddle_kernels PRIVATE heddle_transforms heddle::Halide fmt::fmt-header-only)
+# Its files use MLIR's names or Halide's unqualified, which must not meet.
+set_target_properties(heddle_kernels PROPERTIES UNITY_BUILD OFF)
 target_precompile_headers(heddle_kernels PRIVATE
   <Halide.h> <mlir/Dialect/Func/IR/FuncOps.h> ${PROJECT_SOURCE_DIR}/dialect/Ops.h)
 

@@ -90,6 +90,8 @@ if(NOT CMAKE_CROSSCOMPILING)
     PUBLIC heddle_formats heddle_runtime
     PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
   target_compile_definitions(heddle_trainer PRIVATE HEDDLE_VERSION="${PROJECT_VERSION}")
+  # Others link the library for its flags or its loop, and have a `main` of their own.
+  set_source_files_properties(trainer/Main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   list(APPEND libraries heddle_formats heddle_trainer)
 endif()
 
@@ -98,4 +100,10 @@ endif()
 foreach(library ${libraries})
   target_compile_options(${library} PRIVATE -ffunction-sections -fdata-sections
     $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-march=x86-64>)
+endforeach()
+
+# Their time goes to the kernels and to SentencePiece, so they need not take long to compile.
+list(REMOVE_ITEM libraries heddle_runtime)
+foreach(library ${libraries})
+  target_compile_options(${library} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
