@@ -1,5 +1,5 @@
-# Writes train, valid and test sets of numbers (.digits) and their German names (.de) into the
-# current folder. No number is in two sets, and those in the variable `unseen` are in none.
+# Writes a training and a test set of numbers (.digits) and their German names (.de) into the
+# current folder. No number is in both, and those in the variable `unseen` are in neither.
 
 function below100(n) {
   if (n < 20) return small[n]
@@ -39,6 +39,5 @@ BEGIN {
   for (i = split(unseen, numbers); i > 0; i--) taken[numbers[i]]
   state = 1
   write("test", 200)
-  write("valid", 200)
   write("train", 20000)
 }

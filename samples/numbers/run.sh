@@ -20,10 +20,11 @@ awk -v unseen="${unseen[*]}" -f "$here/generate.awk"
 
 "$heddle" train "$here/../transformer.cpp" \
   --set d_model=64 --set d_ff=128 --set heads=4 --set layers=2 --set dropout=0 \
-  --train train.digits train.de --valid valid.digits valid.de --vocab-size 80 \
-  --steps 1000 --batch-tokens 1000 --learning-rate 0.003 --warmup 100 -o numbers.model
+  --train train.digits train.de --vocab-size 80 --batch-tokens 1000 \
+  --steps 400 --warmup 100 --cooldown 200 --learning-rate 0.003 -o numbers.model
 "$heddle" build numbers.model --target native -o numbers
 
-printf '%s\n' "${unseen[@]}" | ./numbers | paste <(printf '%s\n' "${unseen[@]}") -
-./numbers -i test.digits | paste - test.de |
+# Greedy search: a model this sure of itself would fill a wider beam with junk that ends sooner.
+printf '%s\n' "${unseen[@]}" | ./numbers -b 1 | paste <(printf '%s\n' "${unseen[@]}") -
+./numbers -b 1 -i test.digits | paste - test.de |
   awk -F '\t' '$1 == $2 { right++ } END { print right + 0 " of " NR " unseen numbers are right" }'
