@@ -33,17 +33,25 @@ struct Transformer {
     return dropout(scaled + embed(sinusoids, positions(tokens)), rate);
   }
 
+  // A sublayer's last product starts at a tenth of the usual size; the paper leaves this open. At
+  // full size, the first steps of training can make all of the encoder's outputs alike, for good.
+  Tensor output(const Scope &s, Tensor x) const {
+    Init small = {.deviation = 0.1 * sqrt(2.0 / (x.width() + width))};
+    Tensor weight = parameter(s / "weight", {width, x.width()}, small);
+    return linear(x, weight) + parameter(s / "bias", {width}, {});
+  }
+
   // 3.2.2: Concat(head_1, ..., head_h) W_O, where head = softmax(Q K^T / sqrt(d_k)) V.
   Tensor multiHead(const Scope &s, Tensor x, Tensor memory, Mask mask) const {
     Tensor q = linear(s / "q", x, width);
     Tensor k = linear(s / "k", memory, width);
     Tensor v = linear(s / "v", memory, width);
-    return linear(s / "out", attention(q, k, v, {.heads = heads, .mask = mask}), width);
+    return output(s / "out", attention(q, k, v, {.heads = heads, .mask = mask}));
   }
 
   // 3.3: max(0, x W_1 + b_1) W_2 + b_2.
   Tensor feedForward(const Scope &s, Tensor x) const {
-    return linear(s / "outer", relu(linear(s / "inner", x, innerWidth)), width);
+    return output(s / "outer", relu(linear(s / "inner", x, innerWidth)));
   }
 
   // 3.1 and 5.4: LayerNorm(x + Dropout(Sublayer(x))).
