@@ -16,3 +16,6 @@ add_subdirectory(unit/compiler)
 add_subdirectory(fuzz)
 add_subdirectory(lit)
 add_subdirectory(end_to_end)
+
+include(Sanitizers)
+heddle_sanitize(api_test formats_test runtime_test)

@@ -10,7 +10,7 @@
 namespace heddle::runtime {
 namespace {
 
-struct Context : heddle_context {
+struct LaunchContext : heddle_context {
   const Launcher *launcher;
   std::exception_ptr failure;
 };
@@ -25,7 +25,7 @@ int serialFor(heddle_context *context, heddle_task task, int first, int count,
 }
 
 int launch(heddle_context *base, const heddle_launch *launch) {
-  auto &context = *static_cast<Context *>(base);
+  auto &context = *static_cast<LaunchContext *>(base);
   try {
     // Drivers refuse a grid without blocks.
     if (!context.failure && std::ranges::min(launch->blocks) > 0)
@@ -39,7 +39,7 @@ int launch(heddle_context *base, const heddle_launch *launch) {
 } // namespace
 
 void forEachLaunch(heddle_function function, const heddle_call &call, const Launcher &launcher) {
-  Context context{{.parallel_for = serialFor, .launch = launch}, &launcher, nullptr};
+  LaunchContext context{{.parallel_for = serialFor, .launch = launch}, &launcher, nullptr};
   const int status = function(&context, &call);
   if (context.failure)
     std::rethrow_exception(context.failure);

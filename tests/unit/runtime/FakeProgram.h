@@ -34,6 +34,15 @@ extern const std::array<heddle_variant, 2> variants;
 
 heddle_program program(const Weights &weights) noexcept;
 
+/// How many of `count` cases a long test takes. Under a sanitizer, each is some forty times slower.
+constexpr int affordable(int count) {
+#ifdef HEDDLE_SANITIZED
+  return count / 8;
+#else
+  return count;
+#endif
+}
+
 /// Sources of many lengths, without `poison` or `fatal`.
 std::vector<Sequence> randomSources(int count);
 

@@ -111,7 +111,7 @@ Results translate(Rig &rig, std::span<const Sequence> sources, const SearchOptio
 }
 
 TEST(Engine, AgreesWithNaiveSearch) {
-  const auto sources = fake::randomSources(12);
+  const auto sources = fake::randomSources(fake::affordable(12));
   for (const int vocabulary : {2, 3, 20, 70})
     for (const int beamSize : {1, 2, 4, maxBeamSize})
       for (const float penalty : {0.F, 1.F, 2.F}) {
@@ -254,7 +254,7 @@ TEST(Runner, ForwardGivesEachTargetTokensLogits) {
 
 TEST(Scheduler, ResultsIgnoreThreadsBatchSizeAndOrder) {
   const Rig rig;
-  const auto sources = fake::randomSources(100);
+  const auto sources = fake::randomSources(fake::affordable(100));
   for (const int threads : {1, 2, 5})
     for (const int batchSize : {1, 3, 21, 200}) {
       SCOPED_TRACE(fmt::format("{} threads, batch {}", threads, batchSize));

@@ -40,7 +40,7 @@ protected:
 TEST_F(Translator, AnswersEveryLineInOrder) {
   std::string input;
   std::string expected;
-  for (Sequence source : fake::randomSources(1500)) {
+  for (Sequence source : fake::randomSources(fake::affordable(1500))) {
     source.pop_back();
     input += fmt::format("{}\n", fmt::join(source, " "));
     expected += source.empty() ? "\n" : lineFor(source, {.beamSize = 2, .lengthPenalty = 0.5});
