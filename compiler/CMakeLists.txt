@@ -6,9 +6,11 @@ add_library(heddle_kernels STATIC
   kernels/Adam.cpp
   kernels/Attention.cpp
   kernels/Candidates.cpp
+  kernels/Constants.cpp
   kernels/Fold.cpp
   kernels/Interface.cpp
   kernels/Linear.cpp
+  kernels/Loss.cpp
   kernels/Math.cpp
   kernels/Pack.cpp
   kernels/Partners.cpp
@@ -16,7 +18,6 @@ add_library(heddle_kernels STATIC
   kernels/Scalars.cpp
   kernels/Store.cpp
   kernels/Sums.cpp
-  kernels/TrainingRows.cpp
   schedules/BytePairs.cpp
   schedules/CpuAttention.cpp
   schedules/CpuLinear.cpp

@@ -29,8 +29,9 @@ AdamKernel::AdamKernel(AdamOp op, Interface &interface)
   const Expr decay = op.getValues().getType().getRank() == 1 ? 0.0F : get(Setting::WeightDecay);
   const Expr step = get(Setting::Correction1) * first /
                     (sqrt(get(Setting::Correction2) * second) + get(Setting::Epsilon));
-  output(column, row) = {change(values, values - get(Setting::LearningRate) * (step + decay * values)),
-                         change(gradients, 0.0F), same, same};
+  output(column,
+         row) = {change(values, values - get(Setting::LearningRate) * (step + decay * values)),
+                 change(gradients, 0.0F), same, same};
   interface.output(op.getResults(), output);
 }
 

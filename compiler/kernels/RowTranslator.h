@@ -32,13 +32,15 @@ private:
   Halide::Expr elementOf(PadOp op);
   Halide::Expr elementOf(ConcatOp op);
 
-  // TrainingRows.cpp: the loss, and the ops on constants, which only a trainer computes itself.
+  // Constants.cpp
   Halide::Expr elementOf(GenerateOp op);
   Halide::Expr elementOf(TransposeOp op);
   Halide::Expr elementOf(LinearOp op);
+  void defineResults(QuantizeOp op);
+
+  // Loss.cpp
   void defineResults(CrossEntropyOp op);
   void defineResults(ClipOp op);
-  void defineResults(QuantizeOp op);
 
   RowKernel &kernel;
   Interface &interface;

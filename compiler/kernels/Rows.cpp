@@ -50,8 +50,9 @@ Expr RowTranslator::reduce(Reduction kind, int64_t width, Element element) {
   const int columns = static_cast<int>(width), lanes = blockWidth;
   const Halide::RDom blocks(0, (columns + lanes - 1) / lanes, "blocks");
   const Expr c = blocks * lanes + kernel.lane;
-  kernel.folds.push_back(fold(kind, kernel.lane, lanes, {row}, blocks,
-                              select(c < columns, element(c), identityOf(kind))));
+  kernel.folds.push_back(
+      fold(kind, kernel.lane, lanes, {row}, blocks,
+           select(c < columns, element(columns == 1 ? 0 : c), identityOf(kind))));
   return kernel.folds.back().total(row);
 }
 

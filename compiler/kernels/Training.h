@@ -30,8 +30,8 @@ struct AccumulateKernel : Variables {
 struct OuterKernel : Variables {
   OuterKernel(OuterOp op, Interface &interface);
 
-  /// The tokens that are summed before `output` is touched again.
-  static constexpr int runLength = 128;
+  /// The tokens that are summed before `output` is touched again. It divides a block of logits.
+  static constexpr int runLength = 96;
   /// Over (column, token).
   Halide::Func right;
   /// Over (column, row, block), for each run of tokens. Rows past the last repeat it.

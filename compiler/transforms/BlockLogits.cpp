@@ -59,7 +59,6 @@ void block(Operation *loss, int64_t rows) {
     return isa<func::ReturnOp>(op) || touches(op, Domain::Source) ||
            calls<AttendingOpInterface>(op);
   };
-  // Only where the vocabulary is as narrow as the layers before it, and so no burden.
   if (llvm::any_of(ops, needsWholeBatch))
     return;
 

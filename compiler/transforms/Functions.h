@@ -15,8 +15,8 @@ inline mlir::func::FuncOp findForward(mlir::ModuleOp module) {
     auto sequences = dyn_cast<SequencesType>(forward.getArgumentTypes()[static_cast<size_t>(side)]);
     return sequences && sequences.getSide() == side;
   };
-  if (forward && !forward.isExternal() && forward.getNumArguments() == 2 &&
-      takes(Domain::Source) && takes(Domain::Target) && forward.getNumResults() == 1 &&
+  if (forward && !forward.isExternal() && forward.getNumArguments() == 2 && takes(Domain::Source) &&
+      takes(Domain::Target) && forward.getNumResults() == 1 &&
       domainOf(forward.getResultTypes().front()) == Domain::Target)
     return forward;
   module.emitError("expected a @forward from source and target sequences to logits");

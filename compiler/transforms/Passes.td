@@ -83,9 +83,10 @@ def BlockLogits : Pass<"block-logits", "::mlir::ModuleOp"> {
   let summary = "Compute the loss and its gradient for a block of tokens at a time";
   let description = [{
     Puts the kernels that make or use the logits and their gradient in a `heddle.blocks`, so that
-    the matrix of tokens by vocabulary never exists whole.
+    the matrix of tokens by vocabulary never exists whole. That is not possible, and is not done,
+    where attention comes between two of those kernels.
   }];
-  let options = [Option<"rows", "rows", "int64_t", "192", "The tokens in a block">];
+  let options = [Option<"rows", "rows", "int64_t", "192", "The tokens in a block, which kernels' tiles must divide">];
 }
 
 def PlanMemory : Pass<"plan-memory", "::mlir::ModuleOp"> {

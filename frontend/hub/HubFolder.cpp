@@ -46,7 +46,7 @@ void writeText(const fs::path &path, const std::string &text) {
   });
 }
 
-std::string readText(const fs::path &path) {
+std::string readWord(const fs::path &path) {
   std::string word;
   std::ifstream(path) >> word;
   return word;
@@ -112,12 +112,12 @@ void HubFolder::pinLatest() {
   pinned = response.header("x-repo-commit");
   if (!isHex(pinned, 40)) // As when a hotel's login page answers instead.
     throw NetworkError("{} does not answer like the Hub: it names no valid commit", endpoint);
-  if (readText(root / "refs/main") != pinned)
+  if (readWord(root / "refs/main") != pinned)
     writeText(root / "refs/main", pinned);
 }
 
 void HubFolder::pinCached() {
-  pinned = readText(root / "refs/main");
+  pinned = readWord(root / "refs/main");
   if (!isHex(pinned, 40))
     throw Error("'{}' is neither a folder here nor in the cache at {}, and {}", name(),
                 root.parent_path().string(), offlineReason);

@@ -54,6 +54,20 @@ void ModelFolder::checkVacant() const {
                 path.string(), occupants.back());
 }
 
+void ModelFolder::checkSameOptions() const {
+  const std::string name = "config.json";
+  if (!files.contains(name) || !exists(path / name))
+    return;
+  const auto before = nlohmann::json::parse(MappedFile(path / name).bytes(), nullptr, false);
+  const auto now = nlohmann::json::parse(files.at(name));
+  for (const auto &[option, value] : now.items()) {
+    const bool mayChange = option == "heddle_format" || option.find("dropout") != std::string::npos;
+    if (!mayChange && before.contains(option) && before[option] != value)
+      throw Error("the run in {} has {} = {}, not {}; go on as it began, or give -o a new folder",
+                  path.string(), option, before[option].dump(), value.dump());
+  }
+}
+
 bool ModelFolder::hasWeights() const { return exists(path / weightsName); }
 
 std::vector<std::string> ModelFolder::differingFiles() const {

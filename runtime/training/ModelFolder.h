@@ -18,6 +18,9 @@ public:
 
   /// Throws if starting a run here would overwrite anything.
   void checkVacant() const;
+  /// Throws if the run that is here gave an option of its model another value. No shape need depend
+  /// on that, as none does on the number of heads, and the weights would still be wrong for it.
+  void checkSameOptions() const;
   [[nodiscard]] bool hasWeights() const;
   /// The files besides the weights that are there, and are not as the program has them.
   [[nodiscard]] std::vector<std::string> differingFiles() const;

@@ -80,6 +80,7 @@ void Trainer::begin() {
   const auto notify = [&](const std::string &sentence) { audience.notice(sentence); };
   const std::optional<RunState> resumed = checkpoints.resume(learner, state.identity, notify);
   if (resumed) {
+    folder.checkSameOptions();
     state = *resumed;
     for (const std::string &name : folder.differingFiles())
       notify(fmt::format("warning: {} is not as the run left it; going on with the new one", name));

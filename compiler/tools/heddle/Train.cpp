@@ -12,7 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void checkOutput(const fs::path &output, const BuildFlags &flags) {
+void checkOutputFolder(const fs::path &output, const BuildFlags &flags) {
   std::error_code absent;
   if (equivalent(output, flags.model, absent) || equivalent(output, flags.weights, absent))
     throw Error("cannot train into {}: the run starts from it, and would overwrite it; give -o "
@@ -103,7 +103,7 @@ void train(BuildFlags flags, const TrainFlags &training, std::vector<std::string
           "--vocab-size is for a new model, but {} has weights, and so its tokens are settled",
           flags.weights.empty() ? flags.model : flags.weights);
   }
-  checkOutput(training.output, flags);
+  checkOutputFolder(training.output, flags);
   reporter.progress("reading the corpus", 0, 0);
   checkCorpus(training.corpus);
   if (training.validation)

@@ -18,7 +18,8 @@ Student::Student(const Subject &subject, const Pairs &pairs)
     types[parameter.name] = parameter.type;
   const size_t sourceLimit = model.module->lookupSymbol("encode") != nullptr ? SIZE_MAX : 0;
   for (size_t pair = 0; pair < pairs.targets.size(); pair++)
-    examples.push_back({llvm::ArrayRef(pairs.sources[pair]).take_front(sourceLimit), pairs.targets[pair], /*seed=*/pair});
+    examples.push_back({llvm::ArrayRef(pairs.sources[pair]).take_front(sourceLimit),
+                        pairs.targets[pair], /*seed=*/pair});
 
   for (const heddle_domain side : {HEDDLE_SOURCE, HEDDLE_TARGET}) {
     int64_t pair = -1;

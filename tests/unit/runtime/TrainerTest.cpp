@@ -287,6 +287,14 @@ TEST_F(TrainerCommand, RefusesToContinueAnotherRun) {
   EXPECT_THAT(output, HasSubstr("resuming from step 5"));
 }
 
+TEST_F(TrainerCommand, RefusesToContinueWithAnotherOption) {
+  ASSERT_EQ(run("train --steps 5 -o a; sed -i s/fake/other/ a/config.json"), 0);
+  const auto before = contentsOf("a");
+  EXPECT_EQ(run("train --steps 9 -o a"), 1);
+  EXPECT_THAT(output, HasSubstr(R"(has model_type = "other", not "fake")"));
+  EXPECT_TRUE(contentsOf("a") == before);
+}
+
 TEST_F(TrainerCommand, LeavesAloneAFolderThatIsNotItsOwn) {
   for (const std::string name : {"model.safetensors", "config.json"}) {
     folder.write(fs::path("in-" + name) / name, "precious");

@@ -1,27 +1,12 @@
+// The loss and the norm of its gradient, as parts of row kernels.
 #include "compiler/kernels/Math.h"
 #include "compiler/kernels/RowTranslator.h"
-#include "compiler/kernels/Scalars.h"
 #include "runtime/Program.h"
 
 using Halide::Expr;
 using Halide::Func;
 
 namespace heddle {
-
-Expr RowTranslator::elementOf(GenerateOp op) {
-  return translate(op.getRegion(), {Halide::cast<float>(row), Halide::cast<float>(column)},
-                   interface);
-}
-
-Expr RowTranslator::elementOf(TransposeOp op) {
-  return interface.load(op.getInput(), row, min(column, static_cast<int>(widthOf(op)) - 1));
-}
-
-Expr RowTranslator::elementOf(LinearOp op) {
-  const Halide::RDom k(0, static_cast<int>(widthOf(op.getInput())), "k");
-  const Expr n = min(column, static_cast<int>(widthOf(op)) - 1);
-  return sum(k, at(op.getInput(), k) * interface.load(op.getWeight(), k, n));
-}
 
 void RowTranslator::defineResults(CrossEntropyOp op) {
   const mlir::Value logits = op.getLogits();
@@ -36,7 +21,7 @@ void RowTranslator::defineResults(CrossEntropyOp op) {
   // A sum keeps alive the NaN that a maximum and the exponential's clamp would lose.
   const Expr mean = reduce(Reduction::Sum, width, logit) * (1.0F / static_cast<float>(width));
   const Func power = keep("power", logits.getType(), elementary::exp(logit(column) - peak));
-  const Expr total = reduce(Reduction::Sum, width, [&](const Expr &c) { return power(width == 1 ? 0 : c, row); });
+  const Expr total = reduce(Reduction::Sum, width, [&](const Expr &c) { return power(c, row); });
   const Expr normalizer = keep("normalizer", number, peak + elementary::log(total))(0, row);
 
   define(op.getPlain(), normalizer - logit(label));
@@ -58,21 +43,6 @@ void RowTranslator::defineResults(ClipOp op) {
   const Expr finite = (Halide::reinterpret<int32_t>(norm) & exponent) != exponent;
   define(op.getNorm(), norm);
   define(op.getFactor(), strict_float(select(finite, scale * (limit / max(norm, limit)), 0.0F)));
-}
-
-void RowTranslator::defineResults(QuantizeOp op) {
-  const mlir::Value x = op.getInput();
-  const Expr largest = reduce(Reduction::Max, widthOf(x), [&](const Expr &c) {
-    const Expr pair = select(c % 2 == 1, at(x, max(c - 1, 0)) + at(x, c), 0.0F);
-    return max(abs(at(x, c)), abs(pair));
-  });
-  const Expr scale = strict_float(max(largest, 1e-30F) / 127.0F);
-  const Func steps = keep("steps", x.getType(), strict_float(round(at(x, column) / scale)));
-  define(op.getValues(), Halide::cast<int8_t>(Halide::cast<int>(steps(column, row))));
-  define(op.getScales(), scale);
-  if (!op.getSums().use_empty())
-    define(op.getSums(),
-           reduce(Reduction::Sum, widthOf(x), [&](const Expr &c) { return steps(widthOf(x) == 1 ? 0 : c, row); }));
 }
 
 } // namespace heddle
