@@ -27,4 +27,4 @@ heddle_add_fuzzer(text TextFuzzer.cpp ${text}
   ${runtime}/core/Sequence.cpp ${runtime}/pipeline/Results.cpp ${runtime}/pipeline/SentenceMethod.cpp)
 
 heddle_add_fuzzer(safetensors SafetensorsFuzzer.cpp
-  ${runtime}/formats/MappedFile.cpp ${runtime}/formats/Safetensors.cpp)
+  ${runtime}/formats/AtomicFile.cpp ${runtime}/formats/MappedFile.cpp ${runtime}/formats/Safetensors.cpp)
