@@ -41,7 +41,7 @@ install(DIRECTORY ${package} DESTINATION lib/cmake COMPONENT heddle)
 set(documents share/doc/heddle)
 install(FILES LICENSE README.md DESTINATION ${documents} COMPONENT heddle)
 install(DIRECTORY docs samples DESTINATION ${documents} COMPONENT heddle
-  PATTERN __pycache__ EXCLUDE)
+  USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 
 # The licences of what heddle carries. Halide's is the comment that its header begins with.
 file(READ ${HEDDLE_DEPS}/halide-21.0.0/include/Halide.h halide LIMIT 32768)
@@ -49,6 +49,8 @@ string(FIND "${halide}" "\n*/" end)
 string(SUBSTRING "${halide}" 3 ${end} halide)
 file(WRITE ${PROJECT_BINARY_DIR}/licenses/halide "${halide}\n")
 install(DIRECTORY ${PROJECT_BINARY_DIR}/licenses DESTINATION ${documents} COMPONENT heddle)
+install(DIRECTORY ${HEDDLE_DEPS}/sentencepiece-0.2.1/licenses DESTINATION ${documents}
+  COMPONENT heddle OPTIONAL)
 foreach(name libc6 libcli11-dev libfmt-dev libllvm22 libstdc++6 libz3-4
              nlohmann-json3-dev zlib1g)
   install(FILES /usr/share/doc/${name}/copyright DESTINATION ${documents}/licenses RENAME ${name}

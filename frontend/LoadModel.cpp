@@ -61,6 +61,16 @@ void choosePair(LoadedModel &model, const std::string &name, json &config,
   addAbout(model, "pair", pair);
 }
 
+/// Says how the model takes its input. If it is to be trained, `config` comes to say so too.
+void describeInput(LoadedModel &model, const std::string &name, json &config,
+                   const LoadOptions &options) {
+  choosePair(model, name, config, options);
+  if (options.rawText)
+    config["heddle_raw_text"] = true;
+  if (config.value("heddle_raw_text", json()) == true)
+    addAbout(model, "text", "raw"); // The runtime reads this.
+}
+
 /// How many tokens both sides of the model have.
 int64_t sharedVocabulary(const LoadedModel &model) {
   ModelInfo info = ModelInfo::read(*model.module);
@@ -96,7 +106,7 @@ LoadedModel loadFamily(mlir::MLIRContext &context, ModelFolder &folder, json con
   model.module =
       trace(context, findFamily(modelTypeOf(config, folder)), config, options.overrides, &used);
   addAbout(model, "model", folder.name());
-  choosePair(model, folder.name(), config, options);
+  describeInput(model, folder.name(), config, options);
   if (!attachTokenizer(model, folder))
     throw folder.lacks("spiece.model");
   if (options.training) {
@@ -117,7 +127,7 @@ LoadedModel loadStored(mlir::MLIRContext &context, const fs::path &source, Model
   LoadedModel model;
   model.module = definition.trace(context, config, options.overrides, used);
   addAbout(model, "model", source.filename().string());
-  choosePair(model, folder.name(), config, options);
+  describeInput(model, folder.name(), config, options);
   if (options.training)
     model.folder = trainedDefinitionFolder(definition.files(), config, used);
 
@@ -140,7 +150,7 @@ LoadedModel loadSeeded(mlir::MLIRContext &context, const fs::path &source, uint6
   LoadedModel model;
   model.module = definition.trace(context, config, options.overrides, used);
   addAbout(model, "model", source.filename().string());
-  choosePair(model, source, config, options);
+  describeInput(model, source, config, options);
   if (options.training) // Before the vocabulary too, as this may refuse the definition.
     model.folder = trainedDefinitionFolder(definition.files(), config, used);
 

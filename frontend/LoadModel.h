@@ -27,6 +27,9 @@ struct LoadOptions {
   std::optional<uint64_t> seed;
   /// Whether the model is to be trained, and so needs its `folder`.
   bool training = false;
+  /// Whether it is to learn from text that has no words, which its translators must then be given
+  /// as it is.
+  bool rawText = false;
   /// If set, a definition with seeded weights gets its tokenizer here, and its option
   /// `vocab_size` follows that.
   VocabularySource vocabulary;

@@ -6,7 +6,7 @@
 #   DATA      holds {train,val,test_2016_flickr}.{en,de}.gz, which are in data/task1/raw of
 #             https://github.com/multi30k/dataset
 #   FLAG      goes to `heddle train`, such as --threads 2
-#   $HEDDLE   the compiler; by default this clone's build/bin/heddle
+#   $HEDDLE   the compiler; by default this clone's, or else the one on the PATH
 set -euo pipefail
 
 if (($# < 2)) || [[ $1 == -* ]]; then
@@ -14,7 +14,7 @@ if (($# < 2)) || [[ $1 == -* ]]; then
   exit 2
 fi
 here=$(dirname "$(realpath "$0")")
-heddle=${HEDDLE:-$here/../build/bin/heddle}
+heddle=${HEDDLE:-$(PATH=$here/../build/bin:$PATH command -v heddle)}
 data=$1 folder=$2
 shift 2
 

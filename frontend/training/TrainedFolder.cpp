@@ -24,10 +24,10 @@ std::string readText(const fs::path &path) {
 
 std::string asFile(const json &object) { return object.dump(2) + "\n"; }
 
-/// The text of a config.json that has `settings`, and what `config` says of language pairs.
+/// The text of a config.json that has `settings`, and what `config` says of the input.
 std::string configFile(json settings, const json &config) {
   settings["heddle_format"] = folderFormat;
-  for (const char *key : {"heddle_pair", "task_specific_params"})
+  for (const char *key : {"heddle_pair", "heddle_raw_text", "task_specific_params"})
     if (config.contains(key))
       settings[key] = config[key];
   return asFile(settings);

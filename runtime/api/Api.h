@@ -132,7 +132,7 @@ typedef struct heddle_notice {
   const char *code;    /* For programs, such as "cut-off". Later versions may add more. */
   const char *message; /* For people. */
   int64_t line;        /* From 1. */
-  int64_t is_error;    /* If not 0, the line has no output. Otherwise this is a warning. */
+  int64_t is_error;    /* If not 0, all or part of the line is missing. Else this is a warning. */
 } heddle_notice;
 
 typedef struct heddle_info {

@@ -13,10 +13,11 @@ heddle_status SessionHandle::open(const heddle_program &program,
   const Activity activity;
   std::span<char> message;
   try {
-    const heddle_session_options read = readOptions(options);
-    if (read.error != nullptr)
-      message = {read.error, read.error_capacity};
+    // First, as it is also told what is wrong with the other options.
+    if (options != nullptr && options->size >= sizeof *options && options->error != nullptr)
+      message = {options->error, options->error_capacity};
     copyMessage("", message);
+    const heddle_session_options read = readOptions(options);
     checkNotNull(static_cast<void *>(opened), "session");
     checkStarted();
     checkCanOpen();

@@ -9,6 +9,10 @@ namespace {
 using runtime::InvalidArgument;
 using runtime::Session;
 
+// Callers that were compiled with these must keep working. When one grows, so must the code here.
+static_assert(sizeof(heddle_info) == 48 && sizeof(heddle_output) == 80 &&
+              sizeof(heddle_notice) == 40 && offsetof(heddle_api, result_free) == 128);
+
 heddle_status describe(const heddle_model *model, heddle_info *info) {
   if (model == nullptr || info == nullptr || info->size < sizeof *info)
     return HEDDLE_INVALID_ARGUMENT;

@@ -17,7 +17,7 @@ constexpr std::int64_t mostCharactersPerToken = 16;
 /// Halves of anything shorter would say too little to be translated.
 constexpr std::size_t shortestToHalve = 24;
 /// More than a name has.
-constexpr std::size_t lettersOfASentence = 20;
+constexpr std::size_t lettersOfASentence = 20, wordsOfASentence = 3;
 
 std::int64_t outputCap(std::int64_t sourceTokens) { return (2 * sourceTokens) + 10; }
 
@@ -28,12 +28,16 @@ Passages withWarning(Notice::Kind kind, std::string message, Passages passages) 
 
 /// Copies what lies between sentences, which may be whole sentences in an unreadable script.
 Passage copyGap(const ProtectedText &line, Text gap) {
-  std::size_t letters = 0;
-  for (const char32_t c : gap)
-    if (kindOf(c) == SpanKind::Foreign)
-      letters += std::ranges::count_if(line.spanOf(c), isLetter);
+  std::size_t letters = 0, words = 0;
+  for (const char32_t c : gap) {
+    if (kindOf(c) != SpanKind::Foreign)
+      continue;
+    letters += std::ranges::count_if(line.spanOf(c), isLetter);
+    // Where words are not spaced, they have about two characters.
+    words += std::max<std::size_t>(std::ranges::count_if(line.spanOf(c), isUnspaced) / 2, 1);
+  }
   Passage passage = Passage::copy(line.expand(gap));
-  if (letters >= lettersOfASentence)
+  if (letters >= lettersOfASentence || words >= wordsOfASentence)
     passage.notices.push_back(
         {Notice::Kind::Untranslated, "text was copied, as the model cannot read its characters"});
   return passage;
@@ -52,7 +56,7 @@ void endLike(Text fragment, std::u32string &translation) {
   if (!fragment.ends_with(U'.') && translation.ends_with(U'.'))
     translation.pop_back();
   constexpr Text pauses = U",;:";
-  if (isOneOf(fragment.back(), pauses) && !isOneOf(translation.back(), pauses))
+  if (isOneOf(fragment.back(), pauses) && !isOneOf(at(translation, translation.size() - 1), pauses))
     translation += fragment.back();
 }
 

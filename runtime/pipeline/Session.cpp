@@ -53,7 +53,8 @@ std::string_view describe(const heddle_program &program, std::string_view name) 
 
 /// Whether a line is plain text. A second sentence would lack the task prefix of the first.
 bool readsPlainText(const heddle_program &program) {
-  return program.tokenizer.size > 0 && describe(program, "task prefix").empty();
+  return program.tokenizer.size > 0 && describe(program, "task prefix").empty() &&
+         describe(program, "text") != "raw";
 }
 
 /// The lines of some texts, one text after another.

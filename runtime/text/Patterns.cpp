@@ -45,7 +45,13 @@ std::size_t tag(Text text) {
   const Text inside = text.substr(name, close - name);
   const bool numbered =
       !inside.empty() && skip(inside, 0, isDigit) >= inside.find_last_not_of(U'/') + 1;
-  const bool named = isAsciiLetter(at(inside, 0)) && !isProse(inside);
+  // Not as in "if x<y, press ->": a name ends cleanly, and most attributes have values.
+  const Text attributes = inside.substr(std::min(inside.find_first_of(U" \t"), inside.size()));
+  const bool endsCleanly =
+      attributes.empty() || isAlphanumeric(at(inside, inside.size() - attributes.size() - 1));
+  const bool worded =
+      std::ranges::count(attributes, U' ') >= 3 && attributes.find(U'=') == Text::npos;
+  const bool named = isAsciiLetter(at(inside, 0)) && endsCleanly && !worded;
   return numbered || named || text[1] == U'!' ? close + 1 : 0;
 }
 

@@ -40,6 +40,9 @@ Span nextSpan(Text rest, char32_t previous, const ProtectedText::Readable &isRea
     return {1, SpanKind::None};
   if (const std::size_t length = patterns::emoji(rest))
     return {length, SpanKind::Emoji};
+  // As in "don`t".
+  if (rest.front() == U'`' && isAlphanumeric(previous) && !isUnspaced(previous))
+    return {1, isReadable(rest.substr(0, 1)) ? SpanKind::None : SpanKind::Sign};
   if (const std::size_t length = patterns::markup(rest))
     return {length, SpanKind::Markup};
   // As in "a 5%-point rise".

@@ -36,7 +36,7 @@ static heddle_status translate(heddle_session *session, const char *text) {
 }
 
 int main(int argc, char **argv) {
-  char error[256];
+  char error[256] = "";
   heddle_session_options options = heddle_default_session_options();
   options.error = error;
   options.error_capacity = sizeof error;

@@ -3,7 +3,7 @@
 #
 # Teaches a small Transformer to spell numbers in German, from nothing: writes a corpus, trains,
 # compiles the result into the one file FOLDER/numbers, and tries that on numbers it has not seen.
-#   $HEDDLE   the path of the compiler; by default this clone's build/bin/heddle
+#   $HEDDLE   the path of the compiler; by default this clone's, or else the one on the PATH
 set -euo pipefail
 
 if (($# != 1)) || [[ $1 == -* ]]; then
@@ -11,7 +11,7 @@ if (($# != 1)) || [[ $1 == -* ]]; then
   exit 2
 fi
 here=$(dirname "$(realpath "$0")")
-heddle=$(realpath "${HEDDLE:-$here/../../build/bin/heddle}")
+heddle=$(realpath "${HEDDLE:-$(PATH=$here/../../build/bin:$PATH command -v heddle)}")
 unseen=(742 2017 31415 999999)
 
 mkdir -p "$1"

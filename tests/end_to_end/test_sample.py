@@ -22,6 +22,11 @@ def decode(translator, *flags):
     return translate(translator, "--max-length", MAX_LENGTH, *flags, lines=SOURCES)
 
 
+def scored(translator, *flags):
+    """An untrained model mostly repeats its start token, so its text alone says little."""
+    return decode(translator, "--json", "--n-best", 4, *flags)
+
+
 @pytest.fixture(scope="module")
 def paper(tmp_path_factory):
     return build_sample(tmp_path_factory.mktemp("sample"), seed=1)
@@ -35,13 +40,13 @@ def test_reads_and_writes_token_ids(paper):
 
 
 def test_batch_size_and_threads_change_nothing(paper):
-    alone = decode(paper, "--batch-size", 1, "--threads", 1)
-    assert decode(paper, "--batch-size", 6, "--threads", 3) == alone
+    alone = scored(paper, "--batch-size", 1, "--threads", 1)
+    assert scored(paper, "--batch-size", 6, "--threads", 3) == alone
 
 
 def test_the_seed_decides_the_weights(paper, tmp_path):
-    assert decode(build_sample(tmp_path, seed=1)) == decode(paper)
-    assert decode(build_sample(tmp_path, seed=2)) != decode(paper)
+    assert scored(build_sample(tmp_path, seed=1)) == scored(paper)
+    assert scored(build_sample(tmp_path, seed=2)) != scored(paper)
 
 
 @pytest.mark.parametrize("word", [str(VOCABULARY), "-1", "seven"])

@@ -28,3 +28,7 @@ heddle_add_fuzzer(text TextFuzzer.cpp ${text}
 
 heddle_add_fuzzer(safetensors SafetensorsFuzzer.cpp
   ${runtime}/formats/AtomicFile.cpp ${runtime}/formats/MappedFile.cpp ${runtime}/formats/Safetensors.cpp)
+
+heddle_add_fuzzer(corpus CorpusFuzzer.cpp
+  ${runtime}/formats/Corpus.cpp ${runtime}/formats/LineReader.cpp ${runtime}/text/Utf8.cpp)
+target_link_libraries(fuzz-corpus PRIVATE ZLIB::ZLIB)

@@ -100,6 +100,7 @@ Build::Build(const BuildFlags &flags, Reporter &reporter, VocabularySource vocab
   if (training && isDefinitionFile(flags.model) && flags.weights.empty())
     load.seed = flags.seed.value_or(1);
   load.training = training;
+  load.rawText = flags.rawText;
   load.vocabulary = std::move(vocabulary);
   load.resources = options.resources;
   load.progress = [&](std::string_view file, uint64_t done, uint64_t total) {

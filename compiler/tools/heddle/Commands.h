@@ -19,6 +19,8 @@ struct BuildFlags {
   std::string emit = "translator", precision = "int8", target = "portable", device = "cpu";
   std::map<std::string, std::string> overrides;
   std::optional<uint64_t> seed;
+  /// Not a flag: `heddle train` finds it out. See LoadOptions.
+  bool rawText = false;
 };
 
 /// What `heddle train` itself needs to know, besides what to compile.

@@ -2,6 +2,7 @@
 #include "frontend/training/TextSample.h"
 #include "runtime/core/Error.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -44,6 +45,18 @@ void checkCorpus(const Corpus &corpus) {
   });
   if (!usable)
     throw Error("{} have {} pairs, but 0 with text on both sides", corpus.name(), pairs);
+}
+
+/// Whether most sources have a word. A translator copies a line without one, such as a number or a
+/// formula, unless its model is marked as having learnt from just such lines.
+bool isProse(const Corpus &corpus) {
+  auto isLetter = [](char c) { return llvm::isAlpha(c) || !llvm::isASCII(c); };
+  int64_t worded = 0;
+  int64_t pairs = forEachPair(corpus, [&](const TextPair &pair) {
+    auto word = std::ranges::adjacent_find(pair.source, std::logical_and(), isLetter);
+    worded += word != pair.source.end() ? 1 : 0;
+  });
+  return 2 * worded > pairs;
 }
 
 TextSample sampleOf(const Corpus &corpus) {
@@ -108,6 +121,7 @@ void train(BuildFlags flags, const TrainFlags &training, std::vector<std::string
   checkCorpus(training.corpus);
   if (training.validation)
     checkCorpus(*training.validation);
+  flags.rawText = !isProse(training.corpus);
 
   Build job(flags, reporter, [&](const VocabularyNeeds &needs) {
     return settleVocabulary(training, needs, reporter);

@@ -112,6 +112,11 @@ TEST(RawText, RespellsTypographyThatTheModelLacks) {
               ElementsAre("It's \"fine\"-so easy..."));
 }
 
+TEST(RawText, TakesNoProseForMarkup) {
+  for (const char *line : {"I don`t see why it`s here", "If x<y, see here or press ->"})
+    EXPECT_THAT(runScript(line, leet).text, testing::HasSubstr("s33")) << line;
+}
+
 TEST(RawText, FollowsStandInsThatMove) {
   const auto swap = [](const std::string &) { return "Von X2 kam X1 an"; };
   EXPECT_EQ(runScript("Got {a} from {b} now", swap).text, "Von {b} kam {a} an");

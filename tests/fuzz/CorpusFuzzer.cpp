@@ -1,0 +1,50 @@
+// Any bytes are either refused with an Error, or are the same whole lines plain and gzipped.
+#include "runtime/core/Error.h"
+#include "runtime/formats/Corpus.h"
+#include "runtime/formats/FileDescriptor.h"
+#include "tests/fuzz/Require.h"
+
+#include <sys/mman.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+namespace heddle::properties {
+
+/// Stores `bytes` with zlib's `mode`, where T means as they are, and reads them as both sides.
+static std::optional<std::vector<std::string>> linesOf(std::string_view bytes, const char *mode) {
+  const FileDescriptor memory(memfd_create("corpus", MFD_CLOEXEC));
+  const std::string path = fmt::format("/proc/self/fd/{}", memory.get());
+  gzFile file = gzopen(path.c_str(), mode);
+  require(gzfwrite(bytes.data(), 1, bytes.size(), file) == bytes.size() && gzclose(file) == Z_OK,
+          "the input is stored");
+
+  std::vector<std::string> lines;
+  try {
+    const std::int64_t count = forEachPair({path, path}, [&](const TextPair &pair) {
+      require(pair.source == pair.target, "a file is aligned with itself");
+      require(pair.source.find('\n') == std::string_view::npos, "a line is one line");
+      lines.emplace_back(pair.source);
+    });
+    require(count == std::ssize(lines), "every pair is handed over");
+  } catch (const Error &) {
+    return std::nullopt;
+  }
+  return lines;
+}
+
+} // namespace heddle::properties
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer looks for this name.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t *data, std::size_t size) {
+  using namespace heddle::properties;
+  const std::string_view input(reinterpret_cast<const char *>(data), size);
+  const auto plain = linesOf(input, "wT");
+  if (input.starts_with("\x1f\x8b"))
+    return 0;
+  require(plain == linesOf(input, "w1"), "gzip makes no difference");
+  require(!plain || std::ssize(*plain) >= std::ranges::count(input, '\n'), "no line is lost");
+  return 0;
+}
