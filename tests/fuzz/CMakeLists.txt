@@ -30,5 +30,6 @@ heddle_add_fuzzer(safetensors SafetensorsFuzzer.cpp
   ${runtime}/formats/AtomicFile.cpp ${runtime}/formats/MappedFile.cpp ${runtime}/formats/Safetensors.cpp)
 
 heddle_add_fuzzer(corpus CorpusFuzzer.cpp
-  ${runtime}/formats/Corpus.cpp ${runtime}/formats/LineReader.cpp ${runtime}/text/Utf8.cpp)
+  ${runtime}/formats/Corpus.cpp ${runtime}/formats/LineReader.cpp
+  ${runtime}/text/Unicode.cpp ${runtime}/text/Utf8.cpp)
 target_link_libraries(fuzz-corpus PRIVATE ZLIB::ZLIB)
