@@ -26,7 +26,7 @@ gzip -dc "$data/test_2016_flickr.de.gz" >"$folder/test.de"
 "$heddle" train "$here/transformer.cpp" \
   --set d_model=128 --set d_ff=256 --set heads=4 --set layers=4 --set dropout=0.3 \
   --train "$data"/train.{en,de}.gz --valid "$data"/val.{en,de}.gz --vocab-size 10000 \
-  --steps 8000 --batch-tokens 4096 --learning-rate 0.005 --warmup 2000 --label-smoothing 0.1 \
+  --steps 8000 --learning-rate 0.003 --warmup 1000 --cooldown 3000 --patience 0 \
   -o "$folder/ende.model" "$@"
 "$heddle" build "$folder/ende.model" -o "$folder/ende"
 "$folder/ende" --beam-size 5 -i "$folder/test.en" -o "$folder/translated.de"

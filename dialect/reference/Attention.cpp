@@ -12,7 +12,7 @@ namespace {
 
 double dot(std::span<const float> a, std::span<const float> b) {
   return std::inner_product(a.begin(), a.end(), b.begin(), 0.0, std::plus(),
-                            std::multiplies<double>());
+                            [](double x, double y) { return x * y; });
 }
 
 /// One head of one query, and the keys that it sees.
