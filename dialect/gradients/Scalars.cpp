@@ -72,9 +72,12 @@ std::optional<Term> pullBack(Operation *op, unsigned index, const Term &d) {
         return d * d.literal(2 * std::numbers::inv_sqrtpi) * (-(a * a)).apply<math::ExpOp>();
       })
       .Case([&](math::PowFOp) {
-        const Term b = operand(1);
-        return first ? d * b * a.apply<math::PowFOp>(b - d.literal(1))
-                     : where(zero < a, d * y * a.apply<math::LogOp>(), zero);
+        if (!first)
+          return where(zero < a, d * y * a.apply<math::LogOp>(), zero);
+        // A root's slope at 0 is infinite, which kernels cannot be trusted with.
+        const Term b = operand(1), one = d.literal(1);
+        const Term slope = d * b * a.apply<math::PowFOp>(b - one);
+        return where(b < one, where(zero < a.apply<math::AbsFOp>(), slope, zero), slope);
       })
       .Case<math::FloorOp, LookupOp>([](auto) { return std::nullopt; });
 }

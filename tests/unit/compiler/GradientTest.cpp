@@ -47,7 +47,7 @@ const std::vector<Rule> rules = {
     {"where", arithmetic<[](Tensor x, Tensor y) { return where(x < y, x * y, y) + floor(x) * y; }>},
     {"abs_sqrt", arithmetic<[](Tensor x, Tensor y) { return sqrt(abs(x + y) + 0.5); }>},
     {"exp_log", arithmetic<[](Tensor x, Tensor y) { return log(1 + exp(x * y)); }>},
-    {"pow", arithmetic<[](Tensor x, Tensor y) { return pow(1 + x * x, y) + pow(x, 3); }>},
+    {"pow", arithmetic<[](Tensor x, Tensor y) { return pow(1 + x * x, y) + pow(x, 3) + pow(0 * x, 0.5); }>},
     {"tanh_erf", arithmetic<[](Tensor x, Tensor y) { return tanh(x + y) * erf(x); }>},
     {"sin_cos", arithmetic<[](Tensor x, Tensor y) { return sin(x) * cos(x + y); }>},
     {"reduce", arithmetic<[](Tensor x, Tensor y) {

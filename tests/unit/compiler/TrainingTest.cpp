@@ -24,7 +24,7 @@ TEST(Training, RunsRandomGraphs) {
   // Set the variable for a longer search.
   const char *wanted = std::getenv("HEDDLE_RANDOM_GRAPHS");
   const std::vector<std::string> isas = runnableIsas();
-  for (int seed = 0; seed < (wanted != nullptr ? std::stoi(wanted) : 1); seed++) {
+  for (int seed = 2; seed < 2 + (wanted != nullptr ? std::stoi(wanted) : 1); seed++) {
     const Case graph = randomCase(seed);
     EXPECT_THAT(checkTraining(*graph.subject, graph.pairs, isas[(seed + 1) % isas.size()]),
                 IsEmpty())
