@@ -14,6 +14,7 @@ add_library(heddle_kernels STATIC
   kernels/Math.cpp
   kernels/Pack.cpp
   kernels/Partners.cpp
+  kernels/Recurrence.cpp
   kernels/Rows.cpp
   kernels/Scalars.cpp
   kernels/Store.cpp

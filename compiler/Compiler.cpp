@@ -95,7 +95,8 @@ private:
     mlir::PassManager passes(module.getContext());
     buildPipeline(passes, {.quantize = options.precision == Precision::Int8,
                            .keepForward = !trains() && options.artifact != Artifact::Listings,
-                           .train = trains()});
+                           .train = trains(),
+                           .keepValues = options.keepValues});
     Snapshots snapshots;
     if (!options.keepIr.empty()) {
       if (std::error_code failure; !fs::create_directories(kept("kernels"), failure) && failure)

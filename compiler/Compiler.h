@@ -46,6 +46,8 @@ struct CompileOptions {
   std::vector<std::string> isas;
   /// Keeps Halide's checks of every buffer's bounds in the kernels of a Program.
   bool checked = false;
+  /// Lets no value of a Program overwrite another, so that all can be read after a call.
+  bool keepValues = false;
   /// If not empty, the folder that gets the IR after each stage, and each kernel's assembly.
   std::filesystem::path keepIr;
   /// The folder that holds the runtime, the linker and the other link inputs.

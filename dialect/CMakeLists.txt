@@ -21,6 +21,7 @@ add_library(heddle_dialect STATIC
   gradients/Backward.cpp
   gradients/Elementwise.cpp
   gradients/Matrices.cpp
+  gradients/Recurrence.cpp
   gradients/Scalars.cpp
   ops/Attention.cpp
   ops/AttentionGradients.cpp
@@ -28,6 +29,7 @@ add_library(heddle_dialect STATIC
   ops/Elementwise.cpp
   ops/Inputs.cpp
   ops/Linear.cpp
+  ops/Recurrence.cpp
   ops/Rows.cpp
   ops/Sums.cpp
   ops/Training.cpp
@@ -35,6 +37,7 @@ add_library(heddle_dialect STATIC
   reference/Elementwise.cpp
   reference/Interpreter.cpp
   reference/Linear.cpp
+  reference/Recurrence.cpp
   reference/Rows.cpp
   reference/Softmax.cpp
   reference/Sums.cpp

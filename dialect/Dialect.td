@@ -104,6 +104,7 @@ def Heddle_FloatConstant : Heddle_Tensor<"isConstant", [F32], "constant">;
 def Heddle_Activation : Heddle_Tensor<"isActivation", [F32], "activation">;
 def Heddle_Indices : Heddle_Tensor<"isActivation", [I32], "activation">;
 def Heddle_Cache : Heddle_Tensor<"isCache", [F32], "cache">;
+def Heddle_History : AnyTypeOf<[Heddle_Activation, Heddle_Cache], "", "::mlir::RankedTensorType">;
 def Heddle_Settings : Heddle_Tensor<"isSettings", [F32], "settings">;
 def Heddle_Matrix : AnyTypeOf<[Heddle_Constant,
                                Heddle_Tensor<"isActivation", [F32, I8], "activation">],

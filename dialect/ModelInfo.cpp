@@ -17,6 +17,7 @@ constexpr std::array<std::pair<llvm::StringLiteral, int64_t ModelInfo::*>, 5> nu
     {"heddle.target_vocabulary", &ModelInfo::targetVocabulary},
 }};
 constexpr llvm::StringLiteral tiedName = "heddle.tied", ignoredName = "heddle.ignored";
+constexpr llvm::StringLiteral exactName = "heddle.exact";
 
 std::vector<std::string> toNames(ArrayAttr array) {
   std::vector<std::string> names;
@@ -41,6 +42,8 @@ ModelInfo ModelInfo::read(ModuleOp module) {
       info.tied.push_back(toNames(group));
   if (auto names = module->getAttrOfType<ArrayAttr>(ignoredName))
     info.ignored = toNames(names);
+  if (auto names = module->getAttrOfType<ArrayAttr>(exactName))
+    info.exact = toNames(names);
   return info;
 }
 
@@ -53,6 +56,7 @@ void ModelInfo::write(ModuleOp module) const {
     groups.push_back(fromNames(builder, group));
   module->setAttr(tiedName, builder.getArrayAttr(groups));
   module->setAttr(ignoredName, fromNames(builder, ignored));
+  module->setAttr(exactName, fromNames(builder, exact));
 }
 
 } // namespace heddle

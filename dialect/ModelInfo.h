@@ -21,6 +21,9 @@ struct ModelInfo {
   std::vector<std::vector<std::string>> tied;
   /// Tensors that a checkpoint may hold unused.
   std::vector<std::string> ignored;
+  /// Weights that stay in f32 when the rest are quantised: each is a parameter's name or a scope,
+  /// with the shell's wildcards.
+  std::vector<std::string> exact;
 
   /// Absent attributes take the defaults above.
   static ModelInfo read(mlir::ModuleOp module);

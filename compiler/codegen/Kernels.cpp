@@ -50,6 +50,10 @@ void define(Interface &interface, const Scheduler &scheduler, int64_t rowLimit) 
     schedule(CandidatesKernel(candidates, interface));
   else if (auto append = dyn_cast<AppendOp>(heavy))
     schedule(AppendKernel(append, interface));
+  else if (auto shift = dyn_cast<ShiftOp>(heavy))
+    schedule(AppendKernel(shift, interface));
+  else if (auto scan = dyn_cast<ScanOp>(heavy))
+    schedule(ScanKernel(scan, interface));
   else if (const auto *training = dynamic_cast<const TrainingScheduler *>(&scheduler))
     defineForTraining(heavy, interface, *training);
   else

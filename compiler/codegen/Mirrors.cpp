@@ -15,10 +15,10 @@ static Domain mirrored(Domain domain) {
 }
 
 func::FuncOp findMirror(func::FuncOp kernel) {
-  // Attention's code names the side whose list it reads in a row.
+  // Code that reads other tokens names the side whose list it finds them in.
   const Size rows = rowCountOf(kernel.getFunctionType());
   if (rows.kind != Size::Kind::Rows || static_cast<Domain>(rows.value) != Domain::Source ||
-      !kernel.getOps<AttendingOpInterface>().empty())
+      llvm::any_of(kernel.front(), llvm::IsaPred<AttendingOpInterface, HistoryOpInterface>))
     return nullptr;
 
   AttrTypeReplacer replacer;

@@ -82,11 +82,21 @@ struct RowKernel : Variables {
   std::vector<Stage> outputs;
 };
 
-/// An append that is no heavy op's epilogue.
+/// A copy of rows to other places: an append that is no heavy op's epilogue, or a shift.
 struct AppendKernel : Variables {
   AppendKernel(AppendOp op, Interface &interface);
+  AppendKernel(ShiftOp op, Interface &interface);
 
   Store result;
+};
+
+/// The first row of each sequence goes through all of it, and the other rows have nothing to do.
+struct ScanKernel : Variables {
+  ScanKernel(ScanOp op, Interface &interface);
+
+  /// Its update is over (lane, block, steps, rows), of which only `steps` must run in order.
+  Halide::Func output;
+  Halide::RVar steps, rows;
 };
 
 /// A knock-out tournament. Each level holds the maxima of groups of the level below, so the best k

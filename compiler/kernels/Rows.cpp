@@ -5,10 +5,19 @@
 
 #include <llvm/ADT/TypeSwitch.h>
 
+#include <numeric>
+
 using Halide::Expr;
 using Halide::Func;
 
 namespace heddle {
+
+/// `column + offset` where that is below `width` and not negative, and else some column that is.
+/// It clamps whole runs of columns, so that a vector within a run is still one load.
+static Expr displaced(const Expr &column, int offset, int width) {
+  const int run = std::gcd(std::gcd(offset, width), int{blockWidth});
+  return clamp(column / run + offset / run, 0, width / run - 1) * run + column % run;
+}
 
 void RowTranslator::define(mlir::Operation &op) {
   const mlir::Value result = op.getResult(0);
@@ -76,15 +85,18 @@ Expr RowTranslator::elementOf(ReduceOp op) {
 }
 
 Expr RowTranslator::elementOf(SliceOp op) {
-  // The clamp keeps this value's padding within its input's, and folds away if it already is.
-  return at(op.getInput(),
-            min(column + static_cast<int>(op.getFirst()), extentOf(op.getInput().getType()) - 1));
+  // This value's padding must lie within its input's.
+  const int first = static_cast<int>(op.getFirst()), extent = extentOf(op.getInput().getType());
+  return at(op.getInput(), first + extentOf(op.getType()) <= extent
+                               ? column + first
+                               : displaced(column, first, extent));
 }
 
 Expr RowTranslator::elementOf(PadOp op) {
-  const Expr c = column - static_cast<int>(op.getFirst());
+  const int first = static_cast<int>(op.getFirst());
   const int width = static_cast<int>(widthOf(op.getInput()));
-  return select(c >= 0 && c < width, at(op.getInput(), clamp(c, 0, width - 1)), 0.0F);
+  return select(column >= first && column < first + width,
+                at(op.getInput(), displaced(column, -first, width)), 0.0F);
 }
 
 Expr RowTranslator::elementOf(ConcatOp op) {
@@ -92,7 +104,7 @@ Expr RowTranslator::elementOf(ConcatOp op) {
   int first = 0;
   for (const mlir::Value input : op.getInputs()) {
     const int width = static_cast<int>(widthOf(input));
-    const Expr part = at(input, clamp(column - first, 0, width - 1));
+    const Expr part = at(input, displaced(column, -first, width));
     element = element.defined() ? select(column < first, element, part) : part;
     first += width;
   }

@@ -19,6 +19,7 @@ public:
   // CpuRows.cpp: the kernels that finish one row before they begin the next.
   void schedule(RowKernel &kernel) const override;
   void schedule(AppendKernel &kernel) const override;
+  void schedule(ScanKernel &kernel) const override;
   void schedule(CandidatesKernel &kernel) const override;
 
   // CpuAttention.cpp

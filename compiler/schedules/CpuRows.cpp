@@ -33,6 +33,15 @@ void CpuScheduler::schedule(AppendKernel &kernel) const {
       .vectorize(kernel.lane, isa.lanes);
 }
 
+// Sequences share no rows, so they can run in parallel.
+void CpuScheduler::schedule(ScanKernel &kernel) const {
+  kernel.output.update()
+      .reorder(kernel.lane, kernel.block, kernel.steps, kernel.rows)
+      .vectorize(kernel.lane, isa.lanes)
+      .allow_race_conditions()
+      .parallel(kernel.rows);
+}
+
 void CpuScheduler::schedule(CandidatesKernel &kernel) const {
   const Var lane = kernel.lane, column = kernel.column;
   const LoopLevel eachRow = shareRowLoop({kernel.scores, kernel.tokens}, kernel.row);

@@ -20,6 +20,7 @@ public:
   void schedule(AttentionKernel &kernel) const override;
   void schedule(RowKernel &kernel) const override;
   void schedule(AppendKernel &kernel) const override;
+  void schedule(ScanKernel &kernel) const override;
   void schedule(CandidatesKernel &kernel) const override;
 
 private:

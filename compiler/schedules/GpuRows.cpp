@@ -88,6 +88,15 @@ void GpuScheduler::schedule(AppendKernel &kernel) const {
       .gpu_blocks(kernel.result.rows, kernel.block);
 }
 
+// A thread takes one column through one sequence, and so reads back only what it wrote.
+void GpuScheduler::schedule(ScanKernel &kernel) const {
+  kernel.output.update()
+      .reorder(kernel.steps, kernel.lane, kernel.rows, kernel.block)
+      .allow_race_conditions()
+      .gpu_threads(kernel.lane)
+      .gpu_blocks(kernel.rows, kernel.block);
+}
+
 // A thread takes a key, and reads it 16 bytes at a time.
 PartnerKernel::Blocking GpuScheduler::attentionBlocking() const {
   return {.partners = threads, .dotLanes = isa.lanes};

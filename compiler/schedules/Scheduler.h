@@ -25,6 +25,7 @@ public:
   virtual void schedule(AttentionKernel &kernel) const = 0;
   virtual void schedule(RowKernel &kernel) const = 0;
   virtual void schedule(AppendKernel &kernel) const = 0;
+  virtual void schedule(ScanKernel &kernel) const = 0;
   virtual void schedule(CandidatesKernel &kernel) const = 0;
 
   /// Adds the lowering passes that Halide lacks for this machine.

@@ -57,7 +57,7 @@ void block(Operation *loss, int64_t rows) {
   SmallVector<Operation *> ops = spanOfLogits(loss);
   const auto needsWholeBatch = [](Operation *op) {
     return isa<func::ReturnOp>(op) || touches(op, Domain::Source) ||
-           calls<AttendingOpInterface>(op);
+           calls<AttendingOpInterface>(op) || calls<HistoryOpInterface>(op);
   };
   if (llvm::any_of(ops, needsWholeBatch))
     return;

@@ -7,6 +7,7 @@ add_library(heddle_transforms STATIC
   DeriveTraining.cpp
   Differentiate.cpp
   DisableDropout.cpp
+  ExactWeights.cpp
   Fuse.cpp
   HoistConstants.cpp
   MemoryPlan.cpp

@@ -20,10 +20,14 @@ using Caches = DenseMap<Value, int64_t>;
 
 Caches findCaches(func::FuncOp forward) {
   Caches caches;
-  for (HistoryOpInterface op : forward.getOps<HistoryOpInterface>())
-    if (domainOf(op->getResultTypes().front()) == Domain::Target)
-      for (const OpOperand *operand : op.getHistory())
-        caches.try_emplace(operand->get(), caches.size());
+  for (HistoryOpInterface op : forward.getOps<HistoryOpInterface>()) {
+    if (domainOf(op->getResultTypes().front()) != Domain::Target)
+      continue;
+    for (const OpOperand *operand : op.getHistory())
+      caches.try_emplace(operand->get(), caches.size());
+    if (isa<ScanOp>(op))
+      caches.try_emplace(op->getResult(0), caches.size());
+  }
   return caches;
 }
 
@@ -51,6 +55,9 @@ func::FuncOp derive(func::FuncOp forward, StringRef name, Domain side, const Cac
       const Type type =
           rowsType(cacheOf(sideOf(result.getType())), widthOf(result), builder.getF32Type());
       Value cache = CacheOp::create(builder, op.getLoc(), type, caches.at(result));
+      if (isa<ScanOp>(op) && ours && side == Domain::Target)
+        current.map(result,
+                    current.lookup(result).getDefiningOp<ScanOp>().buildStep(builder, cache));
       if (ours)
         cache = AppendOp::create(builder, op.getLoc(), current.lookup(result), cache, sequences);
       cached.map(result, cache);

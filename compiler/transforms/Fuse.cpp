@@ -121,6 +121,8 @@ Group groupAround(Operation *heavy) {
     return withPrologue<MapOp>(heavy);
   if (isa<PackOp>(heavy))
     return withPrologue<TransposeOp>(heavy);
+  if (isa<ScanOp>(heavy)) // It reads its own result back.
+    return alone(heavy);
   const bool givesRows = heavy->getNumResults() == 1 && isActivation(heavy->getResultTypes()[0]);
   return givesRows ? withEpilogue(heavy) : alone(heavy);
 }

@@ -32,6 +32,8 @@ def DeriveDecoder : Pass<"derive-decoder", "::mlir::ModuleOp"> {
 
     `attention(q, k, v)` -> `attention(q, append(k), append(v))`
 
+    `c = scan(f, x)` -> `c = f * shift(cache) + x`, and then `append(c)` to that cache
+
     It is an error for anything to depend on a later target token.
   }];
   let options = [Option<"keepForward", "keep-forward", "bool", "false", "Leave `@forward` in place">];
@@ -46,7 +48,7 @@ def Quantize : Pass<"quantize", "::mlir::ModuleOp"> {
     `linear(x, w)` -> `(linear(xq, wq) - zero * sum(wq)) * wScale * xScale`
 
     Tables of token embeddings are quantised like weights, so that a tied one is stored once.
-    Training stays in `f32`.
+    Training stays in `f32`, and so do the weights that the module's `heddle.exact` names.
   }];
 }
 
@@ -84,7 +86,7 @@ def BlockLogits : Pass<"block-logits", "::mlir::ModuleOp"> {
   let description = [{
     Puts the kernels that make or use the logits and their gradient in a `heddle.blocks`, so that
     the matrix of tokens by vocabulary never exists whole. That is not possible, and is not done,
-    where attention comes between two of those kernels.
+    where attention or a recurrence comes between two of those kernels.
   }];
   let options = [Option<"rows", "rows", "int64_t", "192", "The tokens in a block, which kernels' tiles must divide">];
 }
@@ -97,4 +99,5 @@ def PlanMemory : Pass<"plan-memory", "::mlir::ModuleOp"> {
     reuse the space of those that are dead. So do a trainer's passing constants, such as a packed
     weight, and the values of one block of rows, in its scratch memory.
   }];
+  let options = [Option<"keepValues", "keep-values", "bool", "false", "Reuse nothing, so that all values can be read after a call">];
 }

@@ -43,7 +43,7 @@ void buildPipeline(mlir::OpPassManager &passes, const PipelineOptions &options) 
   if (options.train)
     passes.addPass(createBlockLogits());
   passes.addPass(mlir::func::createDuplicateFunctionEliminationPass());
-  passes.addPass(createPlanMemory());
+  passes.addPass(createPlanMemory({.keepValues = options.keepValues}));
 }
 
 void registerHeddlePasses() {

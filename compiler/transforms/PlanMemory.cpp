@@ -64,7 +64,8 @@ DenseMap<Operation *, SmallVector<Value>> findDeaths(func::FuncOp function) {
 
 class Planner {
 public:
-  explicit Planner(ModuleOp module) : weights(weightOffsets(module)) {
+  Planner(ModuleOp module, bool keepValues)
+      : keepValues(keepValues), weights(weightOffsets(module)) {
     for (const ImageLayout::Parameter &parameter : ImageLayout(module).parameters)
       parameters[parameter.name] = parameter.offset;
   }
@@ -81,6 +82,8 @@ public:
             llvm::map_to_vector(op->getResults(), [&](Value x) { return place(x); });
         op->setAttr(offsetsName, DenseI64ArrayAttr::get(op->getContext(), offsets));
       }
+      if (keepValues)
+        return;
       // Only now, so that no kernel writes over what it reads.
       for (const Value value : deaths.lookup(op))
         if (Pool *pool = poolOf(value); pool != nullptr && !isCache(value.getType()))
@@ -154,15 +157,18 @@ private:
     return pool != nullptr ? pool->allocate(sizeOf(value)) : 0;
   }
 
+  bool keepValues;
   SmallVector<int64_t> weights;
   llvm::StringMap<int64_t> parameters;
   std::map<uint64_t, int64_t> caches;
 };
 
 struct PlanMemory : impl::PlanMemoryBase<PlanMemory> {
+  using Base::Base;
+
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    Planner planner(module);
+    Planner planner(module, keepValues);
     for (const func::FuncOp function : module.getOps<func::FuncOp>())
       if (callsKernels(function) && failed(planner.plan(function)))
         return signalPassFailure();

@@ -1,3 +1,4 @@
+#include "compiler/transforms/ExactWeights.h"
 #include "compiler/transforms/Functions.h"
 #include "compiler/transforms/Passes.h"
 #include "dialect/Ops.h"
@@ -92,7 +93,10 @@ Value quantized(EmbedOp op) {
 
 struct Quantize : impl::QuantizeBase<Quantize> {
   void runOnOperation() override {
-    const auto replace = [](auto op) {
+    ExactWeights exact(getOperation());
+    const auto replace = [&](auto op, Value weight) {
+      if (exact.contains(weight))
+        return;
       op.replaceAllUsesWith(quantized(op));
       op.erase();
     };
@@ -100,11 +104,13 @@ struct Quantize : impl::QuantizeBase<Quantize> {
       if (isInTraining(op))
         return;
       if (auto linear = dyn_cast<LinearOp>(op); linear && isActivation(linear.getType()))
-        replace(linear);
+        replace(linear, linear.getWeight());
       else if (auto embed = dyn_cast<EmbedOp>(op);
                embed && embed.getIndices().getDefiningOp<TokensOp>())
-        replace(embed);
+        replace(embed, embed.getTable());
     });
+    if (failed(exact.verifyAllUsed()))
+      signalPassFailure();
   }
 };
 

@@ -1,7 +1,5 @@
 include "dialect/Dialect.td"
 
-def Heddle_Keys : AnyTypeOf<[Heddle_Activation, Heddle_Cache], "", "::mlir::RankedTensorType">;
-
 def Heddle_AttentionOp : Heddle_Op<"attention", [
     RecursiveMemoryEffects, AlwaysSpeculatable, SingleBlock, InferTypeOpAdaptor, Heddle_Heavy,
     Heddle_AttendingOpInterface, Heddle_Differentiable,
@@ -32,7 +30,7 @@ def Heddle_AttentionOp : Heddle_Op<"attention", [
     }
     ```
   }];
-  let arguments = (ins Heddle_Activation:$query, Heddle_Keys:$key, Heddle_Keys:$value,
+  let arguments = (ins Heddle_Activation:$query, Heddle_History:$key, Heddle_History:$value,
                        Heddle_SequencesType:$sequences, Optional<I32>:$site,
                        I64Attr:$heads, I64Attr:$keyValueHeads, UnitAttr:$causal,
                        DefaultValuedAttr<F64Attr, "0.0">:$dropout);

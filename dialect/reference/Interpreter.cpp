@@ -56,7 +56,11 @@ public:
 private:
   Results run(Block &body) {
     for (Operation &op : body.without_terminator()) {
-      bind(op.getResults(), execute(&op));
+      const Results results = execute(&op);
+      if (interpreter.observer)
+        for (auto [name, result] : llvm::zip(op.getResults(), results))
+          interpreter.observer(name, *result);
+      bind(op.getResults(), results);
       // A model's parameters need not all be in memory at once.
       for (const Value operand : op.getOperands())
         if (llvm::all_equal(operand.getUsers()))
@@ -99,7 +103,7 @@ private:
         .Case<TokensOp, PositionsOp, EmbedOp, MapOp, GenerateOp, ReduceOp, SliceOp, ConcatOp, PadOp,
               TransposeOp, LinearOp, QuantizeOp, AttentionOp, DropOp, ZerosOp, AccumulateOp,
               OuterOp, ScatterRowsOp, ScatterOp, QueryGradientOp, KeyGradientOp, TableGradientOp,
-              CrossEntropyOp, ClipOp, AdamOp>(
+              CrossEntropyOp, ClipOp, AdamOp, ShiftOp, ScanOp>(
             [&](auto op) { return place(op, share(evaluate(op, *this))); })
         .Case([&](CandidatesOp op) { return share(evaluate(op, *this, batch.candidates)); })
         .Case<DropoutOp, PackOp>([&](auto op) { return lookup(op->getOperands()); })

@@ -48,6 +48,9 @@ public:
   /// What a trainer keeps of the parameter `name`, which has the type `type`.
   std::shared_ptr<Matrix> state(State kind, const std::string &name, mlir::Type type);
 
+  /// If set, it is shown each value as soon as that is computed, and may change it.
+  std::function<void(mlir::Value, Matrix &)> observer;
+
 private:
   class Frame;
 

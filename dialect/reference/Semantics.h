@@ -43,6 +43,8 @@ Matrix evaluate(ConcatOp op, const Values &values);
 Matrix evaluate(TransposeOp op, const Values &values);
 Matrix evaluate(LinearOp op, const Values &values);
 Matrix evaluate(AttentionOp op, const Values &values);
+Matrix evaluate(ShiftOp op, const Values &values);
+Matrix evaluate(ScanOp op, const Values &values);
 Matrix evaluate(PadOp op, const Values &values);
 Matrix evaluate(DropOp op, const Values &values);
 Matrix evaluate(ZerosOp op, const Values &values);

@@ -34,6 +34,42 @@ Tensor layerNorm(const Scope &s, Tensor x, double epsilon, Location location) {
   return scaled + parameter(s / "bias", {x.width()}, {});
 }
 
+/// result[c] = x[(c + by) mod width].
+static Tensor rotateColumns(Tensor x, int by) {
+  return concat({slice(x, by, x.width() - by), slice(x, 0, by)});
+}
+
+Tensor rotary(Tensor x, int headWidth, double base, Location location) {
+  Call call("rotary", location);
+  const mlir::Type type = call.matrix(x).getType();
+  if (!isActivation(type))
+    call.reject("needs a row for each token, but got {}", describe(type));
+  if (headWidth < 2 || headWidth % 2 != 0 || x.width() % headWidth != 0)
+    call.reject("a head's width must be even and divide {}, but is {}", describe(type), headWidth);
+  if (base <= 0)
+    call.reject("the base must be positive, but is {}", base);
+
+  const int half = headWidth / 2;
+  // The half keeps the quotient clear of whole numbers, however it is rounded.
+  const auto modulo = [](Tensor column, int n) { return column - n * floor((column + 0.5) / n); };
+  const Indices places(wrap(call.infer<PositionsOp>(call.tracer.sequences(sideOf(type)))).opaque());
+  // Tables, because sines and cosines do not vectorise.
+  const auto ofAngles = [&](Tensor (*function)(Operand)) {
+    const auto element = [&](Tensor position, Tensor column) {
+      const Call inner("rotary", location);
+      return function(position / pow(base, modulo(column, half) / half));
+    };
+    return embed(generate(static_cast<int>(call.tracer.info.maxLength), x.width(), element),
+                 places);
+  };
+  const Tensor inFirstHalf = generate(1, x.width(), [&](Tensor, Tensor column) {
+    const Call inner("rotary", location);
+    return modulo(column, headWidth) < half;
+  });
+  const Tensor ahead = rotateColumns(x, half), behind = rotateColumns(x, x.width() - half);
+  return x * ofAngles(cos) + where(inFirstHalf, -ahead, behind) * ofAngles(sin);
+}
+
 Tensor relu(Tensor x, Location location) {
   const Call call("relu", location);
   return max(x, 0);

@@ -64,6 +64,8 @@ void Model::tie(const std::vector<std::string> &names) { tracer.info.tied.push_b
 
 void Model::ignore(const std::string &name) { tracer.info.ignored.push_back(name); }
 
+void Model::keepInF32(const Scope &s) { tracer.info.exact.push_back(s.path()); }
+
 // NOLINTNEXTLINE(readability-convert-member-functions-to-static): it is the model that is rejected.
 void Model::reject(const std::string &reason, Location location) {
   throw Error("{}:{}: {}", location.file_name(), location.line(), reason);

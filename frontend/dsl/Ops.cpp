@@ -83,4 +83,28 @@ Tensor attention(Tensor query, Tensor key, Tensor value, const AttentionOptions 
   return wrap(op);
 }
 
+/// A shift or a scan, along the sequences that the last of `operands` is of.
+template <class Op>
+static Tensor alongSequences(Call &call, llvm::SmallVector<Value> operands, Direction direction) {
+  const mlir::Type type = operands.back().getType();
+  if (!isActivation(type))
+    call.reject("needs a row for each token, but got {}", describe(type));
+  operands.push_back(call.tracer.sequences(sideOf(type)));
+  return wrap(call.infer<Op>(
+      operands,
+      {.reverse = direction == Direction::Backward ? call.builder.getUnitAttr() : nullptr}));
+}
+
+Tensor tokenShift(Tensor x, Direction direction, Location location) {
+  Call call("tokenShift", location);
+  return alongSequences<ShiftOp>(call, {call.matrix(x)}, direction);
+}
+
+Tensor linearScan(Operand decay, Operand input, Direction direction) {
+  Call call("linearScan", decay.location);
+  // Each takes the shape that both broadcast to.
+  const Tensor decays = where(1, decay, input), inputs = where(1, input, decay);
+  return alongSequences<ScanOp>(call, {call.matrix(decays), call.matrix(inputs)}, direction);
+}
+
 } // namespace heddle

@@ -71,6 +71,8 @@ public:
   void tie(const std::vector<std::string> &names);
   /// Allows a checkpoint to hold a tensor that the model does not use.
   void ignore(const std::string &name);
+  /// Keeps the weights in the scope `s` in f32, where the rest are in int8. `*` matches any text.
+  void keepInF32(const Scope &s);
   /// Stops with an error at the caller's line.
   [[noreturn]] void reject(const std::string &reason, Location = Location::current());
 

@@ -69,6 +69,14 @@ const std::vector<Rule> rules = {
       const Tensor x = source(model);
       return attend(model, attention(x, x, x, {}), {.heads = 4, .keyValueHeads = 2});
     }},
+    {"rotary", arithmetic<[](Tensor x, Tensor y) { return rotary(x * y, 2) * rotary(x, 4, 10); }>},
+    {"scan", arithmetic<[](Tensor x, Tensor y) {
+      return linearScan(sigmoid(x), x * y) * linearScan(y, tokenShift(x)) + linearScan(x, 1);
+    }>},
+    {"backward_scan", [](Model &model) {
+      const Tensor x = source(model), next = tokenShift(x, Direction::Backward);
+      return attend(model, linearScan(tanh(next), x, Direction::Backward), {});
+    }},
     {"constants", [](Model &model) {
       const Tensor a = learned("a", {3, 2}), b = learned("b", {2, width});
       const Tensor weight = linear(a, transpose(b)) * rowMax(a) + learned("c", {1});

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "dialect/ModelInfo.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringSet.h>
+
+namespace heddle {
+
+/// The names of the parameters that `constant` is computed from.
+llvm::SetVector<llvm::StringRef> parametersBehind(mlir::Value constant);
+
+/// Says which weights a module wants kept in f32: see `ModelInfo::exact`.
+class ExactWeights {
+public:
+  explicit ExactWeights(mlir::ModuleOp module);
+
+  bool contains(mlir::Value weight);
+  /// Emits an error if a pattern has matched none of the weights asked about.
+  llvm::LogicalResult verifyAllUsed();
+
+private:
+  /// `name`, and the names that tying has replaced by it.
+  [[nodiscard]] std::vector<std::string> namesOf(llvm::StringRef name) const;
+
+  mlir::ModuleOp module;
+  ModelInfo info;
+  llvm::StringSet<> present, used;
+  llvm::StringRef example;
+};
+
+} // namespace heddle
