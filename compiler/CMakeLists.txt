@@ -24,8 +24,10 @@ add_library(heddle_kernels STATIC
   schedules/CpuLinear.cpp
   schedules/CpuRows.cpp
   schedules/CpuTraining.cpp
+  schedules/GpuAttention.cpp
   schedules/GpuLinear.cpp
   schedules/GpuRows.cpp
+  schedules/GpuTraining.cpp
   schedules/LoadAhead.cpp
   schedules/ThreadPrivate.cpp)
 target_link_libraries(heddle_kernels PRIVATE heddle_transforms heddle::Halide fmt::fmt-header-only)

@@ -10,6 +10,8 @@
 #include "compiler/codegen/WeightImage.h"
 #include "compiler/transforms/Passes.h"
 #include "dialect/Diagnostics.h"
+#include "dialect/ModelInfo.h"
+#include "runtime/Program.h"
 #include "runtime/core/Error.h"
 
 #include <llvm/IR/Module.h>
@@ -90,13 +92,23 @@ private:
     return options.keepIr.empty() ? fs::path() : options.keepIr / name;
   }
 
+  /// A GPU needs thousands of rows to be busy, and gets as many as 256 MB of logits hold.
+  [[nodiscard]] BlockLogitsOptions blockOfLogits() const {
+    if (isaNamed(options.isas.front()).processor == Processor::Cpu)
+      return {};
+    constexpr int64_t elements = 1 << 26, granule = HEDDLE_ROW_GRANULE, mostRows = 11 * granule;
+    const int64_t rows = elements / ModelInfo::read(module).targetVocabulary;
+    return {.rows = std::clamp(rows / granule * granule, granule, mostRows)};
+  }
+
   void transform() {
     const FirstError error(module.getContext());
     mlir::PassManager passes(module.getContext());
     buildPipeline(passes, {.quantize = options.precision == Precision::Int8,
                            .keepForward = !trains() && options.artifact != Artifact::Listings,
                            .train = trains(),
-                           .keepValues = options.keepValues});
+                           .keepValues = options.keepValues,
+                           .logits = blockOfLogits()});
     Snapshots snapshots;
     if (!options.keepIr.empty()) {
       if (std::error_code failure; !fs::create_directories(kept("kernels"), failure) && failure)

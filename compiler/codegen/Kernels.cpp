@@ -18,18 +18,21 @@ std::unique_ptr<Scheduler> schedulerFor(const Isa &isa) {
 }
 
 /// Defines the kernels that only a trainer has.
-void defineForTraining(mlir::Operation *heavy, Interface &interface,
-                       const TrainingScheduler &scheduler) {
+void defineForTraining(mlir::Operation *heavy, Interface &interface, const Scheduler &scheduler) {
   const auto schedule = [&](auto kernel) { scheduler.schedule(kernel); };
   const PartnerKernel::Blocking blocking = scheduler.attentionBlocking();
+  const Summing summing = scheduler.summing();
   llvm::TypeSwitch<mlir::Operation *>(heavy)
       .Case([&](QueryGradientOp op) { schedule(QueryGradientKernel(op, interface, blocking)); })
       .Case([&](KeyGradientOp op) { schedule(KeyGradientKernel(op, interface, blocking)); })
-      .Case([&](TableGradientOp op) { schedule(TableGradientKernel(op, interface, blocking)); })
+      .Case([&](TableGradientOp op) {
+        schedule(TableGradientKernel(op, interface, blocking, summing.gatheringLanes));
+      })
       .Case([&](PackOp op) { schedule(PackKernel(op, interface)); })
-      .Case([&](AccumulateOp op) { schedule(AccumulateKernel(op, interface)); })
-      .Case([&](OuterOp op) { schedule(OuterKernel(op, interface)); })
-      .Case<ScatterRowsOp, ScatterOp>([&](auto op) { schedule(ScatterKernel(op, interface)); })
+      .Case([&](AccumulateOp op) { schedule(AccumulateKernel(op, interface, summing)); })
+      .Case([&](OuterOp op) { schedule(OuterKernel(op, interface, summing)); })
+      .Case<ScatterRowsOp, ScatterOp>(
+          [&](auto op) { schedule(ScatterKernel(op, interface, summing)); })
       .Case([&](AdamOp op) { schedule(AdamKernel(op, interface)); })
       .DefaultUnreachable("a heavy op with no kernel");
 }
@@ -54,10 +57,8 @@ void define(Interface &interface, const Scheduler &scheduler, int64_t rowLimit) 
     schedule(AppendKernel(shift, interface));
   else if (auto scan = dyn_cast<ScanOp>(heavy))
     schedule(ScanKernel(scan, interface));
-  else if (const auto *training = dynamic_cast<const TrainingScheduler *>(&scheduler))
-    defineForTraining(heavy, interface, *training);
   else
-    throw Error("only CPUs can train");
+    defineForTraining(heavy, interface, scheduler);
 }
 
 /// Makes a failed assertion return a status, where it would call Halide's runtime to say why.

@@ -68,21 +68,47 @@ KeyGradientKernel::KeyGradientKernel(KeyGradientOp op, Interface &interface, Blo
 }
 
 TableGradientKernel::TableGradientKernel(TableGradientOp op, Interface &interface,
-                                         Blocking blocking)
+                                         Blocking blocking, int lanes)
     : PartnerKernel(op, interface, blocking, Rows::Queries, op.getSequences()), output("output") {
   pulls = dots("pull", op.getGradient(), op.getValue());
   const Expr weight = elementary::exp(apply(op.getScore()) - statistic(op.getNormalizer()));
   const Expr byLogit = weight * (dropped(current(pulls.total)) - statistic(op.getMean()));
-  shares =
-      stage("shares", {byLogit * apply(op.getSlope()), apply(op.getColumn()), apply(op.getRow())});
+  const Tuple share = {byLogit * apply(op.getSlope()), apply(op.getColumn()), apply(op.getRow())};
 
-  all = Halide::RDom(0, maxLength, 0, static_cast<int>(op.getHeads()), 0, interface.rows, "all");
-  all.where(all.x < Halide::Internal::substitute(row.name(), all.z, count));
-  const Tuple share = shares(all.x % blockSize, all.x / blockSize, all.y, all.z);
   output(column, row) = Halide::undef<float>();
-  output(indexInto(widthOf(op.getType()), share[1]), indexInto(heightOf(op.getType()), share[2])) +=
-      share[0];
+  if (lanes == 0)
+    scatter(op, share, interface.rows);
+  else
+    gather(op, share, interface.rows, lanes);
   interface.output(op.getResult(), output);
+}
+
+void TableGradientKernel::scatter(TableGradientOp op, const Tuple &share, const Expr &queries) {
+  shares = stage("shares", share);
+  all = Halide::RDom(0, maxLength, 0, static_cast<int>(op.getHeads()), 0, queries, "all");
+  all.where(all.x < Halide::Internal::substitute(row.name(), all.z, count));
+  const Tuple each = shares(all.x % blockSize, all.x / blockSize, all.y, all.z);
+  output(indexInto(widthOf(op.getType()), each[1]), indexInto(heightOf(op.getType()), each[2])) +=
+      each[0];
+}
+
+void TableGradientKernel::gather(TableGradientOp op, const Tuple &share, const Expr &queries,
+                                 int lanes) {
+  const auto heads = static_cast<int>(op.getHeads());
+  all = Halide::RDom(0, maxLength, 0, (queries + lanes - 1) / lanes, 0, heads, "all");
+  const Expr query = all.y * lanes + lane;
+  const std::map<std::string, Expr> key = {{lane.name(), all.x},
+                                           {visible.x.name(), 0},
+                                           {block.name(), all.z},
+                                           {row.name(), min(query, queries - 1)}};
+  const auto ofKey = [&](const Expr &x) { return Halide::Internal::substitute(key, x); };
+  // Each is tested as far out as it can be, so a table with a row for each head skips the others.
+  all.where(query < queries);
+  all.where(all.x < ofKey(count));
+  all.where(indexInto(widthOf(op.getType()), ofKey(share[1])) == column);
+  all.where(indexInto(heightOf(op.getType()), ofKey(share[2])) == row);
+  gathered = fold(Reduction::Sum, lane, lanes, {column, row}, all, ofKey(share[0]));
+  output(column, row) += gathered.total(column, row);
 }
 
 } // namespace heddle

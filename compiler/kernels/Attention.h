@@ -109,14 +109,23 @@ struct KeyGradientKernel : PartnerKernel {
 };
 
 struct TableGradientKernel : PartnerKernel {
-  TableGradientKernel(TableGradientOp op, Interface &interface, Blocking blocking);
+  /// Without `lanes`, each key adds its share to the table in turn. With them, each element of the
+  /// table looks through all keys for its own shares: more work, but in any number of threads.
+  TableGradientKernel(TableGradientOp op, Interface &interface, Blocking blocking, int lanes);
 
   Dots pulls;
   /// What each key adds to the table, and in which column and row.
   Halide::Func shares;
+  /// In its place, over (lane, column, row) of the table. The lanes take turns at the queries.
+  Fold gathered;
   Halide::Func output;
-  /// The keys, the heads and the rows.
+  /// The keys, the heads and the rows; or the keys, the turns and the heads.
   Halide::RDom all;
+
+private:
+  void scatter(TableGradientOp op, const Halide::Tuple &share, const Halide::Expr &queries);
+  void gather(TableGradientOp op, const Halide::Tuple &share, const Halide::Expr &queries,
+              int lanes);
 };
 
 } // namespace heddle

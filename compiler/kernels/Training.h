@@ -6,6 +6,20 @@
 
 namespace heddle {
 
+/// How sums over tokens are cut up. That fixes their order, which a schedule then cannot change.
+/// The defaults suit a few threads.
+struct Summing {
+  /// The most runs of rows in an accumulation, and the most sums in all of them: a modest stack.
+  int runs = 16, partialSums = 65536;
+  /// The tokens that an outer product sums before it touches its output again. It divides a block
+  /// of logits.
+  int runLength = 96;
+  /// The places of a scatter's table are dealt out to this many, each of whom adds only to its own.
+  int owners = 1;
+  /// If not 0, each element of a score's table gathers its gradient, in this many lanes.
+  int gatheringLanes = 0;
+};
+
 struct PackKernel : Variables {
   PackKernel(PackOp op, Interface &interface);
 
@@ -17,7 +31,7 @@ struct PackKernel : Variables {
 };
 
 struct AccumulateKernel : Variables {
-  AccumulateKernel(AccumulateOp op, Interface &interface);
+  AccumulateKernel(AccumulateOp op, Interface &interface, const Summing &summing);
 
   /// Over (column, block): the sums of a fixed number of runs of rows, so that threads can share
   /// the work in any way to the same result. Defined only if rows are summed.
@@ -28,25 +42,26 @@ struct AccumulateKernel : Variables {
 };
 
 struct OuterKernel : Variables {
-  OuterKernel(OuterOp op, Interface &interface);
+  OuterKernel(OuterOp op, Interface &interface, const Summing &summing);
 
-  /// The tokens that are summed before `output` is touched again. It divides a block of logits.
-  static constexpr int runLength = 96;
   /// Over (column, token).
-  Halide::Func right;
-  /// Over (column, row, block), for each run of tokens. Rows past the last repeat it.
+  Halide::Func left, right;
+  /// Over (column, row, block), for each run of tokens. Rows past the last are arbitrary.
   Halide::Func partial;
   Halide::RDom run, runs;
   Halide::Func output;
   int extent, height;
 };
 
-/// Both scatters. A scatter of rows has `column` as a pure variable.
+/// Both scatters. Unless `extent` is 1, `column` is a pure variable.
 struct ScatterKernel : Variables {
-  ScatterKernel(ScatterRowsOp op, Interface &interface);
-  ScatterKernel(ScatterOp op, Interface &interface);
+  ScatterKernel(ScatterRowsOp op, Interface &interface, const Summing &summing);
+  ScatterKernel(ScatterOp op, Interface &interface, const Summing &summing);
 
+  /// Over (row): the number of the table's row, or element, that each source adds to.
+  Halide::Func place{"place"};
   Halide::Func output{"output"};
+  /// The sources, and the owners.
   Halide::RDom source;
   /// Of `column`; 1 where single elements are scattered.
   int extent = 1;

@@ -6,7 +6,7 @@ namespace heddle {
 
 /// Schedules for a processor with vector registers. They differ between instruction sets only by
 /// the numbers in the Isa.
-class CpuScheduler : public TrainingScheduler {
+class CpuScheduler : public Scheduler {
 public:
   explicit CpuScheduler(const Isa &isa) : isa(isa) {}
 

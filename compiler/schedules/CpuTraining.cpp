@@ -90,7 +90,7 @@ void CpuScheduler::schedule(ScatterKernel &kernel) const {
   }
   kernel.output.update()
       .split(column, strip, column, wholeBlock)
-      .reorder(column, kernel.source, strip)
+      .reorder(column, kernel.source.x, kernel.source.y, strip)
       .vectorize(column)
       .parallel(strip);
 }

@@ -1,10 +1,12 @@
 #include "compiler/schedules/Gpu.h"
+#include "compiler/schedules/GpuStages.h"
 #include "compiler/schedules/LoadAhead.h"
 #include "compiler/schedules/ThreadPrivate.h"
 
 #include <numeric>
 
 using namespace Halide;
+using heddle::gpu::inRegisters;
 
 namespace heddle {
 namespace {
@@ -18,6 +20,9 @@ struct Tile {
   int rows, columns;
   int threadRows, threadColumns;
   int depth;
+
+  [[nodiscard]] int threadsX() const { return columns / threadColumns; }
+  [[nodiscard]] int threadsY() const { return rows / threadRows; }
 };
 
 /// From small to large, with four warps each. A larger tile reads shared memory less often for each
@@ -47,19 +52,54 @@ const Tile &chooseTile(int64_t rows, int64_t columns) {
 /// Has a block's threads copy `func` to shared memory together, in vectors of `width` along
 /// `inner`.
 void stage(Func func, const LoopLevel &level, const Var &inner, const Var &outer, int width,
-           int threadsX, int threadsY) {
+           const Tile &tile) {
   const Var element("element"), all("all"), round("round"), x("x"), y("y");
   func.compute_at(level)
       .store_in(MemoryType::GPUShared)
       .split(inner, inner, element, width)
       .fuse(inner, outer, all)
-      .split(all, round, all, threadsX * threadsY, TailStrategy::GuardWithIf)
-      .split(all, y, x, threadsX)
+      .split(all, round, all, tile.threadsX() * tile.threadsY(), TailStrategy::GuardWithIf)
+      .split(all, y, x, tile.threadsX())
       .reorder(element, round, x, y)
       .vectorize(element)
       .unroll(round)
       .gpu_threads(x, y);
 }
+
+/// The loops that share a tile among a block's threads.
+class TileLoops {
+public:
+  TileLoops(const Tile &tile, Var column, Var row)
+      : tile(tile), column(std::move(column)), row(std::move(row)) {}
+
+  const Var x{"x"}, y{"y"}, run{"run"}, word{"word"};
+
+  /// A thread's columns are runs of one load each, with the other threads' in between, so that a
+  /// warp reads and writes consecutive addresses.
+  [[nodiscard]] Stage splitColumns(Stage stage) const {
+    return stage.split(column, run, word, tile.threadsX() * words).split(word, x, word, words);
+  }
+
+  /// Gives each thread its share of a stage over one tile, unrolled.
+  [[nodiscard]] Stage split(const Stage &stage) const {
+    return splitColumns(stage)
+        .split(row, y, row, tile.threadRows)
+        .unroll(word)
+        .unroll(run)
+        .unroll(row);
+  }
+
+  /// The sums outlive the barriers of the loop over slabs, so they are the block's; ThreadPrivate
+  /// then leaves each thread with its own.
+  void keepSums(Func &sums, const LoopLevel &level) const {
+    inRegisters(sums, level).bound_extent(column, tile.columns).bound_extent(row, tile.rows);
+    split(sums).reorder(word, run, row, x, y).gpu_threads(x, y);
+  }
+
+private:
+  const Tile &tile;
+  Var column, row;
+};
 
 /// strict_lt(a, b) -> a < b. Halide's OpenCL back end fails on a vector of strict comparisons, and
 /// after lowering there is no simplifier left to guard them from.
@@ -87,18 +127,13 @@ std::vector<int64_t> GpuScheduler::rowLimits(LinearOp op) const {
 void GpuScheduler::schedule(LinearKernel &kernel, int64_t rowLimit) const {
   const Tile &tile = chooseTile(std::min(rowLimit, mostRows), kernel.columns);
   const int depth = std::gcd(tile.depth, kernel.groups), unrolled = std::gcd(words, depth);
-  const int threadsX = tile.columns / tile.threadColumns, threadsY = tile.rows / tile.threadRows;
-  const Var lane = kernel.lane, row = kernel.row;
-  const Var strip("strip"), run("run"), x("x"), y("y"), word("word");
+  const Var lane = kernel.lane, row = kernel.row, strip("strip");
+  const TileLoops loops(tile, lane, row);
+  const Var x = loops.x, y = loops.y, run = loops.run, word = loops.word;
   const RVar band("band"), threadRow("thread_row"), rowY("y"), slab("slab"), step("step"), k("k");
 
-  // A thread's columns are runs of one load each, with the other threads' in between, so that a
-  // warp reads and writes consecutive addresses.
-  const auto splitColumns = [&](Stage stage) {
-    return stage.split(lane, run, word, threadsX * words).split(word, x, word, words);
-  };
   Func &output = kernel.result.output;
-  splitColumns(output.update().split(lane, strip, lane, tile.columns))
+  loops.splitColumns(output.update().split(lane, strip, lane, tile.columns))
       .split(kernel.result.rows, band, threadRow, tile.rows, TailStrategy::GuardWithIf)
       .split(threadRow, rowY, threadRow, tile.threadRows)
       .reorder(word, run, threadRow, x, rowY, strip, band, kernel.block)
@@ -110,19 +145,9 @@ void GpuScheduler::schedule(LinearKernel &kernel, int64_t rowLimit) const {
       .gpu_threads(x, rowY)
       .gpu_blocks(strip, band, kernel.block);
 
-  // The sums outlive the barriers of the loop over k, so they are the block's; ThreadPrivate then
-  // leaves each thread with its own.
   Func &sum = kernel.sum;
-  sum.compute_at(output, strip).store_in(MemoryType::Register).bound_extent(row, tile.rows);
-  splitColumns(sum)
-      .split(row, y, row, tile.threadRows)
-      .reorder(word, run, row, x, y)
-      .unroll(word)
-      .unroll(run)
-      .unroll(row)
-      .gpu_threads(x, y);
-  Stage update = splitColumns(sum.update())
-                     .split(row, y, row, tile.threadRows)
+  loops.keepSums(sum, {output, strip});
+  Stage update = loops.split(sum.update())
                      .split(kernel.k.y, slab, step, depth)
                      .split(step, step, k, unrolled)
                      .reorder(kernel.k.x, word, row, run, k, step, x, y, slab);
@@ -130,12 +155,12 @@ void GpuScheduler::schedule(LinearKernel &kernel, int64_t rowLimit) const {
     update.atomic().vectorize(kernel.k.x);
   else
     update.unroll(kernel.k.x);
-  update.unroll(word).unroll(run).unroll(row).unroll(k).gpu_threads(x, y);
+  update.unroll(k).gpu_threads(x, y);
 
   const LoopLevel eachSlab(sum, slab), eachStep(sum, step);
   const int group = kernel.group;
-  stage(kernel.input, eachSlab, kernel.column, row, unrolled * group, threadsX, threadsY);
-  stage(kernel.weight, eachSlab, lane, kernel.column, words * group, threadsX, threadsY);
+  stage(kernel.input, eachSlab, kernel.column, row, unrolled * group, tile);
+  stage(kernel.weight, eachSlab, lane, kernel.column, words * group, tile);
 
   // From there to registers, also in whole loads: a few k of each row, and a k of each run.
   kernel.input.in()
@@ -148,6 +173,40 @@ void GpuScheduler::schedule(LinearKernel &kernel, int64_t rowLimit) const {
       .store_in(MemoryType::Register)
       .vectorize(lane)
       .unroll(kernel.column);
+}
+
+// The same product, with the tokens for k. A block takes all of them through its tile.
+void GpuScheduler::schedule(OuterKernel &kernel) const {
+  const Tile &tile = chooseTile(kernel.height, kernel.extent);
+  const Var column = kernel.column, row = kernel.row, strip("strip"), band("band");
+  const TileLoops loops(tile, column, row);
+  const Var x = loops.x, y = loops.y, run = loops.run, word = loops.word;
+  const RVar slab("slab"), k("k");
+
+  Stage stores = kernel.output.update()
+                     .split(column, strip, column, tile.columns, TailStrategy::GuardWithIf)
+                     .split(row, band, row, tile.rows, TailStrategy::GuardWithIf);
+  loops.split(stores)
+      .reorder(word, run, row, x, y, kernel.runs, band, strip)
+      .never_partition_all()
+      .gpu_threads(x, y)
+      .gpu_blocks(band, strip);
+  if (kernel.extent > 1)
+    stores.vectorize(word);
+
+  Func &sum = kernel.partial;
+  loops.keepSums(sum, {kernel.output, kernel.runs});
+  loops.split(sum.update())
+      .split(kernel.run, slab, k, tile.depth)
+      .reorder(word, row, run, k, x, y, slab)
+      .never_partition_all()
+      .gpu_threads(x, y);
+  for (Func operand : {kernel.left, kernel.right})
+    stage(operand.bound_extent(row, tile.depth), {sum, slab}, column, row, words, tile);
+
+  Func left = kernel.left.in(), right = kernel.right.in();
+  inRegisters(left, {sum, k}).vectorize(column, std::min(words, tile.threadRows)).unroll(column);
+  inRegisters(right, {sum, run}).vectorize(column);
 }
 
 void GpuScheduler::addLoweringPasses(Pipeline &pipeline) const {

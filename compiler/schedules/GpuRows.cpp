@@ -1,41 +1,14 @@
-#include "compiler/Layout.h"
 #include "compiler/schedules/Gpu.h"
+#include "compiler/schedules/GpuStages.h"
 
 using namespace Halide;
+using namespace heddle::gpu;
 
 namespace heddle {
 namespace {
 
-/// In a block: one for each lane of a fold.
-constexpr int threads = blockWidth;
 /// What a row may keep in shared memory. OpenCL promises no more.
 constexpr int sharedBytes = 32 * 1024;
-
-Func &share(Func &func, const LoopLevel &level) {
-  return func.compute_at(level).store_in(MemoryType::GPUShared);
-}
-
-/// Deals `column` out to the threads in turn, and returns the loop over the turns.
-Var deal(Stage stage, const Var &column) {
-  const Var turn("turn"), thread("thread");
-  stage.split(column, turn, thread, threads, TailStrategy::GuardWithIf)
-      .reorder(turn, thread)
-      .gpu_threads(thread);
-  return turn;
-}
-
-/// Each thread folds its lane in a register, and then one thread folds the lanes.
-void scheduleFold(Fold &fold, const Var &lane, const LoopLevel &level) {
-  Func published = fold.lanes.in();
-  share(published, level).gpu_threads(lane);
-  fold.lanes.compute_at(published, lane).store_in(MemoryType::Register);
-
-  // Outside a loop over threads, Halide would put a barrier after each unrolled statement.
-  const Var rest("rest"), one("one");
-  Func total = fold.total.in();
-  share(total, level).split(Var::outermost(), rest, one, 1).gpu_threads(one);
-  fold.total.compute_at(total, one).store_in(MemoryType::Register).update().unroll(fold.across);
-}
 
 /// Lets several of a fold's loads be in flight at once.
 void unrollFold(Fold &fold) {
@@ -95,35 +68,6 @@ void GpuScheduler::schedule(ScanKernel &kernel) const {
       .allow_race_conditions()
       .gpu_threads(kernel.lane)
       .gpu_blocks(kernel.rows, kernel.block);
-}
-
-// A thread takes a key, and reads it 16 bytes at a time.
-PartnerKernel::Blocking GpuScheduler::attentionBlocking() const {
-  return {.partners = threads, .dotLanes = isa.lanes};
-}
-
-// A block takes one head of one row: its threads are first the keys, and then the values' columns.
-void GpuScheduler::schedule(AttentionKernel &kernel) const {
-  const Var lane = kernel.lane, head = kernel.block;
-  Func &output = kernel.result.output;
-  Stage stores = output.update().reorder(lane, kernel.result.rows, head);
-  stores.allow_race_conditions().gpu_blocks(kernel.result.rows, head);
-  kernel.values.sum.compute_at(output, deal(stores, lane)).store_in(MemoryType::Register);
-
-  const LoopLevel eachHead(output, kernel.result.rows), eachKey(kernel.logits, kernel.visible);
-  for (Func func : {kernel.logits, kernel.weights})
-    share(func, eachHead).update().reorder(kernel.visible, lane).gpu_threads(lane);
-  kernel.scores.partial.compute_at(eachKey).store_in(MemoryType::Register).vectorize(kernel.part);
-  kernel.scores.partial.update()
-      .reorder(kernel.part, kernel.scores.along)
-      .vectorize(kernel.part)
-      .unroll(kernel.scores.along);
-  kernel.scores.total.compute_at(eachKey)
-      .store_in(MemoryType::Register)
-      .update()
-      .unroll(kernel.scores.across);
-  scheduleFold(kernel.peak, lane, eachHead);
-  scheduleFold(kernel.total, lane, eachHead);
 }
 
 void GpuScheduler::schedule(CandidatesKernel &kernel) const {

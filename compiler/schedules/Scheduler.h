@@ -20,6 +20,7 @@ public:
   /// Whether the machine multiplies signed weights only by signed inputs.
   [[nodiscard]] virtual bool needsSignedBytes() const { return false; }
   [[nodiscard]] virtual PartnerKernel::Blocking attentionBlocking() const = 0;
+  [[nodiscard]] virtual Summing summing() const { return {}; }
 
   virtual void schedule(LinearKernel &kernel, int64_t rowLimit) const = 0;
   virtual void schedule(AttentionKernel &kernel) const = 0;
@@ -28,15 +29,7 @@ public:
   virtual void schedule(ScanKernel &kernel) const = 0;
   virtual void schedule(CandidatesKernel &kernel) const = 0;
 
-  /// Adds the lowering passes that Halide lacks for this machine.
-  virtual void addLoweringPasses(Halide::Pipeline &pipeline) const = 0;
-};
-
-/// How a machine runs a trainer's kernels too.
-class TrainingScheduler : public Scheduler {
-public:
-  using Scheduler::schedule;
-
+  // Only a trainer has these.
   virtual void schedule(QueryGradientKernel &kernel) const = 0;
   virtual void schedule(KeyGradientKernel &kernel) const = 0;
   virtual void schedule(TableGradientKernel &kernel) const = 0;
@@ -45,6 +38,9 @@ public:
   virtual void schedule(OuterKernel &kernel) const = 0;
   virtual void schedule(ScatterKernel &kernel) const = 0;
   virtual void schedule(AdamKernel &kernel) const = 0;
+
+  /// Adds the lowering passes that Halide lacks for this machine.
+  virtual void addLoweringPasses(Halide::Pipeline &pipeline) const = 0;
 };
 
 /// Has all outputs share the loop `row`, which each has scheduled alike, and returns it.

@@ -15,6 +15,7 @@ struct PipelineOptions {
   bool train = false;
   /// Gives each value memory of its own, so that all can be read after a call.
   bool keepValues = false;
+  BlockLogitsOptions logits = {};
 };
 
 /// Adds the passes that take `@forward` to calls of kernels on planned memory.

@@ -41,7 +41,7 @@ void buildPipeline(mlir::OpPassManager &passes, const PipelineOptions &options) 
   // In which kernels, and where.
   passes.addPass(createFuse());
   if (options.train)
-    passes.addPass(createBlockLogits());
+    passes.addPass(createBlockLogits(options.logits));
   passes.addPass(mlir::func::createDuplicateFunctionEliminationPass());
   passes.addPass(createPlanMemory({.keepValues = options.keepValues}));
 }

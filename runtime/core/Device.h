@@ -14,10 +14,15 @@ namespace heddle::runtime {
 
 class Buffer;
 
-/// A device has too little memory for a buffer.
+/// A device has too little memory for a buffer. Advice for a translator may follow a semicolon.
 class OutOfMemory : public Error {
 public:
   using Error::Error;
+
+  [[nodiscard]] std::string withoutAdvice() const {
+    const std::string message = what();
+    return message.substr(0, message.rfind(';'));
+  }
 };
 
 /// The state of a device that has memory of its own.

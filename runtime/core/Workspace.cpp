@@ -59,8 +59,12 @@ heddle_address Workspace::reserveResult(int index, int rows, std::size_t rowByte
 }
 
 heddle_address Workspace::reserve(Buffer &buffer, std::size_t size) {
-  if (size > buffer.size())
-    buffer = model.device.allocate(std::max(size, 2 * buffer.size()), Device::Use::Dense);
+  if (size > buffer.size()) {
+    // A GPU commits all that is asked for, and may lack room for both buffers.
+    size = std::max(size, buffer.size() + (buffer.size() / 4));
+    buffer = {};
+    buffer = model.device.allocate(size, Device::Use::Dense);
+  }
   return buffer.address();
 }
 

@@ -77,7 +77,7 @@ Buffer OpenClDevice::allocate(std::size_t size, Use /*use*/) {
   Owned<Memory> memory(gpu.api.createBuffer(gpu.context(), memReadWrite, size, nullptr, &result),
                        gpu.api.releaseMemObject);
   if (result == memObjectAllocationFailure || result == outOfHostMemory)
-    throw Error("too little memory on {}: it refused {} MiB", status.name, mebibytes(size));
+    throw OutOfMemory("too little memory on {}: it refused {} MiB", status.name, mebibytes(size));
   check(result, "allocate memory");
 
   auto vacant = std::ranges::find(allocations, 0, &Allocation::size);
@@ -107,9 +107,9 @@ OpenClDevice::Place OpenClDevice::locate(heddle_address address) const {
 /// Most drivers find the memory for a buffer only when a command first uses it.
 void OpenClDevice::checkQueued(Result result, std::string_view action) const {
   if (result == memObjectAllocationFailure)
-    throw Error("too little memory on {}: {} MiB are wanted in all; a smaller batch needs less",
-                status.name,
-                mebibytes(gpu.number<std::uint64_t>(deviceGlobalMemSize) - status.freeBytes));
+    throw OutOfMemory(
+        "too little memory on {}: {} MiB are wanted in all; a smaller batch needs less",
+        status.name, mebibytes(gpu.number<std::uint64_t>(deviceGlobalMemSize) - status.freeBytes));
   check(result, action);
 }
 

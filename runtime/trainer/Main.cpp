@@ -4,6 +4,7 @@
 #include "runtime/core/Isa.h"
 #include "runtime/core/Thread.h"
 #include "runtime/devices/OpenDevice.h"
+#include "runtime/devices/OutOfMemory.h"
 #include "runtime/trainer/Console.h"
 #include "runtime/trainer/Options.h"
 
@@ -17,17 +18,30 @@
 namespace heddle::runtime {
 namespace {
 
-void train(const heddle_program &program, const TrainerOptions &options) {
+std::size_t fixedBytes(const heddle_training &training) {
+  return (HEDDLE_IMAGES * training.image_bytes) + training.scratch_bytes + training.prepared_bytes;
+}
+
+void train(const heddle_program &program, TrainerOptions options) try {
   const heddle_variant &variant = chooseVariant(program);
   const std::unique_ptr<Device> device = openDevice(program, variant, options.threads);
+  const std::optional<GpuStatus> gpu = device->gpuStatus();
+  if (gpu && !options.choseChunk)
+    options.job.recipe.chunkTokens = options.job.recipe.gpuChunkTokens();
   Console console;
   Trainer trainer({.program = program, .variant = variant, .device = *device}, options.job,
                   console);
   // Until here there is nothing to save, and a signal may as well end a long read at once.
   Console::catchSignals();
-  console.notice(fmt::format("running {} code on {} thread{}", variant.isa, options.threads,
-                             options.threads == 1 ? "" : "s"));
+  const std::string threads =
+      fmt::format("{} thread{}", options.threads, options.threads == 1 ? "" : "s");
+  console.notice(fmt::format("running {} code on {}", variant.isa, gpu ? gpu->name : threads));
   trainer.run();
+} catch (const OutOfMemory &error) {
+  throw Error("{}; the model and its optimiser take {} MiB, and the rest grows with "
+              "--chunk-tokens, which is {}",
+              error.withoutAdvice(), mebibytes(fixedBytes(*program.training)),
+              options.job.recipe.chunkTokens);
 }
 
 } // namespace

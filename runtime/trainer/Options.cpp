@@ -77,7 +77,7 @@ void addBatches(CLI::App &app, Recipe &recipe) {
             "Target tokens in a batch ({})");
   addNumber(app, "--accumulate", recipe.accumulate, 1, maxCount, "Batches in a step ({})");
   addNumber(app, "--chunk-tokens", recipe.chunkTokens, 1, 1 << 15,
-            "Tokens computed at once, which sets the memory used ({})");
+            "Tokens computed at once, which sets the memory used ({}; on a GPU, a whole step)");
   addNumber(app, "--max-length", recipe.maxLength, 2, maxCount,
             "Drop pairs with more tokens on a side ({}, or the model's limit)");
   app.add_flag_callback(
@@ -155,6 +155,7 @@ std::variant<TrainerOptions, ExitStatus> parseTrainerOptions(const std::string &
 
   if (const std::optional<ExitStatus> status = parseFlags(app, argc, argv))
     return *status;
+  options.choseChunk = app.count("--chunk-tokens") > 0;
   options.threads = threadsFor(options.threads);
   return options;
 }

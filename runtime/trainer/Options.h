@@ -15,6 +15,8 @@ namespace heddle::runtime {
 struct TrainerOptions {
   Job job;
   int threads = 0;
+  /// Whether the user gave `--chunk-tokens`, whose default depends on the device.
+  bool choseChunk = false;
 };
 
 /// Has `app` read the trainer's flags into `options`. `heddle train` takes the same ones.

@@ -64,7 +64,7 @@ float Learner::update(const heddle_settings &settings) {
   set(settings);
   heddle_call call = newCall();
   call.results[0] = workspace.reserveResult(0, 1, sizeof(float));
-  model.device.run(require(model.variant.update, "update"), call);
+  model.device.runRecurring(require(model.variant.update, "update"), call);
   return fetch(call.results[0], 1).front();
 }
 

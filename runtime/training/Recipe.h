@@ -2,6 +2,7 @@
 
 #include "runtime/Program.h"
 
+#include <algorithm>
 #include <cstdint>
 
 namespace heddle::runtime {
@@ -41,6 +42,11 @@ struct Recipe {
   int average = 10;
 
   [[nodiscard]] std::int64_t stepTokens() const { return std::int64_t{batchTokens} * accumulate; }
+  /// The chunk that suits a GPU: a whole step, even if its sources are the longer side, up to
+  /// what fills any GPU. It does not depend on the free memory, so that a run can be repeated.
+  [[nodiscard]] int gpuChunkTokens() const {
+    return static_cast<int>(std::min<std::int64_t>(stepTokens() * 3 / 2, 8192));
+  }
   /// peak min(step / warmup, sqrt(warmup / step)), or the peak throughout if there is no warm-up;
   /// times a ramp over the cooldown that would reach 0 one step after the last. Steps count from 1.
   [[nodiscard]] double rateAt(std::int64_t step) const;

@@ -1,6 +1,6 @@
 #include "runtime/training/Validator.h"
 
-#include "runtime/search/Engine.h"
+#include "runtime/search/Batching.h"
 #include "runtime/training/Bleu.h"
 
 #include <algorithm>
@@ -65,7 +65,11 @@ double Validator::loss() {
 }
 
 double Validator::bleu() {
-  Engine engine(learner.prepare(), {.beamSize = 1}, {.size = sentencesInFlight});
+  const Model &model = learner.prepare();
+  BatchOptions batch = batchFor(model.device, sentencesInFlight);
+  // A trainer's rows have room for the backward pass, even when it only translates.
+  batch.encodeTokens = std::min(batch.encodeTokens, recipe.chunkTokens);
+  Engine engine(model, {.beamSize = 1}, batch);
   Bleu bleu;
   for (std::int64_t next = 0; next < data.size() || engine.size() > 0;) {
     while (next < data.size() && engine.tryAdd(next, data[next].source))

@@ -40,8 +40,8 @@ def test_a_wrong_flag(refuse, corpus, flags):
     assert flags[0] in result.stderr
 
 
-@pytest.mark.parametrize("flags", [("--device", "cuda"), ("--target", "aarch64-linux")])
-def test_a_processor_that_cannot_train(refuse, corpus, flags):
+def test_a_processor_that_cannot_train(refuse, corpus):
+    flags = ["--target", "aarch64-linux"]
     assert_failed(refuse(*corpus, *flags), " ".join(flags), "trainer")
 
 

@@ -1,4 +1,4 @@
-add_library(heddle_checks STATIC Check.cpp LoadedProgram.cpp)
+add_library(heddle_checks STATIC Check.cpp CheckTraining.cpp LoadedProgram.cpp)
 target_link_libraries(heddle_checks PUBLIC heddle_runtime nlohmann_json::nlohmann_json)
 
 add_executable(heddle-run-checks RunChecks.cpp)

@@ -1,8 +1,7 @@
 // heddle-run-checks FOLDER: runs what heddle-make-checks wrote there, on a machine that needs
 // neither LLVM nor Halide. Instruction sets that this machine lacks are named and left out.
 #include "runtime/core/Isa.h"
-#include "tests/programs/Check.h"
-#include "tests/programs/LoadedProgram.h"
+#include "tests/programs/CheckTraining.h"
 
 #include <fmt/format.h>
 
@@ -19,9 +18,9 @@ int main(int argc, char **argv) try {
   }
   int passed = 0, failed = 0;
   for (fs::path path : std::set<fs::path>(fs::directory_iterator(argv[1]), {})) {
-    if (path.extension() != ".json")
+    if (path.extension() != ".cbor")
       continue;
-    const auto expected = nlohmann::json::parse(std::ifstream(path)).get<testing::Expectation>();
+    const auto expected = nlohmann::json::from_cbor(std::ifstream(path, std::ios::binary));
     testing::LoadedProgram loaded(path.replace_extension(".so"));
     for (const auto &variant :
          std::span(loaded.program().variants, loaded.program().variant_count)) {
@@ -31,7 +30,10 @@ int main(int argc, char **argv) try {
         fmt::print("not on this CPU\n");
         continue;
       }
-      const std::vector<std::string> failures = testing::check(loaded.open(variant.isa), expected);
+      const std::vector<std::string> failures =
+          loaded.program().training != nullptr
+              ? testing::check(loaded, variant.isa, expected.get<testing::Lesson>())
+              : testing::check(loaded.open(variant.isa), expected.get<testing::Expectation>());
       fmt::print("{}\n", failures.empty() ? "ok" : "FAILED");
       for (const std::string &failure : failures)
         fmt::print("  {}\n", failure);

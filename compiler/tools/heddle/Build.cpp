@@ -61,10 +61,6 @@ void checkOutput(const fs::path &output, const BuildFlags &flags) {
 }
 
 void checkCanTrain(const BuildFlags &flags) {
-  if (flags.device != "cpu")
-    throw Error("--device {}: a trainer runs only on a CPU; the model that it trains can be built "
-                "for any device",
-                flags.device);
   if (isaNamed(isasFor(flags.target, flags.device).front()).architecture != Architecture::X86)
     throw Error("--target {}: a trainer runs only on x86-64; the model that it trains can be built "
                 "for any target",

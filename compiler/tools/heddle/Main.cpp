@@ -114,7 +114,7 @@ public:
         ->option_text("native|portable");
     command.get_option("--precision")
         ->description("Of the validation's translations; int8 by default");
-    command.get_option("--device")->group("");
+    command.get_option("--device")->description("What to train on; cpu by default");
     command
         .add_option("--vocab-size", vocabularySize,
                     "For a definition without --weights: the pieces to learn (to suit the corpus)")

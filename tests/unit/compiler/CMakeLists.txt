@@ -1,4 +1,7 @@
-add_library(heddle_cases STATIC
+set(every_gradient ${PROJECT_SOURCE_DIR}/tests/lit/compiler/schedules/Inputs/every-gradient.cpp)
+set_source_files_properties(${every_gradient} PROPERTIES
+  COMPILE_DEFINITIONS heddleDefinition=everyGradientDefinition)
+add_library(heddle_cases STATIC ${every_gradient}
   Cases.cpp RandomGraph.cpp Student.cpp Subject.cpp ${PROJECT_SOURCE_DIR}/samples/transformer.cpp)
 target_compile_definitions(heddle_cases PRIVATE HEDDLE_RESOURCES="${HEDDLE_RESOURCES}")
 target_link_libraries(heddle_cases PUBLIC heddle_checks heddle_compiler heddle_frontend)

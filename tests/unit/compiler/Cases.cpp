@@ -3,6 +3,7 @@
 #include <heddle/heddle.h>
 
 extern "C" heddle::Definition heddleDefinition();
+extern "C" heddle::Definition everyGradientDefinition();
 
 namespace heddle::testing {
 
@@ -34,6 +35,20 @@ Case feedForwardCase(Precision precision, bool mish) {
           .pairs = Pairs::random({{1, 9}, {1, 1}, {1, 3}}, 10),
           .mostRows = 2048};
 }
+
+/// A few awkward pairs, and `more` short ones.
+static Case gradientCase(std::string name, int more, const Settings &settings = {}) {
+  std::vector<std::pair<int, int>> lengths = {{5, 7}, {1, 1}, {70, 11}, {3, 67}};
+  lengths.insert(lengths.end(), more, {1, 8});
+  return {.name = std::move(name),
+          .subject = std::make_shared<Subject>(everyGradientDefinition(), settings),
+          .precision = Precision::Int8,
+          .pairs = Pairs::random(lengths, 70)};
+}
+
+Case everyGradientCase() { return gradientCase("every_gradient", 40); }
+Case largeWeightsCase() { return gradientCase("large_weights", 0, {{"large", "true"}}); }
+Case manyTokensCase() { return gradientCase("many_tokens", 520); }
 
 Case extremesCase() {
   // Inputs of 0 and 255, and weights whose pairs are as large as quantisation lets them be.

@@ -25,6 +25,12 @@ Case paperCase(Precision precision);
 Case feedForwardCase(Precision precision, bool mish = true);
 /// An int8 product of the largest operands, which must be exact.
 Case extremesCase();
+/// For a trainer with every kind of kernel, on more tokens than any of them takes at once.
+Case everyGradientCase();
+/// The same with weights whose gradients get a GPU's larger tiles.
+Case largeWeightsCase();
+/// The same on more tokens than a GPU has in a block of logits.
+Case manyTokensCase();
 /// A seeded random graph of DSL ops. Every third is in int8.
 Case randomCase(int seed);
 

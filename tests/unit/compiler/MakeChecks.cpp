@@ -1,7 +1,10 @@
 // heddle-make-checks FOLDER GRAPHS ISA...: compiles the test models and that many random graphs,
 // and writes each with what the reference interpreter expects of it, for heddle-run-checks.
+// A GPU also gets trainers.
+#include "compiler/Isa.h"
 #include "compiler/codegen/Scratch.h"
 #include "tests/unit/compiler/Cases.h"
+#include "tests/unit/compiler/Student.h"
 
 #include <iostream>
 
@@ -22,12 +25,24 @@ int main(int argc, char **argv) try {
 
   const std::filesystem::path folder = argv[1];
   create_directories(folder);
-  for (const testing::Case &each : cases) {
+  const std::vector<std::string> isas(argv + 3, argv + argc);
+  const auto write = [&](const testing::Case &each, const std::string &name, Artifact artifact,
+                         const nlohmann::json &expected) {
     LoadedModel model = each.subject->model();
-    testing::compileProgram(model, each.precision, {argv + 3, argv + argc}, /*checked=*/false,
-                            folder / (each.name + ".so"));
-    writeFile(folder / (each.name + ".json"), nlohmann::json(each.expectation()).dump());
-  }
+    testing::compileProgram(model, each.precision, isas, /*checked=*/false, folder / (name + ".so"),
+                            artifact);
+    std::string bytes;
+    nlohmann::json::to_cbor(expected, bytes);
+    writeFile(folder / (name + ".cbor"), bytes);
+  };
+  for (const testing::Case &each : cases)
+    write(each, each.name, Artifact::Program, each.expectation());
+
+  if (isaNamed(isas.front()).processor == Processor::Gpu)
+    for (const testing::Case &each : {testing::manyTokensCase(), testing::largeWeightsCase(),
+                                      testing::paperCase(Precision::Int8), testing::randomCase(2)})
+      write(each, "training_" + each.name, Artifact::TrainingProgram,
+            testing::lessonOf(*each.subject, each.pairs));
   return 0;
 } catch (const std::exception &error) {
   std::cerr << "heddle-make-checks: " << error.what() << '\n';

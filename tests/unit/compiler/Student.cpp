@@ -4,9 +4,6 @@
 #include "dialect/ModelInfo.h"
 #include "runtime/training/Random.h"
 
-#include <fmt/format.h>
-
-#include <cmath>
 #include <numeric>
 
 namespace heddle::testing {
@@ -52,58 +49,34 @@ std::vector<float> &Student::state(State kind, const std::string &name) {
   return interpreter.state(kind, name, types.at(name))->elements;
 }
 
+Lesson lessonOf(const Subject &subject, const Pairs &pairs) {
+  Student student(subject, pairs);
+  const auto imageOf = [&](State kind) {
+    Lesson::Image image;
+    for (const std::string &name : student.parameters())
+      image[name] = student.state(kind, name);
+    return image;
+  };
+
+  Lesson lesson = {pairs, static_cast<float>(student.evaluate()), {}};
+  for (auto [source, example] : llvm::zip(lesson.pairs.sources, student.examples))
+    source.resize(example.source.size());
+  for (size_t calls = 1; calls <= 2; calls++) {
+    Lesson::Step &step = lesson.steps.emplace_back();
+    while (step.losses.size() < calls)
+      step.losses.push_back(static_cast<float>(student.accumulate()));
+    step.gradients = imageOf(State::Gradients);
+    step.norm = student.update();
+    for (auto [kind, image] : llvm::enumerate(step.state))
+      image = imageOf(static_cast<State>(kind));
+  }
+  return lesson;
+}
+
 std::vector<std::string> checkTraining(const Subject &subject, const Pairs &pairs,
                                        const std::string &isa) {
-  LoadedProgram program = subject.compile(Precision::Int8, {isa}, Artifact::TrainingProgram);
-  runtime::Learner learner(program.open(isa, 1)), parallel(program.open(isa, 3));
-  Student student(subject, pairs);
-  constexpr float smoothing = Student::settings.label_smoothing;
-
-  std::vector<std::string> failures;
-  const auto expectClose = [&](const std::string &what, const std::vector<float> &actual,
-                               const std::vector<float> &expected) {
-    if (const double error = distance(actual, expected); error > 3e-4)
-      failures.push_back(fmt::format("{} is off by {}", what, error));
-  };
-  const auto expectNumber = [&](const std::string &what, double actual, double expected) {
-    expectClose(what, {static_cast<float>(actual)}, {static_cast<float>(expected)});
-  };
-  const auto expectState = [&](State kind) {
-    const auto image = static_cast<heddle_state>(kind);
-    for (const std::string &name : student.parameters())
-      expectClose(fmt::format("{} of {}", stringifyState(kind).str(), name),
-                  learner.download(image, name), student.state(kind, name));
-    if (learner.download(image) != parallel.download(image))
-      failures.push_back(fmt::format("{} depend on the threads", stringifyState(kind).str()));
-  };
-
-  expectNumber("the loss without dropout", learner.evaluate(student.examples, smoothing).smoothed,
-               student.evaluate());
-  for (int step = 0; step < 2; step++) {
-    for (int call = 0; call <= step; call++) {
-      parallel.accumulate(student.examples, smoothing);
-      expectNumber("the loss", learner.accumulate(student.examples, smoothing).smoothed,
-                   student.accumulate());
-    }
-    expectState(State::Gradients);
-    parallel.update(Student::settings);
-    expectNumber("the norm", learner.update(Student::settings), student.update());
-    for (const State kind :
-         {State::Values, State::Gradients, State::FirstMoments, State::SecondMoments})
-      expectState(kind);
-    // Or the last bits would soon put some input on the other side of a kink.
-    for (const std::string &name : student.parameters())
-      student.state(State::Values, name) = learner.download(HEDDLE_VALUES, name);
-  }
-
-  std::vector<float> gradients = learner.download(HEDDLE_GRADIENTS);
-  gradients.front() = NAN;
-  learner.upload(HEDDLE_GRADIENTS, gradients);
-  if (std::isfinite(learner.update(Student::settings)))
-    failures.emplace_back("a gradient that is not a number has a finite norm");
-  for (const State kind : {State::Values, State::FirstMoments, State::SecondMoments})
-    expectState(kind);
-  return failures;
+  LoadedProgram trainer = subject.compile(Precision::Int8, {isa}, Artifact::TrainingProgram);
+  return check(trainer, isa, lessonOf(subject, pairs));
 }
 
 } // namespace heddle::testing

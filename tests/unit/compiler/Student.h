@@ -2,6 +2,7 @@
 
 #include "dialect/reference/Interpreter.h"
 #include "runtime/training/Learner.h"
+#include "tests/programs/CheckTraining.h"
 #include "tests/unit/compiler/Subject.h"
 
 namespace heddle::testing {
@@ -9,17 +10,7 @@ namespace heddle::testing {
 /// A subject that is trained on one batch, by the reference interpreter.
 class Student {
 public:
-  /// Large enough to clip, and with every term of Adam's formula in play.
-  static constexpr heddle_settings settings = {.label_smoothing = 0.1F,
-                                               .gradient_scale = 0.5F,
-                                               .clip_norm = 0.25F,
-                                               .learning_rate = 0.01F,
-                                               .weight_decay = 0.2F,
-                                               .beta1 = 0.9F,
-                                               .beta2 = 0.98F,
-                                               .epsilon = 1e-3F,
-                                               .correction1 = 5,
-                                               .correction2 = 25};
+  static constexpr heddle_settings settings = checkedSettings;
 
   /// The targets of `pairs` are the labels. It must outlive the student.
   Student(const Subject &subject, const Pairs &pairs);
@@ -45,10 +36,10 @@ private:
   std::map<std::string, mlir::Type> types;
 };
 
-/// Compiles a trainer for `isa`, and says which of these do not hold:
-///  - its losses, gradients and steps equal the reference's;
-///  - they are the same bits on one thread as on three;
-///  - gradients that are not finite change nothing.
+/// Two steps by the reference, the second of two calls.
+Lesson lessonOf(const Subject &subject, const Pairs &pairs);
+
+/// Compiles a trainer for `isa`, and checks it against that lesson.
 std::vector<std::string> checkTraining(const Subject &subject, const Pairs &pairs,
                                        const std::string &isa);
 

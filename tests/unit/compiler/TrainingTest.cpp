@@ -20,6 +20,11 @@ TEST(Training, RunsThePapersModel) {
               IsEmpty());
 }
 
+TEST(Training, RunsEveryKernelOnOpenCl) {
+  const Case model = everyGradientCase();
+  EXPECT_THAT(checkTraining(*model.subject, model.pairs, "opencl"), IsEmpty());
+}
+
 TEST(Training, RunsRandomGraphs) {
   // Set the variable for a longer search.
   const char *wanted = std::getenv("HEDDLE_RANDOM_GRAPHS");
