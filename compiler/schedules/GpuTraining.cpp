@@ -65,7 +65,8 @@ void GpuScheduler::schedule(AccumulateKernel &kernel) const {
 
 // A block is one owner. It reads all places, a slab at a time, and its threads are the columns.
 void GpuScheduler::schedule(ScatterKernel &kernel) const {
-  const RVar source = kernel.source.x, owner = kernel.source.y, slab("slab"), each("each"), one("one");
+  const RVar source = kernel.source.x, owner = kernel.source.y, slab("slab"), each("each"),
+             one("one");
   const Var strip("strip"), thread("thread");
   Stage update = kernel.output.update().allow_race_conditions().never_partition_all();
   update.split(source, slab, each, 4 * threads, TailStrategy::GuardWithIf);

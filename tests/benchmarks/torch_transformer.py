@@ -23,14 +23,15 @@ def pad(sequences: Sequence[list[int]]) -> Tensor:
 
 
 class Transformer:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, device: str = "cpu") -> None:
+        self.device = device
         self.options = json.loads((folder / "config.json").read_text())
-        stored = load_file(folder / "model.safetensors")
+        stored = load_file(folder / "model.safetensors", device)
         self.weights = {name: value.clone().requires_grad_() for name, value in stored.items()}
         width = self.options["d_model"]
         positions = torch.arange(self.options["max_positions"])[:, None]
         angles = positions / 10000 ** (torch.arange(0, width, 2) / width)
-        self.sinusoids = torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1)
+        self.sinusoids = torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1).to(device)
 
     def parameters(self) -> list[Tensor]:
         return list(self.weights.values())
@@ -64,17 +65,25 @@ class Transformer:
         weight, bias = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
         return functional.layer_norm(x + self.dropout(sublayer), weight.shape, weight, bias)
 
-    def loss(self, pairs: Sequence[Pair], label_smoothing: float) -> Tensor:
-        """The mean over the target tokens."""
-        sources, labels = pad([pair[0] for pair in pairs]), pad([pair[1] for pair in pairs])
+    def padded(self, pairs: Sequence[Pair]) -> list[Tensor]:
+        """The sources, the decoder's inputs and the labels, on the model's device."""
         start = self.options["decoder_start_token_id"]
+        rows = [(source, [start, *target[:-1]], target) for source, target in pairs]
+        return [pad(side).to(self.device) for side in zip(*rows, strict=True)]
+
+    def loss(self, pairs: Sequence[Pair], label_smoothing: float) -> Tensor:
+        return self.padded_loss(self.padded(pairs), label_smoothing)
+
+    def padded_loss(self, batch: list[Tensor], label_smoothing: float) -> Tensor:
+        """The mean over the target tokens."""
+        sources, inputs, labels = batch
         visible = (sources != PADDING)[:, None, None, :]
 
         x = self.input(sources)
         for s in (f"encoder.{i}" for i in range(self.options["layers"])):
             x = self.add_and_norm(f"{s}.norm1", x, self.multi_head(f"{s}.self", x, x, visible))
             x = self.add_and_norm(f"{s}.norm2", x, self.feed_forward(f"{s}.ffn", x))
-        y = self.input(pad([[start, *target[:-1]] for _, target in pairs]))
+        y = self.input(inputs)
         for s in (f"decoder.{i}" for i in range(self.options["layers"])):
             y = self.add_and_norm(f"{s}.norm1", y, self.multi_head(f"{s}.self", y, y, None))
             y = self.add_and_norm(f"{s}.norm2", y, self.multi_head(f"{s}.cross", y, x, visible))

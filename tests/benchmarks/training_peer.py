@@ -5,11 +5,15 @@ import gzip
 import json
 import random
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import torch
 from sentencepiece import SentencePieceProcessor
+from torch import Tensor
 from torch_transformer import Pair, Transformer
+
+LEARNING_RATE = 1e-4
 
 
 def encode(path: Path, pieces: SentencePieceProcessor) -> list[list[int]]:
@@ -31,6 +35,21 @@ def length_sorted_batches(pairs: list[Pair], batch_tokens: int) -> list[list[Pai
     return batches
 
 
+def stepper(model: Transformer, label_smoothing: float) -> Callable[[list[Tensor]], Tensor]:
+    """Returns a function that takes a step on a padded batch, and returns its loss."""
+    adam = torch.optim.Adam(model.parameters(), lr=LEARNING_RATE, betas=(0.9, 0.98), fused=True)
+
+    def step(batch: list[Tensor]) -> Tensor:
+        adam.zero_grad()
+        loss = model.padded_loss(batch, label_smoothing)
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 1, foreach=True)
+        adam.step()
+        return loss.detach()
+
+    return step
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", type=Path)
@@ -47,15 +66,12 @@ def main() -> None:
         list(zip(sources, targets, strict=True)), arguments.batch_tokens
     )
     model = Transformer(arguments.model)
-    adam = torch.optim.Adam(model.parameters(), lr=1e-4, betas=(0.9, 0.98), fused=True)
+    take_step = stepper(model, arguments.label_smoothing)
 
     tokens, start = 0, time.perf_counter()
     for step in range(1, arguments.steps + 1):
         batch = batches[step % len(batches)]
-        adam.zero_grad()
-        model.loss(batch, arguments.label_smoothing).backward()
-        torch.nn.utils.clip_grad_norm_(model.parameters(), 1, foreach=True)
-        adam.step()
+        take_step(model.padded(batch))
         tokens += sum(len(target) for _, target in batch)
         seconds = time.perf_counter() - start
         print(json.dumps({"step": step, "target_tokens": tokens, "seconds": seconds}))
