@@ -5,34 +5,48 @@ add_library(heddle_checkpoint STATIC
   checkpoint/Alphabets.cpp
   checkpoint/Checkpoint.cpp
   checkpoint/Config.cpp
-  checkpoint/Tokenizer.cpp
+  checkpoint/Pickle.cpp
+  checkpoint/TorchFile.cpp
+  checkpoint/Zip.cpp
   hub/Download.cpp
   hub/HubClient.cpp
   hub/HubFolder.cpp
   hub/HubSettings.cpp
+  tokenizers/FolderTokenizer.cpp
+  tokenizers/Languages.cpp
+  tokenizers/SentencePieces.cpp
+  tokenizers/TokenList.cpp
+  tokenizers/TokenizerJson.cpp
   training/TextSample.cpp
   training/TrainedFolder.cpp
   training/Vocabulary.cpp)
 target_compile_definitions(heddle_checkpoint PRIVATE HEDDLE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(heddle_checkpoint
-  PUBLIC heddle_formats nlohmann_json::nlohmann_json
+  PUBLIC heddle_formats heddle_runtime nlohmann_json::nlohmann_json
   PRIVATE CURL::libcurl heddle::MLIR heddle::SentencePiece heddle::SentencePieceTrainer)
+
+add_library(heddle_families OBJECT
+  models/Bart.cpp
+  models/EncoderDecoder.cpp
+  models/Gpt2.cpp
+  models/M2m100.cpp
+  models/Marian.cpp
+  models/T5.cpp)
+target_include_directories(heddle_families PRIVATE include)
+# Errors cite lines of the built-in definitions, but should not say where heddle was built.
+target_compile_options(heddle_families PRIVATE -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=heddle/)
 
 add_library(heddle_frontend STATIC
   LoadModel.cpp
   definition/ChildProcess.cpp
   definition/DefinitionFile.cpp
   models/Families.cpp
-  models/T5.cpp
   weights/BindWeights.cpp
   weights/SeedWeights.cpp)
 target_include_directories(heddle_frontend PUBLIC include)
-# Errors cite lines of the built-in definitions, but should not say where heddle was built.
-set_source_files_properties(models/T5.cpp PROPERTIES
-  COMPILE_OPTIONS -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=heddle/)
 target_link_libraries(heddle_frontend
   PUBLIC heddle_checkpoint heddle_dialect heddle_dsl
-  PRIVATE ${CMAKE_DL_LIBS})
+  PRIVATE heddle_families ${CMAKE_DL_LIBS})
 heddle_precompile_mlir(heddle_frontend)
 
 # A definition file finds the DSL in the executable that loads it. That executable sets

@@ -3,11 +3,12 @@
 #include "dialect/ModelInfo.h"
 #include "frontend/checkpoint/Checkpoint.h"
 #include "frontend/checkpoint/Config.h"
-#include "frontend/checkpoint/Tokenizer.h"
 #include "frontend/definition/DefinitionFile.h"
+#include "frontend/dsl/Options.h"
 #include "frontend/dsl/Trace.h"
 #include "frontend/hub/HubFolder.h"
 #include "frontend/models/Families.h"
+#include "frontend/tokenizers/FolderTokenizer.h"
 #include "frontend/training/TrainedFolder.h"
 #include "frontend/weights/Weights.h"
 
@@ -27,18 +28,29 @@ void addAbout(LoadedModel &model, std::string_view name, std::string_view value)
     model.about += fmt::format("{}: {}\n", name, value);
 }
 
-/// Sets the model's prefix. If it is to be trained, `config` comes to say for which pair.
-void choosePair(LoadedModel &model, const std::string &name, json &config,
-                const LoadOptions &options) {
-  std::string pair = llvm::StringRef(options.pair).lower();
-  if (auto trained = config.find("heddle_pair");
-      pair.empty() && trained != config.end() && trained->is_string())
-    pair = *trained;
-  if (options.training && !pair.empty()) {
-    config["heddle_pair"] = pair;
-    if (languagePairs(config).empty())
-      addLanguagePair(config, pair);
-  }
+/// The pair that heddle trained the model for, or nothing.
+std::string trainedPair(const json &config) {
+  const json pair = config.value("heddle_pair", json());
+  return pair.is_string() ? pair.get<std::string>() : "";
+}
+
+/// Has the tokenizer tag each sentence for `pair`.
+void chooseTags(LoadedModel &model, const std::string &name, const std::string &pair,
+                const json &config, FolderTokenizer &tokenizer, const LoadOptions &options) {
+  Languages &languages = tokenizer.languages;
+  if (const std::string trained = trainedPair(config); !trained.empty())
+    std::tie(languages.source, languages.target) = splitPair(trained);
+  addAbout(model, "pair", tokenizer.choosePair(pair, name));
+  if (!languages.tags.empty() && tokenizer.sourceOpening.empty() && tokenizer.targetOpening.empty())
+    options.note(fmt::format("without --pair, {} is not told which language to write; it has {}",
+                             name, languages.list()));
+}
+
+/// Sets the model's prefix for `pair`.
+void choosePrefix(LoadedModel &model, const std::string &name, const std::string &pair,
+                  json &config, const LoadOptions &options) {
+  if (options.training && !pair.empty() && languagePairs(config).empty())
+    addLanguagePair(config, pair);
 
   std::map<std::string, std::string> pairs = languagePairs(config);
   std::string known = llvm::join(llvm::make_first_range(pairs), ", ");
@@ -63,8 +75,15 @@ void choosePair(LoadedModel &model, const std::string &name, json &config,
 
 /// Says how the model takes its input. If it is to be trained, `config` comes to say so too.
 void describeInput(LoadedModel &model, const std::string &name, json &config,
-                   const LoadOptions &options) {
-  choosePair(model, name, config, options);
+                   FolderTokenizer *tokenizer, const LoadOptions &options) {
+  const std::string pair =
+      options.pair.empty() ? trainedPair(config) : llvm::StringRef(options.pair).lower();
+  if (options.training && !pair.empty())
+    config["heddle_pair"] = pair;
+  if (tokenizer && tokenizer->knowsLanguages())
+    chooseTags(model, name, pair, config, *tokenizer, options);
+  else
+    choosePrefix(model, name, pair, config, options);
   if (options.rawText)
     config["heddle_raw_text"] = true;
   if (config.value("heddle_raw_text", json()) == true)
@@ -78,15 +97,22 @@ int64_t sharedVocabulary(const LoadedModel &model) {
                                     : std::min(info.sourceVocabulary, info.targetVocabulary);
 }
 
-/// Returns whether the folder has one.
-bool attachTokenizer(LoadedModel &model, ModelFolder &folder) {
-  model.tokenizer = readTokenizer(folder, sharedVocabulary(model)).value_or("");
-  return !model.tokenizer.empty();
+void attachTokenizer(LoadedModel &model, const FolderTokenizer &tokenizer, const json &config) {
+  const ModelInfo info = ModelInfo::read(*model.module);
+  model.tokenizer = tokenizer.pack(info.sourceVocabulary, info.targetVocabulary);
+  tokenizer.checkControls(config);
 }
 
-void attachWeights(LoadedModel &model, ModelFolder &folder) {
+/// Also lists its tensors in `config`, for `Model::stores`.
+std::shared_ptr<Checkpoint> openCheckpoint(ModelFolder &folder, json &config) {
   auto checkpoint = std::make_shared<Checkpoint>(folder);
-  model.weights = bindWeights(*model.module, checkpoint);
+  config[storedTensorsKey] = llvm::to_vector(llvm::make_first_range(checkpoint->tensors()));
+  return checkpoint;
+}
+
+void attachWeights(LoadedModel &model, ModelFolder &folder,
+                   const std::shared_ptr<Checkpoint> &checkpoint, const LoadOptions &options) {
+  model.weights = bindWeights(*model.module, checkpoint, options.note);
   model.weightsIdentity = checkpoint->identity();
   addAbout(model, "licence", readLicence(folder));
 }
@@ -103,19 +129,29 @@ LoadedModel loadFamily(mlir::MLIRContext &context, ModelFolder &folder, json con
                        const LoadOptions &options) {
   LoadedModel model;
   json used;
-  model.module =
-      trace(context, findFamily(modelTypeOf(config, folder)), config, options.overrides, &used);
+  const Family &family = findFamily(modelTypeOf(config, folder));
+  config.emplace("eos_token_id", family.endToken);
+  config.emplace("decoder_start_token_id",
+                 family.startToken ? json(*family.startToken)
+                                   : config.value("bos_token_id", config["eos_token_id"]));
+  model.module = trace(context, family.definition, config, options.overrides, &used);
   addAbout(model, "model", folder.name());
-  describeInput(model, folder.name(), config, options);
-  if (!attachTokenizer(model, folder))
-    throw folder.lacks("spiece.model");
+  std::optional<FolderTokenizer> tokenizer = FolderTokenizer::read(folder);
+  if (!tokenizer)
+    throw FolderTokenizer::absent(folder);
+  describeInput(model, folder.name(), config, &*tokenizer, options);
+  attachTokenizer(model, *tokenizer, config);
   if (options.training) {
     json changes = json::object();
     for (const std::string &name : llvm::make_first_range(options.overrides))
       changes[name] = used[name];
     model.folder = trainedFamilyFolder(folder, config, changes);
   }
-  attachWeights(model, folder);
+
+  // Only now can the definition learn which tensors are stored.
+  const auto checkpoint = openCheckpoint(folder, config);
+  model.module = trace(context, family.definition, config, options.overrides);
+  attachWeights(model, folder, checkpoint, options);
   return model;
 }
 
@@ -125,18 +161,22 @@ LoadedModel loadStored(mlir::MLIRContext &context, const fs::path &source, Model
   json config = folder.has("config.json") ? readConfig(folder) : json::object(), used;
   DefinitionFile definition(source, options.resources / "include");
   LoadedModel model;
+  const auto checkpoint = openCheckpoint(folder, config);
   model.module = definition.trace(context, config, options.overrides, used);
   addAbout(model, "model", source.filename().string());
-  describeInput(model, folder.name(), config, options);
+  std::optional<FolderTokenizer> tokenizer = FolderTokenizer::read(folder);
+  describeInput(model, folder.name(), config, tokenizer ? &*tokenizer : nullptr, options);
   if (options.training)
     model.folder = trainedDefinitionFolder(definition.files(), config, used);
 
   addAbout(model, "weights", folder.name());
-  attachWeights(model, folder);
-  if (!attachTokenizer(model, folder)) {
+  attachWeights(model, folder, checkpoint, options);
+  if (tokenizer) {
+    attachTokenizer(model, *tokenizer, config);
+  } else {
     if (!model.prefix.empty())
-      throw Error("--pair needs a tokenizer, but {}", folder.lacks("spiece.model").what());
-    options.note(fmt::format("{}, so the {} token ids", folder.lacks("spiece.model").what(),
+      throw Error("--pair needs a tokenizer, but {}", FolderTokenizer::absent(folder).what());
+    options.note(fmt::format("{}, so the {} token ids", FolderTokenizer::absent(folder).what(),
                              options.training ? "trainer reads" : "translator reads and writes"));
   }
   return model;
@@ -150,7 +190,7 @@ LoadedModel loadSeeded(mlir::MLIRContext &context, const fs::path &source, uint6
   LoadedModel model;
   model.module = definition.trace(context, config, options.overrides, used);
   addAbout(model, "model", source.filename().string());
-  describeInput(model, source, config, options);
+  describeInput(model, source, config, nullptr, options);
   if (options.training) // Before the vocabulary too, as this may refuse the definition.
     model.folder = trainedDefinitionFolder(definition.files(), config, used);
 

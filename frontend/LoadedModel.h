@@ -15,7 +15,7 @@ struct LoadedModel {
   mlir::OwningOpRef<mlir::ModuleOp> module;
   /// The row-major values of a `heddle.parameter`, by name. Throws Error if any is not finite.
   std::function<std::vector<float>(const std::string &)> weights;
-  /// A SentencePiece model, or nothing.
+  /// A SentencePiece model, packed `runtime::TokenizerTables`, or nothing.
   std::string tokenizer;
   /// Goes before each source text.
   std::string prefix;

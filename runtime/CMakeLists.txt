@@ -31,15 +31,18 @@ add_library(heddle_runtime STATIC
   search/Scheduler.cpp
   search/Search.cpp
   text/Capitals.cpp
+  text/Codec.cpp
   text/Coverage.cpp
   text/Language.cpp
   text/LineSplitter.cpp
+  text/Merging.cpp
   text/Patterns.cpp
   text/Plausibility.cpp
   text/ProtectedText.cpp
   text/Sentences.cpp
   text/StandIns.cpp
   text/Tokenizer.cpp
+  text/TokenizerTables.cpp
   text/Transcoder.cpp
   text/Unicode.cpp
   text/Utf8.cpp

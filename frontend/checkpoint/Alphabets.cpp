@@ -1,6 +1,7 @@
 #include "frontend/checkpoint/Alphabets.h"
 
-#include <sentencepiece_processor.h>
+#include "runtime/text/Codec.h"
+#include "runtime/text/TokenizerTables.h"
 
 #include <algorithm>
 #include <bit>
@@ -41,10 +42,10 @@ constexpr std::string_view latin = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqr
 
 std::string missingLetters(std::string_view tokenizer, std::string_view language) {
   const auto *alphabet = std::ranges::find(alphabets, language, &Alphabet::language);
-  sentencepiece::SentencePieceProcessor processor;
-  if (alphabet == std::end(alphabets) || tokenizer.empty() ||
-      !processor.LoadFromSerializedProto(tokenizer).ok())
+  if (alphabet == std::end(alphabets) || tokenizer.empty())
     return "";
+  const auto target =
+      runtime::Codec::create(runtime::TokenizerTables::unpack(tokenizer).targetLexicon());
 
   std::string missing;
   for (std::string_view rest : {alphabet->isLatin ? latin : "", alphabet->letters}) {
@@ -52,7 +53,7 @@ std::string missingLetters(std::string_view tokenizer, std::string_view language
       // In UTF-8, a first byte's leading ones count the character's bytes.
       int bytes = std::max(1, std::countl_one(static_cast<unsigned char>(rest.front())));
       std::string_view letter = rest.substr(0, bytes);
-      if (std::ranges::count(processor.EncodeAsIds(letter), processor.unk_id()) > 0)
+      if (std::ranges::count(target->encode(letter), target->unknownToken()) > 0)
         missing.append(missing.empty() ? "" : " ").append(letter);
       rest.remove_prefix(bytes);
     }

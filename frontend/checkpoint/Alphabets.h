@@ -5,7 +5,7 @@
 
 namespace heddle {
 
-/// The letters of `language`, an ISO 639-1 code, that a SentencePiece model cannot write, with
+/// The letters of `language`, an ISO 639-1 code, that a program's tokenizer cannot write, with
 /// spaces between them. Empty if it can write all, or if the language's alphabet is not known.
 std::string missingLetters(std::string_view tokenizer, std::string_view language);
 

@@ -14,28 +14,40 @@ namespace heddle {
 namespace fs = std::filesystem;
 
 Checkpoint::Checkpoint(ModelFolder &folder) : label(folder.name()) {
-  if (auto whole = folder.find("model.safetensors"))
-    add(*whole);
-  else if (auto index = folder.find("model.safetensors.index.json"))
-    addShards(folder, *index);
-  else if (folder.has("pytorch_model.bin") || folder.has("pytorch_model.bin.index.json"))
-    throw Error("{} has its weights only as pytorch_model.bin, but heddle reads safetensors; "
-                "load the model in transformers and call save_pretrained to convert it",
-                label);
-  else
-    throw folder.lacks("model.safetensors");
+  for (const auto &[name, container] : {std::pair("model.safetensors", Container::Safetensors),
+                                        std::pair("pytorch_model.bin", Container::Torch)}) {
+    if (auto whole = folder.find(name))
+      add(*whole, container);
+    else if (auto index = folder.find(fmt::format("{}.index.json", name)))
+      addShards(folder, *index, container);
+    else
+      continue;
+    return;
+  }
+  throw folder.lacks("model.safetensors or pytorch_model.bin");
 }
 
-const Safetensors &Checkpoint::add(const fs::path &path) {
+const StoredTensors &Checkpoint::open(const fs::path &path, Container container) {
+  if (container == Container::Safetensors)
+    return safetensors.emplace_back(path).tensors();
+  const std::string_view bytes = mappings.emplace_back(path).bytes();
+  try {
+    return torchFiles.emplace_back(bytes).tensors();
+  } catch (const Error &error) {
+    throw Error("{}: {}", path.string(), error.what());
+  }
+}
+
+const StoredTensors &Checkpoint::add(const fs::path &path, Container container) {
   identities += fileIdentity(path);
-  const Safetensors &file = files.emplace_back(path);
-  for (const auto &[name, tensor] : file.tensors())
+  const StoredTensors &tensors = open(path, container);
+  for (const auto &[name, tensor] : tensors)
     if (!byName.emplace(name, tensor).second)
       throw Error("{}: tensor '{}' is in another shard as well", path.string(), name);
-  return file;
+  return tensors;
 }
 
-void Checkpoint::addShards(ModelFolder &folder, const fs::path &index) {
+void Checkpoint::addShards(ModelFolder &folder, const fs::path &index, Container container) {
   nlohmann::json weightMap = std::move(readJsonObject(index)["weight_map"]);
   if (!weightMap.is_object())
     throw Error("{} has no weight_map", index.string());
@@ -51,9 +63,9 @@ void Checkpoint::addShards(ModelFolder &folder, const fs::path &index) {
   }
 
   for (const auto &[shard, names] : shards) {
-    const Safetensors &file = add(folder.require(shard));
+    const StoredTensors &tensors = add(folder.require(shard), container);
     for (const std::string &name : names)
-      if (!file.tensors().contains(name))
+      if (!tensors.contains(name))
         throw Error("{} puts tensor '{}' in {}, which lacks it", index.string(), name, shard);
   }
 }

@@ -1,16 +1,18 @@
 #pragma once
 
 #include "frontend/checkpoint/ModelFolder.h"
-#include "runtime/formats/Safetensors.h"
+#include "frontend/checkpoint/TorchFile.h"
 
 #include <filesystem>
+#include <list>
 #include <map>
 #include <string>
 #include <vector>
 
 namespace heddle {
 
-/// The tensors of a model folder, whether in one file or in shards.
+/// The tensors of a model folder, as safetensors or as PyTorch saves them, in one file or in
+/// shards.
 class Checkpoint {
 public:
   /// Throws Error if there are none, or if the shards disagree with their index.
@@ -23,11 +25,16 @@ public:
   const std::string &identity() const { return identities; }
 
 private:
-  const Safetensors &add(const std::filesystem::path &path);
-  void addShards(ModelFolder &folder, const std::filesystem::path &index);
+  enum class Container : std::uint8_t { Safetensors, Torch };
+
+  const StoredTensors &open(const std::filesystem::path &path, Container container);
+  const StoredTensors &add(const std::filesystem::path &path, Container container);
+  void addShards(ModelFolder &folder, const std::filesystem::path &index, Container container);
 
   std::string label, identities;
-  std::vector<Safetensors> files;
+  std::vector<Safetensors> safetensors;
+  std::vector<MappedFile> mappings;
+  std::list<TorchFile> torchFiles;
   std::map<std::string, StoredTensor> byName;
 };
 

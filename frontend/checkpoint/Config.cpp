@@ -1,5 +1,6 @@
 #include "frontend/checkpoint/Config.h"
 
+#include "frontend/tokenizers/Languages.h"
 #include "runtime/formats/MappedFile.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -73,13 +74,11 @@ std::map<std::string, std::string> languagePairs(const json &config) {
 }
 
 void addLanguagePair(json &config, const std::string &pair) {
-  auto [source, target] = llvm::StringRef(pair).split('-');
-  if (source.empty() || target.empty())
-    throw Error("--pair {}: a pair is two languages, such as en-de", pair);
+  auto [source, target] = splitPair(llvm::StringRef(pair).lower());
   json &tasks = config["task_specific_params"];
   if (!tasks.is_object())
     tasks = json::object();
-  tasks[fmt::format("translation_{}_to_{}", source.lower(), target.lower())] = {{"prefix", ""}};
+  tasks[fmt::format("translation_{}_to_{}", source, target)] = {{"prefix", ""}};
 }
 
 std::string readLicence(ModelFolder &folder) {

@@ -60,6 +60,8 @@ std::string Model::option(const std::string &name, const std::string &fallback) 
 
 int Model::maxLength() const { return static_cast<int>(tracer.info.maxLength); }
 
+bool Model::stores(const Scope &name) const { return tracer.options.isStored(name.path()); }
+
 void Model::tie(const std::vector<std::string> &names) { tracer.info.tied.push_back(names); }
 
 void Model::ignore(const std::string &name) { tracer.info.ignored.push_back(name); }

@@ -56,6 +56,11 @@ template double Options::get(const std::string &, double);
 template bool Options::get(const std::string &, bool);
 template std::string Options::get(const std::string &, std::string);
 
+bool Options::isStored(const std::string &tensor) const {
+  const auto names = config.find(storedTensorsKey);
+  return names != config.end() && std::find(names->begin(), names->end(), tensor) != names->end();
+}
+
 void Options::checkAllUsed() const {
   std::vector<std::string> known;
   for (const auto &option : used.items())

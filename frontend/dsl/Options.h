@@ -7,6 +7,9 @@
 
 namespace heddle {
 
+/// The key under which a config lists the tensors of its checkpoint.
+constexpr const char *storedTensorsKey = "heddle_tensors";
+
 /// A definition's settings: those of `--set`, then those of config.json.
 class Options {
 public:
@@ -18,6 +21,8 @@ public:
   /// T is int, double, bool or std::string. Throws Error if the setting is of another type.
   template <class T>
   T get(const std::string &name, T fallback);
+
+  bool isStored(const std::string &tensor) const;
 
   /// Throws Error if a `--set` names a setting that was never asked for.
   void checkAllUsed() const;

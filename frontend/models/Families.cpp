@@ -4,16 +4,24 @@
 
 namespace heddle {
 
+Tensor bart(Model &model);
+Tensor gpt2(Model &model);
+Tensor m2m100(Model &model);
+Tensor marian(Model &model);
 Tensor t5(Model &model);
 
-Definition findFamily(std::string_view modelType) {
-  static constexpr std::pair<std::string_view, Definition> families[] = {{"t5", t5}};
+const Family &findFamily(std::string_view modelType) {
+  static constexpr Family families[] = {{"bart", bart, 2, 2, Reads::Lines},
+                                        {"gpt2", gpt2, std::nullopt, 50256, Reads::Lines},
+                                        {"m2m_100", m2m100, 2, 2, Reads::Sentences},
+                                        {"marian", marian, 58100, 0, Reads::Sentences},
+                                        {"t5", t5, 0, 1, Reads::Sentences}};
 
   std::vector<std::string_view> known;
-  for (auto [name, definition] : families) {
-    if (name == modelType)
-      return definition;
-    known.push_back(name);
+  for (const Family &family : families) {
+    if (family.modelType == modelType)
+      return family;
+    known.push_back(family.modelType);
   }
   throw Error("unknown model_type '{}'; the built-in families are: {}", modelType,
               fmt::join(known, ", "));

@@ -3,11 +3,27 @@
 
 #include <heddle/model.h>
 
+#include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace heddle {
 
-/// The definition for a `model_type` of config.json. Throws Error, which lists the known ones.
-Definition findFamily(std::string_view modelType);
+/// What a model is given at a time, unless it is built for a language pair and so translates.
+enum class Reads : std::uint8_t { Sentences, Lines };
+
+struct Family {
+  /// As in config.json.
+  std::string_view modelType;
+  Definition definition;
+  /// For a config that gives none. Without this, the start token is `bos_token_id` or the end
+  /// token.
+  std::optional<int> startToken;
+  int endToken;
+  Reads reads;
+};
+
+/// Throws Error, which lists the known ones.
+const Family &findFamily(std::string_view modelType);
 
 } // namespace heddle

@@ -50,6 +50,24 @@ std::string listTensors(const Names &names) {
                      names.size() > most ? ", ..." : "");
 }
 
+/// transformers, too, uses each as it is stored. It saves FLAN's own head under a config that ties
+/// it.
+void noteBrokenTies(const std::vector<Names> &groups,
+                    const std::map<std::string, std::string> &suppliers,
+                    const Checkpoint &checkpoint,
+                    const std::function<void(std::string_view)> &note) {
+  for (const Names &group : groups) {
+    Names distinct;
+    llvm::copy_if(group, std::back_inserter(distinct), [&](const std::string &name) {
+      return suppliers.contains(name) && suppliers.at(name) == name;
+    });
+    if (distinct.size() > 1)
+      note(fmt::format("{}: the tensors '{}' are tied, but their values differ; each is used as it "
+                       "is stored",
+                       checkpoint.name(), fmt::join(distinct, "' and '")));
+  }
+}
+
 std::string declaration(ParameterOp op) {
   std::string line = sourceLine(op.getLoc());
   return line.empty() ? "" : fmt::format(" (declared at {})", line);
@@ -101,7 +119,8 @@ void checkAllUsed(const std::vector<ParameterOp> &parameters, const ModelInfo &i
 
 } // namespace
 
-Weights bindWeights(mlir::ModuleOp module, std::shared_ptr<const Checkpoint> checkpoint) {
+Weights bindWeights(mlir::ModuleOp module, std::shared_ptr<const Checkpoint> checkpoint,
+                    const std::function<void(std::string_view)> &note) {
   ModelInfo info = ModelInfo::read(module);
   std::vector<ParameterOp> parameters = parametersOf(module);
 
@@ -114,6 +133,7 @@ Weights bindWeights(mlir::ModuleOp module, std::shared_ptr<const Checkpoint> che
   for (ParameterOp op : parameters)
     checkType(op, *checkpoint);
   checkAllUsed(parameters, info, *checkpoint);
+  noteBrokenTies(info.tied, suppliers, *checkpoint, note);
   mergeNamesakes(parameters);
 
   return [checkpoint = std::move(checkpoint)](const std::string &name) {

@@ -9,7 +9,7 @@ void checkSequence(const heddle_program &program, heddle_domain side,
   if (tokens.empty())
     throw Error("a sequence needs at least one token");
   if (std::ssize(tokens) > program.max_length)
-    throw Error("too long: {} tokens, and the model takes at most {}", tokens.size(),
+    throw Error("too long: {} tokens, and the model has positions for at most {}", tokens.size(),
                 program.max_length);
   for (const Token token : tokens)
     if (token < 0 || token >= program.vocabulary[side])

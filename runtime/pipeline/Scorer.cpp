@@ -129,7 +129,7 @@ std::optional<std::pair<Sequence, Sequence>> Scorer::tokenize(std::string_view s
   Sequence source, target;
   try {
     source = tokenizer.encode(soundSource);
-    target = tokenizer.encodeBare(soundTarget);
+    target = tokenizer.encodeTarget(soundTarget);
     check(source, target);
     return std::pair(std::move(source), std::move(target));
   } catch (const Error &error) {

@@ -255,7 +255,7 @@ Sequence Session::tokenize(std::string_view text, heddle_domain side) const {
     throw InvalidArgument("{}", Notice::lineTooLong().message);
   return blameCaller([&] {
     return side == HEDDLE_SOURCE ? state->tokenizer->encode(text)
-                                 : state->tokenizer->encodeBare(text);
+                                 : state->tokenizer->encodeTarget(text);
   });
 }
 

@@ -28,7 +28,7 @@ std::optional<std::u32string> plainForm(char32_t c) {
 
 } // namespace
 
-Coverage::Coverage(const Tokenizer &tokenizer) : tokenizer(tokenizer) {
+Coverage::Coverage(const Tokenizer &tokenizer) : codec(tokenizer.source()) {
   for (char32_t c = U'!'; c < ascii.size(); ++c)
     ascii[c] = comesBack(c);
   ascii[U' '] = true;
@@ -36,9 +36,8 @@ Coverage::Coverage(const Tokenizer &tokenizer) : tokenizer(tokenizer) {
 
 bool Coverage::comesBack(char32_t c) const {
   const std::string text = encodeUtf8({&c, 1});
-  const Sequence tokens = tokenizer.encodeBare(text);
-  return std::ranges::count(tokens, tokenizer.unknownToken()) == 0 &&
-         tokenizer.decode(tokens) == text;
+  const Sequence tokens = codec.encode(text);
+  return std::ranges::count(tokens, codec.unknownToken()) == 0 && codec.decode(tokens) == text;
 }
 
 bool Coverage::covers(Text word) const {
@@ -53,7 +52,7 @@ bool Coverage::covers(Text word) const {
     return false;
   // An accent may be known only as part of a letter, with which the tokenizer composes it.
   return std::ranges::none_of(word, isMark) ||
-         std::ranges::count(tokenizer.encodeBare(spell(word)), tokenizer.unknownToken()) == 0;
+         std::ranges::count(codec.encode(spell(word)), codec.unknownToken()) == 0;
 }
 
 std::string Coverage::spell(Text text) const {

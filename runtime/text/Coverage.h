@@ -8,7 +8,7 @@
 
 namespace heddle::runtime {
 
-/// Which characters get through a tokenizer with their meaning. It finds out by trying them.
+/// Which characters of a source reach the model with their meaning. It finds out by trying them.
 class Coverage {
 public:
   explicit Coverage(const Tokenizer &tokenizer);
@@ -22,7 +22,7 @@ public:
 private:
   [[nodiscard]] bool comesBack(char32_t c) const;
 
-  const Tokenizer &tokenizer;
+  const Codec &codec;
   std::bitset<128> ascii;
 };
 

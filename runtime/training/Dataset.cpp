@@ -24,8 +24,8 @@ void Dataset::add(const TextPair &pair, const Corpus &corpus, const heddle_progr
   }
   const auto encode = [&](heddle_domain side, const std::filesystem::path &file) {
     try {
-      Sequence sequence =
-          side == HEDDLE_SOURCE ? tokenizer.encode(pair.source) : tokenizer.encodeBare(pair.target);
+      Sequence sequence = side == HEDDLE_SOURCE ? tokenizer.encode(pair.source)
+                                                : tokenizer.encodeTarget(pair.target);
       if (side == HEDDLE_TARGET)
         sequence.push_back(static_cast<Token>(program.end_token));
       if (std::ssize(sequence) <= maxLength)

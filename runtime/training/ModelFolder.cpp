@@ -3,6 +3,7 @@
 #include "runtime/core/Error.h"
 #include "runtime/formats/AtomicFile.h"
 #include "runtime/text/Tokenizer.h"
+#include "runtime/text/TokenizerTables.h"
 #include "runtime/training/Log.h"
 
 #include <fcntl.h>
@@ -39,7 +40,7 @@ ModelFolder::ModelFolder(const fs::path &path, const heddle_program &program)
                 path.string());
   if (program.training->folder.size > 0)
     nlohmann::json::parse(asText(program.training->folder)).get_to(files);
-  if (program.tokenizer.size > 0)
+  if (program.tokenizer.size > 0 && !TokenizerTables::arePacked(asText(program.tokenizer)))
     files["spiece.model"] = asText(program.tokenizer);
 }
 

@@ -19,15 +19,17 @@ BATCH_SIZE = 25
 
 def load_model(model):
     import torch
-    from transformers import AutoModelForSeq2SeqLM
+    from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM
 
-    return AutoModelForSeq2SeqLM.from_pretrained(model, dtype=torch.float32).requires_grad_(False)
+    has_source = AutoConfig.from_pretrained(model).is_encoder_decoder
+    kind = AutoModelForSeq2SeqLM if has_source else AutoModelForCausalLM
+    return kind.from_pretrained(model, dtype=torch.float32).requires_grad_(False)
 
 
-def load_tokenizer(model):
+def load_tokenizer(model, **settings):
     from transformers import AutoTokenizer
 
-    return AutoTokenizer.from_pretrained(model)
+    return AutoTokenizer.from_pretrained(model, **settings)
 
 
 def logits(model, pairs):

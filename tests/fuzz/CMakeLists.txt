@@ -15,14 +15,16 @@ function(heddle_add_fuzzer name)
   # What it finds goes into the first folder.
   set(corpus ${CMAKE_CURRENT_BINARY_DIR}/corpus/${name})
   file(MAKE_DIRECTORY ${corpus})
-  add_test(NAME ${fuzzer} COMMAND ${fuzzer} -seed=1 -print_funcs=0 -max_total_time=2 -max_len=256
+  add_test(NAME ${fuzzer} COMMAND ${fuzzer} -seed=1 -print_funcs=0 -max_total_time=2
+                                  -max_len=${longest_input}
                                   ${corpus} ${CMAKE_CURRENT_SOURCE_DIR}/seeds/${name})
 endfunction()
 
+set(longest_input 256)
 set(runtime ${PROJECT_SOURCE_DIR}/runtime)
 
 file(GLOB text CONFIGURE_DEPENDS ${runtime}/text/*.cpp)
-list(FILTER text EXCLUDE REGEX Tokenizer)
+list(FILTER text EXCLUDE REGEX "(Codec|Merging|Tokenizer|TokenizerTables).cpp")
 heddle_add_fuzzer(text TextFuzzer.cpp ${text}
   ${runtime}/core/Sequence.cpp ${runtime}/pipeline/Results.cpp ${runtime}/pipeline/SentenceMethod.cpp)
 
@@ -33,3 +35,9 @@ heddle_add_fuzzer(corpus CorpusFuzzer.cpp
   ${runtime}/formats/Corpus.cpp ${runtime}/formats/LineReader.cpp
   ${runtime}/text/Unicode.cpp ${runtime}/text/Utf8.cpp)
 target_link_libraries(fuzz-corpus PRIVATE ZLIB::ZLIB)
+
+set(longest_input 2048) # Room for a zip archive.
+set(checkpoint ${PROJECT_SOURCE_DIR}/frontend/checkpoint)
+heddle_add_fuzzer(torch TorchFuzzer.cpp
+  ${checkpoint}/Pickle.cpp ${checkpoint}/TorchFile.cpp ${checkpoint}/Zip.cpp
+  ${runtime}/formats/AtomicFile.cpp ${runtime}/formats/MappedFile.cpp ${runtime}/formats/Safetensors.cpp)

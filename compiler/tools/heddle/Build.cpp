@@ -31,8 +31,9 @@ bool isInput(const fs::path &path, const BuildFlags &flags) {
   fs::path folder = absolute(path).parent_path();
   return (fs::equivalent(folder, flags.model, absent) ||
           fs::equivalent(folder, flags.weights, absent)) &&
-         (isDefinitionFile(path) ||
-          llvm::is_contained({".json", ".safetensors", ".model", ".md", ".h", ".hpp"},
+         (isDefinitionFile(path) || path.stem().string().starts_with("pytorch_model") ||
+          path.filename() == "merges.txt" ||
+          llvm::is_contained({".json", ".safetensors", ".model", ".spm", ".md", ".h", ".hpp"},
                              path.extension().string()));
 }
 

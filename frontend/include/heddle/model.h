@@ -67,6 +67,8 @@ public:
   /// The most tokens in a sequence: the option `max_positions`.
   [[nodiscard]] int maxLength() const;
 
+  /// Whether the checkpoint holds this tensor. Seeded weights hold none.
+  [[nodiscard]] bool stores(const Scope &name) const;
   /// Declares parameters tied: one that a checkpoint lacks takes the first that it has.
   void tie(const std::vector<std::string> &names);
   /// Allows a checkpoint to hold a tensor that the model does not use.

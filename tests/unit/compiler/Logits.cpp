@@ -1,5 +1,5 @@
-// heddle-logits MODEL OUT: the compiled f32 forward pass, for comparison with other engines. Reads
-// lines of "source ids<TAB>target ids", and writes float[all target tokens][vocabulary] to OUT.
+// heddle-logits MODEL OUT [PAIR]: the compiled f32 forward pass, for comparison with other engines.
+// Reads lines of "source ids<TAB>target ids", and writes float[all target tokens][vocabulary].
 #include "compiler/codegen/Scratch.h"
 #include "frontend/LoadModel.h"
 #include "tests/unit/compiler/Subject.h"
@@ -17,8 +17,8 @@ static Sequence parse(const std::string &ids) {
 }
 
 int main(int argc, char **argv) try {
-  if (argc != 3) {
-    std::cerr << "usage: heddle-logits MODEL OUT\n";
+  if (argc != 3 && argc != 4) {
+    std::cerr << "usage: heddle-logits MODEL OUT [PAIR]\n";
     return 2;
   }
   std::vector<Sequence> sources, targets;
@@ -28,7 +28,9 @@ int main(int argc, char **argv) try {
   }
 
   mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
-  LoadedModel model = loadModel(context, argv[1], {});
+  LoadOptions options;
+  options.pair = argc == 4 ? argv[3] : "";
+  LoadedModel model = loadModel(context, argv[1], options);
   const Scratch scratch;
   const auto path = scratch.file("program.so");
   testing::compileProgram(model, Precision::F32, {testing::runnableIsas().front()},

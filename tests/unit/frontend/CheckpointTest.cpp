@@ -2,7 +2,8 @@
 
 #include "frontend/checkpoint/Alphabets.h"
 #include "frontend/checkpoint/Config.h"
-#include "frontend/checkpoint/Tokenizer.h"
+#include "frontend/tokenizers/FolderTokenizer.h"
+#include "runtime/text/Codec.h"
 #include "tests/unit/frontend/TestFolders.h"
 
 namespace heddle::test {
@@ -16,6 +17,9 @@ struct CheckpointTest : testing::Test {
     scratch.write("model.safetensors.index.json", json{{"weight_map", shards}}.dump());
   }
   static TestTensor holding(float value) { return {{1}, bytesOf<float>({value})}; }
+  std::string packTokenizer(int64_t rows) {
+    return FolderTokenizer::read(folder).value().pack(rows, rows);
+  }
 
   ScratchFolder scratch;
   LocalFolder folder{scratch.path};
@@ -47,10 +51,32 @@ TEST_F(CheckpointTest, RejectsShardsThatDisagreeWithTheIndex) {
 
 TEST_F(CheckpointTest, ExplainsMissingWeights) {
   EXPECT_ERROR(Checkpoint(folder), "has no model.safetensors");
-  scratch.write("pytorch_model.bin", "PK");
-  EXPECT_ERROR(Checkpoint(folder), "only as pytorch_model.bin");
+  scratch.write("pytorch_model.bin", "<html>");
+  EXPECT_ERROR(Checkpoint(folder), "pytorch_model.bin: it is neither a zip archive nor a pickle");
   create_symlink("gone", scratch.path / "model.safetensors");
   EXPECT_ERROR(Checkpoint(folder), "model.safetensors: No such file");
+}
+
+TEST_F(CheckpointTest, ReadsViewsOfAStorageAsTorchSavesThem) {
+  for (const char *layout : {"/zip", "/legacy"}) {
+    scratch.write("pytorch_model.bin", readFile(std::string(TORCH_FILES) + layout));
+    const Checkpoint checkpoint(folder);
+    const auto &tensors = checkpoint.tensors();
+    EXPECT_THAT(tensors.at("matrix").toFloats(), ElementsAre(0, 1, 2, 3, 4, 5));
+    EXPECT_THAT(tensors.at("transposed").shape, ElementsAre(3, 2));
+    EXPECT_THAT(tensors.at("transposed").toFloats(), ElementsAre(0, 3, 1, 4, 2, 5));
+    EXPECT_THAT(tensors.at("row").toFloats(), ElementsAre(3, 4, 5));
+    EXPECT_THAT(tensors.at("half").toFloats(), ElementsAre(1.5, -2));
+  }
+}
+
+TEST_F(CheckpointTest, KeepsAViewWithinItsStorage) {
+  std::string file = readFile(TORCH_FILES "/legacy");
+  const std::string offsetOfRow = "QK\3K\3\x85";
+  ASSERT_THAT(file, testing::HasSubstr(offsetOfRow));
+  file[file.find(offsetOfRow) + 2] = 4;
+  scratch.write("pytorch_model.bin", file);
+  EXPECT_ERROR(Checkpoint(folder), "\"row\" of the shape [3] reaches beyond its storage of 6");
 }
 
 TEST_F(CheckpointTest, IdentityFollowsTheFile) {
@@ -82,16 +108,24 @@ TEST_F(CheckpointTest, ReadsConfigsAsEditorsSaveThem) {
 }
 
 TEST_F(CheckpointTest, ChecksTheTokenizer) {
-  EXPECT_EQ(readTokenizer(folder, 8), std::nullopt);
-  scratch.write("tokenizer.json", "{}");
-  EXPECT_ERROR(readTokenizer(folder, 8), "does not read tokenizer.json");
+  EXPECT_FALSE(FolderTokenizer::read(folder));
   scratch.write("spiece.model", tokenizerOf(8));
-  EXPECT_EQ(readTokenizer(folder, 8), tokenizerOf(8));
-  EXPECT_ERROR(readTokenizer(folder, 7), "has 8 pieces, but the model's vocabulary has only 7");
+  EXPECT_EQ(packTokenizer(8), tokenizerOf(8));
+  EXPECT_ERROR(packTokenizer(7), "has 8 pieces, but the model's vocabulary has only 7");
   for (const std::string &corrupt : {tokenizerOf(8).substr(0, 14), std::string()}) {
     scratch.write("spiece.model", corrupt);
-    EXPECT_ERROR(readTokenizer(folder, 8), "spiece.model is corrupt");
+    EXPECT_ERROR(packTokenizer(8), "spiece.model is corrupt");
   }
+}
+
+TEST_F(CheckpointTest, RebuildsSentencePieceFromTokenizerJson) {
+  scratch.write("tokenizer.json", R"({
+    "added_tokens": [{"id": 0, "content": "</s>", "special": true}],
+    "pre_tokenizer": {"type": "Metaspace", "replacement": "▁"},
+    "model": {"type": "Unigram", "unk_id": 1, "vocab":
+      [["</s>", 0], ["<unk>", 0], ["▁", -1], ["a", -1], ["b", -1], ["ab", -1.5], ["▁a", -3]]}})");
+  const std::string model = packTokenizer(7);
+  EXPECT_THAT(runtime::Codec::create(model)->encode("ab a</s>"), ElementsAre(2, 5, 2, 3, 1));
 }
 
 TEST_F(CheckpointTest, ListsTheLettersThatATokenizerLacks) {

@@ -57,7 +57,7 @@ struct LoadModelTest : testing::Test {
     return loadModel(context, folder.path, options);
   }
   mlir::OwningOpRef<mlir::ModuleOp> traceT5() {
-    return trace(context, findFamily("t5"), config, {});
+    return trace(context, findFamily("t5").definition, config, {});
   }
 
   static std::set<std::string> namesIn(mlir::ModuleOp module) {
@@ -239,7 +239,9 @@ TEST_F(LoadModelTest, ExplainsWhatIsNoModel) {
   remove(folder.path / "spiece.model");
   EXPECT_ERROR(load(), "has no spiece.model");
   config["model_type"] = "lstm";
-  EXPECT_ERROR(load(), "unknown model_type 'lstm'; the built-in families are: t5");
+  EXPECT_ERROR(
+      load(),
+      "unknown model_type 'lstm'; the built-in families are: bart, gpt2, m2m_100, marian, t5");
   config.erase("model_type");
   EXPECT_ERROR(load(), "has no model_type");
   EXPECT_ERROR(loadModel(context, folder.path / "model.safetensors", {}), "name its folder");

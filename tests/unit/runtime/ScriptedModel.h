@@ -9,17 +9,11 @@
 namespace heddle::runtime::fake {
 
 /// A token for each character. It knows printable Latin-1 but for { } and Ö, and reads ³ as 3.
-class CharacterTokenizer final : public Tokenizer {
+class CharacterCodec final : public Codec {
 public:
   static constexpr Token end = 1, unknown = 2, size = 256;
 
   [[nodiscard]] Sequence encode(std::string_view text) const override {
-    Sequence tokens = encodeBare(text);
-    tokens.push_back(end);
-    return tokens;
-  }
-
-  [[nodiscard]] Sequence encodeBare(std::string_view text) const override {
     Sequence tokens;
     for (const char32_t c : decodeUtf8(text)) {
       const bool known =
@@ -50,10 +44,11 @@ struct Transcript {
 
 inline Transcript runScript(std::string line, const Script &script, std::string_view pair = "",
                             int maxLength = 0) {
-  static const CharacterTokenizer tokenizer;
+  static const Tokenizer tokenizer({.afterSource = {CharacterCodec::end}},
+                                   std::make_unique<CharacterCodec>());
   static const Coverage coverage(tokenizer);
   heddle_program program{};
-  program.vocabulary[HEDDLE_SOURCE] = CharacterTokenizer::size;
+  program.vocabulary[HEDDLE_SOURCE] = CharacterCodec::size;
   program.max_length = 1024;
   const SentenceMethod method(program, tokenizer, coverage, LanguagePair::named(pair), maxLength);
 

@@ -1,0 +1,255 @@
+#include "frontend/tokenizers/FolderTokenizer.h"
+
+#include "frontend/checkpoint/Config.h"
+#include "frontend/tokenizers/SentencePieces.h"
+#include "frontend/tokenizers/TokenizerJson.h"
+#include "runtime/formats/MappedFile.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/JSON.h>
+#include <nlohmann/json.hpp>
+
+namespace heddle {
+namespace {
+
+namespace fs = std::filesystem;
+using nlohmann::json;
+using Scheme = TokenList::Scheme;
+
+json readOptional(ModelFolder &folder, const std::string &name) {
+  const auto path = folder.find(name);
+  return path ? readJsonObject(*path) : json::object();
+}
+
+/// The text of `key`, which for a token may be an object with its `content`.
+std::string textIn(const json &settings, const std::string &key) {
+  json value = settings.contains(key) ? settings[key] : json();
+  if (value.is_object())
+    value = json(value["content"]);
+  return value.is_string() ? value.get<std::string>() : "";
+}
+
+/// A file of ids by name, which does not say which of them are control tokens.
+TokenList readIds(const fs::path &path, Scheme scheme, const json &settings) {
+  TokenList list{.file = path.string(), .scheme = scheme};
+  list.add(readJsonObject(path));
+  list.controls = {"<s>", "</s>", "<pad>", "<unk>", "<mask>", "<|endoftext|>"};
+  for (const auto &setting : settings.items())
+    if (setting.key().ends_with("_token"))
+      list.controls.insert(textIn(settings, setting.key()));
+  for (const json &added : settings.value("added_tokens_decoder", json::object()))
+    if (added.is_object() && added.value("special", json()) == true)
+      list.controls.insert(textIn(added, "content"));
+  if (const std::string unknown = textIn(settings, "unk_token"); !unknown.empty())
+    list.unknown = unknown;
+  return list;
+}
+
+TokenList readSpelledPieces(ModelFolder &folder, const std::string &model, const std::string &ids,
+                            const json &settings) {
+  TokenList list = readIds(folder.require(ids), Scheme::SpelledPieces, settings);
+  const fs::path path = folder.require(model);
+  list.sentencePiece = readSentencePiece(path);
+  // A vocabulary lacks the pieces that its corpus never needed, but those are few.
+  const std::vector<std::string> pieces = piecesOf(list.sentencePiece);
+  const size_t known =
+      llvm::count_if(pieces, [&](auto &piece) { return list.ids.contains(piece); });
+  if (known < pieces.size() / 2)
+    throw Error("{} does not fit {}, which has only {} of its {} pieces", path.string(), list.file,
+                known, pieces.size());
+  return list;
+}
+
+/// Marian's: a SentencePiece model for each side, and ids for both or for each.
+FolderTokenizer readTwoSided(ModelFolder &folder, const json &settings) {
+  const bool separate = settings.value("separate_vocabs", json()) == true;
+  FolderTokenizer tokenizer{
+      .sides = {readSpelledPieces(folder, "source.spm", "vocab.json", settings),
+                readSpelledPieces(folder, "target.spm",
+                                  separate ? "target_vocab.json" : "vocab.json", settings)},
+      .languages = {.placement = Languages::TargetOpensSource}};
+  for (const auto &[name, id] : tokenizer.sides.front().ids) {
+    llvm::StringRef language = name;
+    if (!language.consume_front(">>") || !language.consume_back("<<") || language.empty())
+      continue;
+    tokenizer.languages.tags[language.str()] = id;
+    for (TokenList &side : tokenizer.sides)
+      side.controls.insert(name);
+  }
+  return tokenizer;
+}
+
+/// M2M100's: its tags follow the vocabulary, in an order that none of its files need give.
+FolderTokenizer readTaggedPieces(ModelFolder &folder, const json &settings) {
+  const llvm::StringRef codes =
+      textIn(settings, "language_codes") == "wmt21"
+          ? "en ha is ja cs ru zh de"
+          : "af am ar ast az ba be bg bn br bs ca ceb cs cy da de el en es et fa ff fi fr fy ga gd "
+            "gl gu ha he hi hr ht hu hy id ig ilo is it ja jv ka kk km kn ko lb lg ln lo lt lv mg "
+            "mk ml mn mr ms my ne nl no ns oc or pa pl ps pt ro ru sd si sk sl so sq sr ss su sv "
+            "sw ta th tl tn tr uk ur uz vi wo xh yi yo zh zu";
+  FolderTokenizer tokenizer{
+      .sides = {readSpelledPieces(folder, "sentencepiece.bpe.model", "vocab.json", settings)},
+      .languages = {.placement = Languages::OpenEachSide}};
+  auto next = static_cast<runtime::Token>(tokenizer.sides.front().ids.size());
+  for (const llvm::StringRef code : llvm::split(codes, ' '))
+    tokenizer.languages.tags[code.str()] = next++;
+  return tokenizer;
+}
+
+TokenList readMergedBytes(ModelFolder &folder, const json &settings) {
+  TokenList list = readIds(folder.require("vocab.json"), Scheme::MergedBytes, settings);
+  const fs::path path = folder.require("merges.txt");
+  const MappedFile file(path);
+  llvm::StringRef text = file.bytes();
+  if (!llvm::json::isUTF8(text))
+    throw Error("{} is not in UTF-8", path.string());
+  text.consume_front("\xef\xbb\xbf");
+  for (const llvm::StringRef line : llvm::split(text, '\n'))
+    if (!line.trim().empty() && !line.starts_with("#version"))
+      list.addMerge(line.trim().str(), path.string());
+  if (list.merges.empty() && list.ids.size() > 256 + list.controls.size())
+    throw Error("{} has no merges", path.string());
+  return list;
+}
+
+/// Finds what goes around a text among the control tokens of `list`.
+FolderTokenizer withControls(TokenList list, const json &settings) {
+  FolderTokenizer tokenizer{.sides = {}};
+  if (auto opener = list.find("<s>"); opener && list.scheme == Scheme::MergedBytes)
+    tokenizer.sourceOpening = tokenizer.targetOpening = {*opener};
+  tokenizer.languages.placement = settings.value("legacy_behaviour", json()) == true
+                                      ? Languages::CloseSourceOpenTarget
+                                      : Languages::OpenEachSide;
+  for (const std::string &name : list.controls)
+    if (isLanguageWithScript(name))
+      tokenizer.languages.tags[name] = list.require(name);
+  tokenizer.sides.push_back(std::move(list));
+  return tokenizer;
+}
+
+std::optional<FolderTokenizer> readWithSettings(ModelFolder &folder, const json &settings) {
+  if (folder.has("source.spm") || folder.has("target.spm"))
+    return readTwoSided(folder, settings);
+  if (auto path = folder.find("tokenizer.json"))
+    return withControls(readTokenizerJson(*path), settings);
+  if (folder.has("merges.txt"))
+    return withControls(readMergedBytes(folder, settings), settings);
+  if (folder.has("sentencepiece.bpe.model") && folder.has("vocab.json"))
+    return readTaggedPieces(folder, settings);
+  if (folder.has("sentencepiece.bpe.model"))
+    throw folder.lacks("tokenizer.json or vocab.json to number sentencepiece.bpe.model's pieces");
+  if (folder.has("vocab.json"))
+    throw folder.lacks("source.spm, sentencepiece.bpe.model or merges.txt to go with vocab.json");
+  return std::nullopt;
+}
+
+} // namespace
+
+std::optional<FolderTokenizer> FolderTokenizer::read(ModelFolder &folder) {
+  for (const char *name : {"spiece.model", "tokenizer.model"})
+    if (auto path = folder.find(name))
+      return FolderTokenizer{
+          .sides = {{.file = path->string(), .sentencePiece = readSentencePiece(*path)}}};
+
+  const json settings = readOptional(folder, "tokenizer_config.json");
+  std::optional<FolderTokenizer> tokenizer = readWithSettings(folder, settings);
+  if (!tokenizer)
+    return std::nullopt;
+  if (tokenizer->sides.front().scheme == Scheme::MergedBytes &&
+      settings.value("add_prefix_space", json()) == true)
+    throw Error("{}: heddle does not support add_prefix_space in tokenizer_config.json",
+                folder.name());
+  Languages &languages = tokenizer->languages;
+  const bool isTwoSided = tokenizer->sides.size() == 2;
+  languages.source = textIn(settings, isTwoSided ? "source_lang" : "src_lang");
+  languages.target = textIn(settings, isTwoSided ? "target_lang" : "tgt_lang");
+  return tokenizer;
+}
+
+Error FolderTokenizer::absent(const ModelFolder &folder) {
+  return folder.lacks("spiece.model, tokenizer.json or vocab.json");
+}
+
+std::string FolderTokenizer::choosePair(const std::string &pair, std::string_view model) {
+  auto [from, to] = pair.empty() ? std::pair(languages.source, languages.target) : splitPair(pair);
+  const auto tag = [&](std::string &code) {
+    code = languages.tagFor(code, model);
+    return runtime::Sequence{languages.tags.at(code)};
+  };
+
+  if (languages.placement == Languages::TargetOpensSource) {
+    const bool hasTags = !languages.tags.empty();
+    if (areOtherLanguages(from, languages.source) ||
+        (!hasTags && areOtherLanguages(to, languages.target)))
+      throw Error("{} has no pair '{}'; it has {}", model, pair,
+                  joinPair(languages.source, languages.target));
+    if (hasTags && !pair.empty())
+      sourceOpening = tag(to);
+  } else if (from.empty() || to.empty()) {
+    throw Error("{} translates between many languages, and needs --pair FROM-TO; it has {}", model,
+                languages.list());
+  } else {
+    (languages.placement == Languages::OpenEachSide ? sourceOpening : sourceClosing) = tag(from);
+    targetOpening = tag(to);
+  }
+  return joinPair(from, to);
+}
+
+void FolderTokenizer::checkControls(const json &config) const {
+  const TokenList &target = sides.back();
+  if (const json end = config.value("eos_token_id", json()); end.is_number_integer())
+    if (auto text = target.textOf(end))
+      throw Error("{} does not fit the weights: the model's eos_token_id is {}, but that is '{}', "
+                  "not a control token",
+                  target.file, end.dump(), *text);
+  const json padding = config.value("pad_token_id", json());
+  const auto pads = [&](const TokenList &side) { return padding == side.find("<pad>").value(); };
+  const auto hasPadding = [](const TokenList &side) { return side.ids.contains("<pad>"); };
+  if (padding.is_number_integer() && llvm::all_of(sides, hasPadding) && llvm::none_of(sides, pads))
+    throw Error("{} does not fit the weights: the model's pad_token_id is {}, but <pad> is {}",
+                target.file, padding.dump(), target.require("<pad>"));
+}
+
+std::string FolderTokenizer::pack(int64_t sourceRows, int64_t targetRows) const {
+  const TokenList &source = sides.front();
+  const bool hasSource = sourceRows != 0;
+  if (sides.size() == 1 || !hasSource)
+    sourceRows = targetRows = hasSource ? std::min(sourceRows, targetRows) : targetRows;
+
+  if (source.scheme == Scheme::NumberedPieces) {
+    if (const int64_t pieces = std::ssize(piecesOf(source.sentencePiece)); pieces > sourceRows)
+      throw Error("{} has {} pieces, but the model's vocabulary has only {}", source.file, pieces,
+                  sourceRows);
+    return source.sentencePiece;
+  }
+
+  const std::string first = source.pack(sourceRows);
+  const std::string second = sides.size() == 1 ? "" : sides.back().pack(targetRows);
+  for (const runtime::Token tag :
+       llvm::concat<const runtime::Token>(sourceOpening, sourceClosing, targetOpening))
+    if (tag >= sourceRows)
+      throw Error("{} does not fit the weights: it would tag sentences with the token {}, but the "
+                  "model's vocabulary has only {}",
+                  source.file, tag, sourceRows);
+  const runtime::TokenizerTables tables{
+      .source = first,
+      .target = second,
+      .sourceOpening = sourceOpening,
+      .sourceClosing = sourceClosing,
+      .targetOpening = std::span(targetOpening).first(hasSource ? targetOpening.size() : 0)};
+  return tables.pack();
+}
+
+std::map<std::string, std::string> tokenizerFiles(ModelFolder &folder) {
+  std::map<std::string, std::string> files;
+  for (const char *name :
+       {"added_tokens.json", "merges.txt", "sentencepiece.bpe.model", "source.spm",
+        "special_tokens_map.json", "spiece.model", "target.spm", "target_vocab.json",
+        "tokenizer.json", "tokenizer.model", "tokenizer_config.json", "vocab.json"})
+    if (auto path = folder.find(name))
+      files[name] = MappedFile(*path).bytes();
+  return files;
+}
+
+} // namespace heddle

@@ -1,0 +1,28 @@
+// SentencePiece models, in their serialised form.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace heddle {
+
+/// Throws Error unless the file holds one.
+std::string readSentencePiece(const std::filesystem::path &path);
+
+/// Its pieces, in order of id; none if it is corrupt.
+std::vector<std::string> piecesOf(const std::string &model);
+
+struct ScoredPiece {
+  enum Type : char { Normal = 1, Unknown, Control, UserDefined };
+
+  std::string text;
+  float score = 0;
+  Type type = Normal;
+};
+
+/// A unigram model of `pieces`, which normalises text by a precompiled map of characters.
+std::string writeSentencePiece(const std::vector<ScoredPiece> &pieces,
+                               const std::string &characterMap);
+
+} // namespace heddle

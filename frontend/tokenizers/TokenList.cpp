@@ -1,0 +1,150 @@
+#include "frontend/tokenizers/TokenList.h"
+
+#include "runtime/core/Error.h"
+#include "runtime/text/Utf8.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+namespace heddle {
+namespace {
+
+using nlohmann::json;
+using runtime::Merge;
+using runtime::Token;
+
+/// The bytes that a name of byte-level BPE stands for. A printable byte is written as the character
+/// of its number, and the others as the characters from 256 on. An added token is plain text.
+std::string bytesNamed(const std::string &name) {
+  static const std::map<char32_t, char> bytes = [] {
+    std::map<char32_t, char> table;
+    for (char32_t byte = 0, spare = 256; byte < 256; ++byte) {
+      const bool isPrintable = (byte > 32 && byte < 127) || (byte > 160 && byte != 173);
+      table[isPrintable ? byte : spare++] = static_cast<char>(byte);
+    }
+    return table;
+  }();
+  std::string text;
+  for (const char32_t c : runtime::decodeUtf8(name)) {
+    if (!bytes.contains(c))
+      return name;
+    text += bytes.at(c);
+  }
+  return text;
+}
+
+std::vector<std::string> spellingsOf(const TokenList &list, int64_t rows) {
+  std::vector<std::string> spellings(rows);
+  std::vector<const std::string *> names(rows);
+  for (const auto &[name, id] : list.ids) {
+    const bool isControl = list.controls.contains(name);
+    if (id >= rows && isControl && name != list.unknown)
+      continue;
+    if (id >= rows)
+      throw Error("{} does not fit the weights: it has {} tokens, '{}' being {}, but the model's "
+                  "vocabulary has only {}",
+                  list.file, list.ids.size(), name, id, rows);
+    if (const std::string *other = std::exchange(names[id], &name))
+      throw Error("{} gives both '{}' and '{}' the id {}", list.file, *other, name, id);
+    if (!isControl)
+      spellings[id] = list.scheme == TokenList::Scheme::MergedBytes ? bytesNamed(name) : name;
+  }
+  return spellings;
+}
+
+std::vector<Merge> mergesOf(const TokenList &list) {
+  std::vector<Merge> merges;
+  for (const auto &[left, right] : list.merges) {
+    const auto idOf = [&](const std::string &name) {
+      if (auto id = list.find(name))
+        return *id;
+      throw Error("{} has no token '{}', which the merge of '{}' and '{}' needs", list.file, name,
+                  left, right);
+    };
+    if (!list.controls.contains(left + right))
+      merges.push_back(
+          {idOf(left), idOf(right), idOf(left + right), static_cast<int32_t>(merges.size())});
+  }
+  std::ranges::sort(merges, {}, [](const Merge &m) { return std::tuple(m.left, m.right, m.rank); });
+  return merges;
+}
+
+} // namespace
+
+void TokenList::add(const json &names) {
+  if (!names.is_object())
+    throw Error("{} has no object of ids by token", file);
+  for (const auto &entry : names.items())
+    add(entry.key(), entry.value());
+}
+
+void TokenList::add(const std::string &name, const json &id) {
+  if (!id.is_number_integer() || id < 0 || id > std::numeric_limits<Token>::max())
+    throw Error("{}: the id of '{}' is {}, but must be a whole number from 0", file, name,
+                id.dump());
+  ids[name] = id;
+}
+
+void TokenList::addMerge(const json &merge, const std::string &origin) {
+  if (merge.is_array() && merge.size() == 2 && merge[0].is_string() && merge[1].is_string()) {
+    merges.emplace_back(merge[0], merge[1]);
+    return;
+  }
+  const std::string text = merge.is_string() ? merge.get<std::string>() : merge.dump();
+  const size_t space = text.find(' ');
+  if (space == std::string::npos || space != text.rfind(' '))
+    throw Error("{}: merge {} is '{:.40}', but must be two tokens with a space between them",
+                origin, merges.size() + 1, text);
+  merges.emplace_back(text.substr(0, space), text.substr(space + 1));
+}
+
+std::optional<Token> TokenList::find(const std::string &name) const {
+  const auto found = ids.find(name);
+  return found == ids.end() ? std::nullopt : std::optional(found->second);
+}
+
+Token TokenList::require(const std::string &name) const {
+  if (auto id = find(name))
+    return *id;
+  throw Error("{} has no token '{}'", file, name);
+}
+
+std::optional<std::string> TokenList::textOf(int64_t token) const {
+  for (const auto &[name, id] : ids)
+    if (id == token && !controls.contains(name))
+      return name;
+  return std::nullopt;
+}
+
+std::string TokenList::pack(int64_t rows) const {
+  const std::vector<std::string> spellings = spellingsOf(*this, rows);
+  std::string joined;
+  std::vector<int32_t> ends;
+  std::vector<Token> alphabetical;
+  for (const std::string &spelling : spellings) {
+    if (!spelling.empty())
+      alphabetical.push_back(static_cast<Token>(ends.size()));
+    joined += spelling;
+    ends.push_back(static_cast<int32_t>(joined.size()));
+  }
+  std::ranges::sort(alphabetical, {}, [&](Token token) {
+    return std::pair(std::string_view(spellings[token]), token);
+  });
+
+  const bool hasAllBytes = scheme == Scheme::MergedBytes;
+  const std::vector<Merge> ranked = mergesOf(*this);
+  const runtime::Lexicon lexicon{.scheme = scheme,
+                                 .unknown = hasAllBytes ? runtime::noToken : require(unknown),
+                                 .sentencePiece = sentencePiece,
+                                 .spellings = joined,
+                                 .ends = ends,
+                                 .alphabetical = alphabetical,
+                                 .merges = ranked};
+  for (int byte = 0; hasAllBytes && byte < 256; ++byte)
+    if (lexicon.find(std::string(1, static_cast<char>(byte))) == runtime::noToken)
+      throw Error("{} has no token for the byte {}, which byte-level BPE needs", file, byte);
+  return lexicon.pack();
+}
+
+} // namespace heddle

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "frontend/tokenizers/TokenList.h"
+
+#include <filesystem>
+
+namespace heddle {
+
+/// Reads a tokenizer.json that is byte-level BPE, or was converted from a SentencePiece model.
+/// Throws Error for any other, with the part of it that heddle cannot follow.
+TokenList readTokenizerJson(const std::filesystem::path &path);
+
+} // namespace heddle
