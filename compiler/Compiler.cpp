@@ -108,7 +108,8 @@ private:
                            .keepForward = !trains() && options.artifact != Artifact::Listings,
                            .train = trains(),
                            .keepValues = options.keepValues,
-                           .logits = blockOfLogits()});
+                           .logits = blockOfLogits(),
+                           .attentionMaps = options.attentionMaps});
     Snapshots snapshots;
     if (!options.keepIr.empty()) {
       if (std::error_code failure; !fs::create_directories(kept("kernels"), failure) && failure)
@@ -121,9 +122,18 @@ private:
       writeFile(kept(name), text);
     if (!ok)
       throw Error("{}", error.message());
-    if (!isBareProgram(options.artifact) && options.artifact != Artifact::Listings &&
-        !module.lookupSymbol("encode"))
-      throw Error("the model's logits do not depend on its source, so it cannot translate");
+    if (!isBareProgram(options.artifact) && options.artifact != Artifact::Listings)
+      checkSource();
+  }
+
+  void checkSource() {
+    const bool readsTokens = ModelInfo::read(module).sourceVocabulary > 0;
+    if (readsTokens != (module.lookupSymbol("encode") != nullptr))
+      throw Error(
+          "the model's logits do not depend on its source's tokens, so it cannot translate; "
+          "a model that continues a prompt does not use source() at all");
+    if (trains() && !readsTokens)
+      throw Error("the model has no source, and a trainer learns only from pairs of sentences");
   }
 
   Payload gatherPayload() {

@@ -44,6 +44,8 @@ struct CompileOptions {
   Precision precision = Precision::Int8;
   /// The instruction sets to compile for, fastest first. See Isa.h.
   std::vector<std::string> isas;
+  /// Adds `attend` to a model that is not to be trained.
+  bool attentionMaps = false;
   /// Keeps Halide's checks of every buffer's bounds in the kernels of a Program.
   bool checked = false;
   /// Lets no value of a Program overwrite another, so that all can be read after a call.

@@ -38,6 +38,7 @@ target_compile_options(heddle_families PRIVATE -fmacro-prefix-map=${PROJECT_SOUR
 
 add_library(heddle_frontend STATIC
   LoadModel.cpp
+  checkpoint/Generation.cpp
   definition/ChildProcess.cpp
   definition/DefinitionFile.cpp
   models/Families.cpp

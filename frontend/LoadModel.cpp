@@ -3,6 +3,7 @@
 #include "dialect/ModelInfo.h"
 #include "frontend/checkpoint/Checkpoint.h"
 #include "frontend/checkpoint/Config.h"
+#include "frontend/checkpoint/Generation.h"
 #include "frontend/definition/DefinitionFile.h"
 #include "frontend/dsl/Options.h"
 #include "frontend/dsl/Trace.h"
@@ -90,6 +91,29 @@ void describeInput(LoadedModel &model, const std::string &name, json &config,
     addAbout(model, "text", "raw"); // The runtime reads this.
 }
 
+/// Takes the folder's generation settings. Results that heddle gave before it could follow them
+/// must not change, so for T5 and for definitions they count only on request.
+void attachGeneration(LoadedModel &model, ModelFolder &folder, const json &config,
+                      const FolderTokenizer *tokenizer, Reads reads, const LoadOptions &options) {
+  const json type = config.value("model_type", json(ownModelType));
+  ModelInfo info = ModelInfo::read(*model.module);
+  // transformers leaves it to the tokenizer to begin a prompt.
+  info.generation.barePrompts = info.sourceVocabulary == 0 && type != ownModelType;
+  if (options.generationConfig.value_or(type != "t5" && type != ownModelType &&
+                                        options.weights.empty())) {
+    const GenerationConfig found = readGeneration(folder, info);
+    info.generation = found.rules;
+    if (!found.unsupported.empty())
+      options.note(fmt::format("these settings in the {} of {} are not built in: {}", found.file,
+                               folder.name(), llvm::join(found.unsupported, ", ")));
+  }
+  info.generation.wholeLines =
+      reads == Reads::Lines && options.pair.empty() && trainedPair(config).empty();
+  if (tokenizer && !tokenizer->languages.tags.empty() && !tokenizer->targetOpening.empty())
+    info.generation.firstToken = tokenizer->targetOpening.front();
+  info.write(*model.module);
+}
+
 /// How many tokens both sides of the model have.
 int64_t sharedVocabulary(const LoadedModel &model) {
   ModelInfo info = ModelInfo::read(*model.module);
@@ -152,6 +176,7 @@ LoadedModel loadFamily(mlir::MLIRContext &context, ModelFolder &folder, json con
   const auto checkpoint = openCheckpoint(folder, config);
   model.module = trace(context, family.definition, config, options.overrides);
   attachWeights(model, folder, checkpoint, options);
+  attachGeneration(model, folder, config, &*tokenizer, family.reads, options);
   return model;
 }
 
@@ -171,6 +196,8 @@ LoadedModel loadStored(mlir::MLIRContext &context, const fs::path &source, Model
 
   addAbout(model, "weights", folder.name());
   attachWeights(model, folder, checkpoint, options);
+  attachGeneration(model, folder, config, tokenizer ? &*tokenizer : nullptr, Reads::Sentences,
+                   options);
   if (tokenizer) {
     attachTokenizer(model, *tokenizer, config);
   } else {

@@ -25,6 +25,9 @@ struct LoadOptions {
   /// For a definition file, either the folder of its weights and tokenizer or a seed.
   std::filesystem::path weights;
   std::optional<uint64_t> seed;
+  /// Whether to follow the folder's generation settings. By default every built-in family does but
+  /// T5, and no definition.
+  std::optional<bool> generationConfig;
   /// Whether the model is to be trained, and so needs its `folder`.
   bool training = false;
   /// Whether it is to learn from text that has no words, which its translators must then be given

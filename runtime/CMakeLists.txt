@@ -27,7 +27,10 @@ add_library(heddle_runtime STATIC
   pipeline/Session.cpp
   search/Batching.cpp
   search/BeamSearch.cpp
+  search/Chooser.cpp
   search/Engine.cpp
+  search/Rules.cpp
+  search/Sampling.cpp
   search/Scheduler.cpp
   search/Search.cpp
   text/Capitals.cpp
@@ -60,6 +63,7 @@ add_library(heddle_translator STATIC
   translator/Progress.cpp
   translator/Records.cpp
   translator/Reporter.cpp
+  translator/SearchFlags.cpp
   translator/Tasks.cpp)
 target_link_libraries(heddle_translator PRIVATE heddle_runtime CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(heddle_translator PRIVATE HEDDLE_VERSION="${PROJECT_VERSION}")

@@ -22,6 +22,7 @@ enum {
    * kernel's tile divides. */
   HEDDLE_ROW_GRANULE = 384,
   HEDDLE_MAX_CANDIDATES = 128,
+  HEDDLE_RESULTS = 3,
   HEDDLE_LOSS_PITCH = 64
 };
 
@@ -61,7 +62,8 @@ typedef struct heddle_row {
   };
   /* For each side, where the tokens of this row's sequence are, in order of position: 1 to
    * `max_length` entries. They are cache slots in `step`, where the target list ends with `slot`,
-   * and else rows of this call. Source rows have a target list only in `gradient`. */
+   * and else rows of this call. Source rows have a target list only in `gradient`, and a model
+   * without a source has no source lists. */
   heddle_span keys[HEDDLE_SIDES];
 } heddle_row;
 
@@ -95,10 +97,11 @@ typedef struct heddle_call {
    * layout depends on its row count, which so must not change while it holds anything. */
   heddle_address pools[HEDDLE_DOMAINS];
   heddle_address tables[HEDDLE_SIDES];
-  heddle_address results[2];
+  heddle_address results[HEDDLE_RESULTS];
   int32_t rows[HEDDLE_DOMAINS];
   int32_t table_sizes[HEDDLE_SIDES]; /* In int32. Only builds that check bounds read it. */
   int32_t candidates; /* At most HEDDLE_MAX_CANDIDATES, and at most the target vocabulary. */
+  int32_t scored;     /* If 0, `step` may add any one number to a row's log-probabilities. */
   heddle_address state[HEDDLE_STATES];
 } heddle_call;
 
@@ -138,7 +141,8 @@ typedef struct heddle_variant {
   heddle_function encode;
   /* Reads the target table, a row for each hypothesis, and fills their slots of the target cache.
    * Writes each row's likeliest next tokens, best first: results[0] is float[rows][candidates],
-   * their log-probabilities, and results[1] is int32[rows][candidates], their ids. */
+   * their log-probabilities, and results[1] is int32[rows][candidates], their ids. results[2] is
+   * float[rows][logits_pitch], the logits that they were chosen from. */
   heddle_function step;
   /* Reads both tables, whole sequences. results[0] is float[target rows][logits_pitch]. */
   heddle_function forward;
@@ -156,6 +160,13 @@ typedef struct heddle_variant {
    * HEDDLE_BUFFER_ALIGNMENT, begins with a float: their norm before clipping. If that is not
    * finite, nothing changes. Reads no table. */
   heddle_function update;
+
+  /* Only in a model without a source, for its prompts. Fills slots as `step` does, but has no
+   * results. Unless the model is `recurrent`, its rows may attend to each other's slots. */
+  heddle_function prefill;
+  /* Reads both tables, whole sequences. results[0] is float[target rows][`attention_pitch`]: for
+   * each of `attention_layers`, `max_length` weights by source position, averaged over heads. */
+  heddle_function attend;
 } heddle_variant;
 
 typedef struct heddle_bytes {
@@ -180,9 +191,25 @@ typedef struct heddle_training {
   heddle_bytes folder;
 } heddle_training;
 
+/* How a model's makers want it searched. A length or a size of 0 sets no rule. */
+typedef struct heddle_generation {
+  int64_t whole_lines;  /* If not 0, it is no translator: its output does not follow its input. */
+  int64_t bare_prompts; /* If not 0, no start token goes before a prompt. */
+  int64_t recurrent;    /* If not 0, a position can be computed only in a call after the last. */
+  int64_t first_token;  /* Generated before any other, or -1. */
+  int64_t last_token;   /* Generated on reaching the length limit, or -1. */
+  int64_t min_length, max_length;         /* With the start token or the prompt. */
+  int64_t min_new_tokens, max_new_tokens; /* Without. These come first. */
+  int64_t no_repeat_ngram;
+  double repetition_penalty;
+  /* Sequences of tokens that may not be generated, each followed by -1. */
+  int64_t banned_size;
+  const int64_t *banned;
+} heddle_generation;
+
 typedef struct heddle_program {
   int64_t version;
-  int64_t vocabulary[HEDDLE_SIDES]; /* Token ids are below this. */
+  int64_t vocabulary[HEDDLE_SIDES]; /* Token ids are below this. Without a source, it has 0. */
   int64_t start_token, end_token;
   int64_t max_length; /* Most tokens in a sequence of either side. */
   int64_t logits_pitch;
@@ -192,8 +219,10 @@ typedef struct heddle_program {
   heddle_bytes prefix;    /* UTF-8 that goes before each source text. */
   heddle_bytes about;     /* Lines of "name: value" that describe the model. */
   int64_t variant_count;
-  const heddle_variant *variants;  /* Fastest first. */
-  const heddle_training *training; /* Null, except in a trainer. */
+  const heddle_variant *variants;            /* Fastest first. */
+  const heddle_training *training;           /* Null, except in a trainer. */
+  const heddle_generation *generation;       /* Null stands for no rules. */
+  int64_t attention_layers, attention_pitch; /* 0 without `attend`. */
 } heddle_program;
 
 /* The one symbol that a compiled model defines. */

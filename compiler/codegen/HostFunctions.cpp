@@ -29,6 +29,8 @@ public:
       return b.loadField(b.i32, call, offsetof(heddle_call, table_sizes) + index);
     case Size::Kind::Candidates:
       return b.loadField(b.i32, call, offsetof(heddle_call, candidates));
+    case Size::Kind::Scored:
+      return b.loadField(b.i32, call, offsetof(heddle_call, scored));
     case Size::Kind::Operand:
       break;
     }

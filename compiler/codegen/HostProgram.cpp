@@ -9,6 +9,8 @@
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include <bit>
+
 using namespace mlir;
 
 namespace heddle {
@@ -75,8 +77,8 @@ SmallVector<Value> embed(HostBuilder &b, ArrayRef<Embedded> files, Architecture 
 /// A `heddle_variant`.
 Value emitVariant(HostBuilder &b, ModuleOp module, const Variant &variant) {
   SmallVector<Value> fields = {text(b, variant.isa)};
-  for (const StringRef name :
-       {"encode", "step", "forward", "prepare", "evaluate", "gradient", "update"}) {
+  for (const StringRef name : {"encode", "step", "forward", "prepare", "evaluate", "gradient",
+                               "update", "prefill", "attend"}) {
     auto function = module.lookupSymbol<func::FuncOp>(name);
     fields.push_back(function && callsKernels(function)
                          ? addressOf(b, emitFunction(b, function, variant))
@@ -112,6 +114,36 @@ Value emitTraining(HostBuilder &b, ModuleOp module, const Payload &payload,
   return addressOf(b, "training");
 }
 
+/// The address of a `heddle_generation`.
+Value emitGeneration(HostBuilder &b, ModuleOp module) {
+  const ModelInfo info = ModelInfo::read(module);
+  const Generation &rules = info.generation;
+  // A step reads the state of the token before, which another row of the call may not have stored.
+  const bool recurrent =
+      module.walk([](ShiftOp) { return WalkResult::interrupt(); }).wasInterrupted();
+  defineConstant(b, "banned", LLVM::Linkage::Private,
+                 [&] { return b.aggregate(numbers(b, rules.banned)); });
+  defineConstant(b, "generation", LLVM::Linkage::Private, [&] {
+    auto fields =
+        numbers(b, {rules.wholeLines != 0 || info.sourceVocabulary == 0, rules.barePrompts,
+                    recurrent, rules.firstToken, rules.lastToken, rules.minLength, rules.maxLength,
+                    rules.minNewTokens, rules.maxNewTokens, rules.noRepeatNgram,
+                    std::bit_cast<int64_t>(rules.repetitionPenalty), std::ssize(rules.banned)});
+    fields.push_back(addressOf(b, "banned"));
+    return b.aggregate(fields);
+  });
+  return addressOf(b, "generation");
+}
+
+/// `attention_layers` and `attention_pitch`.
+SmallVector<int64_t> attentionShape(ModuleOp module) {
+  auto attend = module.lookupSymbol<func::FuncOp>("attend");
+  if (!attend)
+    return {0, 0};
+  const Type maps = attend.getResultTypes().front();
+  return {widthOf(maps) / ModelInfo::read(module).maxLength, pitchOf(maps)};
+}
+
 } // namespace
 
 OwningOpRef<ModuleOp> emitProgram(ModuleOp module, const std::vector<Variant> &variants,
@@ -145,6 +177,8 @@ OwningOpRef<ModuleOp> emitProgram(ModuleOp module, const std::vector<Variant> &v
                         architecture));
     fields.append({b.constant(b.i64, std::ssize(variants)), addressOf(b, "variants"),
                    isTrainer(module) ? emitTraining(b, module, payload, architecture) : b.null()});
+    fields.push_back(emitGeneration(b, module));
+    fields.append(numbers(b, attentionShape(module)));
     return b.aggregate(fields);
   });
   return host;

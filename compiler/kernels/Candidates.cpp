@@ -72,7 +72,10 @@ CandidatesKernel::CandidatesKernel(CandidatesOp op, Interface &interface)
     choose(levels[above - 1], *this,
            childOf(levels[above].chosen(column / fanOut, row), column % fanOut), wanted * fanOut);
 
-  const RDom top(0, 1, "top"), all(0, levels.front().blocks, "blocks");
+  const RDom top(0, 1, "top");
+  // The exponentials are most of the work, and do not change the order.
+  RDom all(0, levels.front().blocks, "blocks");
+  all.where(interface.scored != 0);
   peak = fold(Reduction::Max, lane, lanes, {row}, top, levels.back().maxima(lane, top, row));
   total = fold(Reduction::Sum, lane, lanes, {row}, all,
                elementary::exp(logits(lane, all, row) - peak.total(row)));
@@ -81,8 +84,9 @@ CandidatesKernel::CandidatesKernel(CandidatesOp op, Interface &interface)
   const Expr any = interface.matrix(op.getLogits())(0, row), alarm = strict_float(any - any);
   const Expr best = clamp(levels.front().chosen(column, row), 0, vocabulary - 1);
   tokens(column, row) = best;
+  const Expr sum = select(interface.scored != 0, total.total(row), 1.0F);
   scores(column, row) = strict_float(logits(best % lanes, best / lanes, row) - peak.total(row) -
-                                     elementary::log(total.total(row)) + alarm);
+                                     elementary::log(sum) + alarm);
   interface.output(op.getScores(), scores);
   interface.output(op.getTokens(), tokens);
 }

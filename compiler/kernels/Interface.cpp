@@ -169,7 +169,7 @@ void Interface::outputPanels(mlir::Value result, const Func &func) {
 }
 
 std::vector<Halide::Argument> Interface::arguments() const {
-  std::vector<Halide::Argument> all = {candidates};
+  std::vector<Halide::Argument> all = {candidates, scored};
   all.insert(all.end(), rowCounts.begin(), rowCounts.end());
   llvm::append_range(all, llvm::make_second_range(scalars));
   all.insert(all.end(), inputs.begin(), inputs.end());
@@ -178,7 +178,7 @@ std::vector<Halide::Argument> Interface::arguments() const {
 
 Signature Interface::signature() const {
   Signature signature;
-  signature.scalars = {Size(Size::Kind::Candidates)};
+  signature.scalars = {Size(Size::Kind::Candidates), Size(Size::Kind::Scored)};
   for (int domain = 0; domain < HEDDLE_DOMAINS; domain++)
     signature.scalars.emplace_back(Size::Kind::Rows, static_cast<Domain>(domain));
   for (const unsigned operand : llvm::make_first_range(scalars))

@@ -17,6 +17,8 @@ public:
   Halide::Expr rows;
   /// The number of candidates that the caller wants.
   const Halide::Param<int32_t> candidates{"candidates"};
+  /// Not 0 if it wants their log-probabilities too.
+  const Halide::Param<int32_t> scored{"scored"};
 
   /// The number of rows that a value of `type` has in this call.
   Halide::Expr rowsOf(mlir::Type type);

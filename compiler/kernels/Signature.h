@@ -11,7 +11,7 @@ namespace heddle {
 /// A size that is known now, or that the host code has at hand.
 struct Size {
   /// Capacity is Rows, rounded up to the granule. An Operand is a scalar that the kernel is given.
-  enum class Kind : std::uint8_t { Fixed, Rows, Capacity, Table, Candidates, Operand };
+  enum class Kind : std::uint8_t { Fixed, Rows, Capacity, Table, Candidates, Scored, Operand };
 
   Kind kind = Kind::Fixed;
   /// The size if it is fixed; else the domain or the operand, where one is needed.

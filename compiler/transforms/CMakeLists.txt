@@ -3,6 +3,7 @@ heddle_tablegen(heddle_passes_generated Passes.td Passes.h.inc -gen-pass-decls)
 add_library(heddle_transforms STATIC
   ../Layout.cpp
   BlockLogits.cpp
+  DeriveAttentionMaps.cpp
   DeriveDecoder.cpp
   DeriveTraining.cpp
   Differentiate.cpp

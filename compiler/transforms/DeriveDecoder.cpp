@@ -31,7 +31,8 @@ Caches findCaches(func::FuncOp forward) {
   return caches;
 }
 
-/// Builds the function for one side: `forward` without the other side's ops.
+/// Builds a function for one side: `forward` without the other side's ops. All but `step` only fill
+/// caches.
 func::FuncOp derive(func::FuncOp forward, StringRef name, Domain side, const Caches &caches) {
   IRRewriter builder(forward);
   const Value original = forward.getArgument(static_cast<unsigned>(side));
@@ -65,13 +66,14 @@ func::FuncOp derive(func::FuncOp forward, StringRef name, Domain side, const Cac
   }
 
   Operation *end = forward.front().getTerminator();
-  ValueRange results;
-  if (side == Domain::Target)
-    results =
-        CandidatesOp::create(builder, end->getLoc(), current.lookup(end->getOperand(0)), sequences)
-            .getResults();
+  SmallVector<Value> results;
+  if (name == "step") {
+    const Value logits = current.lookup(end->getOperand(0));
+    auto best = CandidatesOp::create(builder, end->getLoc(), logits, sequences);
+    results = {best.getScores(), best.getTokens(), logits};
+  }
   func::ReturnOp::create(builder, end->getLoc(), results);
-  function.setType(builder.getFunctionType(sequences.getType(), results.getTypes()));
+  function.setType(builder.getFunctionType(sequences.getType(), ValueRange(results).getTypes()));
   (void)runRegionDCE(builder, function.getBody());
   return function;
 }
@@ -88,7 +90,9 @@ struct DeriveDecoder : impl::DeriveDecoderBase<DeriveDecoder> {
         return signalPassFailure();
 
     const Caches caches = findCaches(forward);
-    if (!forward.getArgument(0).use_empty())
+    if (forward.getArgument(0).use_empty())
+      derive(forward, "prefill", Domain::Target, caches);
+    else
       derive(forward, "encode", Domain::Source, caches);
     derive(forward, "step", Domain::Target, caches);
     if (!keepForward)

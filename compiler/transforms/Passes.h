@@ -16,6 +16,7 @@ struct PipelineOptions {
   /// Gives each value memory of its own, so that all can be read after a call.
   bool keepValues = false;
   BlockLogitsOptions logits = {};
+  bool attentionMaps = false;
 };
 
 /// Adds the passes that take `@forward` to calls of kernels on planned memory.

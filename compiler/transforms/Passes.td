@@ -34,9 +34,23 @@ def DeriveDecoder : Pass<"derive-decoder", "::mlir::ModuleOp"> {
 
     `c = scan(f, x)` -> `c = f * shift(cache) + x`, and then `append(c)` to that cache
 
+    A model without a source gets `@prefill` in place of `@encode`: the part of `@step` that fills
+    the caches, which is all that a prompt needs.
+
     It is an error for anything to depend on a later target token.
   }];
   let options = [Option<"keepForward", "keep-forward", "bool", "false", "Leave `@forward` in place">];
+}
+
+def DeriveAttentionMaps : Pass<"derive-attention-maps", "::mlir::ModuleOp"> {
+  let summary = "Derive the function that shows where each target token looks in the source";
+  let description = [{
+    `@attend` is `@forward` up to its last attention from the target to the source. It gives the
+    weights of each such attention, averaged over its heads, side by side. A mixture of one-hot
+    rows is its own weights, so that takes no other kernel:
+
+    `weights(q, k)` = `attention(q, k, one_hot(position))`
+  }];
 }
 
 def Quantize : Pass<"quantize", "::mlir::ModuleOp"> {

@@ -26,6 +26,8 @@ void buildPipeline(mlir::OpPassManager &passes, const PipelineOptions &options) 
   simplify(passes);
   if (options.train)
     passes.addPass(createDifferentiate());
+  if (options.attentionMaps)
+    passes.addPass(createDeriveAttentionMaps());
   passes.addPass(createDeriveDecoder({.keepForward = options.keepForward}));
 
   // In which precision and layout, and how much of it ahead of time.

@@ -72,7 +72,8 @@ typedef struct heddle_text {
 } heddle_text;
 
 /* A source is all that the encoder reads, with the model's prefix and the end token, as
- * heddle_tokenize gives it. A target has neither a start nor an end token. */
+ * heddle_tokenize gives it; for a model without a source, it is the whole prompt. A target has
+ * neither a start nor an end token. */
 typedef struct heddle_tokens {
   const int32_t *ids;
   size_t count;
@@ -97,6 +98,9 @@ enum { HEDDLE_FAIL_ON_ERROR = 0, HEDDLE_FAIL_ON_WARNING = 1, HEDDLE_FAIL_NEVER =
  * the call. It must return: no exception, longjmp or pthread_exit. */
 typedef int (*heddle_text_callback)(void *user, size_t index, const char *part, size_t size);
 
+/* Turns off one of the model's own settings. */
+enum { HEDDLE_NONE = -1 };
+
 /* Start from heddle_default_options(). */
 typedef struct heddle_options {
   size_t size;
@@ -108,6 +112,25 @@ typedef struct heddle_options {
   int32_t fail_on;
   heddle_text_callback on_text; /* If not NULL, streams translated text. */
   void *user;
+
+  /* From version 2. For each of these, 0 is the default. */
+  int32_t skip_scores;          /* If not 0, a beam of 1 is faster, and its scores are 0. */
+  int32_t paper_length_penalty; /* If not 0, a length of n counts as (5 + n) / 6. */
+  heddle_text target_prefix;    /* UTF-8 that each line's output begins with. Implies `raw`. */
+  /* Where these are 0 or NULL, the model's own settings hold. */
+  int32_t min_length;          /* Fewest output tokens before the end, or HEDDLE_NONE. */
+  int32_t no_repeat_ngram;     /* No run of so many tokens comes twice; or HEDDLE_NONE. */
+  float repetition_penalty;    /* From 0.01 to 100, where 1 is none. */
+  int32_t no_model_bans;       /* If not 0, only `banned` are. */
+  const int32_t *first_token;  /* Points to the token to generate first, or to HEDDLE_NONE. */
+  const int32_t *last_token;   /* The same for the token that reaches the length limit. */
+  const heddle_tokens *banned; /* Sequences that are never completed. */
+  size_t banned_count;
+  /* Sampling, which any of the next three turns on. It ignores `beam_size`. */
+  float temperature; /* Divides the logits: from 0.01 to 100. */
+  float top_p;       /* Draws from the fewest tokens that have this share of the probability. */
+  int64_t top_k;     /* Draws from so many of the likeliest tokens. */
+  uint64_t seed;     /* With a line and its number in its text, this decides what is drawn. */
 } heddle_options;
 
 /* ---- Results. All that they point to lives as long as they do. ---- */
@@ -138,7 +161,7 @@ typedef struct heddle_notice {
 typedef struct heddle_info {
   size_t size;
   heddle_text about;                            /* Lines of "name: value", with no NUL after. */
-  int32_t source_vocabulary, target_vocabulary; /* Token ids are below these. */
+  int32_t source_vocabulary, target_vocabulary; /* Ids are below these; 0 for no source. */
   int32_t start_token, end_token;
   int32_t max_length;    /* Most tokens in a sequence of either side. */
   int32_t has_tokenizer; /* If 0, the model's text is token ids, separated by spaces. */
@@ -146,7 +169,7 @@ typedef struct heddle_info {
 
 /* ---- The table, for bindings to other languages. Each version only adds to its end. ---- */
 
-#define HEDDLE_API_VERSION 1
+#define HEDDLE_API_VERSION 2
 
 struct heddle_api {
   int64_t version;

@@ -2,6 +2,9 @@
 
 #include "runtime/api/Status.h"
 
+#include <algorithm>
+#include <cstring>
+
 namespace heddle::api {
 namespace {
 
@@ -14,21 +17,25 @@ constexpr std::size_t maxTextBytes = std::size_t{1} << 30;
 
 // Callers that were compiled with these must keep working. When a struct grows, `readStruct` must
 // take its old size too. It may have no padding, which could not be told from a later field.
-static_assert(sizeof(heddle_session_options) == 32 && sizeof(heddle_options) == 48);
+constexpr std::size_t firstOptionsSize = offsetof(heddle_options, skip_scores);
+static_assert(sizeof(heddle_session_options) == 32 && firstOptionsSize == 48 &&
+              sizeof(heddle_options) == 144);
 
 /// A caller with a later header has more fields, which are harmless while they are zero.
 template <class Struct>
-Struct readStruct(const Struct *given, const Struct &defaults, const char *source) {
+Struct readStruct(const Struct *given, Struct defaults, const char *source,
+                  std::size_t oldSize = sizeof(Struct)) {
   if (given == nullptr)
     return defaults;
-  if (given->size < sizeof(Struct) || given->size > maxStructBytes)
+  if ((given->size < sizeof(Struct) && given->size != oldSize) || given->size > maxStructBytes)
     throw InvalidArgument("options->size is {}; start from {}()", given->size, source);
   const std::string_view bytes(reinterpret_cast<const char *>(given), given->size);
   if (bytes.find_first_not_of('\0', sizeof(Struct)) != std::string_view::npos)
     throw Failure(HEDDLE_UNSUPPORTED,
                   "an option is set that this library, of version {}, does not have",
                   HEDDLE_API_VERSION);
-  return *given;
+  std::memcpy(&defaults, given, std::min(given->size, sizeof(Struct)));
+  return defaults;
 }
 
 template <class T>
@@ -39,6 +46,26 @@ std::span<const T> readArray(const T *first, std::size_t count, std::size_t limi
   if (count > limit)
     throw InvalidArgument("{} has a size of {}, and the limit is {}", name, count, limit);
   return {first, count};
+}
+
+/// A count for which 0 leaves the model's own setting.
+std::optional<int> readOverride(std::int32_t count) {
+  if (count == 0)
+    return std::nullopt;
+  return count == HEDDLE_NONE ? 0 : count;
+}
+
+std::optional<runtime::Token> readToken(const std::int32_t *token) {
+  return token != nullptr ? std::optional(*token) : std::nullopt;
+}
+
+std::optional<runtime::Sampling> readSampling(const heddle_options &options) {
+  if (options.temperature == 0 && options.top_p == 0 && options.top_k == 0)
+    return std::nullopt;
+  return runtime::Sampling{
+      .temperature = options.temperature == 0 ? 1 : options.temperature,
+      .topK = static_cast<int>(std::clamp<std::int64_t>(options.top_k, INT32_MIN, INT32_MAX)),
+      .topP = options.top_p == 0 ? 1 : options.top_p};
 }
 
 } // namespace
@@ -54,18 +81,35 @@ heddle_session_options readOptions(const heddle_session_options *options) {
 
 heddle_options readOptions(const heddle_options *options) {
   const heddle_options read =
-      readStruct(options, heddle_default_options(), "heddle_default_options");
+      readStruct(options, heddle_default_options(), "heddle_default_options", firstOptionsSize);
   if (read.fail_on < HEDDLE_FAIL_ON_ERROR || read.fail_on > HEDDLE_FAIL_NEVER)
     throw InvalidArgument("fail_on is {}, which is no HEDDLE_FAIL_ constant", read.fail_on);
   return read;
 }
 
-runtime::TranslateOptions translateOptions(const heddle_options &options) {
-  return {.search = {.beamSize = options.beam_size,
+runtime::TranslateOptions translateOptions(const heddle_options &options,
+                                           const runtime::Session &session) {
+  const std::optional<runtime::Sampling> sampling = readSampling(options);
+  const std::string_view prefix = readText(options.target_prefix, "target_prefix");
+  return {.search = {.beamSize = sampling ? 1 : options.beam_size,
                      .lengthPenalty = options.length_penalty,
                      .maxLength = options.max_length,
-                     .nBest = options.n_best},
-          .raw = options.raw != 0};
+                     .nBest = options.n_best,
+                     .paperLengthPenalty = options.paper_length_penalty != 0,
+                     .scored = options.skip_scores == 0,
+                     .sampling = sampling,
+                     .minLength = readOverride(options.min_length),
+                     .noRepeatNgram = readOverride(options.no_repeat_ngram),
+                     .repetitionPenalty = options.repetition_penalty == 0
+                                              ? std::nullopt
+                                              : std::optional(options.repetition_penalty),
+                     .firstToken = readToken(options.first_token),
+                     .lastToken = readToken(options.last_token),
+                     .banned = readSequences(options.banned, options.banned_count, "banned"),
+                     .keepsModelBans = options.no_model_bans == 0},
+          .raw = options.raw != 0,
+          .prefix = session.tokenizePart(prefix),
+          .seed = options.seed};
 }
 
 std::string_view readText(heddle_text text, const char *name) {

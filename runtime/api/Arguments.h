@@ -13,7 +13,8 @@ void checkNotNull(const void *pointer, const char *name);
 heddle_session_options readOptions(const heddle_session_options *options);
 heddle_options readOptions(const heddle_options *options);
 
-runtime::TranslateOptions translateOptions(const heddle_options &options);
+runtime::TranslateOptions translateOptions(const heddle_options &options,
+                                           const runtime::Session &session);
 
 std::string_view readText(heddle_text text, const char *name);
 std::vector<std::string_view> readTexts(const heddle_text *texts, std::size_t count,

@@ -79,7 +79,7 @@ Session::TextHandler streamTo(const heddle_options &options) {
 heddle_status translate(heddle_session *handle, const heddle_text *texts, std::size_t count,
                         const heddle_options *given, heddle_result **out) {
   return callBatch(handle, given, out, [&](Session &session, const heddle_options &options) {
-    return session.translate(readTexts(texts, count, "texts"), translateOptions(options),
+    return session.translate(readTexts(texts, count, "texts"), translateOptions(options, session),
                              streamTo(options));
   });
 }
@@ -87,8 +87,9 @@ heddle_status translate(heddle_session *handle, const heddle_text *texts, std::s
 heddle_status translateTokens(heddle_session *handle, const heddle_tokens *sources,
                               std::size_t count, const heddle_options *given, heddle_result **out) {
   return callBatch(handle, given, out, [&](Session &session, const heddle_options &options) {
-    return session.translateTokens(readSequences(sources, count, "sources"),
-                                   translateOptions(options).search);
+    const runtime::TranslateOptions all = translateOptions(options, session);
+    return session.translateTokens(readSequences(sources, count, "sources"), all.search,
+                                   {.prefix = all.prefix, .seed = all.seed});
   });
 }
 

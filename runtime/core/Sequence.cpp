@@ -4,6 +4,16 @@
 
 namespace heddle::runtime {
 
+const heddle_generation &generationOf(const heddle_program &program) {
+  static constexpr heddle_generation none = [] {
+    heddle_generation rules{};
+    rules.first_token = rules.last_token = noToken;
+    rules.repetition_penalty = 1;
+    return rules;
+  }();
+  return program.generation != nullptr ? *program.generation : none;
+}
+
 void checkSequence(const heddle_program &program, heddle_domain side,
                    std::span<const Token> tokens) {
   if (tokens.empty())

@@ -16,6 +16,16 @@ using Slot = std::int32_t;
 constexpr Token noToken = -1;
 constexpr Slot noSlot = -1;
 
+/// A model without a source continues a prompt, which is the beginning of its target.
+inline bool hasSource(const heddle_program &program) {
+  return program.vocabulary[HEDDLE_SOURCE] > 0;
+}
+inline heddle_domain inputSide(const heddle_program &program) {
+  return hasSource(program) ? HEDDLE_SOURCE : HEDDLE_TARGET;
+}
+
+const heddle_generation &generationOf(const heddle_program &program);
+
 /// Throws Error unless `tokens` can be a sequence on that side of `program`. Generated code checks
 /// nothing, so all tokens from outside pass through here.
 void checkSequence(const heddle_program &program, heddle_domain side,

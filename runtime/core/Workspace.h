@@ -46,7 +46,7 @@ private:
   CacheSlots slots;
   std::array<Buffer, HEDDLE_DOMAINS> pools;
   std::array<Buffer, HEDDLE_SIDES> tables;
-  std::array<Buffer, 2> results;
+  std::array<Buffer, HEDDLE_RESULTS> results;
 };
 
 } // namespace heddle::runtime

@@ -15,9 +15,9 @@ constexpr std::size_t maxRecordings = 128;
 /// Whether a function makes the same launches for both.
 bool alike(const heddle_call &a, const heddle_call &b) {
   using std::ranges::equal;
-  return equal(a.rows, b.rows) && a.candidates == b.candidates && a.weights == b.weights &&
-         equal(a.pools, b.pools) && equal(a.tables, b.tables) && equal(a.results, b.results) &&
-         equal(a.state, b.state);
+  return equal(a.rows, b.rows) && a.candidates == b.candidates && a.scored == b.scored &&
+         a.weights == b.weights && equal(a.pools, b.pools) && equal(a.tables, b.tables) &&
+         equal(a.results, b.results) && equal(a.state, b.state);
 }
 
 } // namespace

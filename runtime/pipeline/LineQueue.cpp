@@ -1,5 +1,7 @@
 #include "runtime/pipeline/LineQueue.h"
 
+#include "runtime/training/Random.h"
+
 #include <algorithm>
 
 namespace heddle::runtime {
@@ -12,8 +14,9 @@ constexpr std::size_t bytesInWindow = std::size_t{2} << 20;
 
 } // namespace
 
-LineQueue::LineQueue(const Method &method, int nBest, int batchSize)
-    : method(method), nBest(nBest), maxLines(batchesInWindow * batchSize) {}
+LineQueue::LineQueue(const Method &method, int nBest, int batchSize, Constraints common)
+    : method(method), nBest(nBest), maxLines(batchesInWindow * batchSize),
+      common(std::move(common)) {}
 
 bool LineQueue::full() const { return entries.size() >= maxLines || bytes >= bytesInWindow; }
 
@@ -43,9 +46,11 @@ void LineQueue::insert(Entry &entry, Passages::iterator place, Passages passages
     if (passage->isFinal())
       continue;
     waiting.emplace(nextId, Waiting{.entry = &entry, .passage = passage});
+    passage->constraints.prefix = common.prefix;
+    passage->constraints.seed = hashOf(common.seed, entry.result.number);
     requests.push_back({.id = nextId++,
                         .source = std::move(passage->source),
-                        .constraints = passage->constraints});
+                        .constraints = std::move(passage->constraints)});
   }
   entry.passages.splice(place, passages);
 }

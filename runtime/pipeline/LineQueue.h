@@ -18,8 +18,9 @@ public:
   using TextHandler = std::function<void(std::string_view part)>;
   using LineHandler = std::function<void(LineResult line)>;
 
-  /// `batchSize` is the most sentences in flight.
-  LineQueue(const Method &method, int nBest, int batchSize);
+  /// `batchSize` is the most sentences in flight. Every search gets the prefix of `common`, and a
+  /// seed made of that of `common` and its line's number.
+  LineQueue(const Method &method, int nBest, int batchSize, Constraints common = {});
 
   [[nodiscard]] bool empty() const { return entries.empty(); }
   /// Whether it has work enough, and more lines would only take memory.
@@ -51,6 +52,7 @@ private:
   const Method &method;
   int nBest;
   std::size_t maxLines;
+  Constraints common;
   std::deque<Entry> entries;
   std::size_t bytes = 0;
   std::vector<Request> requests;

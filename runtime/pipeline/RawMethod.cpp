@@ -15,17 +15,21 @@ Passages RawMethod::plan(std::string line) const {
   Sequence source;
   try {
     source = tokenizer.encode(line);
-    checkSequence(program, HEDDLE_SOURCE, source);
-    passages.push_back({.source = std::move(source), .resume = [this](const Outcome &outcome) {
-                          return Passages{conclude(outcome)};
-                        }});
+    checkSequence(program, inputSide(program), source);
+    const std::int64_t room =
+        program.max_length - (hasSource(program) ? 0 : std::ssize(source) - 1);
+    passages.push_back(
+        {.source = std::move(source), .resume = [this, room](const Outcome &outcome) {
+           return Passages{conclude(outcome, room)};
+         }});
   } catch (const Error &error) {
     passages.push_back(Passage::copy("", {Notice::unfitSequence(error, source.size(), program)}));
   }
   return passages;
 }
 
-Passage RawMethod::conclude(const Outcome &outcome) const {
+/// The model had positions for `room` more tokens.
+Passage RawMethod::conclude(const Outcome &outcome, std::int64_t room) const {
   if (outcome.ending == Ending::NonFinite)
     return Passage::copy("", {Notice::nonFinite()});
   Passage passage{.alternatives = {spell(outcome)}};
@@ -33,8 +37,8 @@ Passage RawMethod::conclude(const Outcome &outcome) const {
     passage.alternatives.push_back(spell(hypothesis));
 
   if (outcome.ending == Ending::LengthLimit)
-    passage.notices.push_back(Notice::cutOff(std::ssize(outcome.tokens), program));
-  else if (isBlank(passage.alternatives.front().text))
+    passage.notices.push_back(Notice::cutOff(std::ssize(outcome.tokens), room));
+  else if (hasSource(program) && isBlank(passage.alternatives.front().text))
     passage.notices.push_back(
         {Notice::Kind::EmptyTranslation, "the model gave an empty translation"});
   return passage;
@@ -43,7 +47,8 @@ Passage RawMethod::conclude(const Outcome &outcome) const {
 Alternative RawMethod::spell(const Hypothesis &hypothesis) const {
   std::string text = tokenizer.decode(hypothesis.tokens);
   // A tokenizer with byte pieces can spell a line break, which would shift every later line.
-  std::ranges::replace_if(text, [](char c) { return c == '\n' || c == '\r'; }, ' ');
+  if (!keepsLineBreaks)
+    std::ranges::replace_if(text, [](char c) { return c == '\n' || c == '\r'; }, ' ');
   return {.text = std::move(text), .score = hypothesis.score};
 }
 

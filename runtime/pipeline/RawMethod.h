@@ -8,17 +8,18 @@ namespace heddle::runtime {
 /// The usual recipe: tokenize the line, search once, detokenize.
 class RawMethod final : public Method {
 public:
-  RawMethod(const heddle_program &program, const Tokenizer &tokenizer)
-      : program(program), tokenizer(tokenizer) {}
+  RawMethod(const heddle_program &program, const Tokenizer &tokenizer, bool keepsLineBreaks = false)
+      : program(program), tokenizer(tokenizer), keepsLineBreaks(keepsLineBreaks) {}
 
   [[nodiscard]] Passages plan(std::string line) const override;
 
 private:
-  [[nodiscard]] Passage conclude(const Outcome &outcome) const;
+  [[nodiscard]] Passage conclude(const Outcome &outcome, std::int64_t room) const;
   [[nodiscard]] Alternative spell(const Hypothesis &hypothesis) const;
 
   const heddle_program &program;
   const Tokenizer &tokenizer;
+  bool keepsLineBreaks;
 };
 
 } // namespace heddle::runtime

@@ -42,11 +42,10 @@ Notice Notice::lineTooLong() {
   return {Kind::TooLong, fmt::format("too long: a line may have at most {} bytes", maxLineBytes)};
 }
 
-Notice Notice::cutOff(std::int64_t tokens, const heddle_program &program) {
-  return {Kind::CutOff,
-          fmt::format("the translation was cut off at {} tokens; {}", tokens,
-                      tokens < program.max_length ? "raise the maximum length for more"
-                                                  : "the model allows no more")};
+Notice Notice::cutOff(std::int64_t tokens, std::int64_t mostPossible) {
+  return {Kind::CutOff, fmt::format("the translation was cut off at {} tokens; {}", tokens,
+                                    tokens < mostPossible ? "raise the maximum length for more"
+                                                          : "the model allows no more")};
 }
 
 Notice Notice::nonFinite() {

@@ -30,7 +30,7 @@ struct Notice {
   /// Those that arise in more than one place.
   static Notice invalidEncoding();
   static Notice lineTooLong();
-  static Notice cutOff(std::int64_t tokens, const heddle_program &program);
+  static Notice cutOff(std::int64_t tokens, std::int64_t mostPossible);
   static Notice nonFinite();
   /// For an `error` in making or checking a sequence of so many tokens.
   static Notice unfitSequence(const Error &error, std::size_t tokens,
@@ -55,7 +55,8 @@ struct Alternative {
 struct LineResult {
   /// From 1, in its text.
   std::int64_t number = 0;
-  /// Best first: at least one, and at most `nBest`. None has a line ending.
+  /// Best first: at least one, and at most `nBest`. None has a line ending, unless the
+  /// options ask to keep those.
   std::vector<Alternative> alternatives;
   /// The source's line ending: LF, CRLF or nothing.
   std::string ending;

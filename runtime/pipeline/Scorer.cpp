@@ -13,6 +13,22 @@ namespace {
 /// Of both sides, unless one pair has more. It is enough for an efficient GEMM.
 constexpr std::size_t tokensInBatch = 512;
 
+/// Runs `work` on a new thread, as the caller's stack may be too small for kernels.
+void onOwnStack(const std::function<void()> &work) {
+  std::exception_ptr failure;
+  {
+    const Thread thread([&] {
+      try {
+        work();
+      } catch (...) {
+        failure = std::current_exception();
+      }
+    });
+  }
+  if (failure)
+    std::rethrow_exception(failure);
+}
+
 float logProbability(std::span<const float> logits, Token token) {
   const float largest = std::ranges::max(logits);
   double sum = 0;
@@ -27,36 +43,32 @@ Scorer::Scorer(const Model &model, const Tokenizer &tokenizer, std::function<voi
     : program(model.program), tokenizer(tokenizer), beforeBatch(std::move(beforeBatch)),
       runner(model) {}
 
-Sequence Scorer::decoderInput(const Sequence &target) const {
-  Sequence input{static_cast<Token>(program.start_token)};
+Sequence Scorer::decoderInput(const Sequence &source, const Sequence &target) const {
+  Sequence input = hasSource(program) ? Sequence{static_cast<Token>(program.start_token)} : source;
   input.insert(input.end(), target.begin(), target.end());
   return input;
 }
 
 void Scorer::check(const Sequence &source, const Sequence &target) const {
-  checkSequence(program, HEDDLE_SOURCE, source);
-  checkSequence(program, HEDDLE_TARGET, decoderInput(target));
+  checkSequence(program, inputSide(program), source);
+  checkSequence(program, HEDDLE_TARGET, decoderInput(source, target));
 }
 
 std::vector<float> Scorer::logits(std::span<const Sequence> sources,
                                   std::span<const Sequence> targets) {
   std::vector<Sequence> inputs;
-  for (const Sequence &target : targets)
-    inputs.push_back(decoderInput(target));
+  for (std::size_t i = 0; i < targets.size(); ++i)
+    inputs.push_back(decoderInput(sources[i], targets[i]));
   std::vector<float> result;
-  std::exception_ptr failure;
-  {
-    // The caller's stack may be too small for kernels.
-    const Thread thread([&] {
-      try {
-        result = runner.forward(sources, inputs);
-      } catch (...) {
-        failure = std::current_exception();
-      }
-    });
+  onOwnStack([&] { result = runner.forward(sources, inputs); });
+
+  // Those that follow a prompt's tokens, but for its last, are not the target's.
+  const std::int64_t width = program.vocabulary[HEDDLE_TARGET];
+  auto next = result.begin();
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    const std::int64_t own = std::ssize(targets[i]) + 1;
+    next = result.erase(next, next + ((std::ssize(inputs[i]) - own) * width)) + (own * width);
   }
-  if (failure)
-    std::rethrow_exception(failure);
   return result;
 }
 
@@ -129,12 +141,14 @@ std::optional<std::pair<Sequence, Sequence>> Scorer::tokenize(std::string_view s
   Sequence source, target;
   try {
     source = tokenizer.encode(soundSource);
+    if (source.empty()) // A prompt, of a model that puts nothing before one.
+      source = {static_cast<Token>(program.start_token)};
     target = tokenizer.encodeTarget(soundTarget);
     check(source, target);
     return std::pair(std::move(source), std::move(target));
   } catch (const Error &error) {
-    notices.push_back(
-        Notice::unfitSequence(error, std::max(source.size(), target.size() + 1), program));
+    notices.push_back(Notice::unfitSequence(
+        error, std::max(source.size(), decoderInput(source, target).size()), program));
     return std::nullopt;
   }
 }

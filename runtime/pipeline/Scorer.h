@@ -10,7 +10,8 @@
 namespace heddle::runtime {
 
 /// Runs the forward pass over given translations, a few at a time, since each token's logits are as
-/// large as the vocabulary. A target has neither start nor end token.
+/// large as the vocabulary. A target has neither start nor end token. For a model without a
+/// source, a source is the prompt that its target continues.
 class Scorer {
 public:
   /// `beforeBatch` may throw, to end a call early.
@@ -26,7 +27,7 @@ public:
                                 std::span<const std::string_view> targets);
 
 private:
-  [[nodiscard]] Sequence decoderInput(const Sequence &target) const;
+  [[nodiscard]] Sequence decoderInput(const Sequence &source, const Sequence &target) const;
   [[nodiscard]] Score rate(const Sequence &target, std::span<const float> logits) const;
   std::optional<std::pair<Sequence, Sequence>>
   tokenize(std::string_view source, std::string_view target, std::vector<Notice> &notices) const;

@@ -155,7 +155,7 @@ Passages SentenceMethod::conclude(const Attempt &attempt, const Outcome &outcome
           {.text = attempt.line->expand(*text), .score = hypothesis.score});
   }
   if (outcome.ending == Ending::LengthLimit)
-    passage.notices.push_back(Notice::cutOff(std::ssize(outcome.tokens), program));
+    passage.notices.push_back(Notice::cutOff(std::ssize(outcome.tokens), program.max_length));
   else if (echoes)
     passage.notices.push_back({Notice::Kind::Untranslated, "the model left a sentence as it was"});
   else if (judgeLength(attempt.text, best, pair.source) == Length::Curt)

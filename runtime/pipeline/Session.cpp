@@ -29,6 +29,11 @@ void checkCounts(std::size_t sources, std::size_t targets) {
     throw InvalidArgument("there are {} sources but {} translations", sources, targets);
 }
 
+void checkSize(std::string_view text) {
+  if (text.size() > maxLineBytes)
+    throw InvalidArgument("{}", Notice::lineTooLong().message);
+}
+
 int chooseThreads(const SessionOptions &options) {
   if (options.threads < 0)
     throw InvalidArgument("the thread count is {}, and cannot be negative", options.threads);
@@ -53,8 +58,8 @@ std::string_view describe(const heddle_program &program, std::string_view name) 
 
 /// Whether a line is plain text. A second sentence would lack the task prefix of the first.
 bool readsPlainText(const heddle_program &program) {
-  return program.tokenizer.size > 0 && describe(program, "task prefix").empty() &&
-         describe(program, "text") != "raw";
+  return program.tokenizer.size > 0 && generationOf(program).whole_lines == 0 &&
+         describe(program, "task prefix").empty() && describe(program, "text") != "raw";
 }
 
 /// The lines of some texts, one text after another.
@@ -106,7 +111,7 @@ struct Session::State {
   template <class Work>
   void search(const SearchOptions &options, const Work &work) {
     cancelled = false;
-    blameCaller([&] { checkOptions(options); });
+    blameCaller([&] { checkOptions(options, program); });
     searcher.configure(options);
     try {
       work();
@@ -117,8 +122,9 @@ struct Session::State {
   }
 
   [[nodiscard]] std::unique_ptr<Method> methodFor(const TranslateOptions &options) const {
-    if (options.raw || !coverage)
-      return std::make_unique<RawMethod>(program, *tokenizer);
+    if (options.raw || !options.prefix.empty() || !coverage)
+      return std::make_unique<RawMethod>(
+          program, *tokenizer, options.keepsLineBreaks && generationOf(program).whole_lines != 0);
     return std::make_unique<SentenceMethod>(program, *tokenizer, *coverage,
                                             LanguagePair::named(describe(program, "pair")),
                                             options.search.maxLength);
@@ -148,9 +154,11 @@ struct Session::State {
 
 void Session::State::translate(LineSource &source, const TranslateOptions &options,
                                const std::function<void(LineQueue &)> &flush) {
+  blameCaller([&] { checkPrefix(options.prefix, program); });
   search(options.search, [&] {
     const std::unique_ptr<Method> method = methodFor(options);
-    LineQueue queue(*method, options.search.nBest, searcher.batchSize());
+    LineQueue queue(*method, options.search.nBest, searcher.batchSize(),
+                    {.prefix = options.prefix, .seed = options.seed});
     Intake intake(source);
     while (!intake.exhausted() || !queue.empty()) {
       const bool hasRoom = !queue.full();
@@ -207,11 +215,13 @@ void Session::translate(LineSource &source, const TranslateOptions &options,
 }
 
 std::vector<std::vector<Hypothesis>> Session::translateTokens(std::span<const Sequence> sources,
-                                                              const SearchOptions &options) {
+                                                              const SearchOptions &options,
+                                                              const Constraints &constraints) {
+  blameCaller([&] { checkPrefix(constraints.prefix, state->program); });
   std::vector<Request> requests;
   for (const Sequence &source : sources) {
-    blameCaller([&] { checkSequence(state->program, HEDDLE_SOURCE, source); });
-    requests.push_back({.id = std::ssize(requests), .source = source});
+    blameCaller([&] { checkSequence(state->program, inputSide(state->program), source); });
+    requests.push_back({.id = std::ssize(requests), .source = source, .constraints = constraints});
   }
   std::vector<std::vector<Hypothesis>> results(sources.size());
   state->search(options, [&] {
@@ -251,12 +261,16 @@ std::vector<float> Session::logits(const Sequence &source, const Sequence &targe
 }
 
 Sequence Session::tokenize(std::string_view text, heddle_domain side) const {
-  if (text.size() > maxLineBytes)
-    throw InvalidArgument("{}", Notice::lineTooLong().message);
+  checkSize(text);
   return blameCaller([&] {
     return side == HEDDLE_SOURCE ? state->tokenizer->encode(text)
                                  : state->tokenizer->encodeTarget(text);
   });
+}
+
+Sequence Session::tokenizePart(std::string_view text) const {
+  checkSize(text);
+  return blameCaller([&] { return state->tokenizer->encodeBare(text); });
 }
 
 std::string Session::detokenize(std::span<const Token> target) const {

@@ -28,8 +28,14 @@ struct TranslateOptions {
   SearchOptions search;
   /// Each line goes to the tokenizer as it is: no splitting, protection or retry. A model without
   /// a tokenizer, whose text is token ids, is always run so, and so is one whose lines must each
-  /// bring their own task prefix.
+  /// bring their own task prefix, one that is no translator, and any with a `prefix`.
   bool raw = false;
+  /// The tokens that each line's translation begins with.
+  Sequence prefix = {};
+  /// With a line's text and its number, this decides what sampling draws for it.
+  std::uint64_t seed = 0;
+  /// Whether a model that is no translator may write line breaks, which else become spaces.
+  bool keepsLineBreaks = false;
 };
 
 /// An argument that the caller should not have given. The call did nothing.
@@ -76,9 +82,10 @@ public:
   /// Translates lines as they arrive, in bounded memory.
   void translate(LineSource &source, const TranslateOptions &options, const LineHandler &onLines);
   /// For each source, its `options.nBest` best hypotheses or fewer, best first. A source is all
-  /// that the encoder reads, as `tokenize` gives it.
+  /// that the encoder reads, or the whole prompt, as `tokenize` gives it.
   std::vector<std::vector<Hypothesis>> translateTokens(std::span<const Sequence> sources,
-                                                       const SearchOptions &options = {});
+                                                       const SearchOptions &options = {},
+                                                       const Constraints &constraints = {});
 
   /// Rates `targets[i]` as the translation of `sources[i]`. Each is one sequence, tokenized as it
   /// is. A pair that the model cannot take has an error among its notices.
@@ -93,6 +100,8 @@ public:
 
   /// A source has the model's prefix and the end token, and a target has neither.
   [[nodiscard]] Sequence tokenize(std::string_view text, heddle_domain side = HEDDLE_SOURCE) const;
+  /// The tokens of some part of a target, with nothing around them.
+  [[nodiscard]] Sequence tokenizePart(std::string_view text) const;
   [[nodiscard]] std::string detokenize(std::span<const Token> target) const;
 
   /// Makes the call in progress throw Cancelled, within a step of the model. Without such a call

@@ -1,44 +1,62 @@
 #include "runtime/search/BeamSearch.h"
 
+#include "runtime/training/Random.h"
+
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace heddle::runtime {
 
-BeamSearch::BeamSearch(const heddle_program &program, const SearchOptions &options,
-                       History &history)
-    : history(&history), startToken(static_cast<Token>(program.start_token)),
-      endToken(static_cast<Token>(program.end_token)),
-      vocabulary(program.vocabulary[HEDDLE_TARGET]), beamSize(options.beamSize),
-      nBest(options.nBest), lengthPenalty(options.lengthPenalty) {
+BeamSearch::BeamSearch(const Rules &rules, Chooser &chooser, History &history)
+    : rules(&rules), chooser(&chooser), history(&history),
+      endToken(static_cast<Token>(rules.program.end_token)), beamSize(rules.options.beamSize),
+      nBest(rules.options.nBest) {
+  const std::int64_t longest = rules.program.max_length;
+  forced.reserve(longest + 1);
+  prompt.reserve(hasSource(rules.program) ? 0 : longest);
+  context.reserve(rules.readsContext() ? longest : 0);
   beams.reserve(beamSize);
   parents.reserve(beamSize);
-  ranked.reserve(static_cast<std::size_t>(beamSize) * (beamSize + 2));
-  found.tokens.reserve(program.max_length);
+  ranked.reserve(static_cast<std::size_t>(beamSize) * (beamSize + 1));
+  found.tokens.reserve(longest);
 }
 
 int BeamSearch::candidatesNeeded() const {
-  // The usual 2K is more than one row can use: K to go on, and its one end token. A greedy search
-  // that takes the end token does not go on at all.
-  const int wanted = (beamSize == 1 ? 1 : beamSize + 1) + (excluded == noToken ? 0 : 1);
-  return static_cast<int>(std::min<std::int64_t>(wanted, vocabulary));
+  return chooser->candidatesNeeded(excluded == noToken ? 0 : 1);
 }
 
-void BeamSearch::start(int lengthLimit, Token excludedToken) {
-  limit = lengthLimit;
-  excluded = excludedToken;
+void BeamSearch::start(std::span<const Token> input, const Constraints &constraints) {
+  minLength = rules->minLength(std::ssize(input));
+  limit = rules->lengthLimit(std::ssize(input), constraints);
+  excluded = constraints.banned;
+  forced.assign(rules->firstToken == noToken ? 0 : 1, rules->firstToken);
+  forced.insert(forced.end(), constraints.prefix.begin(), constraints.prefix.end());
+  seed =
+      std::accumulate(input.begin(), input.end(), constraints.seed, hashOf<std::uint64_t, Token>);
   length = finished = 0;
   leaderFinished = false;
   found.runnersUp.clear();
-  beams.push_back({.last = history->extend(noSlot, startToken), .score = 0});
+
+  const auto startToken = static_cast<Token>(rules->program.start_token);
+  const std::span given = hasSource(rules->program) ? std::span(&startToken, 1) : input;
+  prompt.clear();
+  Slot last = history->extend(noSlot, given.front());
+  for (const Token token : given.subspan(1)) {
+    prompt.push_back(last);
+    last = history->extend(last, token);
+    history->release(prompt.back());
+  }
+  beams.push_back({.last = last, .score = 0});
 }
 
 void BeamSearch::addRows(Table &table, heddle_span sourceKeys) const {
+  const int position = static_cast<int>(prompt.size()) + length;
   for (const Beam &beam : beams) {
-    const heddle_span targetKeys = table.addList(length + 1);
+    const heddle_span targetKeys = table.addList(position + 1);
     history->trace(beam.last, table.list(targetKeys));
     table.addRow({.token = history->token(beam.last),
-                  .position = length,
+                  .position = position,
                   .slot = beam.last,
                   .banned = banned(),
                   .keys = {sourceKeys, targetKeys}});
@@ -65,32 +83,64 @@ void BeamSearch::advance(const Candidates &candidates) {
       finish(next);
 
   // Without a penalty scores only fall, so nothing can overtake a leader that has finished.
-  leaderFinished = leaderFinished || (lengthPenalty == 0 && ends(ranked.front()));
+  leaderFinished = leaderFinished || (rules->options.lengthPenalty == 0 && ends(ranked.front()));
   if (finished >= (leaderFinished ? nBest : beamSize))
     ranked.clear();
   std::erase_if(ranked, ends);
+  if (isDecided())
+    ranked.clear();
   replaceBeams(firstK());
+}
+
+/// Whether no continuation in `ranked` can lead to a hypothesis that would be kept. Dropping only
+/// some beams would not do, as they count towards the K that must finish.
+bool BeamSearch::isDecided() const {
+  if (finished < nBest || ranked.empty())
+    return false;
+  // A sum of log-probabilities can rise only by rounding.
+  constexpr double slack = 1e-3;
+  const double best = std::min(ranked.front().score + slack, 0.0) /
+                      std::max(rules->lengthDivisor(length + 1), rules->lengthDivisor(limit));
+  return best < (nBest == 1 ? found.score : found.runnersUp.back().score);
+}
+
+Token BeamSearch::forcedToken() const {
+  if (length + 1 == limit && rules->lastToken != noToken)
+    return rules->lastToken;
+  return length < std::ssize(forced) ? forced[length] : noToken;
+}
+
+std::span<const Token> BeamSearch::contextOf(const Beam &beam) {
+  if (rules->readsContext()) {
+    context.resize(prompt.size() + length + 1);
+    history->spell(beam.last, context);
+  }
+  return context;
 }
 
 /// Leaves the best 2K continuations in `ranked`, best first. Fails if the model's answer is unfit.
 bool BeamSearch::rank(const Candidates &candidates) {
   ranked.clear();
-  const int needed = candidatesNeeded();
-  for (int i = 0; i < std::ssize(candidates.tokens); ++i) {
-    if (i % candidates.width >= needed)
-      continue;
-    const Beam &beam = beams[i / candidates.width];
-    const Token token = candidates.tokens[i];
-    const float score = beam.score + candidates.logProbabilities[i];
-    // Comparisons with NaN can leave a kernel's list of ids unfilled.
-    if (token < 0 || token >= vocabulary)
+  const Choice only{.token = forcedToken(), .logProbability = 0};
+  for (std::size_t row = 0; row < beams.size(); ++row) {
+    const Beam &beam = beams[row];
+    const std::span<const Choice> choices =
+        only.token != noToken ? std::span(&only, 1)
+                              : chooser->choose({.candidates = candidates.slice(row, 1),
+                                                 .context = contextOf(beam),
+                                                 .bans = {banned(), excluded},
+                                                 .width = candidatesNeeded(),
+                                                 .randomBits = hashOf(seed, length)});
+    if (choices.empty())
       return false;
-    // A banned token is still listed when the whole vocabulary is.
-    if (token == banned() || token == excluded)
-      continue;
-    if (!std::isfinite(score))
-      return false;
-    ranked.push_back({.parent = beam.last, .token = token, .score = score, .order = i});
+    for (const auto [token, logProbability] : choices) {
+      ranked.push_back({.parent = beam.last,
+                        .token = token,
+                        .score = beam.score + logProbability,
+                        .order = static_cast<int>(ranked.size())});
+      if (!std::isfinite(ranked.back().score))
+        return false;
+    }
   }
 
   const auto kept = ranked.begin() + std::min(2 * std::ptrdiff_t{beamSize}, std::ssize(ranked));
@@ -98,11 +148,11 @@ bool BeamSearch::rank(const Candidates &candidates) {
     return a.score != b.score ? a.score > b.score : a.order < b.order;
   });
   ranked.erase(kept, ranked.end());
-  return !ranked.empty();
+  return true;
 }
 
 void BeamSearch::finish(const Continuation &continuation) {
-  const double score = continuation.score / std::pow(length, double{lengthPenalty});
+  const double score = rules->needsScores() ? continuation.score / rules->lengthDivisor(length) : 0;
   const bool isFirst = ++finished == 1;
   const bool isBest = isFirst || score > found.score;
   if (nBest > 1 && !isFirst) {
@@ -123,12 +173,12 @@ void BeamSearch::finish(const Continuation &continuation) {
 void BeamSearch::record(const Continuation &continuation, double score,
                         Hypothesis &hypothesis) const {
   hypothesis.score = score;
-  hypothesis.ending = continuation.token == endToken ? Ending::EndToken : Ending::LengthLimit;
+  const bool wasForced = length == limit && rules->lastToken != noToken;
+  hypothesis.ending =
+      continuation.token == endToken && !wasForced ? Ending::EndToken : Ending::LengthLimit;
   hypothesis.tokens.resize(length - 1);
-  history->trace(continuation.parent, hypothesis.tokens);
-  for (std::int32_t &entry : hypothesis.tokens)
-    entry = history->token(entry);
-  if (hypothesis.ending == Ending::LengthLimit)
+  history->spell(continuation.parent, hypothesis.tokens);
+  if (continuation.token != endToken)
     hypothesis.tokens.push_back(continuation.token);
 }
 

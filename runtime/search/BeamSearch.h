@@ -1,7 +1,6 @@
 #pragma once
 
-#include "runtime/core/Runner.h"
-#include "runtime/search/Search.h"
+#include "runtime/search/Chooser.h"
 #include "runtime/search/Slots.h"
 
 #include <vector>
@@ -14,19 +13,22 @@ namespace heddle::runtime {
 ///   is the end token or reaches the length limit. The best K others go on.
 /// - The search stops when K have finished or, with no length penalty, when the first in rank has
 ///   and there are `nBest`.
-/// - The end token cannot come first.
+/// - A forced token is a beam's only continuation, and adds nothing to its log-probability.
 ///
-/// Greedy search is the case K = 1. The object is reused from sentence to sentence, and allocates
+/// It also stops once no beam could change the result. Greedy search and sampling are the case
+/// K = 1. The object is reused from sentence to sentence, and allocates
 /// only when it is made, or for runners-up.
 class BeamSearch {
 public:
-  BeamSearch(const heddle_program &program, const SearchOptions &options, History &history);
+  BeamSearch(const Rules &rules, Chooser &chooser, History &history);
 
-  /// The most slots that a search can hold at once.
+  /// The most slots that a search can hold at once, besides those of a prompt.
   static int slotsNeeded(int beamSize, int lengthLimit) { return beamSize * lengthLimit; }
 
-  /// No hypothesis will have the token `excluded`, though its probability still counts.
-  void start(int lengthLimit, Token excluded = noToken);
+  /// `input` is the source or the prompt. A banned token's probability still counts.
+  void start(std::span<const Token> input, const Constraints &constraints);
+  /// The slots of all but the last token of the prompt, which must be filled before the first step.
+  [[nodiscard]] std::span<const Slot> promptSlots() const { return prompt; }
 
   /// The rows of the next step: one at first, and none once the search is over.
   [[nodiscard]] int rows() const { return static_cast<int>(beams.size()); }
@@ -51,20 +53,28 @@ private:
     int order;
   };
 
-  [[nodiscard]] Token banned() const { return length == 0 ? endToken : noToken; }
+  [[nodiscard]] Token banned() const { return length < minLength ? endToken : noToken; }
+  [[nodiscard]] Token forcedToken() const;
+  std::span<const Token> contextOf(const Beam &beam);
   bool rank(const Candidates &candidates);
+  [[nodiscard]] bool isDecided() const;
   void finish(const Continuation &continuation);
   void record(const Continuation &continuation, double score, Hypothesis &hypothesis) const;
   void replaceBeams(std::span<const Continuation> survivors);
 
+  const Rules *rules;
+  Chooser *chooser;
   History *history;
-  Token startToken, endToken;
-  std::int64_t vocabulary;
+  Token endToken;
   int beamSize, nBest;
-  float lengthPenalty;
 
-  int limit = 0;
+  int minLength = 0, limit = 0;
   Token excluded = noToken;
+  /// The first tokens to generate.
+  Sequence forced;
+  std::uint64_t seed = 0;
+  std::vector<Slot> prompt;
+  Sequence context;
   /// Tokens generated so far.
   int length = 0;
   int finished = 0;

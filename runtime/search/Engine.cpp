@@ -14,11 +14,6 @@ constexpr int maxStepRows = 4096;
 
 int withWaiting(int seats) { return seats + (seats / 4); }
 
-SearchOptions checked(SearchOptions search) {
-  checkOptions(search);
-  return search;
-}
-
 BatchOptions checked(BatchOptions batch, int beamSize) {
   if (batch.size < 1)
     throw Error("the batch size is {}, and must be at least 1", batch.size);
@@ -28,16 +23,15 @@ BatchOptions checked(BatchOptions batch, int beamSize) {
 
 } // namespace
 
-Engine::Engine(const Model &model, const SearchOptions &searchOptions,
-               const BatchOptions &batchOptions)
-    : program(model.program), search(checked(searchOptions)),
+Engine::Engine(const Model &model, const SearchOptions &search, const BatchOptions &batchOptions)
+    : program(model.program), rules(program, search), chooser(rules, model.device),
       batch(checked(batchOptions, search.beamSize)), capacity(planCaches()),
       runner(model, capacity), sourceSlots(capacity.source), history(capacity.target) {
   const int count = withWaiting(batch.size);
   storage.reserve(count);
   sentences.reserve(count);
   for (int i = 0; i < count; ++i) {
-    Sentence &sentence = storage.emplace_back(BeamSearch(program, search, history));
+    Sentence &sentence = storage.emplace_back(BeamSearch(rules, chooser, history));
     sentence.source.reserve(program.max_length);
     sentence.slots.reserve(program.max_length);
     spare.push_back(&sentence);
@@ -51,10 +45,9 @@ Engine::Engine(const Model &model, const SearchOptions &searchOptions,
   }
 }
 
-int Engine::lengthLimit(std::int64_t sourceLength) const {
-  // A vocabulary that favours the source language can double the count of an honest translation.
-  const std::int64_t wanted = search.maxLength > 0 ? search.maxLength : (3 * sourceLength) + 16;
-  return static_cast<int>(std::min(wanted, program.max_length));
+int Engine::targetSlots(std::int64_t inputLength, int lengthLimit) const {
+  return BeamSearch::slotsNeeded(rules.options.beamSize, lengthLimit) +
+         (hasSource(program) ? 0 : static_cast<int>(inputLength));
 }
 
 CacheSlots Engine::planCaches() const {
@@ -64,12 +57,11 @@ CacheSlots Engine::planCaches() const {
     return static_cast<int>(
         std::max(longest, std::min(typical * withWaiting(batch.size), affordable)));
   };
-  const auto targetSlots = [&](std::int64_t sourceLength) {
-    return BeamSearch::slotsNeeded(search.beamSize, lengthLimit(sourceLength));
-  };
+  const std::int64_t usual = std::min(plannedSourceLength, program.max_length);
+  const int most = static_cast<int>(program.max_length), wanted = rules.options.maxLength;
   return {.source = plan(HEDDLE_SOURCE_CACHE, plannedSourceLength, program.max_length),
-          .target = plan(HEDDLE_TARGET_CACHE, targetSlots(plannedSourceLength),
-                         targetSlots(program.max_length))};
+          .target = plan(HEDDLE_TARGET_CACHE, targetSlots(usual, rules.lengthLimit(usual)),
+                         targetSlots(most, wanted > 0 ? std::min(wanted, most) : most))};
 }
 
 bool Engine::tryAdd(std::int64_t id, std::span<const Token> source,
@@ -77,13 +69,11 @@ bool Engine::tryAdd(std::int64_t id, std::span<const Token> source,
   // A group opens only when a seat is free, and then takes as many as there is room for.
   if (spare.empty() || size() - newcomers >= batch.size)
     return false;
-  checkSequence(program, HEDDLE_SOURCE, source);
-  int limit = lengthLimit(std::ssize(source));
-  if (constraints.maxLength > 0)
-    limit = std::min(limit, constraints.maxLength);
-  const int reservation = BeamSearch::slotsNeeded(search.beamSize, limit);
-  if (std::ssize(source) > sourceSlots.available() ||
-      reservation > capacity.target - reservedTargetSlots)
+  checkSequence(program, inputSide(program), source);
+  checkPrefix(constraints.prefix, program);
+  const std::int64_t length = std::ssize(source), sourceLength = hasSource(program) ? length : 0;
+  const int reservation = targetSlots(length, rules.lengthLimit(length, constraints));
+  if (sourceLength > sourceSlots.available() || reservation > capacity.target - reservedTargetSlots)
     return false;
 
   Sentence &sentence = *sentences.emplace_back(spare.back());
@@ -93,9 +83,9 @@ bool Engine::tryAdd(std::int64_t id, std::span<const Token> source,
   sentence.id = id;
   sentence.reservation = reservation;
   sentence.source.assign(source.begin(), source.end());
-  sentence.slots.resize(source.size());
+  sentence.slots.resize(sourceLength);
   std::ranges::generate(sentence.slots, [&] { return sourceSlots.take(); });
-  sentence.search.start(limit, constraints.banned);
+  sentence.search.start(source, constraints);
   return true;
 }
 
@@ -115,7 +105,7 @@ void Engine::step(const ResultHandler &onResult) {
   for (const Sentence *sentence : seated)
     sentence->search.addRows(table, table.addList(sentence->slots));
 
-  const Candidates candidates = runner.step(table, width);
+  const Candidates candidates = runner.step(table, width, rules.needsScores());
 
   int firstRow = 0;
   for (Sentence *&sentence : seated) {
@@ -139,10 +129,13 @@ void Engine::encodeNewcomers() {
       tokens += std::ssize(sentence->source);
       if (tokens > batch.encodeTokens && !groupTokens.empty())
         break;
-      groupTokens.emplace_back(sentence->source);
-      groupSlots.emplace_back(sentence->slots);
+      groupSlots.push_back(hasSource(program) ? sentence->slots : sentence->search.promptSlots());
+      groupTokens.emplace_back(sentence->source.data(), groupSlots.back().size());
     }
-    runner.encode(groupTokens, groupSlots);
+    if (hasSource(program))
+      runner.encode(groupTokens, groupSlots);
+    else
+      runner.prefill(groupTokens, groupSlots);
     newcomers -= static_cast<int>(groupTokens.size());
   }
 }

@@ -41,7 +41,7 @@ public:
   [[nodiscard]] int slotsInUse() const { return sourceSlots.inUse() + history.inUse(); }
 
   /// Adds a sentence, unless it has to wait for others to finish; an empty engine takes any.
-  /// Throws Error if the model cannot take it at all.
+  /// Throws Error if the model cannot take it at all. Without a source, `source` is the prompt.
   bool tryAdd(std::int64_t id, std::span<const Token> source, const Constraints &constraints = {});
 
   /// Encodes the newcomers, and decodes a token of each seated sentence.
@@ -59,13 +59,14 @@ private:
     int reservation = 0;
   };
 
-  [[nodiscard]] int lengthLimit(std::int64_t sourceLength) const;
+  [[nodiscard]] int targetSlots(std::int64_t inputLength, int lengthLimit) const;
   [[nodiscard]] CacheSlots planCaches() const;
   void encodeNewcomers();
   void retire(Sentence &sentence);
 
   const heddle_program &program;
-  SearchOptions search;
+  Rules rules;
+  Chooser chooser;
   BatchOptions batch;
   CacheSlots capacity;
   Runner runner;

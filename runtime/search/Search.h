@@ -3,12 +3,27 @@
 #include "runtime/core/Sequence.h"
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace heddle::runtime {
 
 constexpr int maxBeamSize = 64;
 constexpr float maxLengthPenalty = 10;
+/// Bounds on a temperature and on a repetition penalty.
+constexpr float minFactor = 0.01F, maxFactor = 100;
+
+/// Drawing each token at random, in place of taking the likeliest.
+struct Sampling {
+  /// Divides the logits.
+  float temperature = 1;
+  /// Unless 0, only so many of the likeliest tokens take part.
+  int topK = 0;
+  /// Of those, only the fewest that together have this share of their probability.
+  float topP = 1;
+
+  bool operator==(const Sampling &) const = default;
+};
 
 struct SearchOptions {
   int beamSize = 4;
@@ -18,12 +33,33 @@ struct SearchOptions {
   int maxLength = 0;
   /// How many finished hypotheses to keep, from 1 to `beamSize`.
   int nBest = 1;
+  /// Puts (5 + t) / 6 in the place of t, as Wu et al. (2016) and the Transformer's paper do.
+  bool paperLengthPenalty = false;
+  /// If not, greedy search and sampling give scores of 0, and are faster.
+  bool scored = true;
+  /// Needs a beam of one.
+  std::optional<Sampling> sampling = {};
+
+  // These replace the model's own settings.
+  /// The end token cannot come before so many others.
+  std::optional<int> minLength = {};
+  /// Unless 0, no run of so many tokens comes twice.
+  std::optional<int> noRepeatNgram = {};
+  /// Above 1, it makes the tokens that a sequence already has less likely.
+  std::optional<float> repetitionPenalty = {};
+  /// What is generated first, and on reaching the length limit; or noToken.
+  std::optional<Token> firstToken = {}, lastToken = {};
+  /// Sequences that are never completed.
+  std::vector<Sequence> banned = {};
+  bool keepsModelBans = true;
 
   bool operator==(const SearchOptions &) const = default;
 };
 
 /// Throws Error if an option is out of range.
-void checkOptions(const SearchOptions &options);
+void checkOptions(const SearchOptions &options, const heddle_program &program);
+/// Throws Error unless `prefix` can be that of Constraints.
+void checkPrefix(std::span<const Token> prefix, const heddle_program &program);
 
 /// What one sentence's search must keep to, besides the options of its batch.
 struct Constraints {
@@ -31,6 +67,10 @@ struct Constraints {
   int maxLength = 0;
   /// A token that the translation may not have.
   Token banned = noToken;
+  /// What it begins with, after any first token.
+  Sequence prefix = {};
+  /// With the source, this decides what sampling draws.
+  std::uint64_t seed = 0;
 };
 
 enum class Ending : std::uint8_t {
@@ -41,7 +81,7 @@ enum class Ending : std::uint8_t {
 };
 
 struct Hypothesis {
-  /// Without the start and end tokens.
+  /// Without the start token or the prompt, and without the end token.
   Sequence tokens;
   double score = 0;
   Ending ending = Ending::EndToken;

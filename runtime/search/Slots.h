@@ -62,6 +62,13 @@ public:
       *entry = last;
   }
 
+  /// The same with their tokens.
+  void spell(Slot last, std::span<Token> tokens) const {
+    trace(last, tokens);
+    for (Token &entry : tokens)
+      entry = token(entry);
+  }
+
   [[nodiscard]] Token token(Slot slot) const { return nodes[slot].token; }
   [[nodiscard]] int inUse() const { return pool.inUse(); }
 

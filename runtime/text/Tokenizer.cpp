@@ -7,13 +7,20 @@ namespace heddle::runtime {
 std::unique_ptr<Tokenizer> Tokenizer::create(const heddle_program &program) {
   const auto tables = TokenizerTables::unpack(asText(program.tokenizer));
   const auto copy = [](std::span<const Token> run) { return Sequence(run.begin(), run.end()); };
-  return std::make_unique<Tokenizer>(
-      Frame{.prefix = asText(program.prefix),
-            .beforeSource = copy(tables.sourceOpening),
-            .afterSource =
-                joined({static_cast<Token>(program.end_token)}, copy(tables.sourceClosing)),
-            .beforeTarget = copy(tables.targetOpening)},
-      Codec::create(tables.source), tables.target.empty() ? nullptr : Codec::create(tables.target));
+  Frame frame{.prefix = asText(program.prefix),
+              .beforeSource = copy(tables.sourceOpening),
+              .afterSource =
+                  joined({static_cast<Token>(program.end_token)}, copy(tables.sourceClosing)),
+              .beforeTarget = copy(tables.targetOpening)};
+  // A prompt begins as a target does, and is left open.
+  if (!hasSource(program)) {
+    frame.afterSource.clear();
+    if (generationOf(program).bare_prompts == 0)
+      frame.beforeSource = {static_cast<Token>(program.start_token)};
+  }
+  return std::make_unique<Tokenizer>(std::move(frame), Codec::create(tables.source),
+                                     tables.target.empty() ? nullptr
+                                                           : Codec::create(tables.target));
 }
 
 } // namespace heddle::runtime

@@ -69,7 +69,7 @@ double Validator::bleu() {
   BatchOptions batch = batchFor(model.device, sentencesInFlight);
   // A trainer's rows have room for the backward pass, even when it only translates.
   batch.encodeTokens = std::min(batch.encodeTokens, recipe.chunkTokens);
-  Engine engine(model, {.beamSize = 1}, batch);
+  Engine engine(model, {.beamSize = 1, .scored = false}, batch);
   Bleu bleu;
   for (std::int64_t next = 0; next < data.size() || engine.size() > 0;) {
     while (next < data.size() && engine.tryAdd(next, data[next].source))

@@ -3,6 +3,7 @@
 #include "runtime/core/Isa.h"
 #include "runtime/devices/OpenDevice.h"
 #include "runtime/text/Tokenizer.h"
+#include "runtime/text/Utf8.h"
 #include "runtime/translator/Options.h"
 #include "runtime/translator/Tasks.h"
 
@@ -58,6 +59,18 @@ void printTraffic(const GpuStatus &before, const GpuStatus &after) {
                          after.downloadedBytes - before.downloadedBytes));
 }
 
+/// Gives the options the tokens of the flags that are text.
+void tokenizeFlags(const Session &session, TranslatorOptions &options) {
+  options.translate.prefix = session.tokenizePart(options.targetPrefix);
+  for (const std::string &text : options.bannedTexts) {
+    if (isBlank(text))
+      throw Error("--ban needs some text");
+    // Some tokenizers have other tokens for a word after a space.
+    for (const std::string &spelling : {text, " " + text})
+      options.translate.search.banned.push_back(session.tokenizePart(spelling));
+  }
+}
+
 /// Returns whether every line went well enough.
 bool work(Session &session, const std::string &name, const TranslatorOptions &options,
           InputLines &input, std::optional<InputLines> &translations, Output &output) {
@@ -70,7 +83,7 @@ bool work(Session &session, const std::string &name, const TranslatorOptions &op
   return !reporter.sawError() && !(options.strict && reporter.sawWarning());
 }
 
-int run(const heddle_program &program, const std::string &name, const TranslatorOptions &options) {
+int run(const heddle_program &program, const std::string &name, TranslatorOptions options) {
   const auto start = Clock::now();
   if (options.about) {
     printAbout(program, chooseVariant(program));
@@ -85,6 +98,7 @@ int run(const heddle_program &program, const std::string &name, const Translator
   Output output(options.output, inputs);
 
   Session session(program, options.session);
+  tokenizeFlags(session, options);
   if (!translations)
     session.prepare(options.translate.search);
   const Model &model = session.model();

@@ -1,6 +1,7 @@
 #include "runtime/translator/Options.h"
 
 #include "runtime/cli/Flags.h"
+#include "runtime/translator/SearchFlags.h"
 
 namespace heddle::runtime {
 namespace {
@@ -21,6 +22,8 @@ void addFlags(CLI::App &app, TranslatorOptions &options) {
                  "Higher values favour longer translations (1)")
       ->type_name("X")
       ->check(between(-maxLengthPenalty, maxLengthPenalty));
+  app.add_flag("--paper-length-penalty", options.translate.search.paperLengthPenalty,
+               "Count a length of n as (5 + n) / 6; the paper has --length-penalty 0.6");
   app.add_option(
          "--batch-size", options.session.batchSize,
          "Most sentences in flight (32 a thread; 256 or 512 on a GPU); 1 gives the lowest latency")
@@ -50,6 +53,7 @@ void addFlags(CLI::App &app, TranslatorOptions &options) {
   app.add_flag("--stats", options.stats, "Report counts and speed on standard error");
   app.add_flag("--about", options.about, "Describe the model and the code that would run");
   app.set_version_flag("--version", "heddle " HEDDLE_VERSION, "Print the version");
+  addSearchFlags(app, options);
   app.footer("HEDDLE_ISA forces an instruction set; --about lists them.\n"
              "Exit status: 0 done, 1 failed for some or all lines, 2 wrong usage.");
 }
@@ -58,7 +62,10 @@ void addFlags(CLI::App &app, TranslatorOptions &options) {
 void reconcile(const CLI::App &app, TranslatorOptions &options) {
   SearchOptions &search = options.translate.search;
   if (app.count("--beam-size") == 0)
-    search.beamSize = std::max(search.beamSize, search.nBest);
+    search.beamSize = std::max(search.sampling ? 1 : search.beamSize, search.nBest);
+  if (search.sampling && search.beamSize > 1)
+    throw CLI::ValidationError("sampling draws one translation, so it takes no --beam-size or "
+                               "--n-best above 1");
   if (search.nBest > search.beamSize)
     throw CLI::ValidationError("--n-best", fmt::format("{} is more than the beam size, {}",
                                                        search.nBest, search.beamSize));
@@ -69,6 +76,8 @@ void reconcile(const CLI::App &app, TranslatorOptions &options) {
     options.format = Format::Json;
   else if (app.count("--n-best") > 0)
     options.format = Format::Ranked;
+  search.scored = options.format != Format::Plain;
+  options.translate.keepsLineBreaks = options.format == Format::Json;
 }
 
 } // namespace

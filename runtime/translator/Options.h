@@ -17,6 +17,9 @@ struct TranslatorOptions {
   std::optional<std::string> score;
   SessionOptions session;
   TranslateOptions translate;
+  /// These become tokens in `translate` once there is a tokenizer.
+  std::string targetPrefix;
+  std::vector<std::string> bannedTexts;
   Format format = Format::Plain;
   bool strict = false;
   bool stats = false;

@@ -112,7 +112,8 @@ public:
       runner.encode(std::vector<std::span<const Slot>>(pairs.sources.begin(), pairs.sources.end()),
                     std::vector<std::span<const Slot>>(sourceSlots.begin(), sourceSlots.end()));
 
-    for (int position = 0;; position++) {
+    for (int position = model.variant.prefill != nullptr ? prefill(runner, targetSlots) : 0;;
+         position++) {
       const auto goesOn = [&](const Sequence &target) { return position < std::ssize(target); };
       runtime::Table table;
       table.reset(static_cast<int>(std::ranges::count_if(pairs.targets, goesOn)));
@@ -136,6 +137,18 @@ public:
   }
 
 private:
+  /// Gives the first few tokens of each target as its prompt, and returns how many.
+  int prefill(Runner &runner, const std::vector<std::vector<Slot>> &targetSlots) const {
+    const size_t count = std::ranges::max(pairs.targets, {}, &Sequence::size).size() / 3;
+    std::vector<std::span<const Slot>> prompts, slots;
+    for (size_t i = 0; i < targetSlots.size(); i++) {
+      prompts.emplace_back(pairs.targets[i].data(), std::min(count, targetSlots[i].size()));
+      slots.emplace_back(targetSlots[i].data(), prompts.back().size());
+    }
+    runner.prefill(prompts, slots);
+    return static_cast<int>(count);
+  }
+
   void checkStep(Runner &runner, const runtime::Table &table, int count,
                  const std::vector<int> &forwardRows) {
     const auto before = model.device.gpuStatus();
@@ -162,7 +175,17 @@ private:
       if (error > 1e-5)
         failures.push_back(fmt::format("the best {} of row {} are {} from the forward pass", count,
                                        forwardRows[row], error));
+      std::vector<float> own(vocabulary);
+      model.device.download(std::as_writable_bytes(std::span(own)), found.logits);
+      if (distance(own, full) > 1e-5)
+        failures.push_back(
+            fmt::format("a step's logits are {} from the forward pass", distance(own, full)));
     }
+
+    const Sequence scored(all.tokens.begin(), all.tokens.end());
+    if (count == 1 &&
+        !std::ranges::equal(runner.step(table, count, /*scored=*/false).tokens, scored))
+      failures.emplace_back("a step without scores chooses other tokens");
   }
 
   const runtime::Model &model;

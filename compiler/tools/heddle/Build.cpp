@@ -79,6 +79,7 @@ Build::Build(const BuildFlags &flags, Reporter &reporter, VocabularySource vocab
   options.artifact = artifactNamed(flags.emit);
   options.precision = flags.precision == "f32" ? Precision::F32 : Precision::Int8;
   options.isas = isasFor(flags.target, flags.device);
+  options.attentionMaps = flags.attentionMaps && !training;
   options.keepIr = flags.keepIr;
   options.resources = ownPath().parent_path().parent_path() / "lib/heddle";
   options.progress = [&](std::string_view stage, int done, int total) {
@@ -92,6 +93,8 @@ Build::Build(const BuildFlags &flags, Reporter &reporter, VocabularySource vocab
   LoadOptions load;
   load.overrides = flags.overrides;
   load.pair = flags.pair;
+  if (!flags.generationConfig.empty())
+    load.generationConfig = flags.generationConfig == "use";
   load.weights = flags.weights;
   load.seed = flags.seed;
   if (training && isDefinitionFile(flags.model) && flags.weights.empty())

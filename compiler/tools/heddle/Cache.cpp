@@ -35,6 +35,8 @@ std::string cacheKey(const Build &job) {
   add(fmt::format("{} {}", static_cast<int>(job.options.precision),
                   fmt::join(job.options.isas, ",")));
 
+  add(job.options.attentionMaps ? "attention maps" : "");
+
   std::set<fs::path> ownFiles{ownPath()};
   for (const auto &entry : fs::recursive_directory_iterator(job.options.resources))
     if (entry.is_regular_file())

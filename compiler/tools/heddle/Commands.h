@@ -19,6 +19,9 @@ struct BuildFlags {
   std::string emit = "translator", precision = "int8", target = "portable", device = "cpu";
   std::map<std::string, std::string> overrides;
   std::optional<uint64_t> seed;
+  /// "use", "ignore", or nothing for the model's default.
+  std::string generationConfig;
+  bool attentionMaps = false;
   /// Not a flag: `heddle train` finds it out. See LoadOptions.
   bool rawText = false;
 };

@@ -65,6 +65,15 @@ void addBuildFlags(CLI::App &command, BuildFlags &flags) {
       ->option_text("DIR");
 }
 
+/// The flags that mean nothing to a trainer.
+void addSearchFlags(CLI::App &command, BuildFlags &flags) {
+  addChoice(command, "--generation-config", flags.generationConfig, {"use", "ignore"},
+            "The model's forced and banned tokens and so on; T5 and definitions ignore them by "
+            "default");
+  command.add_flag("--attention-maps", flags.attentionMaps,
+                   "Adds the code for the translator's --alignments and --attention-svg");
+}
+
 void addSeed(CLI::App &command, BuildFlags &flags) {
   command
       .add_option_function<std::string>(
@@ -81,23 +90,46 @@ void addBuild(CLI::App &app, BuildFlags &flags, std::string &output) {
   addChoice(command, "--emit", flags.emit, {"translator", "library", "static-library", "trainer"},
             "A program (the default), a C library with its header, or a trainer");
   addBuildFlags(command, flags);
+  addSearchFlags(command, flags);
   addSeed(command, flags);
 }
 
 void addTranslate(CLI::App &app, BuildFlags &flags, std::vector<std::string> &passedOn) {
   CLI::App &command = *app.add_subcommand("translate", "Compile a model into a cache, and run it");
   addBuildFlags(command, flags);
+  addSearchFlags(command, flags);
   addSeed(command, flags);
   command.allow_extras();
   command.footer("Other flags go to the translator, such as -i FILE, -o FILE, --beam-size N and "
                  "--threads N.\nAfter --, so does --help.");
   // These are known here only so that their values are not taken for MODEL.
-  for (std::string_view names : {"-i,--input", "-o,--output", "-b,--beam-size", "--length-penalty",
-                                 "--batch-size", "--threads", "--max-length"}) {
+  for (std::string_view names : {"-i,--input",
+                                 "-o,--output",
+                                 "-b,--beam-size",
+                                 "--length-penalty",
+                                 "--batch-size",
+                                 "--threads",
+                                 "--max-length",
+                                 "--min-length",
+                                 "--first-token",
+                                 "--last-token",
+                                 "--ban",
+                                 "--ban-ids",
+                                 "--no-repeat-ngram",
+                                 "--repetition-penalty",
+                                 "--target-prefix",
+                                 "--temperature",
+                                 "--top-k",
+                                 "--top-p",
+                                 "--sampling-seed",
+                                 "--attention-svg",
+                                 "--attention-layer"}) {
     auto passOn = [&passedOn, names](const std::string &value) {
       passedOn.insert(passedOn.end(), {std::string(names.substr(names.find("--"))), value});
     };
-    command.add_option_function<std::string>(std::string(names), passOn)->group("");
+    command.add_option_function<std::string>(std::string(names), passOn)
+        ->trigger_on_parse()
+        ->group("");
   }
 }
 
@@ -185,6 +217,9 @@ int run(int argc, char **argv, Reporter &reporter) {
   if (translating) {
     std::ranges::copy(app.remaining(/*recurse=*/true), std::back_inserter(passedOn));
     passedOn.insert(passedOn.end(), std::min(dashes + 1, end), end);
+    flags.attentionMaps |= std::ranges::any_of(passedOn, [](const std::string &word) {
+      return word == "--alignments" || word.starts_with("--attention-svg");
+    });
     translate(flags, passedOn, reporter);
   }
   build(flags, output, reporter);

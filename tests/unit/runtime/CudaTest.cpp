@@ -71,7 +71,9 @@ protected:
                          .prepare = nullptr,
                          .evaluate = nullptr,
                          .gradient = nullptr,
-                         .update = nullptr};
+                         .update = nullptr,
+                         .prefill = nullptr,
+                         .attend = nullptr};
 };
 
 TEST_F(Cuda, TwoLanesAgreeWithNaiveSearch) {

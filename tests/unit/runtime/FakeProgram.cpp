@@ -47,6 +47,8 @@ std::span<const int> listOf(const heddle_call &call, int side, heddle_span span)
 
 /// Follows a list of `side`'s table into `domain`, whose rows or slots must be in order.
 int gather(const heddle_call &call, int side, heddle_span span, int domain, Sequence &tokens) {
+  if (!at<Weights>(call.weights)->hasSource && domain % HEDDLE_SIDES == HEDDLE_SOURCE)
+    return 0;
   REQUIRE(span.count >= 1 && span.count <= maxLength);
   REQUIRE(span.first * sizeof(int) >= rowsOf(call, side).size_bytes());
   REQUIRE(span.first + span.count <= call.table_sizes[side]);
@@ -88,6 +90,23 @@ int encode(heddle_context * /*context*/, const heddle_call *call) {
   return store(*call, HEDDLE_SOURCE, HEDDLE_SOURCE_CACHE);
 }
 
+int prefill(heddle_context * /*context*/, const heddle_call *call) {
+  REQUIRE(store(*call, HEDDLE_TARGET, HEDDLE_TARGET_CACHE) == 0);
+  for (const heddle_row &row : rowsOf(*call, HEDDLE_TARGET)) {
+    Sequence prompt;
+    REQUIRE(gather(*call, HEDDLE_TARGET, row.keys[HEDDLE_TARGET], HEDDLE_TARGET_CACHE, prompt) ==
+            0);
+    REQUIRE(std::ssize(prompt) == row.position + 1);
+  }
+  return 0;
+}
+
+std::vector<float> without(std::vector<float> logits, Token banned) {
+  if (banned != noToken)
+    logits[banned] = std::numeric_limits<float>::lowest();
+  return logits;
+}
+
 // NOLINTNEXTLINE(readability-non-const-parameter): the signature is heddle_task's.
 int stepRow(heddle_context * /*context*/, int index, std::uint8_t *closure) {
   const heddle_call &call = *reinterpret_cast<heddle_call *>(closure);
@@ -100,7 +119,10 @@ int stepRow(heddle_context * /*context*/, int index, std::uint8_t *closure) {
 
   const int vocabulary = at<Weights>(call.weights)->vocabulary;
   REQUIRE(call.candidates >= 1 && call.candidates <= vocabulary);
-  const std::vector<float> scores = logSoftmax(logits(vocabulary, source, history), row.banned);
+  const std::vector<float> all = logits(vocabulary, source, history);
+  std::ranges::copy(all, at<float>(call.results[2]) + (index * (vocabulary + logitsPadding)));
+  const std::vector<float> scores =
+      call.scored != 0 ? logSoftmax(all, row.banned) : without(all, row.banned);
   Sequence order(vocabulary);
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](Token token) { return std::pair(-scores[token], token); });
@@ -149,8 +171,7 @@ std::vector<float> logits(int vocabulary, std::span<const Token> source,
 }
 
 std::vector<float> logSoftmax(std::vector<float> logits, Token banned) {
-  if (banned != noToken)
-    logits[banned] = std::numeric_limits<float>::lowest();
+  logits = without(std::move(logits), banned);
   float sum = 0;
   for (const float logit : logits)
     sum += std::exp(logit);
@@ -165,6 +186,7 @@ constexpr std::array<heddle_variant, 2> variants = [] {
     variant.encode = encode;
     variant.step = step;
     variant.forward = forward;
+    variant.prefill = prefill;
   }
   both[0].isa = "sse2";
   both[1].isa = "neon";
@@ -175,7 +197,7 @@ heddle_program program(const Weights &weights) noexcept {
   static constexpr std::string_view about = "model: fake";
   return {
       .version = HEDDLE_PROGRAM_VERSION,
-      .vocabulary = {sourceVocabulary, weights.vocabulary},
+      .vocabulary = {weights.hasSource ? sourceVocabulary : 0, weights.vocabulary},
       .start_token = startToken,
       .end_token = endToken,
       .max_length = maxLength,
@@ -187,7 +209,10 @@ heddle_program program(const Weights &weights) noexcept {
       .about = {.data = reinterpret_cast<const std::uint8_t *>(about.data()), .size = about.size()},
       .variant_count = variants.size(),
       .variants = variants.data(),
-      .training = nullptr};
+      .training = nullptr,
+      .generation = nullptr,
+      .attention_layers = 0,
+      .attention_pitch = 0};
 }
 
 std::vector<Sequence> randomSources(int count) {

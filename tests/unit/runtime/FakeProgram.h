@@ -21,6 +21,7 @@ constexpr int maxLength = 48;
 /// The weights.
 struct alignas(HEDDLE_BUFFER_ALIGNMENT) Weights {
   int vocabulary;
+  bool hasSource = true;
 };
 
 /// The model itself. `history` begins with the start token.

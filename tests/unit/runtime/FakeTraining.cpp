@@ -160,7 +160,8 @@ int update(heddle_context * /*context*/, const heddle_call *call) {
 }
 
 constexpr heddle_variant variantFor(const char *isa) {
-  return {isa, encode, step, nullptr, prepare, measure<false>, measure<true>, update};
+  return {isa,           encode, step,    nullptr, prepare, measure<false>,
+          measure<true>, update, nullptr, nullptr};
 }
 
 constexpr std::array variants{variantFor("sse2"), variantFor("neon")};
@@ -195,7 +196,10 @@ heddle_program program() noexcept {
           .about = {},
           .variant_count = variants.size(),
           .variants = variants.data(),
-          .training = &training};
+          .training = &training,
+          .generation = nullptr,
+          .attention_layers = 0,
+          .attention_pitch = 0};
 }
 
 } // namespace heddle::runtime::learnable

@@ -8,10 +8,40 @@
 
 namespace heddle::runtime::fake {
 
+/// Whether the options forbid `tokens` to end as they do.
+inline bool breaksRules(const Sequence &tokens, const SearchOptions &options) {
+  const auto endsWith = [&](std::span<const Token> end) {
+    return end.size() <= tokens.size() &&
+           std::ranges::equal(end, std::span(tokens).last(end.size()));
+  };
+  const std::size_t n = options.noRepeatNgram.value_or(0);
+  for (std::size_t first = 0; n > 0 && first + n < tokens.size(); ++first)
+    if (endsWith(std::span(tokens).subspan(first, n)))
+      return true;
+  return std::ranges::any_of(options.banned, endsWith);
+}
+
+/// What each token adds to the score of `history`.
+inline std::vector<float> naiveScores(int vocabulary, const Sequence &source,
+                                      const Sequence &history, Token banned,
+                                      const SearchOptions &options) {
+  const std::vector<float> raw = logits(vocabulary, source, history);
+  std::vector<float> scores = logSoftmax(raw, banned);
+  const float penalty = options.repetitionPenalty.value_or(1);
+  for (Token token = 0; token < vocabulary && penalty != 1; ++token) {
+    const float x = options.beamSize == 1 ? raw[token] : scores[token];
+    if (std::ranges::count(history, token) > 0)
+      scores[token] += (x < 0 ? x * penalty : x / penalty) - x;
+  }
+  return scores;
+}
+
 /// CTranslate2's search on the fake model, with whole sequences and the whole vocabulary. Gives
-/// all that finished, best first.
+/// all that finished, best first. `given` is what comes before the first generated token.
 inline std::vector<Hypothesis> naiveRanking(int vocabulary, const Sequence &source,
-                                            const SearchOptions &options) {
+                                            const SearchOptions &options,
+                                            const Sequence &given = {startToken},
+                                            Sequence forced = {}) {
   struct Path {
     Sequence tokens;
     float score;
@@ -20,22 +50,31 @@ inline std::vector<Hypothesis> naiveRanking(int vocabulary, const Sequence &sour
   };
   const int k = options.beamSize;
   const int natural = (3 * static_cast<int>(source.size())) + 16;
-  const int limit = std::min(options.maxLength > 0 ? options.maxLength : natural, maxLength);
+  const int limit = std::min(options.maxLength > 0 ? options.maxLength : natural,
+                             maxLength + 1 - static_cast<int>(given.size()));
+  if (options.firstToken)
+    forced.insert(forced.begin(), *options.firstToken);
 
-  std::vector<Path> live{{.tokens = {startToken}, .score = 0}};
+  std::vector<Path> live{{.tokens = given, .score = 0}};
   std::vector<Hypothesis> finished;
   bool leaderFinished = false;
   for (int t = 1; !live.empty() && std::ssize(finished) < k; ++t) {
     std::vector<Path> all;
-    const Token banned = t == 1 ? endToken : noToken;
+    const Token banned = t <= options.minLength.value_or(1) ? endToken : noToken;
+    const bool endsByForce = t == limit && options.lastToken;
+    const Token only = endsByForce               ? *options.lastToken
+                       : t <= std::ssize(forced) ? forced[t - 1]
+                                                 : noToken;
     for (const Path &path : live) {
-      const auto scores = logSoftmax(logits(vocabulary, source, path.tokens), banned);
+      const auto scores = naiveScores(vocabulary, source, path.tokens, banned, options);
       for (Token token = 0; token < vocabulary; ++token) {
-        if (token == banned)
-          continue;
-        all.push_back(
-            {.tokens = path.tokens, .score = path.score + scores[token], .birth = all.size()});
-        all.back().tokens.push_back(token);
+        Sequence tokens = path.tokens;
+        tokens.push_back(token);
+        if (token == only)
+          all.push_back({.tokens = tokens, .score = path.score, .birth = all.size()});
+        else if (only == noToken && token != banned && !breaksRules(tokens, options))
+          all.push_back(
+              {.tokens = tokens, .score = path.score + scores[token], .birth = all.size()});
       }
     }
     std::ranges::sort(all, {}, [](const Path &path) { return std::pair(-path.score, path.birth); });
@@ -48,9 +87,11 @@ inline std::vector<Hypothesis> naiveRanking(int vocabulary, const Sequence &sour
         if (std::ssize(live) < k)
           live.push_back(all[rank]);
       } else if (rank < k) {
-        finished.push_back({.tokens = {tokens.begin() + 1, tokens.end() - (ended ? 1 : 0)},
-                            .score = score / std::pow(t, double{options.lengthPenalty}),
-                            .ending = ended ? Ending::EndToken : Ending::LengthLimit});
+        finished.push_back(
+            {.tokens = {tokens.begin() + std::ssize(given), tokens.end() - (ended ? 1 : 0)},
+             .score = score / std::pow(options.paperLengthPenalty ? (5.0 + t) / 6 : t,
+                                       double{options.lengthPenalty}),
+             .ending = ended && !endsByForce ? Ending::EndToken : Ending::LengthLimit});
       }
     }
     leaderFinished |= options.lengthPenalty == 0 && all.front().tokens.back() == endToken;

@@ -71,7 +71,7 @@ private:
 using Results = std::map<std::int64_t, Hypothesis>;
 
 struct Rig {
-  explicit Rig(int vocabulary = 20) : weights{vocabulary} {}
+  explicit Rig(int vocabulary = 20, bool hasSource = true) : weights{vocabulary, hasSource} {}
 
   Model on(Device &device) const {
     return {.program = program, .variant = chooseVariant(program, ""), .device = device};
@@ -190,14 +190,19 @@ TEST(Engine, BeginsWithOneRow) {
 
 TEST(Engine, AllocatesNothingOnceWarm) {
   Rig rig;
-  Engine engine(rig.on(rig.spy), {}, {.size = 8});
-  const auto sources = fake::randomSources(50);
+  const auto sources = fake::randomSources(fake::affordable(48));
   const ResultHandler ignore = [](std::int64_t, const Hypothesis &) {};
-  drain(engine, sources, ignore);
-  const long before = allocations;
-  ASSERT_GT(before, 0);
-  drain(engine, sources, ignore);
-  EXPECT_EQ(allocations, before);
+  for (const SearchOptions &options :
+       {SearchOptions{},
+        {.noRepeatNgram = 2, .repetitionPenalty = 1.5F, .banned = {{3, 4}}},
+        {.beamSize = 1, .sampling = Sampling{.topK = 9, .topP = 0.9F}}}) {
+    Engine engine(rig.on(rig.spy), options, {.size = 8});
+    drain(engine, sources, ignore);
+    const long before = allocations;
+    ASSERT_GT(before, 0);
+    drain(engine, sources, ignore);
+    EXPECT_EQ(allocations, before);
+  }
 }
 
 TEST(Engine, ConfinesNonFiniteScoresToTheirSentence) {
@@ -222,6 +227,29 @@ TEST(Engine, RefusesWhatTheModelCannotTake) {
   for (const Sequence &source :
        {Sequence(), Sequence{-1}, Sequence{100}, Sequence(fake::maxLength + 1)})
     EXPECT_THROW(engine.tryAdd(0, source), Error);
+}
+
+TEST(Engine, FillsTheCacheOfABatchsPromptsInOneCall) {
+  Rig rig(20, /*hasSource=*/false);
+  const std::vector<Sequence> prompts{Sequence(30, 5), {7}, Sequence(9, 6)};
+  translate(rig, prompts, {}, {});
+  ASSERT_EQ(rig.spy.encodes.size(), 1);
+  EXPECT_EQ(rig.spy.encodes[0].rows[HEDDLE_TARGET], 29 + 8);
+  EXPECT_EQ(rig.spy.steps[0].rows[HEDDLE_TARGET], 3);
+}
+
+TEST(Engine, AsksForScoresOnlyIfSomeoneNeedsThem) {
+  const auto sources = fake::randomSources(5);
+  for (const int beamSize : {1, 2}) {
+    Rig rig;
+    for (const auto &[id, found] :
+         translate(rig, sources, {.beamSize = beamSize, .scored = false}, {})) {
+      const Hypothesis expected = fake::naiveSearch(20, sources[id], {.beamSize = beamSize});
+      EXPECT_EQ(found.tokens, expected.tokens);
+      EXPECT_EQ(found.score, beamSize == 1 ? 0 : expected.score);
+    }
+    EXPECT_EQ(rig.spy.steps[0].scored, beamSize - 1);
+  }
 }
 
 TEST(History, FreesASlotWithItsLastDescendantAndReusesIt) {

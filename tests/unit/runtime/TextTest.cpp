@@ -30,6 +30,7 @@ std::string tinyModel() {
 TEST(Tokenizer, AddsThePrefixAndEndAndSkipsIdsWithoutText) {
   const std::string model = tinyModel();
   heddle_program program{};
+  program.vocabulary[HEDDLE_SOURCE] = 20;
   program.end_token = 1;
   program.tokenizer = asBytes(model);
   program.prefix = asBytes("say: ");
@@ -45,6 +46,7 @@ TEST(Tokenizer, AddsThePrefixAndEndAndSkipsIdsWithoutText) {
 
 TEST(Tokenizer, ReadsAndWritesIdsWithoutAModel) {
   heddle_program program{};
+  program.vocabulary[HEDDLE_SOURCE] = 20;
   program.end_token = 1;
   const auto tokenizer = Tokenizer::create(program);
   EXPECT_THAT(tokenizer->encode(" 7\t 12 "), ElementsAre(7, 12, 1));

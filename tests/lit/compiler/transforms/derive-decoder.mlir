@@ -37,7 +37,7 @@
 // CHECK-NEXT:    %[[VALUES:.*]] = heddle.cache [[VALUE_CACHE]] :
 // CHECK-NEXT:    %[[LOGITS:.*]] = heddle.attention %[[Y]], %[[KEYS]], %[[VALUES]] in %arg0
 // CHECK:         %[[SCORES:.*]], %[[TOKENS:.*]] = heddle.candidates %[[LOGITS]] in %arg0
-// CHECK-NEXT:    return %[[SCORES]], %[[TOKENS]]
+// CHECK-NEXT:    return %[[SCORES]], %[[TOKENS]], %[[LOGITS]]
 
 // KEPT:     func.func @encode
 // KEPT:     func.func @step
@@ -78,8 +78,15 @@ func.func @forward(%source: !source, %target: !target) -> !y {
 !w = tensor<8x8xf32>
 !ids = tensor<?x1xi32, #target>
 
-// A decoder alone has no @encode. The query is the new row, and the rest is read from the caches
-// after the write. A value that is read three times is cached once.
+// A decoder alone has no @encode, and a @prefill that stops once the caches are written.
+// CHECK-LABEL: func.func @prefill(%arg0: !heddle.sequences<target>) {
+// CHECK:         heddle.append
+// CHECK:         heddle.attention
+// CHECK:         heddle.append
+// CHECK-NEXT:    return
+
+// The query is the new row, and the rest is read from the caches after the write. A value that
+// is read three times is cached once.
 // CHECK-LABEL: func.func @step(%arg0: !heddle.sequences<target>)
 // CHECK:         %[[Y:.*]] = heddle.embed
 // CHECK-NEXT:    %[[OLD:.*]] = heddle.cache 0 : tensor<?x8xf32, #target_cache>

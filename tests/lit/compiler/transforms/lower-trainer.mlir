@@ -37,6 +37,8 @@
 
 // Only the decoder is quantised.
 // LOWERED-NOT:     xi8
+// LOWERED-LABEL: func.func @prefill
+// LOWERED:         xi8
 // LOWERED-LABEL: func.func @step
 // LOWERED:         xi8
 func.func @forward(%source: !heddle.sequences<source>, %target: !target) -> !logits {

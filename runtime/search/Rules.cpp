@@ -1,0 +1,115 @@
+#include "runtime/search/Rules.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace heddle::runtime {
+namespace {
+
+/// For a model whose output does not follow its input, and that names no limit.
+constexpr std::int64_t defaultNewTokens = 128;
+
+const SearchOptions &checkedFor(const heddle_program &program, const SearchOptions &options) {
+  checkOptions(options, program);
+  return options;
+}
+
+} // namespace
+
+Rules::Rules(const heddle_program &program, const SearchOptions &options)
+    : program(program), options(checkedFor(program, options)),
+      firstToken(options.firstToken.value_or(generationOf(program).first_token)),
+      lastToken(options.lastToken.value_or(generationOf(program).last_token)),
+      repetitionPenalty(
+          options.repetitionPenalty.value_or(generationOf(program).repetition_penalty)),
+      model(generationOf(program)),
+      noRepeatNgram(options.noRepeatNgram.value_or(model.no_repeat_ngram)) {
+  for (const Sequence &sequence : options.banned)
+    ban(sequence);
+  if (!options.keepsModelBans)
+    return;
+  Sequence sequence;
+  for (const std::int64_t token : std::span(model.banned, model.banned_size)) {
+    if (token == noToken)
+      ban(std::exchange(sequence, {}));
+    else
+      sequence.push_back(static_cast<Token>(token));
+  }
+}
+
+void Rules::ban(std::span<const Token> sequence) {
+  if (sequence.size() == 1)
+    bannedTokens.push_back(sequence.front());
+  else
+    bannedSequences.emplace_back(sequence.begin(), sequence.end());
+}
+
+std::int64_t Rules::givenLength(std::int64_t inputLength) const {
+  return hasSource(program) ? 1 : inputLength;
+}
+
+std::int64_t Rules::defaultLimit(std::int64_t inputLength, std::int64_t prefix) const {
+  const std::int64_t own =
+      model.max_new_tokens > 0 ? model.max_new_tokens : model.max_length - givenLength(inputLength);
+  const std::int64_t required = std::max<std::int64_t>(prefix, minLength(inputLength) - 1);
+  // A vocabulary that favours the source language can double the count of an honest translation.
+  const std::int64_t usual =
+      required + (model.whole_lines != 0 ? defaultNewTokens : (3 * inputLength) + 16);
+  if (own <= required)
+    return usual;
+  // A translator's own limit is that of its longest sentence, for which no cache has room to spare.
+  return model.whole_lines != 0 ? own : std::min(own, usual);
+}
+
+int Rules::lengthLimit(std::int64_t inputLength, const Constraints &constraints) const {
+  std::int64_t limit = options.maxLength > 0
+                           ? options.maxLength
+                           : defaultLimit(inputLength, std::ssize(constraints.prefix));
+  if (constraints.maxLength > 0)
+    limit = std::min<std::int64_t>(limit, constraints.maxLength);
+  // The last token to be generated is never read, and so needs no position.
+  return static_cast<int>(std::min(limit, program.max_length + 1 - givenLength(inputLength)));
+}
+
+int Rules::minLength(std::int64_t inputLength) const {
+  const std::int64_t own =
+      model.min_new_tokens > 0 ? model.min_new_tokens : model.min_length - givenLength(inputLength);
+  // A prompt may be complete, but no translation is empty.
+  return options.minLength.value_or(std::max<std::int64_t>(own, hasSource(program) ? 1 : 0));
+}
+
+double Rules::lengthDivisor(int length) const {
+  return std::pow(options.paperLengthPenalty ? (5.0 + length) / 6 : length,
+                  double{options.lengthPenalty});
+}
+
+bool Rules::readsContext() const {
+  return noRepeatNgram > 0 || !bannedSequences.empty() || repetitionPenalty != 1;
+}
+
+int Rules::likelyBans() const {
+  // Ranking takes time by the square of the candidates, so past a few it is faster to read a row.
+  constexpr int few = 3;
+  return std::min(static_cast<int>(bannedTokens.size()), few) + (readsContext() ? few : 0);
+}
+
+std::size_t Rules::mostBans() const {
+  return bannedTokens.size() + bannedSequences.size() + program.max_length;
+}
+
+void Rules::findBans(std::span<const Token> context, Sequence &bans) const {
+  const auto banEndOf = [&](std::span<const Token> sequence) {
+    const std::span beginning = sequence.first(sequence.size() - 1);
+    if (beginning.size() <= context.size() &&
+        std::ranges::equal(beginning, context.last(beginning.size())))
+      bans.push_back(sequence.back());
+  };
+  bans.insert(bans.end(), bannedTokens.begin(), bannedTokens.end());
+  for (const Sequence &sequence : bannedSequences)
+    banEndOf(sequence);
+  for (std::size_t first = 0; noRepeatNgram > 0 && first + noRepeatNgram <= context.size(); ++first)
+    banEndOf(context.subspan(first, noRepeatNgram));
+}
+
+} // namespace heddle::runtime

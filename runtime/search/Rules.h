@@ -1,0 +1,52 @@
+#pragma once
+
+#include "runtime/search/Search.h"
+
+namespace heddle::runtime {
+
+/// What every search keeps to: the model's own settings, where the options do not replace them.
+///
+/// A sequence's **context** is all its target tokens so far, from the start token or the prompt on.
+/// Lengths count generated tokens alone.
+class Rules {
+public:
+  /// Throws Error if an option is out of range.
+  Rules(const heddle_program &program, const SearchOptions &options);
+
+  /// The most tokens to generate for a source or a prompt of `inputLength`.
+  [[nodiscard]] int lengthLimit(std::int64_t inputLength,
+                                const Constraints &constraints = {}) const;
+  /// How many tokens come before the end token can.
+  [[nodiscard]] int minLength(std::int64_t inputLength) const;
+  /// What a finished hypothesis's log-probability is divided by.
+  [[nodiscard]] double lengthDivisor(int length) const;
+
+  /// Beams are compared by their log-probabilities, whether or not anyone else wants them.
+  [[nodiscard]] bool needsScores() const { return options.scored || options.beamSize > 1; }
+
+  /// Whether the context matters to `findBans` or to the repetition penalty.
+  [[nodiscard]] bool readsContext() const;
+  /// As a rule, no more of a row's best candidates are banned than this.
+  [[nodiscard]] int likelyBans() const;
+  /// Appends the tokens that may not follow `context`. There are at most `mostBans`.
+  void findBans(std::span<const Token> context, Sequence &bans) const;
+  [[nodiscard]] std::size_t mostBans() const;
+
+  const heddle_program &program;
+  const SearchOptions options;
+  const Token firstToken, lastToken;
+  const float repetitionPenalty;
+
+private:
+  /// The tokens of a context before any is generated.
+  [[nodiscard]] std::int64_t givenLength(std::int64_t inputLength) const;
+  [[nodiscard]] std::int64_t defaultLimit(std::int64_t inputLength, std::int64_t prefix) const;
+  void ban(std::span<const Token> sequence);
+
+  const heddle_generation &model;
+  std::size_t noRepeatNgram;
+  Sequence bannedTokens;
+  std::vector<Sequence> bannedSequences;
+};
+
+} // namespace heddle::runtime

@@ -1,0 +1,159 @@
+"""Generation settings give transformers' tokens, and a model without a source continues prompts."""
+
+import json
+import shutil
+
+import pytest
+import reference
+import tiny_t5
+from commands import assert_failed, build, join_ids, run, succeed, translate
+from sentences import SENTENCES
+from sentencepiece import SentencePieceProcessor
+
+LINES = SENTENCES[:4]
+SETTINGS = {
+    "forced_bos_token_id": 17,
+    "forced_eos_token_id": 1,
+    "min_length": 7,
+    "max_length": 25,
+    "no_repeat_ngram_size": 2,
+    "repetition_penalty": 1.3,
+}
+NO_SETTINGS = ["--first-token", "none", "--last-token", "none", "--min-length", 1]
+NO_SETTINGS += ["--no-repeat-ngram", 0, "--repetition-penalty", 1, "--no-model-bans"]
+PROMPTED = """\
+#include <heddle/heddle.h>
+using namespace heddle;
+
+Tensor define(Model &model) {
+  Tensor table = parameter("embedding", {50, 16}, {.deviation = 1});
+  Tensor places = parameter("positions", {24, 16}, {.deviation = 1});
+  Tensor y = embed(table, model.target()) + embed(places, positions(model.target()));
+  for (Scope layer : {"first", "second"})
+    y = y + attention(linear(layer, y, 16), y, y, {.heads = 2, .mask = Mask::Causal});
+  return linear("output", y, 50);
+}
+HEDDLE_MODEL(define)
+"""
+
+
+class Subject:
+    """A tiny T5 with generation settings, in transformers and compiled."""
+
+    def __init__(self, folder):
+        self.folder = tiny_t5.save(folder / "model")
+        self.pieces = SentencePieceProcessor(model_file=str(self.folder / "spiece.model"))
+        self.network = reference.load_model(self.folder)
+        self.network.set_attn_implementation("eager")
+        # Bans that would never apply would test nothing.
+        tokens = self.generate(LINES[0], **SETTINGS)
+        self.settings = {
+            **SETTINGS,
+            "bad_words_ids": [tokens[1:3], [1]],
+            "suppress_tokens": [tokens[4]],
+        }
+        path = self.folder / "generation_config.json"
+        path.write_text(json.dumps({**json.loads(path.read_text()), **self.settings}))
+        flags = ["--precision", "f32", "--target", "native", "--generation-config", "use"]
+        self.translator = build(self.folder, folder / "translator", *flags, "--attention-maps")
+
+    def source(self, line):
+        import torch
+
+        return torch.tensor([[*self.pieces.encode(line), 1]])
+
+    def generate(self, line, **settings):
+        return self.network.generate(self.source(line), **settings)[0, 1:].tolist()
+
+    def expected(self, **settings):
+        outputs = [self.generate(line, **settings) for line in LINES]
+        return [self.pieces.decode([t for t in ids if t < len(self.pieces)]) for ids in outputs]
+
+    def greedy(self, *flags):
+        return translate(self.translator, "--raw", "-b", 1, *flags, lines=LINES)
+
+
+@pytest.fixture(scope="module")
+def subject(tmp_path_factory):
+    return Subject(tmp_path_factory.mktemp("generation"))
+
+
+def test_the_settings_of_a_folder(subject):
+    assert subject.greedy() == subject.expected(**subject.settings)
+
+
+def test_flags_replace_the_settings(subject):
+    plain = subject.expected(max_new_tokens=12, min_new_tokens=1)
+    assert subject.greedy(*NO_SETTINGS, "--max-length", 12) == plain
+    first = subject.generate(LINES[0], max_new_tokens=2)
+    for flags, settings in [
+        (["--no-repeat-ngram", 3], {"no_repeat_ngram_size": 3}),
+        (["--repetition-penalty", 4], {"repetition_penalty": 4.0}),
+        (["--first-token", 30], {"forced_bos_token_id": 30}),
+        (["--last-token", 31], {"forced_eos_token_id": 31}),
+        (["--ban-ids", join_ids(first)], {"bad_words_ids": [first]}),
+    ]:
+        others = NO_SETTINGS.copy()
+        if flags[0] in others:
+            del others[others.index(flags[0]) : others.index(flags[0]) + 2]
+        expected = subject.expected(max_new_tokens=12, min_new_tokens=1, **settings)
+        assert expected != plain, flags
+        assert subject.greedy(*others, *flags, "--max-length", 12) == expected, flags
+
+
+def test_a_target_prefix(subject):
+    import torch
+
+    prefix = torch.tensor([[0, *subject.pieces.encode("The train")]])
+    actual = subject.greedy(*NO_SETTINGS, "--max-length", 15, "--target-prefix", "The train")
+    assert actual == subject.expected(decoder_input_ids=prefix, max_length=16)
+
+
+def test_sampling_follows_the_seed_alone(subject):
+    def sample(*flags):
+        return translate(subject.translator, "--raw", "--temperature", 3, *flags, lines=LINES * 2)
+
+    first = sample("--seed", 7, "--batch-size", 1, "--threads", 1)
+    assert sample("--seed", 7) == first
+    assert sample("--seed", 8) != first
+    assert first[: len(LINES)] != first[len(LINES) :]
+    assert sample("--top-k", 1) == sample("--top-p", 0.001) == subject.greedy() * 2
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [{"forced_bos_token_id": 131}, {"bad_words_ids": [4]}, {"no_repeat_ngram_size": "3"}],
+    ids=lambda setting: next(iter(setting)),
+)
+def test_a_setting_that_does_not_fit(subject, setting, assert_refused, tmp_path):
+    folder = shutil.copytree(subject.folder, tmp_path / "model")
+    (folder / "generation_config.json").write_text(json.dumps(setting))
+    mentions = ["generation_config.json", *setting]
+    assert_refused(folder, "--generation-config", "use", mentions=mentions)
+
+
+def test_a_flag_that_does_not_fit(subject):
+    assert_failed(run(subject.translator, "--ban-ids", "4 131"), "banned", 131)
+    assert_failed(run(subject.translator, "--first-token", 131), "first token", 131)
+    assert run(subject.translator, "--sample", "-b", 2).returncode == 2
+
+
+def test_a_model_without_a_source(tmp_path):
+    (tmp_path / "prompted.cpp").write_text(PROMPTED)
+    flags = ["--seed", 1, "--target", "native"]
+    program = build(tmp_path / "prompted.cpp", tmp_path / "program", *flags)
+
+    # A prompt that is read at once leads where it did when it was written token by token.
+    (whole,) = translate(program, "-b", 1, "--min-length", 30, lines=["7"])
+    tokens = whole.split()
+    assert len(tokens) == 23
+    assert len(set(tokens)) > 2
+    prompts = [join_ids([7, *tokens[:n]]) for n in range(1, 23)]
+    rests = translate(program, "-b", 1, "--min-length", 30, lines=prompts)
+    assert rests == [join_ids(tokens[n:]) for n in range(1, 23)]
+    assert "the model allows no more" in succeed(program, lines=[prompts[-1]]).stderr
+
+    result = run(program, lines=[join_ids([7] * 24), "7"])
+    assert result.returncode == 1
+    assert "25 tokens, and the model has positions for at most 24" in result.stderr
+    assert [bool(line) for line in result.stdout.splitlines()] == [False, True]
