@@ -10,7 +10,9 @@ namespace {
 
 /// Keeps a stage over partners in shared memory, with a thread for each lane.
 void scheduleStage(Func stage, const PartnerKernel &kernel, const LoopLevel &level) {
+  // Under a loop that two outputs share, Halide does not always see that there is just one row.
   share(stage, level)
+      .bound_extent(kernel.row, 1)
       .update()
       .reorder(kernel.visible, kernel.block, kernel.lane)
       .gpu_threads(kernel.lane);

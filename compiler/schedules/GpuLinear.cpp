@@ -113,6 +113,21 @@ class RelaxComparisons : public Internal::IRMutator {
   }
 };
 
+/// Halide sizes shared memory on the host, even by reading a buffer that is only on the device.
+class RefuseHostLoads : public Internal::IRMutator {
+  using IRMutator::visit;
+
+  Internal::Stmt visit(const Internal::For *op) override {
+    return op->for_type == Internal::ForType::GPUBlock ? op : IRMutator::visit(op);
+  }
+
+  Expr visit(const Internal::Load *op) override {
+    if (op->param.defined())
+      throw InternalError("the host would read " + op->name + ", which is on the GPU");
+    return IRMutator::visit(op);
+  }
+};
+
 } // namespace
 
 std::vector<int64_t> GpuScheduler::rowLimits(LinearOp op) const {
@@ -213,6 +228,7 @@ void GpuScheduler::addLoweringPasses(Pipeline &pipeline) const {
   pipeline.add_custom_lowering_pass(new LoadAhead);
   pipeline.add_custom_lowering_pass(new ThreadPrivate);
   pipeline.add_custom_lowering_pass(new RelaxComparisons);
+  pipeline.add_custom_lowering_pass(new RefuseHostLoads);
 }
 
 } // namespace heddle

@@ -1,4 +1,4 @@
-"""Translators, libraries and trainers for GPUs. OpenCL really runs, on PoCL where there is no GPU."""
+"""Programs for GPUs. OpenCL really runs, on PoCL where there is no GPU."""
 
 import ctypes
 import os
@@ -17,7 +17,7 @@ from trainers import cached_trainer, read_log, with_cache, write_corpus
 POCL = {"POCL_WORK_GROUP_METHOD": "loops"}
 QUICK_POCL = {**os.environ, **POCL}
 EVERY_GRADIENT = ROOT / "tests/lit/compiler/schedules/Inputs/every-gradient.cpp"
-RECIPE = ["--batch-tokens", 100, "--learning-rate", 0.02, "--warmup", 2, "--report-every", 1]
+RECIPE = ["--batch-tokens", 100, "--learning-rate", 0.01, "--warmup", 2, "--report-every", 1]
 
 
 def test_opencl_gives_the_text_of_the_cpu(english_to_german, f32_translator, newstest):
@@ -39,13 +39,10 @@ class Run:
     flags: list
     log: list
 
-    def start(self, *flags, **variables):
-        """PoCL keeps its compiled kernels in the same cache as heddle."""
-        environment = with_cache(self.folder) | POCL | variables
-        return run(cached_trainer(self.folder), *flags, env=environment)
-
     def train(self, output, *flags, **variables):
-        return self.start(*self.flags, "-o", output, *flags, **variables)
+        # PoCL keeps its compiled kernels in the same cache as heddle.
+        environment = with_cache(self.folder) | POCL | variables
+        return run(cached_trainer(self.folder), *self.flags, "-o", output, *flags, env=environment)
 
 
 @pytest.fixture(scope="module")
@@ -86,13 +83,17 @@ def test_a_run_moves_between_devices(runs, tmp_path):
     assert losses(read_log(tmp_path)) == pytest.approx(losses(runs["cpu"].log), abs=1e-3)
 
 
-def test_a_trainer_with_too_little_memory_says_what_to_change(runs, tmp_path):
-    corpus = write_corpus(tmp_path, SENTENCES * 100, SENTENCES * 100)
-    flags = ["--batch-tokens", 32768, "--chunk-tokens", 32768, "--steps", 1, "-o", tmp_path / "run"]
-    result = runs["opencl"].start(*corpus, *flags, POCL_MEMORY_LIMIT="1")
-    if result.returncode == 0 and "running opencl code on pthread" not in result.stderr:
+def test_a_trainer_with_too_little_memory_says_what_takes_it(tmp_path):
+    # A block of these logits and their gradient is more than PoCL then allows in one buffer.
+    flags = ["--emit", "trainer", "--device", "opencl", "--set", "vocab_size=20000"]
+    # With a single block of keys, Halide simplifies attention's loops in other ways.
+    flags += ["--set", "max_positions=40"]
+    trainer = build(EVERY_GRADIENT, tmp_path / "trainer", *flags)
+    flags = [*write_corpus(tmp_path, ["4 5"], ["6"]), "--steps", 1, "-o", tmp_path / "run"]
+    result = run(trainer, *flags, env=QUICK_POCL | {"POCL_MEMORY_LIMIT": "1"})
+    if re.search("running opencl code on (?!pthread|cpu)", result.stderr):
         pytest.skip("only PoCL's memory can be limited")
-    assert_failed(result, "too little memory", "--chunk-tokens, which is 32768")
+    assert_failed(result, "too little memory", "optimiser take", "--chunk-tokens, which is 3072")
 
 
 def test_a_trainer_without_a_device_says_so_and_writes_nothing(runs, tmp_path):

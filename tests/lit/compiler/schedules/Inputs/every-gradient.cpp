@@ -5,7 +5,7 @@ using namespace heddle;
 
 static Tensor everyGradient(Model &model) {
   constexpr int width = 72, heads = 4, reach = 6;
-  const Tensor table = parameter("table", {model.option("vocab_size", 70), width}, {0, 0.5});
+  const Tensor table = parameter("table", {model.option("vocab_size", 70), width}, {0, 0.2});
   const Tensor x = embed(table, model.source());
   Tensor y = dropout(embed(table, model.target()), 0.2);
 
