@@ -29,6 +29,15 @@ else()
   target_link_libraries(heddle::SentencePieceTrainer INTERFACE heddle::SentencePiece)
   find_package(CURL REQUIRED)
   find_package(ZLIB REQUIRED)
+  # Static, as they go into trainers.
+  foreach(name Expat Zstd)
+    string(TOLOWER ${name} library)
+    find_library(HEDDLE_${name} lib${library}.a REQUIRED)
+    add_library(heddle::${name} STATIC IMPORTED)
+    set_target_properties(heddle::${name} PROPERTIES IMPORTED_LOCATION ${HEDDLE_${name}})
+  endforeach()
+  # Without it, only `--mpi` is missing.
+  find_package(MPI COMPONENTS C)
 
   find_package(MLIR REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
   add_library(heddle::MLIR INTERFACE IMPORTED)

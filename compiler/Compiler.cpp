@@ -144,7 +144,8 @@ private:
         .prefix = embed("prefix", model.prefix),
         .about = embed("about", model.about),
         .initialValues = embed("values", buildValueImage(module, model.weights)),
-        .folder = embed("folder", model.folder)};
+        .folder = embed("folder", model.folder),
+        .origin = embed("origin", model.origin)};
     report("preparing weights", 1, 1);
     return payload;
   }

@@ -46,6 +46,8 @@ struct CompileOptions {
   std::vector<std::string> isas;
   /// Adds `attend` to a model that is not to be trained.
   bool attentionMaps = false;
+  /// Whether a trainer is to be one of several ranks.
+  bool mpi = false;
   /// Keeps Halide's checks of every buffer's bounds in the kernels of a Program.
   bool checked = false;
   /// Lets no value of a Program overwrite another, so that all can be read after a call.

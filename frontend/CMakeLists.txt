@@ -17,6 +17,7 @@ add_library(heddle_checkpoint STATIC
   tokenizers/SentencePieces.cpp
   tokenizers/TokenList.cpp
   tokenizers/TokenizerJson.cpp
+  training/AddTokens.cpp
   training/TextSample.cpp
   training/TrainedFolder.cpp
   training/Vocabulary.cpp)
@@ -42,12 +43,14 @@ add_library(heddle_frontend STATIC
   definition/ChildProcess.cpp
   definition/DefinitionFile.cpp
   models/Families.cpp
+  training/Freeze.cpp
+  training/Repair.cpp
   weights/BindWeights.cpp
   weights/SeedWeights.cpp)
 target_include_directories(heddle_frontend PUBLIC include)
 target_link_libraries(heddle_frontend
   PUBLIC heddle_checkpoint heddle_dialect heddle_dsl
-  PRIVATE heddle_families ${CMAKE_DL_LIBS})
+  PRIVATE heddle_families heddle::SentencePiece ${CMAKE_DL_LIBS})
 heddle_precompile_mlir(heddle_frontend)
 
 # A definition file finds the DSL in the executable that loads it. That executable sets

@@ -11,7 +11,9 @@
 #include "frontend/models/Families.h"
 #include "frontend/tokenizers/FolderTokenizer.h"
 #include "frontend/training/TrainedFolder.h"
+#include "frontend/training/Tuning.h"
 #include "frontend/weights/Weights.h"
+#include "runtime/core/About.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <nlohmann/json.hpp>
@@ -85,7 +87,9 @@ void describeInput(LoadedModel &model, const std::string &name, json &config,
     chooseTags(model, name, pair, config, *tokenizer, options);
   else
     choosePrefix(model, name, pair, config, options);
-  if (options.rawText)
+  const Sides sides{.pair = std::string(runtime::describe(model.about, "pair")),
+                    .targetsSuffice = ModelInfo::read(*model.module).sourceVocabulary == 0};
+  if (options.isRawText && options.isRawText(sides))
     config["heddle_raw_text"] = true;
   if (config.value("heddle_raw_text", json()) == true)
     addAbout(model, "text", "raw"); // The runtime reads this.
@@ -170,6 +174,7 @@ LoadedModel loadFamily(mlir::MLIRContext &context, ModelFolder &folder, json con
     for (const std::string &name : llvm::make_first_range(options.overrides))
       changes[name] = used[name];
     model.folder = trainedFamilyFolder(folder, config, changes);
+    model.origin = pretrainedOrigin(modelTypeOf(config, folder)).pack();
   }
 
   // Only now can the definition learn which tensors are stored.
@@ -192,8 +197,10 @@ LoadedModel loadStored(mlir::MLIRContext &context, const fs::path &source, Model
   std::optional<FolderTokenizer> tokenizer = FolderTokenizer::read(folder);
   describeInput(model, folder.name(), config, tokenizer ? &*tokenizer : nullptr, options);
   if (options.training)
-    model.folder = trainedDefinitionFolder(definition.files(), config, used);
+    model.folder =
+        trainedDefinitionFolder(definition.files(), config, used, tokenizerFiles(folder));
 
+  model.origin = pretrainedOrigin(ownModelType).pack();
   addAbout(model, "weights", folder.name());
   attachWeights(model, folder, checkpoint, options);
   attachGeneration(model, folder, config, tokenizer ? &*tokenizer : nullptr, Reads::Sentences,

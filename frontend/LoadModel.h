@@ -3,6 +3,7 @@
 #include "frontend/LoadedModel.h"
 #include "frontend/hub/Download.h"
 #include "frontend/training/Vocabulary.h"
+#include "runtime/formats/Corpus.h"
 
 #include <cstdint>
 #include <filesystem>
@@ -31,8 +32,8 @@ struct LoadOptions {
   /// Whether the model is to be trained, and so needs its `folder`.
   bool training = false;
   /// Whether it is to learn from text that has no words, which its translators must then be given
-  /// as it is.
-  bool rawText = false;
+  /// as it is. This is asked once the sides of that text are known, and before any long work.
+  std::function<bool(const Sides &)> isRawText;
   /// If set, a definition with seeded weights gets its tokenizer here, and its option
   /// `vocab_size` follows that.
   VocabularySource vocabulary;

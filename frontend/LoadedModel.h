@@ -23,9 +23,11 @@ struct LoadedModel {
   std::string about;
   /// Changes whenever the values of `weights` may have.
   std::string weightsIdentity{};
-  /// What a trainer writes beside the weights and the tokenizer: a JSON object of texts by file
-  /// name.
-  std::string folder = "{}";
+  /// What a trainer writes beside the weights and the tokenizer: a MessagePack map of bytes by
+  /// file name, or nothing.
+  std::string folder{};
+  /// What a trainer should know of the weights that it starts from: a packed Origin.
+  std::string origin{};
 };
 
 } // namespace heddle

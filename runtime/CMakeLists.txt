@@ -76,19 +76,27 @@ if(NOT CMAKE_CROSSCOMPILING)
 
   # The training loop and its `main`. With a heddle_compiled_program that can train, a trainer.
   add_library(heddle_trainer STATIC
+    trainer/Alone.cpp
     trainer/Console.cpp
     trainer/Main.cpp
     trainer/Options.cpp
     training/Archive.cpp
     training/Batches.cpp
     training/Bleu.cpp
+    training/Buckets.cpp
+    training/CharacterCounts.cpp
     training/Checkpoints.cpp
+    training/Chrf.cpp
+    training/Comparison.cpp
+    training/Corpora.cpp
     training/Curve.cpp
     training/Dataset.cpp
     training/Log.cpp
     training/ModelFolder.cpp
     training/Recipe.cpp
     training/RunState.cpp
+    training/Stepper.cpp
+    training/Suspicions.cpp
     training/Tensors.cpp
     training/Timetable.cpp
     training/Trainer.cpp
@@ -97,9 +105,17 @@ if(NOT CMAKE_CROSSCOMPILING)
     PUBLIC heddle_formats heddle_runtime
     PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
   target_compile_definitions(heddle_trainer PRIVATE HEDDLE_VERSION="${PROJECT_VERSION}")
-  # Others link the library for its flags or its loop, and have a `main` of their own.
-  set_source_files_properties(trainer/Main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  # Others link the library for its flags or its loop, and have a `main` or a team of their own.
+  set_source_files_properties(trainer/Alone.cpp trainer/Main.cpp PROPERTIES
+    SKIP_UNITY_BUILD_INCLUSION ON)
   list(APPEND libraries heddle_formats heddle_trainer)
+
+  if(MPI_C_FOUND)
+    add_library(heddle_mpi OBJECT trainer/Mpi.cpp)
+    target_link_libraries(heddle_mpi PUBLIC MPI::MPI_C PRIVATE fmt::fmt-header-only)
+    target_compile_definitions(heddle_mpi PRIVATE MPICH_SKIP_MPICXX OMPI_SKIP_MPICXX)
+    list(APPEND libraries heddle_mpi)
+  endif()
 endif()
 
 # These go into users' programs, which keep only what they use and run on any CPU of their family,

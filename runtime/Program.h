@@ -67,8 +67,9 @@ typedef struct heddle_row {
   heddle_span keys[HEDDLE_SIDES];
 } heddle_row;
 
-/* The buffers that only a trainer has. The first four are images of `image_bytes`, each with a
- * matrix for every `heddle_parameter`, and zeros in between. */
+/* The buffers that only a trainer has. The first four are images, each with a matrix for every
+ * `heddle_parameter`, and zeros in between. The values have `image_bytes`, and the others end at
+ * `learned_bytes`, where the frozen parameters begin. */
 enum heddle_state {
   HEDDLE_VALUES,
   HEDDLE_GRADIENTS,
@@ -91,6 +92,14 @@ typedef struct heddle_settings {
   float correction1, correction2; /* 1 / (1 - beta^step), with steps counted from 1. */
 } heddle_settings;
 
+/* Follows a call of `gradient`, so that gradients can be put to use while it goes on. */
+typedef struct heddle_listener heddle_listener;
+struct heddle_listener {
+  /* No kernel that is yet to run, or on a GPU to be queued, adds to the gradient of a parameter of
+   * this `stage` or of a lower one. Stages rise from call to call. */
+  void (*reached)(heddle_listener *, int32_t stage);
+};
+
 typedef struct heddle_call {
   heddle_address weights;
   /* pools[d] holds `row_bytes[d]` for each of `rows[d]` rows, rounded up to the granule. A cache's
@@ -103,6 +112,7 @@ typedef struct heddle_call {
   int32_t candidates; /* At most HEDDLE_MAX_CANDIDATES, and at most the target vocabulary. */
   int32_t scored;     /* If 0, `step` may add any one number to a row's log-probabilities. */
   heddle_address state[HEDDLE_STATES];
+  heddle_listener *listener; /* `gradient` needs one. */
 } heddle_call;
 
 /* An argument of a GPU kernel: `size` bytes at `scalar`, or at `buffer` if that is null. */
@@ -148,8 +158,9 @@ typedef struct heddle_variant {
   heddle_function forward;
 
   /* The rest are a trainer's. Each may use all of `state`. */
-  /* Fills `weights`, a buffer of `prepared_bytes`, from the values. It must have run once before
-   * any other function, and since the last `update` before `encode` or `step`. Reads no table. */
+  /* Fills `weights`, a buffer of `prepared_bytes`, from the values. It must have run before any
+   * other function, since frozen values last changed, and since the last `update` before `encode`
+   * or `step`. Reads no table. */
   heddle_function prepare;
   /* Reads both tables, whole sequences. results[0] and results[1] are float[target rows, rounded up
    * to the granule][HEDDLE_LOSS_PITCH]; a row begins with its loss, with and without smoothing. */
@@ -179,16 +190,19 @@ typedef struct heddle_parameter {
   const char *name;
   int64_t rank; /* With 1, there is one row. */
   int64_t rows, columns, pitch, offset;
+  int64_t stage; /* When `gradient` is done with it, as its listener is told; 0 if it has none. */
 } heddle_parameter;
 
 typedef struct heddle_training {
-  int64_t image_bytes, scratch_bytes, prepared_bytes;
+  int64_t image_bytes, learned_bytes, scratch_bytes, prepared_bytes;
   int64_t parameter_count;
-  const heddle_parameter *parameters;
-  heddle_bytes initial_values; /* An image. */
-  /* A JSON object with the text of each file, by name, that a model folder needs besides its
+  const heddle_parameter *parameters; /* In order of offset. */
+  heddle_bytes initial_values;        /* An image. */
+  /* A MessagePack map with the bytes of each file, by name, that a model folder needs besides its
    * weights and its tokenizer. */
   heddle_bytes folder;
+  /* Where the initial values are from: a packed Origin, of formats/Origin.h. */
+  heddle_bytes origin;
 } heddle_training;
 
 /* How a model's makers want it searched. A length or a size of 0 sets no rule. */

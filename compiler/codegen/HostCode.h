@@ -29,7 +29,7 @@ struct Embedded {
 
 /// The bytes of a `heddle_program`, and of a trainer's `heddle_training`.
 struct Payload {
-  Embedded weights, tokenizer, prefix, about, initialValues, folder;
+  Embedded weights, tokenizer, prefix, about, initialValues, folder, origin;
 };
 
 /// The module that defines `heddle_compiled_program` for `module`, whose memory is planned.

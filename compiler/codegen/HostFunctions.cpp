@@ -143,12 +143,19 @@ public:
       : b(builder), variant(variant), context(host.getArgument(0)), whole(host.getArgument(1)),
         fields(builder, whole) {}
 
-  void emit(Block &body) {
-    for (Operation &op : body) {
+  void emit(func::FuncOp function) {
+    DenseSet<int64_t> stages;
+    if (function.getName() == "gradient")
+      for (const auto &parameter : gradientStages(function.front()))
+        stages.insert(parameter.second);
+    int64_t stage = 0;
+    for (Operation &op : function.front()) {
       if (auto kernel = dyn_cast<func::CallOp>(op))
         launch(kernel, whole, [&](Value x) { return fields.address(x); });
       else if (auto loop = dyn_cast<BlocksOp>(op))
         emitLoop(loop);
+      if (stages.contains(++stage))
+        announce(stage);
     }
     LLVM::ReturnOp::create(b, b.constant(b.i32, 0));
   }
@@ -162,6 +169,14 @@ private:
         LLVM::CallOp::create(b, launcherFor(b, kernel, variant), arguments).getResult();
     returnIf(b, LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::ne, status, b.constant(b.i32, 0)),
              [&] { return status; });
+  }
+
+  void announce(int64_t stage) {
+    const Value listener = b.loadField(b.pointer, whole, offsetof(heddle_call, listener));
+    const Value reached = b.loadField(b.pointer, listener, offsetof(heddle_listener, reached));
+    const auto type =
+        LLVM::LLVMFunctionType::get(b.getType<LLVM::LLVMVoidType>(), {b.pointer, b.i32});
+    LLVM::CallOp::create(b, type, ValueRange{reached, listener, b.constant(b.i32, stage)});
   }
 
   /// How far `value` moves with each row that a loop has done: not at all if it is a constant, or
@@ -214,7 +229,7 @@ std::string emitFunction(HostBuilder &b, func::FuncOp function, const Variant &v
   auto host = b.function((function.getName() + "_" + variant.isa).str(), {b.pointer, b.pointer},
                          LLVM::Linkage::Internal);
   b.setInsertionPointToEnd(host.addEntryBlock(b));
-  FunctionEmitter(b, host, variant).emit(function.front());
+  FunctionEmitter(b, host, variant).emit(function);
   return host.getName().str();
 }
 

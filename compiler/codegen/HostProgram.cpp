@@ -95,20 +95,21 @@ SmallVector<Value> numbers(HostBuilder &b, ArrayRef<int64_t> values) {
 Value emitTraining(HostBuilder &b, ModuleOp module, const Payload &payload,
                    Architecture architecture) {
   const ImageLayout image(module);
+  const auto stages = gradientStages(module.lookupSymbol<func::FuncOp>("gradient").front());
   defineConstant(b, "parameters", LLVM::Linkage::Private, [&] {
     return b.aggregate(llvm::map_to_vector(image.parameters, [&](const auto &parameter) {
       const RankedTensorType type = parameter.type;
       SmallVector<Value> fields = {text(b, parameter.name)};
-      fields.append(numbers(
-          b, {type.getRank(), heightOf(type), widthOf(type), pitchOf(type), parameter.offset}));
+      fields.append(numbers(b, {type.getRank(), heightOf(type), widthOf(type), pitchOf(type),
+                                parameter.offset, stages.lookup(parameter.name)}));
       return b.aggregate(fields);
     }));
   });
   defineConstant(b, "training", LLVM::Linkage::Private, [&] {
-    auto fields = numbers(b, {image.bytes, scratchBytesOf(module), weightOffsets(module).back(),
-                              std::ssize(image.parameters)});
+    auto fields = numbers(b, {image.bytes, image.learnedBytes, scratchBytesOf(module),
+                              weightOffsets(module).back(), std::ssize(image.parameters)});
     fields.push_back(addressOf(b, "parameters"));
-    fields.append(embed(b, {payload.initialValues, payload.folder}, architecture));
+    fields.append(embed(b, {payload.initialValues, payload.folder, payload.origin}, architecture));
     return b.aggregate(fields);
   });
   return addressOf(b, "training");

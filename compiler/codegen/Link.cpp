@@ -11,6 +11,9 @@ namespace fs = std::filesystem;
 namespace heddle {
 
 fs::path librariesFor(const CompileOptions &options) {
+  if (options.mpi && !fs::exists(options.resources / "mpi-team.o"))
+    throw Error("this heddle was built without MPI; to add it, run this in heddle's sources: "
+                "scripts/setup mpi && scripts/build");
   if (isaNamed(options.isas.front()).architecture == Architecture::X86)
     return options.resources;
   fs::path folder = options.resources / "aarch64-linux";
@@ -75,13 +78,16 @@ static std::vector<std::string> commandFor(const std::vector<fs::path> &objects,
     return command;
   }
 
-  // A GPU's driver is a shared library, and crashes in a static program that loads it.
-  const bool isStatic = isa.processor == Processor::Cpu;
+  // A GPU's driver is a shared library, and crashes in a static program that loads it. So do
+  // the transports of MPI.
+  const bool isStatic = isa.processor == Processor::Cpu && !options.mpi;
   flags({"--discard-all", isStatic ? "-static" : "--dynamic-linker=/lib64/ld-linux-x86-64.so.2"});
   resources({"crt1.o", "crti.o", "crtbeginT.o"});
   command.insert(command.end(), objects.begin(), objects.end());
+  if (options.mpi)
+    resources({"mpi-team.o", "libmpi.so"});
   if (options.artifact == Artifact::Trainer)
-    resources({"libheddle_trainer.a", "libheddle_formats.a", "libz.a"});
+    resources({"libheddle_trainer.a", "libheddle_formats.a", "libexpat.a", "libz.a", "libzstd.a"});
   else
     resources({"libheddle_translator.a"});
   resources({"halide-hooks.o", "libheddle_runtime.a", "libsentencepiece.a", "libstdc++.a",

@@ -1,5 +1,6 @@
 #include "compiler/transforms/Functions.h"
 #include "compiler/transforms/Passes.h"
+#include "dialect/Frozen.h"
 #include "dialect/Ops.h"
 
 #include <mlir/Dialect/Arith/IR/Arith.h>
@@ -14,6 +15,10 @@ namespace heddle {
 #include "compiler/transforms/Passes.h.inc"
 
 namespace {
+
+bool isLearned(ParameterOp parameter) {
+  return !frozenParameters(parameter->getParentOfType<ModuleOp>()).contains(parameter.getName());
+}
 
 /// Builds a function before `forward`.
 class FunctionBuilder : public ImplicitLocOpBuilder {
@@ -60,7 +65,7 @@ func::FuncOp deriveLoss(func::FuncOp forward, StringRef name) {
   IRMapping copies;
   copies.map(forward.getArguments(), b.function.getArguments());
   for (Operation *op : ops) {
-    if (auto parameter = dyn_cast<ParameterOp>(op))
+    if (auto parameter = dyn_cast<ParameterOp>(op); parameter && isLearned(parameter))
       copies.map(parameter.getResult(), b.state(State::Values, parameter));
     else
       b.clone(*op, copies);
@@ -129,7 +134,7 @@ struct DeriveTraining : impl::DeriveTrainingBase<DeriveTraining> {
     if (!forward)
       return signalPassFailure();
     // Unused ones too: a model folder must hold every parameter that its definition declares.
-    auto parameters = llvm::to_vector(forward.getOps<ParameterOp>());
+    auto parameters = llvm::filter_to_vector(forward.getOps<ParameterOp>(), isLearned);
     llvm::sort(parameters, [](ParameterOp a, ParameterOp b) { return a.getName() < b.getName(); });
     if (parameters.empty()) {
       forward.emitError("the model has no parameters, so there is nothing to train");

@@ -1,6 +1,7 @@
 #include "compiler/transforms/MemoryPlan.h"
 
 #include "compiler/Layout.h"
+#include "dialect/Frozen.h"
 #include "dialect/Ops.h"
 #include "runtime/Program.h"
 
@@ -80,16 +81,35 @@ SmallVector<int64_t> weightOffsets(ModuleOp module) {
   return offsets;
 }
 
+llvm::StringMap<int64_t> gradientStages(Block &body) {
+  llvm::StringMap<int64_t> stages;
+  int64_t stage = 0;
+  for (Operation &op : body) {
+    ++stage;
+    op.walk([&](func::CallOp kernel) {
+      for (const Value result : kernel.getResults())
+        if (auto state = storageOf(result).getDefiningOp<StateOp>();
+            state && state.getKind() == State::Gradients)
+          stages[state.getName()] = stage;
+    });
+  }
+  return stages;
+}
+
 ImageLayout::ImageLayout(ModuleOp module) {
   auto update = module.lookupSymbol<func::FuncOp>("update");
   if (!update)
     return;
-  for (StateOp state : update.getOps<StateOp>()) {
-    if (state.getKind() != State::Values)
-      continue;
-    parameters.push_back({state.getName().str(), state.getType(), bytes});
-    bytes = llvm::alignTo(bytes + bytesOf(state.getType()), HEDDLE_BUFFER_ALIGNMENT);
-  }
+  const auto add = [&](StringRef name, RankedTensorType type) {
+    parameters.push_back({name.str(), type, bytes});
+    bytes = llvm::alignTo(bytes + bytesOf(type), HEDDLE_BUFFER_ALIGNMENT);
+  };
+  for (StateOp state : update.getOps<StateOp>())
+    if (state.getKind() == State::Values)
+      add(state.getName(), state.getType());
+  learnedBytes = bytes;
+  for (const NamedAttribute frozen : frozenParameters(module))
+    add(frozen.getName(), cast<RankedTensorType>(cast<TypeAttr>(frozen.getValue()).getValue()));
 }
 
 } // namespace heddle

@@ -37,7 +37,11 @@ int64_t scratchBytesOf(mlir::ModuleOp module);
 /// The offset of each result of `@prepare` in the weights, and then their total size.
 llvm::SmallVector<int64_t> weightOffsets(mlir::ModuleOp module);
 
-/// How a trainer's parameters lie in each of its images.
+/// For each parameter whose gradient `body` adds to, the last op that does, counted from 1.
+llvm::StringMap<int64_t> gradientStages(mlir::Block &body);
+
+/// How a trainer's parameters lie in each of its images. The frozen ones come last, so that only
+/// the image of values needs room for them.
 struct ImageLayout {
   explicit ImageLayout(mlir::ModuleOp module);
 
@@ -47,7 +51,7 @@ struct ImageLayout {
     int64_t offset;
   };
   std::vector<Parameter> parameters;
-  int64_t bytes = 0;
+  int64_t bytes = 0, learnedBytes = 0;
 };
 
 /// The attributes that hold the plan.

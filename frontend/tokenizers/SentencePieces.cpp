@@ -41,8 +41,7 @@ std::vector<std::string> piecesOf(const std::string &model) {
   return pieces;
 }
 
-std::string writeSentencePiece(const std::vector<ScoredPiece> &pieces,
-                               const std::string &characterMap) {
+std::string writePieces(const std::vector<ScoredPiece> &pieces) {
   std::string model;
   for (const auto &[text, score, type] : pieces) {
     const std::string_view scoreBytes(reinterpret_cast<const char *>(&score), sizeof score);
@@ -50,7 +49,12 @@ std::string writeSentencePiece(const std::vector<ScoredPiece> &pieces,
                        wireField(1, Delimited, text) + wireField(2, Fixed32, scoreBytes) +
                            wireField(3, Varint, std::string(1, type)));
   }
-  return model + wireField(3, Delimited, wireField(2, Delimited, characterMap));
+  return model;
+}
+
+std::string writeSentencePiece(const std::vector<ScoredPiece> &pieces,
+                               const std::string &characterMap) {
+  return writePieces(pieces) + wireField(3, Delimited, wireField(2, Delimited, characterMap));
 }
 
 } // namespace heddle

@@ -21,6 +21,9 @@ struct ScoredPiece {
   Type type = Normal;
 };
 
+/// Appended to a model, this gives it more pieces.
+std::string writePieces(const std::vector<ScoredPiece> &pieces);
+
 /// A unigram model of `pieces`, which normalises text by a precompiled map of characters.
 std::string writeSentencePiece(const std::vector<ScoredPiece> &pieces,
                                const std::string &characterMap);

@@ -1,6 +1,7 @@
 #include "frontend/training/TrainedFolder.h"
 
 #include "frontend/checkpoint/Config.h"
+#include "frontend/tokenizers/FolderTokenizer.h"
 #include "runtime/formats/MappedFile.h"
 
 #include <llvm/Support/JSON.h>
@@ -50,15 +51,20 @@ std::optional<fs::path> placeBelow(const fs::path &main, const fs::path &file) {
   return place;
 }
 
+std::string packFolder(const FolderFiles &files) {
+  std::string packed;
+  json::to_msgpack(files, packed);
+  return packed;
+}
+
 } // namespace
 
-std::string trainedFamilyFolder(ModelFolder &original, const json &config, const json &changes) {
-  json files = json::object();
-  for (const char *name :
-       {"added_tokens.json", "special_tokens_map.json", "tokenizer.json", "tokenizer_config.json"})
-    if (auto path = original.find(name))
-      files[name] = readText(*path);
+FolderFiles unpackFolder(const std::string &packed) {
+  return json::from_msgpack(packed).get<FolderFiles>();
+}
 
+std::string trainedFamilyFolder(ModelFolder &original, const json &config, const json &changes) {
+  FolderFiles files = tokenizerFiles(original);
   json settings = readJsonObject(original.require("config.json"));
   settings.update(changes);
   // transformers would otherwise round the trained weights to what the original ones were.
@@ -74,13 +80,12 @@ std::string trainedFamilyFolder(ModelFolder &original, const json &config, const
         generation[change.key()] = change.value();
     files["generation_config.json"] = asFile(generation);
   }
-  return files.dump();
+  return packFolder(files);
 }
 
 std::string trainedDefinitionFolder(const std::vector<fs::path> &sources, const json &config,
-                                    const json &options) {
+                                    const json &options, FolderFiles files) {
   const fs::path &main = sources.front();
-  json files = json::object();
   for (const fs::path &source : sources) {
     std::optional<fs::path> place = placeBelow(main, source);
     if (!place)
@@ -99,7 +104,7 @@ std::string trainedDefinitionFolder(const std::vector<fs::path> &sources, const 
   settings["model_type"] = ownModelType;
   settings["heddle_definition"] = main.filename();
   files["config.json"] = configFile(settings, config);
-  return files.dump();
+  return packFolder(files);
 }
 
 fs::path definitionIn(LocalFolder &folder, const json &config) {

@@ -1,5 +1,5 @@
-// The files that make a trainer's output a model folder, besides its weights and its tokenizer.
-// They are given as `LoadedModel::folder` wants them: a JSON object of texts by file name.
+// The files that make a trainer's output a model folder, besides its weights. They are given as
+// `LoadedModel::folder` wants them.
 #pragma once
 
 #include "frontend/checkpoint/ModelFolder.h"
@@ -7,6 +7,7 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,15 +17,21 @@ namespace heddle {
 /// The `model_type` of a folder that holds its own definition.
 constexpr std::string_view ownModelType = "heddle";
 
+/// Their bytes, by name.
+using FolderFiles = std::map<std::string, std::string>;
+FolderFiles unpackFolder(const std::string &packed);
+
 /// For a built-in family: what transformers needs from `original`, with the options in `changes`
 /// and the language pairs of `config`. Throws Error.
 std::string trainedFamilyFolder(ModelFolder &original, const nlohmann::json &config,
                                 const nlohmann::json &changes);
 
 /// For a definition: its `sources`, the main one first, and a config.json with its `options` and
-/// the language pairs of `config`. Throws Error if a folder cannot hold them.
+/// the language pairs of `config`, beside the `files` of any tokenizer. Throws Error if a folder
+/// cannot hold them.
 std::string trainedDefinitionFolder(const std::vector<std::filesystem::path> &sources,
-                                    const nlohmann::json &config, const nlohmann::json &options);
+                                    const nlohmann::json &config, const nlohmann::json &options,
+                                    FolderFiles files = {});
 
 /// The main source of a folder that holds its own definition. Throws Error.
 std::filesystem::path definitionIn(LocalFolder &folder, const nlohmann::json &config);

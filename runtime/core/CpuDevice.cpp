@@ -67,6 +67,8 @@ void CpuDevice::download(std::span<std::byte> to, heddle_address from) {
   std::copy_n(pointer(from), to.size(), to.data());
 }
 
+std::byte *CpuDevice::inPlace(heddle_address address) const { return pointer(address); }
+
 void CpuDevice::run(heddle_function function, const heddle_call &call) {
   std::unique_lock lease(poolInUse, std::defer_lock);
   const bool split = pool.size() > 1 && busyLanes <= 1 && lease.try_lock();

@@ -17,6 +17,7 @@ public:
   Buffer allocate(std::size_t size, Use use) override;
   void upload(heddle_address to, std::span<const std::byte> from) override;
   void download(std::span<std::byte> to, heddle_address from) override;
+  [[nodiscard]] std::byte *inPlace(heddle_address address) const override;
   void run(heddle_function function, const heddle_call &call) override;
   [[nodiscard]] heddle_address weights() const override { return weightsAddress; }
   [[nodiscard]] int lanes() const override { return pool.size(); }

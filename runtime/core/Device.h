@@ -58,6 +58,8 @@ public:
   virtual void download(std::span<std::byte> to, heddle_address from) = 0;
   /// As `download`, but `to` may be filled as late as the next `download`, which so saves a wait.
   virtual void beginDownload(std::span<std::byte> to, heddle_address from) { download(to, from); }
+  /// The memory at `address`, if the host can use it where it is, and else null.
+  [[nodiscard]] virtual std::byte *inPlace(heddle_address /*address*/) const { return nullptr; }
   virtual void run(heddle_function function, const heddle_call &call) = 0;
   /// As `run`, for a call that is likely to come again with other contents in its tables. The
   /// device may then repeat the launches that it recorded, without calling `function`.

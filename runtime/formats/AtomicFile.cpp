@@ -15,17 +15,6 @@ namespace {
 
 constexpr int writing = O_WRONLY | O_CREAT | O_CLOEXEC;
 
-bool writeAll(const FileDescriptor &file, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = write(file.get(), bytes.data(), bytes.size());
-    if (written >= 0)
-      bytes.remove_prefix(written);
-    else if (errno != EINTR)
-      return false;
-  }
-  return true;
-}
-
 /// Makes a rename last. Not every file system can, and the file is whole either way.
 void syncFolderOf(const std::filesystem::path &path) {
   const FileDescriptor folder(open(absolute(path).parent_path().c_str(), O_RDONLY | O_CLOEXEC));
@@ -38,7 +27,7 @@ void syncFolderOf(const std::filesystem::path &path) {
 void writeAtomically(const std::filesystem::path &path, std::span<const std::string_view> pieces) {
   const std::string partial = path.string().append(partialSuffix);
   const FileDescriptor file(open(partial.c_str(), writing | O_TRUNC, 0666));
-  const auto append = [&](std::string_view piece) { return writeAll(file, piece); };
+  const auto append = [&](std::string_view piece) { return file.writeAll(piece); };
   if (!file || !std::ranges::all_of(pieces, append) || fsync(file.get()) != 0 ||
       std::rename(partial.c_str(), path.c_str()) != 0) {
     const int cause = errno;
@@ -50,7 +39,7 @@ void writeAtomically(const std::filesystem::path &path, std::span<const std::str
 
 void appendToFile(const std::filesystem::path &path, std::string_view bytes) {
   const FileDescriptor file(open(path.c_str(), writing | O_APPEND, 0666));
-  if (!file || !writeAll(file, bytes))
+  if (!file || !file.writeAll(bytes))
     throw Error("cannot write {}: {}", path.string(), std::strerror(errno));
 }
 

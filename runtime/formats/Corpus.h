@@ -5,26 +5,46 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace heddle {
 
-/// Two UTF-8 files, plain or gzipped, in which each line of one translates that line of the other.
+/// Which two of a file's columns, keys or languages are the source and the target.
+struct Sides {
+  /// Such as "en-de", or nothing.
+  std::string pair = {};
+  /// If there are two, they decide: names, or a table's column numbers from 1.
+  std::vector<std::string> columns = {};
+  /// Whether a file of plain lines will do, as targets without sources.
+  bool targetsSuffice = false;
+};
+
+/// Two text files in which each line of one translates that line of the other, or one file of both
+/// sides: a table, a TMX or JSON Lines. Any of them may be packed.
 struct Corpus {
-  std::filesystem::path source, target;
+  std::filesystem::path source;
+  /// Empty if `source` has both sides.
+  std::filesystem::path target = {};
+  Sides sides = {};
 
   /// For messages.
-  [[nodiscard]] std::string name() const { return source.string() + " and " + target.string(); }
+  [[nodiscard]] std::string name() const {
+    return target.empty() ? source.string() : source.string() + " and " + target.string();
+  }
 };
 
 struct TextPair {
-  /// Valid UTF-8, possibly blank. They last only for the call that is given them.
+  /// Valid UTF-8 on one line, possibly blank. They last only for the call that is given them.
   std::string_view source, target;
-  /// From 1.
+  /// Where it begins in its file, from 1.
   std::int64_t line;
 };
 
-/// Hands over every pair in order, and returns their number. Throws Error, possibly after the last
-/// pair, if the files are unreadable, damaged, empty or of unequal length.
-std::int64_t forEachPair(const Corpus &corpus, const std::function<void(const TextPair &)> &use);
+using PairHandler = std::function<void(const TextPair &)>;
+
+/// Hands over every pair in order, in memory that does not grow, and returns their number. Throws
+/// Error, possibly after the last pair, if the files are unreadable, damaged, empty, ambiguous or
+/// of unequal length.
+std::int64_t forEachPair(const Corpus &corpus, const PairHandler &use);
 
 } // namespace heddle

@@ -2,6 +2,9 @@
 
 #include <unistd.h>
 
+#include <cerrno>
+#include <string_view>
+
 namespace heddle {
 
 /// Owns what `open` returned, which may be its failure.
@@ -17,6 +20,18 @@ public:
 
   explicit operator bool() const { return number >= 0; }
   int get() const { return number; }
+
+  /// Returns false if it fails, and `errno` then says why.
+  bool writeAll(std::string_view bytes) const {
+    while (!bytes.empty()) {
+      const ssize_t written = write(number, bytes.data(), bytes.size());
+      if (written >= 0)
+        bytes.remove_prefix(written);
+      else if (errno != EINTR)
+        return false;
+    }
+    return true;
+  }
 
 private:
   int number;

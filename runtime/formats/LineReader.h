@@ -1,21 +1,20 @@
 #pragma once
 
-#include <cstdint>
-#include <filesystem>
-#include <memory>
-#include <string>
-#include <string_view>
+#include "runtime/formats/ByteReader.h"
+#include "runtime/text/Transcoder.h"
 
-struct gzFile_s; // NOLINT(readability-identifier-naming): zlib's.
+#include <cstdint>
 
 namespace heddle {
 
-/// Reads the lines of a UTF-8 file, plain or gzipped. Failures throw Error, with the file's name.
+/// Reads the lines of a file in UTF-8, or in UTF-16 with a byte order mark, plain or packed.
+/// Failures throw Error, with the file's name.
 class LineReader {
 public:
-  explicit LineReader(const std::filesystem::path &path);
+  explicit LineReader(const std::filesystem::path &path) : bytes(path) {}
 
-  /// Reads a line without its LF or CRLF, or a byte order mark. Returns false after the last.
+  /// Reads a line in UTF-8, without its LF or CRLF or a byte order mark. Returns false after the
+  /// last.
   bool read(std::string &line);
   [[nodiscard]] std::int64_t linesRead() const { return count; }
 
@@ -23,10 +22,10 @@ private:
   bool refill();
   void check(const std::string &line, bool terminated) const;
 
-  std::string name;
-  std::unique_ptr<gzFile_s, int (*)(gzFile_s *)> file;
-  std::string buffer;
-  std::size_t consumed = 0;
+  ByteReader bytes;
+  runtime::Transcoder transcoder;
+  std::string_view unread;
+  bool ended = false;
   std::int64_t count = 0;
 };
 

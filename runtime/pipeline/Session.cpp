@@ -1,5 +1,6 @@
 #include "runtime/pipeline/Session.h"
 
+#include "runtime/core/About.h"
 #include "runtime/core/Cores.h"
 #include "runtime/core/Isa.h"
 #include "runtime/devices/OpenDevice.h"
@@ -43,17 +44,6 @@ int chooseThreads(const SessionOptions &options) {
   // Threads beyond the cores would only take turns, and each would bring its own caches.
   const int cores = availableCores();
   return options.threads > 0 ? std::min(options.threads, cores) : cores;
-}
-
-/// The value of a line of the program's description, or nothing.
-std::string_view describe(const heddle_program &program, std::string_view name) {
-  for (std::string_view rest = asText(program.about); !rest.empty();) {
-    const std::string_view line = rest.substr(0, rest.find('\n'));
-    if (line.starts_with(name) && line.substr(name.size()).starts_with(": "))
-      return line.substr(name.size() + 2);
-    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
-  }
-  return {};
 }
 
 /// Whether a line is plain text. A second sentence would lack the task prefix of the first.

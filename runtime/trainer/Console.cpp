@@ -59,18 +59,21 @@ Console::~Console() { replaceStatus(""); }
 
 void Console::catchSignals() {
   // A second signal does no more than the first: a terminal and a parent may both send one.
-  for (const int number : {SIGINT, SIGTERM})
+  // mpirun passes on SIGUSR1 alone without soon following it with SIGKILL.
+  for (const int number : {SIGINT, SIGTERM, SIGUSR1})
     std::signal(number, [](int) { signalled = true; });
 }
 
 void Console::notice(const std::string &sentence) { replaceStatus(sentence + '\n'); }
 
-void Console::progress(const Report &report) {
+void Console::progress(const Report &report) { progress(statusOf(report)); }
+
+void Console::progress(const std::string &status) {
   const auto now = std::chrono::steady_clock::now();
   if (!terminal || now < nextRedraw)
     return;
   nextRedraw = now + redrawPeriod;
-  replaceStatus(fitToTerminal(statusOf(report)));
+  replaceStatus(fitToTerminal(status));
 }
 
 void Console::report(const Report &report) {

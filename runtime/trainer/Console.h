@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/training/Trainer.h"
+#include "runtime/training/Audience.h"
 
 #include <chrono>
 #include <string>
@@ -15,11 +15,13 @@ public:
   /// Leaves the cursor on a clean line.
   ~Console() override;
 
-  /// From now on SIGINT and SIGTERM ask the trainer to stop, and no longer end the process.
+  /// From now on SIGINT, SIGTERM and SIGUSR1 ask the trainer to stop, and no longer end the
+  /// process.
   static void catchSignals();
 
   void notice(const std::string &sentence) override;
   void progress(const Report &report) override;
+  void progress(const std::string &status) override;
   void report(const Report &report) override;
   [[nodiscard]] bool wantsToStop() const override;
 

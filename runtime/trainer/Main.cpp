@@ -1,41 +1,47 @@
 // The program around a model compiled for training. Only this folder prints or decides an exit
 // status.
 
+#include "runtime/cli/Main.h"
 #include "runtime/core/Isa.h"
 #include "runtime/core/Thread.h"
 #include "runtime/devices/OpenDevice.h"
 #include "runtime/devices/OutOfMemory.h"
+#include "runtime/formats/Origin.h"
 #include "runtime/trainer/Console.h"
 #include "runtime/trainer/Options.h"
+#include "runtime/training/Trainer.h"
 
-#include <cerrno>
-#include <csignal>
-#include <cstdio>
-#include <cstdlib>
 #include <future>
-#include <new>
+#include <thread>
 
 namespace heddle::runtime {
 namespace {
 
 std::size_t fixedBytes(const heddle_training &training) {
-  return (HEDDLE_IMAGES * training.image_bytes) + training.scratch_bytes + training.prepared_bytes;
+  return training.image_bytes + ((HEDDLE_IMAGES - 1) * training.learned_bytes) +
+         training.scratch_bytes + training.prepared_bytes;
 }
 
-void train(const heddle_program &program, TrainerOptions options) try {
+void train(const heddle_program &program, TrainerOptions options, Team &team) try {
   const heddle_variant &variant = chooseVariant(program);
   const std::unique_ptr<Device> device = openDevice(program, variant, options.threads);
   const std::optional<GpuStatus> gpu = device->gpuStatus();
   if (gpu && !options.choseChunk)
     options.job.recipe.chunkTokens = options.job.recipe.gpuChunkTokens();
+  const Model model{.program = program, .variant = variant, .device = *device};
   Console console;
-  Trainer trainer({.program = program, .variant = variant, .device = *device}, options.job,
-                  console);
+  if (team.rank() > 0) {
+    Console::catchSignals();
+    return assist(model, options.job, console, team);
+  }
+  Trainer trainer(model, options.job, console, team);
   // Until here there is nothing to save, and a signal may as well end a long read at once.
   Console::catchSignals();
   const std::string threads =
       fmt::format("{} thread{}", options.threads, options.threads == 1 ? "" : "s");
   console.notice(fmt::format("running {} code on {}", variant.isa, gpu ? gpu->name : threads));
+  if (team.size() > 1)
+    console.notice(fmt::format("each step is shared among {} ranks", team.size()));
   trainer.run();
 } catch (const OutOfMemory &error) {
   throw Error("{}; the model and its optimiser take {} MiB, and the rest grows with "
@@ -44,30 +50,49 @@ void train(const heddle_program &program, TrainerOptions options) try {
               options.job.recipe.chunkTokens);
 }
 
+Recipe defaultsFor(const heddle_program &program) {
+  const Origin origin = Origin::unpack(asText(program.training->origin));
+  return origin.learningRate > 0 ? Recipe::forTuning(origin.learningRate, origin.labelSmoothing)
+                                 : Recipe{};
+}
+
+int run(const heddle_program &program, const char *name, int argc, char **argv,
+        std::unique_ptr<Team> &team) {
+  const auto parsed = parseTrainerOptions(name, argc, argv, defaultsFor(program));
+  if (const auto *status = std::get_if<ExitStatus>(&parsed))
+    return status->value;
+  TrainerOptions options = std::get<TrainerOptions>(parsed);
+  team = joinTeam();
+
+  // A run keeps the defaults that it began with. Only the leader need see its folder.
+  const auto earlier = team->rank() == 0 ? Checkpoints(options.job.output).glance() : std::nullopt;
+  if (team->leaders(earlier && !earlier->tuning))
+    options = std::get<TrainerOptions>(parseTrainerOptions(name, argc, argv, {}));
+  if (const std::int64_t heldOut = team->leaders(earlier ? earlier->heldOut : -1);
+      heldOut >= 0 && !options.job.holdOut)
+    options.job.holdOut = heldOut;
+  // Ranks that share a machine share its cores.
+  if (team->locals() > 1)
+    options.threads =
+        std::clamp<int>(std::thread::hardware_concurrency() / team->locals(), 1, options.threads);
+
+  // The trainer's thread runs kernels too, and this one's stack is as `ulimit -s` made it.
+  std::packaged_task<void()> task([&] { train(program, options, *team); });
+  std::future<void> outcome = task.get_future();
+  const Thread thread(std::ref(task));
+  outcome.get();
+  return EXIT_SUCCESS;
+}
+
 } // namespace
 } // namespace heddle::runtime
 
 int main(int argc, char **argv) {
   using namespace heddle::runtime;
-  // Both then arrive as failed writes, which can be told apart and cleaned up after.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
-  const char *name = program_invocation_short_name;
-  try {
-    const auto parsed = parseTrainerOptions(name, argc, argv);
-    if (const auto *status = std::get_if<ExitStatus>(&parsed))
-      return status->value;
-    // The trainer's thread runs kernels too, and this one's stack is as `ulimit -s` made it.
-    std::packaged_task<void()> task(
-        [&] { train(heddle_compiled_program, std::get<TrainerOptions>(parsed)); });
-    std::future<void> outcome = task.get_future();
-    const Thread thread(std::ref(task));
-    outcome.get();
-    return EXIT_SUCCESS;
-  } catch (const std::bad_alloc &) {
-    std::fprintf(stderr, "%s: error: out of memory\n", name);
-  } catch (const std::exception &error) {
-    std::fprintf(stderr, "%s: error: %s\n", name, error.what());
-  }
-  return EXIT_FAILURE;
+  std::unique_ptr<Team> team;
+  const int status = runMain(
+      [&](const char *name) { return run(heddle_compiled_program, name, argc, argv, team); });
+  if (status != EXIT_SUCCESS && team)
+    team->abandon();
+  return status;
 }

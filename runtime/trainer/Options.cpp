@@ -1,6 +1,7 @@
 #include "runtime/trainer/Options.h"
 
 #include "runtime/cli/Flags.h"
+#include "runtime/search/Search.h"
 
 #include <charconv>
 #include <cmath>
@@ -11,7 +12,7 @@ namespace {
 
 constexpr int maxCount = 1 << 24;
 constexpr std::int64_t maxSteps = 999'999'999;
-constexpr double maxFactor = 1e38, maxBeta = 0.999999;
+constexpr double maxNumber = 1e38, maxBeta = 0.999999;
 
 double parseDuration(const std::string &text) {
   const std::map<std::string, double> units{{"", 1}, {"s", 1}, {"m", 60}, {"h", 3600}};
@@ -34,22 +35,45 @@ CLI::Option *addNumber(CLI::App &app, const char *flag, Number &value,
       ->check(between(low, high));
 }
 
-template <class Target>
-CLI::Option *addCorpus(CLI::App &app, const char *flag, Target &corpus, const char *help) {
-  const auto assign = [&corpus](const std::vector<std::string> &files) {
-    corpus = Corpus{.source = files[0], .target = files[1]};
+/// Adds a flag that takes one file or two, each time that it is given. An empty result ends each.
+CLI::Option *addCorpora(CLI::App &app, const char *flag, bool repeats, const char *help,
+                        const std::function<void(Corpus)> &use) {
+  const auto read = [=](const CLI::results_t &files) {
+    for (auto first = files.begin(); first != files.end();) {
+      const auto end = std::find(first, files.end(), "");
+      if (end == first)
+        throw CLI::ValidationError(flag, "a file's name is empty");
+      if (!repeats && first != files.begin())
+        throw CLI::ValidationError(flag, "it takes one corpus; join the files");
+      use({.source = *first, .target = end - first > 1 ? first[1] : ""});
+      first = end == files.end() ? end : end + 1;
+    }
+    return true;
   };
-  return app.add_option_function<std::vector<std::string>>(flag, assign, help)
-      ->expected(2)
-      ->allow_extra_args(false)
-      ->option_text("SRC TGT");
+  CLI::Option *option = app.add_option(flag, CLI::callback_t(read), help);
+  option->type_size(1, 2)->expected(1, -1)->allow_extra_args(false)->inject_separator();
+  return option->option_text("SRC TGT | FILE");
 }
 
 void addFiles(CLI::App &app, Job &job) {
-  addCorpus(app, "--train", job.training, "Aligned UTF-8 files to learn from, plain or gzipped")
+  addCorpora(app, "--train", false,
+             "To learn from: aligned text files, or TSV, CSV, TMX or JSON Lines; also .gz, .zst",
+             [&job](Corpus corpus) { job.training = std::move(corpus); })
       ->required();
-  addCorpus(app, "--valid", job.validation,
-            "Held-out files, to keep the best model and stop early");
+  addCorpora(app, "--valid", false, "To keep the best model, stop early, and score at the end",
+             [&job](Corpus corpus) { job.validation = std::move(corpus); });
+  app.add_option("--hold-out", job.holdOut,
+                 "Without --valid: training pairs to use for it (a twentieth, from 10 to 500)")
+      ->type_name("N")
+      ->check(between(0, maxCount))
+      ->excludes("--valid");
+  addCorpora(app, "--test", true, "Only to score at the end; may be repeated",
+             [&job](Corpus corpus) { job.tests.push_back(std::move(corpus)); });
+  app.add_option("--columns", job.columns,
+                 "The source and the target in a file with both: names, or numbers from 1")
+      ->expected(2)
+      ->allow_extra_args(false)
+      ->option_text("A B");
   app.add_option_function<std::string>(
          "-o,--output", [&job](const std::string &folder) { job.output = folder; },
          "The model folder; a run that is already there is continued")
@@ -60,8 +84,11 @@ void addFiles(CLI::App &app, Job &job) {
 void addLimits(CLI::App &app, Recipe &recipe) {
   app.option_defaults()->group("When to stop");
   addNumber(app, "--steps", recipe.steps, 1, maxSteps, "At this step of the run");
-  addNumber(app, "--epochs", recipe.epochs, 1, maxSteps,
-            "After this many (if nothing else would end the run: 20, or 2000 steps' worth)");
+  addNumber(
+      app, "--epochs", recipe.epochs, 1, maxSteps,
+      fmt::format("After this many (if nothing else would end the run: {}, or {} steps' worth)",
+                  recipe.defaultEpochs, recipe.defaultSteps)
+          .c_str());
   app.add_option_function<std::string>(
          "--max-time",
          [&recipe](const std::string &text) { recipe.maxSeconds = parseDuration(text); },
@@ -87,16 +114,16 @@ void addBatches(CLI::App &app, Recipe &recipe) {
 
 void addOptimiser(CLI::App &app, Recipe &recipe) {
   app.option_defaults()->group("Optimiser");
-  addNumber(app, "--learning-rate", recipe.learningRate, 0, maxFactor, "The peak rate ({})");
+  addNumber(app, "--learning-rate", recipe.learningRate, 0, maxNumber, "The peak rate ({})");
   addNumber(app, "--warmup", recipe.warmup, 0, maxSteps,
             "Steps up to the peak, then 1/sqrt(step) ({}); 0 keeps the rate constant");
   addNumber(app, "--cooldown", recipe.cooldown, 0, maxSteps,
             "Bring the rate linearly to 0 over the last N of --steps");
   addNumber(app, "--label-smoothing", recipe.labelSmoothing, 0, 1,
             "The probability spread over all tokens ({})");
-  addNumber(app, "--clip-norm", recipe.clipNorm, 0, maxFactor,
+  addNumber(app, "--clip-norm", recipe.clipNorm, 0, maxNumber,
             "The largest norm of a gradient ({}); 0 is any");
-  addNumber(app, "--weight-decay", recipe.weightDecay, 0, maxFactor, "As in AdamW ({})");
+  addNumber(app, "--weight-decay", recipe.weightDecay, 0, maxNumber, "As in AdamW ({})");
   app.add_option_function<std::vector<double>>(
          "--adam-betas",
          [&recipe](const std::vector<double> &betas) {
@@ -123,6 +150,11 @@ void addRecords(CLI::App &app, Recipe &recipe) {
             "Steps between lines of log.jsonl ({})");
 }
 
+void checkColumns(const std::vector<std::string> &columns) {
+  if (!columns.empty() && columns.front() == columns.back())
+    throw CLI::ValidationError("--columns", "the source and the target must differ");
+}
+
 void checkCooldown(const Recipe &recipe) {
   if (recipe.cooldown > recipe.steps)
     throw CLI::ValidationError(
@@ -140,13 +172,20 @@ void addTrainerFlags(CLI::App &app, TrainerOptions &options) {
   addBatches(app, recipe);
   addOptimiser(app, recipe);
   addRecords(app, recipe);
+  addNumber(app, "--beam-size", options.job.beamSize, 1, maxBeamSize,
+            "Of the translations that are scored at the end ({})");
   app.footer("Exit status: 0 done or stopped and saved, 1 failed, 2 wrong usage.");
-  app.callback([&recipe] { checkCooldown(recipe); });
+  app.callback([&job = options.job] {
+    checkColumns(job.columns);
+    checkCooldown(job.recipe);
+  });
 }
 
 std::variant<TrainerOptions, ExitStatus> parseTrainerOptions(const std::string &name, int argc,
-                                                             const char *const *argv) {
+                                                             const char *const *argv,
+                                                             const Recipe &defaults) {
   TrainerOptions options;
+  options.job.recipe = defaults;
   CLI::App app(
       "Trains a model on pairs of sentences. It is safe to stop: the same command resumes.", name);
   app.set_help_flag("-h,--help", "Print this help");

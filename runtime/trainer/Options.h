@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/cli/ExitStatus.h"
-#include "runtime/training/Trainer.h"
+#include "runtime/training/Job.h"
 
 #include <string>
 #include <variant>
@@ -24,6 +24,7 @@ void addTrainerFlags(CLI::App &app, TrainerOptions &options);
 
 /// Reads the trainer's flags, and fills in the defaults that depend on the machine.
 std::variant<TrainerOptions, ExitStatus> parseTrainerOptions(const std::string &name, int argc,
-                                                             const char *const *argv);
+                                                             const char *const *argv,
+                                                             const Recipe &defaults);
 
 } // namespace heddle::runtime

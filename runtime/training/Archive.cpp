@@ -1,6 +1,8 @@
 #include "runtime/training/Archive.h"
 
+#include "runtime/core/FilePages.h"
 #include "runtime/formats/Checksum.h"
+#include "runtime/training/Tensors.h"
 
 #include <charconv>
 
@@ -10,12 +12,20 @@ namespace {
 constexpr int formatVersion = 1;
 constexpr const char *versionKey = "heddle_checkpoint", *noteKey = "state", *checksumKey = "crc32";
 
-std::string digestOf(const StoredTensors &tensors, std::string_view note) {
+void release(const StoredTensor &mapped) {
+  releaseFilePages(std::as_bytes(std::span(mapped.bytes)));
+}
+
+std::string digestOf(
+    const StoredTensors &tensors, std::string_view note,
+    void (*afterReading)(const StoredTensor &) = [](const StoredTensor &) {}) {
   std::uint32_t checksum = checksumOf(note);
-  for (const auto &[name, tensor] : tensors)
+  for (const auto &[name, tensor] : tensors) {
     for (const std::string_view part :
          {asBytes(name), asBytes(tensor.dtype), asBytes(tensor.shape), tensor.bytes})
       checksum = checksumOf(part, checksum);
+    afterReading(tensor);
+  }
   return fmt::format("{:08x}", checksum);
 }
 
@@ -44,7 +54,7 @@ Archive::Archive(const std::filesystem::path &path) : file(parse(path)) {
     throw Error("{} is in checkpoint format {}, and this trainer reads format {}; continue the run "
                 "with a newer heddle",
                 path.string(), version, formatVersion);
-  if (field(checksumKey) != digestOf(tensors(), field(noteKey)))
+  if (field(checksumKey) != digestOf(tensors(), field(noteKey), release))
     throw Damaged("{}: its checksum is wrong", path.string());
 }
 
@@ -54,6 +64,25 @@ void Archive::write(const std::filesystem::path &path, const StoredTensors &tens
                    {{versionKey, std::to_string(formatVersion)},
                     {noteKey, note},
                     {checksumKey, digestOf(tensors, note)}});
+}
+
+void Archive::read(const std::string &name,
+                   const std::function<void(std::span<const float>)> &use) const {
+  if (const auto found = tensors().find(name); found != tensors().end()) {
+    use(floatsOf(found->second));
+    release(found->second);
+  }
+}
+
+void Archive::load(Learner &learner, heddle_state image, const std::string &prefix) const {
+  for (const heddle_parameter &parameter : learner.parameters(image))
+    read(prefix + parameter.name,
+         [&](std::span<const float> floats) { learner.upload(image, parameter.name, floats); });
+}
+
+std::string Archive::uncheckedNote(const std::filesystem::path &path) {
+  Metadata metadata = parse(path).metadata();
+  return metadata[noteKey];
 }
 
 const std::string &Archive::note() const { return file.metadata().at(noteKey); }

@@ -4,6 +4,7 @@
 
 #include "runtime/core/Error.h"
 #include "runtime/formats/Safetensors.h"
+#include "runtime/training/Learner.h"
 
 #include <filesystem>
 #include <string>
@@ -27,6 +28,13 @@ public:
 
   [[nodiscard]] const StoredTensors &tensors() const { return file.tensors(); }
   [[nodiscard]] const std::string &note() const;
+  /// Without reading the tensors, and so perhaps not as it was written. Throws Damaged.
+  static std::string uncheckedNote(const std::filesystem::path &path);
+
+  /// Hands over a tensor, if there is one of that name. It takes memory only meanwhile.
+  void read(const std::string &name, const std::function<void(std::span<const float>)> &use) const;
+  /// Uploads each parameter that is here, with `prefix` before its name.
+  void load(Learner &learner, heddle_state image, const std::string &prefix = "") const;
 
 private:
   Safetensors file;

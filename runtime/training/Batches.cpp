@@ -17,22 +17,38 @@ std::int64_t longerSide(const Example &example) {
 
 } // namespace
 
-std::vector<Example> Batches::take(Position &position, std::int64_t step) {
+Batch Batches::take(Position &position, std::int64_t step, Share share) {
+  const std::span<const std::int64_t> all = advance(position);
+  const auto workOf = [&](std::int64_t pair) -> std::int64_t {
+    return data.sourceTokens(pair) + data.targetTokens(pair);
+  };
+  const std::int64_t total =
+      std::transform_reduce(all.begin(), all.end(), std::int64_t{0}, std::plus(), workOf);
+  std::vector<std::int64_t> own;
+  std::int64_t before = 0;
+  for (const std::int64_t pair : all) {
+    if ((before + (workOf(pair) / 2)) * share.of / total == share.index)
+      own.push_back(pair);
+    before += workOf(pair);
+  }
+
+  Batch batch = data.load(std::move(own));
+  for (std::size_t i = 0; i < batch.pairs.size(); ++i)
+    batch.examples[i].seed = hashOf(recipe.seed, Stream::Dropout, step, batch.pairs[i]);
+  return batch;
+}
+
+std::span<const std::int64_t> Batches::advance(Position &position) {
   if (arrangedEpoch != position.epoch)
     arrange(position.epoch);
-
-  std::vector<Example> examples;
-  for (std::int64_t room = budgetAt(position.pair); position.pair < data.size(); ++position.pair) {
-    const std::int64_t pair = order[position.pair];
-    Example example = data[pair];
-    room -= std::ssize(example.target);
-    if (room < 0 && !examples.empty())
-      return examples;
-    example.seed = hashOf(recipe.seed, Stream::Dropout, step, pair);
-    examples.push_back(example);
+  const std::int64_t first = position.pair;
+  for (std::int64_t room = budgetAt(first); position.pair < data.size(); ++position.pair) {
+    room -= data.targetTokens(order[position.pair]);
+    if (room < 0 && position.pair > first)
+      return std::span(order).subspan(first, position.pair - first);
   }
   position = {.epoch = position.epoch + 1};
-  return examples;
+  return std::span(order).subspan(first);
 }
 
 void Batches::arrange(std::int64_t epoch) {
@@ -51,7 +67,7 @@ std::int64_t Batches::budgetAt(std::int64_t pair) const {
   const std::int64_t full = recipe.stepTokens(), ample = full + (full / 2);
   std::int64_t left = 0;
   for (; pair < data.size() && left < ample; ++pair)
-    left += std::ssize(data[order[pair]].target);
+    left += data.targetTokens(order[pair]);
   return recipe.shuffle && left > full && left < ample ? left / 2 : full;
 }
 

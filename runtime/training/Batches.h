@@ -16,17 +16,23 @@ struct Position {
   std::int64_t epoch = 0, pair = 0;
 };
 
+/// Which of several even parts of a batch.
+struct Share {
+  int index = 0, of = 1;
+};
+
 /// Deals a dataset into steps. What it deals depends only on its arguments.
 class Batches {
 public:
   Batches(const Dataset &data, const Recipe &recipe) : data(data), recipe(recipe) {}
 
   /// The pairs of `step`, which begins at `position` and moves it on: as many as its tokens allow,
-  /// but at least one, and all from one epoch.
-  std::vector<Example> take(Position &position, std::int64_t step);
+  /// but at least one, and all from one epoch. A share of them may be empty.
+  Batch take(Position &position, std::int64_t step, Share share = {});
 
 private:
   void arrange(std::int64_t epoch);
+  std::span<const std::int64_t> advance(Position &position);
   [[nodiscard]] std::int64_t budgetAt(std::int64_t pair) const;
 
   const Dataset &data;

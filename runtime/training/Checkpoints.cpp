@@ -1,7 +1,7 @@
 #include "runtime/training/Checkpoints.h"
 
 #include "runtime/formats/AtomicFile.h"
-#include "runtime/training/Archive.h"
+#include "runtime/training/Tensors.h"
 
 #include <fmt/ranges.h>
 
@@ -42,29 +42,45 @@ bool isOurs(const fs::path &path) {
       [&](std::string_view stem) { return matches(name, stem) || matches(name, stem, partial); });
 }
 
-std::optional<std::string> describeChange(const Tensors &before, const Learner &learner) {
+std::optional<std::string> describeChange(const StoredTensors &before, const Learner &learner) {
+  const std::string prefix = savedImages[0].prefix;
   for (const heddle_parameter &parameter : learner.parameters()) {
-    const auto found = before.find(parameter.name);
+    const auto found = before.find(prefix + parameter.name);
     if (found == before.end())
       return fmt::format("its model has no parameter '{}'", parameter.name);
     if (found->second.shape != shapeOf(parameter))
       return fmt::format("its model's parameter '{}' is {}, not {}", parameter.name,
                          found->second.shape, shapeOf(parameter));
   }
-  if (before.size() != learner.parameters().size())
-    return fmt::format("its model has {} parameter tensors, not {}", before.size(),
+  const auto count = std::ranges::count_if(
+      before, [&](const auto &tensor) { return tensor.first.starts_with(prefix); });
+  if (count != std::ssize(learner.parameters()))
+    return fmt::format("its model has {} parameter tensors, not {}", count,
                        learner.parameters().size());
   return std::nullopt;
 }
 
 /// Even from a finite gradient, an update can overflow.
-void checkFinite(const Tensors &tensors, std::int64_t step) {
-  for (const auto &[name, tensor] : tensors)
-    if (!std::ranges::all_of(tensor.values, [](float value) { return std::isfinite(value); }))
-      throw Diverged("step {}: parameter '{}' or its moments are not finite", step, name);
+void checkFinite(const TensorViews &views, std::int64_t step, bool prefixed) {
+  for (const auto &[name, tensor] : views.tensors())
+    if (!std::ranges::all_of(floatsOf(tensor), [](float value) { return std::isfinite(value); }))
+      throw Diverged("step {}: parameter '{}' or its moments are not finite", step,
+                     prefixed ? name.substr(name.find('/') + 1) : name);
 }
 
 } // namespace
+
+std::optional<RunState> Checkpoints::glance() const {
+  for (const fs::path &path : saved()) {
+    try {
+      const RunState state = RunState::fromJson(Archive::uncheckedNote(path));
+      return state.step > 0 ? std::optional(state) : std::nullopt;
+    } catch (const std::exception &) {
+      continue; // `resume` says what is wrong with it.
+    }
+  }
+  return std::nullopt;
+}
 
 std::optional<RunState> Checkpoints::resume(Learner &learner, const Identity &identity,
                                             const Notifier &notify) {
@@ -78,7 +94,7 @@ std::optional<RunState> Checkpoints::resume(Learner &learner, const Identity &id
         notify("the last good checkpoint is that of step 0; resuming from the start");
         return std::nullopt;
       }
-      auto change = describeChange(copyTensors(archive.tensors(), savedImages[0].prefix), learner);
+      auto change = describeChange(archive.tensors(), learner);
       if (!change)
         change = describeChange(state.identity, identity);
       if (change)
@@ -86,7 +102,8 @@ std::optional<RunState> Checkpoints::resume(Learner &learner, const Identity &id
                     run.string(), *change);
 
       for (const auto [image, prefix] : savedImages)
-        uploadTensors(learner, image, copyTensors(archive.tensors(), prefix));
+        archive.load(learner, image, prefix);
+      learner.prepare();
       latest = filesOf(state);
       forgetDamagedWeights(state, notify);
       notify(fmt::format("resuming from step {}, the last good checkpoint ({})", state.step,
@@ -103,15 +120,13 @@ std::optional<RunState> Checkpoints::resume(Learner &learner, const Identity &id
 }
 
 void Checkpoints::save(const Learner &learner, const RunState &state) {
-  std::array<Tensors, savedImages.size()> images;
-  StoredTensors stored;
-  for (std::size_t i = 0; i < images.size(); ++i) {
-    images[i] = downloadTensors(learner, savedImages[i].image);
-    checkFinite(images[i], state.step);
-    addViews(stored, images[i], savedImages[i].prefix);
-  }
+  TensorViews views;
+  // Moments that are missing are zeros, as all are before the first step.
+  for (const auto [image, prefix] : std::span(savedImages).first(state.step == 0 ? 1 : 3))
+    views.add(learner, image, prefix);
+  checkFinite(views, state.step, /*prefixed=*/true);
   fs::create_directories(folder);
-  Archive::write(pathOf(checkpointStem, state.step), stored, state.toJson());
+  Archive::write(pathOf(checkpointStem, state.step), views.tensors(), state.toJson());
 
   const Paths previous = std::exchange(latest, filesOf(state));
   for (const fs::path &path : fs::directory_iterator(folder))
@@ -119,16 +134,14 @@ void Checkpoints::save(const Learner &learner, const RunState &state) {
       fs::remove(path);
 }
 
-void Checkpoints::saveWeights(Kind kind, std::int64_t step, const Tensors &weights) const {
-  checkFinite(weights, step);
-  StoredTensors stored;
-  addViews(stored, weights);
-  Archive::write(pathOf(stemOf(kind), step), stored);
+void Checkpoints::saveWeights(Kind kind, std::int64_t step, const Learner &learner) const {
+  const TensorViews views(learner);
+  checkFinite(views, step, /*prefixed=*/false);
+  Archive::write(pathOf(stemOf(kind), step), views.tensors());
 }
 
-Tensors Checkpoints::loadWeights(Kind kind, std::int64_t step) const {
-  const Archive archive(pathOf(stemOf(kind), step));
-  return copyTensors(archive.tensors());
+Archive Checkpoints::openWeights(Kind kind, std::int64_t step) const {
+  return Archive(pathOf(stemOf(kind), step));
 }
 
 std::vector<fs::path> Checkpoints::saved() const {

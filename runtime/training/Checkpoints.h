@@ -1,8 +1,7 @@
 #pragma once
 
-#include "runtime/core/Error.h"
+#include "runtime/training/Archive.h"
 #include "runtime/training/RunState.h"
-#include "runtime/training/Tensors.h"
 
 #include <filesystem>
 #include <functional>
@@ -32,6 +31,9 @@ public:
   explicit Checkpoints(const std::filesystem::path &run) : run(run), folder(run / "training") {}
 
   [[nodiscard]] bool empty() const { return saved().empty(); }
+  /// The state of the run that is there, if it has taken a step. It is read in no time, but not
+  /// checked, so this is only for what stays the same through a run.
+  [[nodiscard]] std::optional<RunState> glance() const;
 
   /// Loads the newest checkpoint that is sound. Returns nothing if there is no run to continue, and
   /// throws if there is one of another identity or model.
@@ -39,9 +41,9 @@ public:
                                  const Notifier &notify);
   void save(const Learner &learner, const RunState &state);
 
-  /// They last while a checkpoint's state refers to them.
-  void saveWeights(Kind kind, std::int64_t step, const Tensors &weights) const;
-  [[nodiscard]] Tensors loadWeights(Kind kind, std::int64_t step) const;
+  /// Saves the values. They last while a checkpoint's state refers to them.
+  void saveWeights(Kind kind, std::int64_t step, const Learner &learner) const;
+  [[nodiscard]] Archive openWeights(Kind kind, std::int64_t step) const;
 
 private:
   using Paths = std::set<std::filesystem::path>;

@@ -3,25 +3,30 @@
 #include "runtime/core/Error.h"
 #include "runtime/formats/Checksum.h"
 #include "runtime/text/Utf8.h"
+#include "runtime/training/Random.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace heddle::runtime {
 
 Dataset::Dataset(const Corpus &corpus, const heddle_program &program, const Tokenizer &tokenizer,
-                 int maxLength, References references)
-    : maxLength(std::min<std::int64_t>(maxLength, program.max_length)), keepTexts(references) {
-  forEachPair(corpus, [&](const TextPair &pair) { add(pair, corpus, program, tokenizer); });
+                 int maxLength, const PairHandler &watch)
+    : maxLength(std::min<std::int64_t>({maxLength, program.max_length, UINT16_MAX})) {
+  forEachPair(corpus, [&](const TextPair &pair) {
+    if (watch)
+      watch(pair);
+    add(pair, corpus, program, tokenizer);
+  });
+  takeStock();
   if (size() == 0)
-    throw Error("{} have nothing to learn from: {}", corpus.name(), summary());
+    throw Error("there is nothing to learn from in {}: {}", corpus.name(), summary());
 }
 
 void Dataset::add(const TextPair &pair, const Corpus &corpus, const heddle_program &program,
                   const Tokenizer &tokenizer) {
-  if (isBlank(pair.source) || isBlank(pair.target)) {
-    ++empty;
-    return;
-  }
+  if (isBlank(pair.source) || isBlank(pair.target))
+    return empty.add(pair);
   const auto encode = [&](heddle_domain side, const std::filesystem::path &file) {
     try {
       Sequence sequence = side == HEDDLE_SOURCE ? tokenizer.encode(pair.source)
@@ -36,37 +41,113 @@ void Dataset::add(const TextPair &pair, const Corpus &corpus, const heddle_progr
     }
   };
   const Sequence source = encode(HEDDLE_SOURCE, corpus.source);
-  const Sequence target = encode(HEDDLE_TARGET, corpus.target);
-  if (std::max(std::ssize(source), std::ssize(target)) > maxLength) {
-    ++tooLong;
-    return;
-  }
+  const Sequence target =
+      encode(HEDDLE_TARGET, corpus.target.empty() ? corpus.source : corpus.target);
+  if (std::max(std::ssize(source), std::ssize(target)) > maxLength)
+    return tooLong.add(pair);
 
-  for (const Sequence *side : {&source, &target}) {
-    tokens.insert(tokens.end(), side->begin(), side->end());
-    starts.push_back(std::ssize(tokens));
-  }
-  targetCount += std::ssize(target);
-  if (keepTexts == References::Keep)
-    texts.emplace_back(pair.target);
+  index.push_back({.offset = spool->size(),
+                   .key = static_cast<std::uint32_t>(hashOf(checksumOf(asBytes(source)))),
+                   .source = static_cast<std::uint16_t>(source.size()),
+                   .target = static_cast<std::uint16_t>(target.size())});
+  const std::array sizes{pair.source.size(), pair.target.size()};
+  spool->append(fmt::format("{}{}{}{}{}", asBytes(source), asBytes(target), asBytes(sizes),
+                            pair.source, pair.target));
 }
 
-Example Dataset::operator[](std::int64_t pair) const {
-  const auto sequence = [&](std::int64_t index) {
-    return std::span(tokens).subspan(starts[index], starts[index + 1] - starts[index]);
+Batch Dataset::load(std::vector<std::int64_t> pairs) const {
+  Batch batch{.pairs = std::move(pairs), .examples = {}, .tokens = {}};
+  std::size_t total = 0;
+  for (const std::int64_t pair : batch.pairs)
+    total += sourceTokens(pair) + targetTokens(pair);
+  batch.tokens.resize(total);
+
+  std::span<Token> rest = batch.tokens;
+  for (const std::int64_t pair : batch.pairs) {
+    const Entry &entry = index[pair];
+    const std::span<Token> both = rest.first(entry.source + entry.target);
+    spool->read(entry.offset, std::as_writable_bytes(both));
+    batch.examples.push_back({both.first(entry.source), both.last(entry.target)});
+    rest = rest.subspan(both.size());
+  }
+  return batch;
+}
+
+Batch Dataset::loadAll() const {
+  std::vector<std::int64_t> pairs(size());
+  std::iota(pairs.begin(), pairs.end(), 0);
+  return load(std::move(pairs));
+}
+
+Texts Dataset::textsOf(std::int64_t pair) const {
+  const Entry &entry = index[pair];
+  const std::int64_t start = entry.offset + (sizeof(Token) * (entry.source + entry.target));
+  std::array<std::size_t, 2> sizes{};
+  spool->read(start, std::as_writable_bytes(std::span(sizes)));
+  std::string both(sizes[0] + sizes[1], '\0');
+  spool->read(start + sizeof sizes, std::as_writable_bytes(std::span(both)));
+  return {both.substr(0, sizes[0]), both.substr(sizes[0])};
+}
+
+std::vector<std::uint32_t> Dataset::uniqueKeys() const {
+  std::vector<std::uint32_t> keys(index.size());
+  std::ranges::transform(index, keys.begin(), &Entry::key);
+  std::ranges::sort(keys);
+  auto kept = keys.begin();
+  for (auto run = keys.begin(); run != keys.end();) {
+    const auto end = std::upper_bound(run, keys.end(), *run);
+    if (end - run == 1)
+      *kept++ = *run;
+    run = end;
+  }
+  keys.erase(kept, keys.end());
+  return keys;
+}
+
+Dataset Dataset::holdOut(std::int64_t count) {
+  std::vector<std::uint32_t> keys = uniqueKeys();
+  if (count > std::ssize(keys) || count >= size())
+    throw Error(
+        "cannot hold out {} pairs: there are {}, and {} have a source that occurs only once", count,
+        size(), keys.size());
+  keys.resize(count);
+  const auto isHeld = [&](const Entry &entry) {
+    return std::ranges::binary_search(keys, entry.key);
   };
-  return {.source = sequence(2 * pair), .target = sequence((2 * pair) + 1)};
+
+  Dataset held;
+  held.spool = spool;
+  std::ranges::copy_if(index, std::back_inserter(held.index), isHeld);
+  std::erase_if(index, isHeld);
+  held.takeStock();
+  takeStock();
+  return held;
 }
 
-std::uint32_t Dataset::checksum() const {
-  return checksumOf(asBytes(tokens), checksumOf(asBytes(starts)));
+/// Saved runs depend on the checksum: of where each sequence would start if they lay end to end,
+/// and then of their tokens.
+void Dataset::takeStock() {
+  std::array<std::int64_t, 2> ends{};
+  crc = checksumOf(asBytes(std::span(ends).first(1)));
+  targetCount = 0;
+  for (const Entry &entry : index) {
+    ends = {ends[1] + entry.source, ends[1] + entry.source + entry.target};
+    crc = checksumOf(asBytes(ends), crc);
+    targetCount += entry.target;
+  }
+  for (std::int64_t pair = 0; pair < size(); ++pair)
+    crc = checksumOf(asBytes(load({pair}).tokens), crc);
 }
 
 std::string Dataset::summary() const {
   std::string text = fmt::format("{} pairs, {} target tokens", size(), targetCount);
-  if (empty + tooLong > 0)
-    text += fmt::format("; dropped {} empty and {} too long (over {} tokens)", empty, tooLong,
-                        maxLength);
+  if (empty.count + tooLong.count > 0)
+    text += fmt::format("; dropped {} empty and {} too long (over {} tokens)", empty.count,
+                        tooLong.count, maxLength);
+  if (empty.count > 0)
+    text += fmt::format("; the first with an empty side is on line {}", empty.firstLine);
+  if (tooLong.count > 0)
+    text += fmt::format("; the first that is too long is on line {}", tooLong.firstLine);
   return text;
 }
 

@@ -1,45 +1,81 @@
 #pragma once
 
 #include "runtime/formats/Corpus.h"
+#include "runtime/formats/Spool.h"
 #include "runtime/text/Tokenizer.h"
 #include "runtime/training/Learner.h"
 
 #include <cstdint>
+#include <deque>
+#include <memory>
 #include <string>
 #include <vector>
 
 namespace heddle::runtime {
 
-/// A corpus as tokens, without the pairs that are empty or too long.
+/// Some pairs of a dataset. A copy's examples still view the original's tokens.
+struct Batch {
+  std::vector<std::int64_t> pairs;
+  std::vector<Example> examples;
+  Sequence tokens;
+};
+
+struct Texts {
+  std::string source, target;
+};
+
+/// A corpus as tokens, without the pairs that are empty or too long. Only an index is in memory.
 class Dataset {
 public:
-  /// Whether to keep the targets' text as well, to score translations against.
-  enum class References : std::uint8_t { Drop, Keep };
-
-  /// Throws Error if the corpus cannot be read, or no pair is left.
+  /// Shows `watch` every pair, dropped or not. Throws Error if the corpus cannot be read, or no
+  /// pair is left.
   Dataset(const Corpus &corpus, const heddle_program &program, const Tokenizer &tokenizer,
-          int maxLength, References references = References::Drop);
+          int maxLength, const PairHandler &watch = {});
 
-  [[nodiscard]] std::int64_t size() const { return std::ssize(starts) / 2; }
-  [[nodiscard]] Example operator[](std::int64_t pair) const;
-  [[nodiscard]] const std::vector<std::string> &references() const { return texts; }
+  [[nodiscard]] std::int64_t size() const { return std::ssize(index); }
+  [[nodiscard]] Batch load(std::vector<std::int64_t> pairs) const;
+  [[nodiscard]] Batch loadAll() const;
+  [[nodiscard]] Texts textsOf(std::int64_t pair) const;
+  [[nodiscard]] int sourceTokens(std::int64_t pair) const { return index[pair].source; }
+  [[nodiscard]] int targetTokens(std::int64_t pair) const { return index[pair].target; }
   [[nodiscard]] std::int64_t targetTokens() const { return targetCount; }
   /// Of the tokens, and so the same however the files were stored.
-  [[nodiscard]] std::uint32_t checksum() const;
+  [[nodiscard]] std::uint32_t checksum() const { return crc; }
+
+  /// The pairs whose source is not also another's. Only they can be held out, or training would
+  /// give their translations away.
+  [[nodiscard]] std::int64_t countUnique() const { return std::ssize(uniqueKeys()); }
+  /// Moves so many of those to a dataset of their own. Which ones depends on their text alone.
+  Dataset holdOut(std::int64_t count);
+
   /// What was kept and what was dropped, in words.
   [[nodiscard]] std::string summary() const;
 
 private:
+  /// At `offset` are the source's tokens, the target's, the sizes of their texts, and those.
+  struct Entry {
+    std::int64_t offset;
+    std::uint32_t key;
+    std::uint16_t source, target;
+  };
+  struct Dropped {
+    std::int64_t count = 0, firstLine = 0;
+    void add(const TextPair &pair) { firstLine = count++ == 0 ? pair.line : firstLine; }
+  };
+
+  Dataset() = default;
   void add(const TextPair &pair, const Corpus &corpus, const heddle_program &program,
            const Tokenizer &tokenizer);
+  /// In order.
+  [[nodiscard]] std::vector<std::uint32_t> uniqueKeys() const;
+  void takeStock();
 
-  int maxLength;
-  References keepTexts;
-  /// Each source and then its target, end to end, and where each of them starts.
-  Sequence tokens;
-  std::vector<std::int64_t> starts{0};
-  std::vector<std::string> texts;
-  std::int64_t targetCount = 0, empty = 0, tooLong = 0;
+  int maxLength = 0;
+  std::shared_ptr<Spool> spool = std::make_shared<Spool>();
+  std::deque<Entry> index;
+  std::int64_t targetCount = 0;
+  std::uint32_t crc = 0;
+  Dropped empty, tooLong;
 };
 
 } // namespace heddle::runtime

@@ -1,6 +1,7 @@
 #include "runtime/training/Learner.h"
 
 #include "runtime/core/Error.h"
+#include "runtime/core/FilePages.h"
 #include "runtime/training/Random.h"
 
 #include <algorithm>
@@ -14,11 +15,26 @@ const heddle_training &trainingOf(const heddle_program &program) {
   return *program.training;
 }
 
+/// Images are moved in pieces of this size, so that none is ever in memory twice.
+constexpr std::size_t pieceBytes = 1 << 20;
+
 Buffer allocateZeros(Device &device, std::size_t size) {
   Buffer buffer = device.allocate(size, Device::Use::Dense);
-  device.upload(buffer.address(), std::vector<std::byte>(size));
+  const std::vector<std::byte> zeros(std::min(size, pieceBytes));
+  for (std::size_t done = 0; done < size; done += pieceBytes)
+    device.upload(buffer.address() + done,
+                  std::span(zeros).first(std::min(size - done, pieceBytes)));
   return buffer;
 }
+
+struct Listener : heddle_listener {
+  static void pass(heddle_listener *self, std::int32_t stage) {
+    if (const Learner::StageHandler &handler = static_cast<Listener *>(self)->onStage)
+      handler(stage);
+  }
+
+  const Learner::StageHandler &onStage;
+};
 
 /// The floats from a parameter's first element to its last.
 std::size_t extentOf(const heddle_parameter &parameter) {
@@ -34,15 +50,30 @@ std::int32_t noiseFor(const Example &example, heddle_domain side, int position) 
 Learner::Learner(const Model &given)
     : training(trainingOf(given.program)),
       prepared(allocateZeros(given.device, training.prepared_bytes)),
-      model{given.program, given.variant, given.device, prepared.address()}, workspace(model) {
-  for (int image = 0; image < HEDDLE_IMAGES; ++image)
-    state[image] = allocateZeros(model.device, training.image_bytes);
+      model{given.program, given.variant, given.device, prepared.address()} {
+  state[HEDDLE_VALUES] = model.device.allocate(training.image_bytes, Device::Use::Dense);
+  restart();
+  for (const heddle_state image : {HEDDLE_FIRST_MOMENTS, HEDDLE_SECOND_MOMENTS})
+    state[image] = allocateZeros(model.device, bytesIn(image));
   state[HEDDLE_SETTINGS] = allocateZeros(model.device, HEDDLE_BUFFER_ALIGNMENT);
-  state[HEDDLE_SCRATCH] = model.device.allocate(training.scratch_bytes, Device::Use::Dense);
-  const heddle_bytes initial = training.initial_values;
-  model.device.upload(state[HEDDLE_VALUES].address(),
-                      std::as_bytes(std::span(initial.data, initial.size)));
+  allocateForSteps();
   prepare();
+}
+
+void Learner::allocateForSteps() {
+  state[HEDDLE_GRADIENTS] = allocateZeros(model.device, bytesIn(HEDDLE_GRADIENTS));
+  state[HEDDLE_SCRATCH] = model.device.allocate(training.scratch_bytes, Device::Use::Dense);
+  workspace = std::make_unique<Workspace>(model);
+}
+
+void Learner::restart() {
+  const auto initial =
+      std::as_bytes(std::span(training.initial_values.data, training.initial_values.size));
+  for (std::size_t done = 0; done < initial.size(); done += pieceBytes) {
+    const auto piece = initial.subspan(done, std::min(initial.size() - done, pieceBytes));
+    model.device.upload(state[HEDDLE_VALUES].address() + done, piece);
+    releaseFilePages(piece);
+  }
 }
 
 const Model &Learner::prepare() {
@@ -50,20 +81,36 @@ const Model &Learner::prepare() {
   return model;
 }
 
-Loss Learner::evaluate(std::span<const Example> examples, float labelSmoothing) {
-  fillTables(examples, /*backward=*/false);
-  return runOn(require(model.variant.evaluate, "evaluate"), labelSmoothing);
+void Learner::decode(const std::function<void(const Model &)> &use) {
+  prepare();
+  state[HEDDLE_GRADIENTS] = {};
+  state[HEDDLE_SCRATCH] = {};
+  workspace.reset();
+  try {
+    use(model);
+  } catch (...) {
+    allocateForSteps();
+    throw;
+  }
+  allocateForSteps();
 }
 
-Loss Learner::accumulate(std::span<const Example> examples, float labelSmoothing) {
+Loss Learner::evaluate(std::span<const Example> examples, float labelSmoothing) {
+  fillTables(examples, /*backward=*/false);
+  return runOn(require(model.variant.evaluate, "evaluate"), labelSmoothing, nullptr);
+}
+
+Loss Learner::accumulate(std::span<const Example> examples, float labelSmoothing,
+                         const StageHandler &onStage) {
   fillTables(examples, /*backward=*/true);
-  return runOn(require(model.variant.gradient, "gradient"), labelSmoothing);
+  Listener listener{{Listener::pass}, onStage};
+  return runOn(require(model.variant.gradient, "gradient"), labelSmoothing, &listener);
 }
 
 float Learner::update(const heddle_settings &settings) {
   set(settings);
   heddle_call call = newCall();
-  call.results[0] = workspace.reserveResult(0, 1, sizeof(float));
+  call.results[0] = workspace->reserveResult(0, 1, sizeof(float));
   model.device.runRecurring(require(model.variant.update, "update"), call);
   return fetch(call.results[0], 1).front();
 }
@@ -72,19 +119,37 @@ std::span<const heddle_parameter> Learner::parameters() const {
   return {training.parameters, static_cast<std::size_t>(training.parameter_count)};
 }
 
+std::span<const heddle_parameter> Learner::parameters(heddle_state image) const {
+  const auto fits = [&](const heddle_parameter &x) {
+    return std::cmp_less(x.offset, bytesIn(image));
+  };
+  return parameters().first(std::ranges::count_if(parameters(), fits));
+}
+
+std::size_t Learner::bytesIn(heddle_state image) const {
+  return image == HEDDLE_VALUES ? training.image_bytes : training.learned_bytes;
+}
+
+std::span<float> Learner::inPlace(heddle_state image) const {
+  auto *floats = reinterpret_cast<float *>(model.device.inPlace(state[image].address()));
+  return {floats, floats != nullptr ? bytesIn(image) / sizeof(float) : 0};
+}
+
 std::vector<float> Learner::download(heddle_state image) const {
-  return fetch(state[image].address(), training.image_bytes / sizeof(float));
+  return fetch(state[image].address(), bytesIn(image) / sizeof(float));
 }
 
 void Learner::upload(heddle_state image, std::span<const float> floats) {
-  if (std::cmp_not_equal(floats.size_bytes(), training.image_bytes))
-    throw Error("an image has {} bytes, not {}", training.image_bytes, floats.size_bytes());
+  if (floats.size_bytes() != bytesIn(image))
+    throw Error("an image has {} bytes, not {}", bytesIn(image), floats.size_bytes());
   model.device.upload(state[image].address(), std::as_bytes(floats));
 }
 
 std::vector<float> Learner::download(heddle_state image, std::string_view name) const {
-  const heddle_parameter &matrix = parameter(name);
-  const std::vector<float> extent = fetch(state[image].address() + matrix.offset, extentOf(matrix));
+  const heddle_parameter &matrix = parameter(image, name);
+  std::vector<float> extent = fetch(state[image].address() + matrix.offset, extentOf(matrix));
+  if (std::ssize(extent) == matrix.rows * matrix.columns)
+    return extent;
   std::vector<float> floats(matrix.rows * matrix.columns);
   for (std::int64_t row = 0; row < matrix.rows; ++row)
     std::copy_n(&extent[row * matrix.pitch], matrix.columns, &floats[row * matrix.columns]);
@@ -92,21 +157,25 @@ std::vector<float> Learner::download(heddle_state image, std::string_view name) 
 }
 
 void Learner::upload(heddle_state image, std::string_view name, std::span<const float> floats) {
-  const heddle_parameter &matrix = parameter(name);
+  const heddle_parameter &matrix = parameter(image, name);
   if (std::ssize(floats) != matrix.rows * matrix.columns)
     throw Error("parameter '{}' has {} x {} values, not {}", name, matrix.rows, matrix.columns,
                 floats.size());
-  // What lies between its rows may be another parameter's.
   const heddle_address start = state[image].address() + matrix.offset;
+  if (floats.size() == extentOf(matrix)) {
+    model.device.upload(start, std::as_bytes(floats));
+    return;
+  }
+  // What lies between its rows may be another parameter's.
   std::vector<float> extent = fetch(start, extentOf(matrix));
   for (std::int64_t row = 0; row < matrix.rows; ++row)
     std::copy_n(&floats[row * matrix.columns], matrix.columns, &extent[row * matrix.pitch]);
   model.device.upload(start, std::as_bytes(std::span(extent)));
 }
 
-const heddle_parameter &Learner::parameter(std::string_view name) const {
-  const auto found = std::ranges::find(parameters(), name, &heddle_parameter::name);
-  if (found == parameters().end())
+const heddle_parameter &Learner::parameter(heddle_state image, std::string_view name) const {
+  const auto found = std::ranges::find(parameters(image), name, &heddle_parameter::name);
+  if (found == parameters(image).end())
     throw Error("the model has no parameter '{}'", name);
   return *found;
 }
@@ -118,7 +187,7 @@ std::vector<float> Learner::fetch(heddle_address from, std::size_t count) const 
 }
 
 heddle_call Learner::newCall() const {
-  heddle_call call = workspace.newCall();
+  heddle_call call = workspace->newCall();
   std::ranges::transform(state, call.state, &Buffer::address);
   return call;
 }
@@ -162,7 +231,7 @@ void Learner::fillTables(std::span<const Example> examples, bool backward) {
   }
 }
 
-Loss Learner::runOn(heddle_function function, float labelSmoothing) {
+Loss Learner::runOn(heddle_function function, float labelSmoothing, heddle_listener *listener) {
   const int rows = targetTable.rows();
   if (rows == 0)
     return {};
@@ -171,10 +240,12 @@ Loss Learner::runOn(heddle_function function, float labelSmoothing) {
   set(settings);
 
   heddle_call call = newCall();
-  workspace.bind(call, HEDDLE_SOURCE, sourceTable);
-  workspace.bind(call, HEDDLE_TARGET, targetTable);
+  call.listener = listener;
+  workspace->bind(call, HEDDLE_SOURCE, sourceTable);
+  workspace->bind(call, HEDDLE_TARGET, targetTable);
   for (const int result : {0, 1})
-    call.results[result] = workspace.reserveResult(result, rows, HEDDLE_LOSS_PITCH * sizeof(float));
+    call.results[result] =
+        workspace->reserveResult(result, rows, HEDDLE_LOSS_PITCH * sizeof(float));
   model.device.run(function, call);
 
   const auto sum = [&](heddle_address result) {

@@ -5,6 +5,7 @@
 #include "runtime/text/Tokenizer.h"
 #include "runtime/text/TokenizerTables.h"
 #include "runtime/training/Log.h"
+#include "runtime/training/Tensors.h"
 
 #include <fcntl.h>
 #include <nlohmann/json.hpp>
@@ -18,7 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char *weightsName = "model.safetensors";
+constexpr const char *weightsName = "model.safetensors", *scoresName = "scores.json";
 
 int openFolder(const fs::path &path) {
   std::error_code error;
@@ -39,15 +40,15 @@ ModelFolder::ModelFolder(const fs::path &path, const heddle_program &program)
     throw Error("another trainer is at work in {}; stop it, or give -o another folder",
                 path.string());
   if (program.training->folder.size > 0)
-    nlohmann::json::parse(asText(program.training->folder)).get_to(files);
+    nlohmann::json::from_msgpack(asText(program.training->folder)).get_to(files);
   if (program.tokenizer.size > 0 && !TokenizerTables::arePacked(asText(program.tokenizer)))
     files["spiece.model"] = asText(program.tokenizer);
 }
 
 void ModelFolder::checkVacant() const {
   std::vector<std::string> occupants = differingFiles();
-  for (const char *name :
-       {Log::fileName, "pytorch_model.bin", "model.safetensors.index.json", weightsName})
+  for (const char *name : {Log::fileName, scoresName, "pytorch_model.bin",
+                           "model.safetensors.index.json", weightsName})
     if (exists(path / name))
       occupants.emplace_back(name);
   if (!occupants.empty())
@@ -86,11 +87,22 @@ void ModelFolder::describe() const {
   }
 }
 
-void ModelFolder::publish(const Tensors &weights) const {
-  StoredTensors stored;
-  addViews(stored, weights);
+void ModelFolder::publish(const Learner &learner) const {
   // transformers refuses a file that does not name a framework.
-  writeSafetensors(path / weightsName, stored, {{"format", "pt"}});
+  writeSafetensors(path / weightsName, TensorViews(learner).tensors(), {{"format", "pt"}});
 }
+
+void ModelFolder::recordHeldOut(const std::vector<Texts> &pairs) const {
+  std::string lines;
+  for (const auto &[source, target] : pairs)
+    lines += nlohmann::json{{"source", source}, {"target", target}}.dump() + '\n';
+  writeAtomically(path / "training" / "held-out.jsonl", lines);
+}
+
+void ModelFolder::recordScores(std::string_view json) const {
+  writeAtomically(path / scoresName, json);
+}
+
+void ModelFolder::forgetScores() const { remove(path / scoresName); }
 
 } // namespace heddle::runtime

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/formats/FileDescriptor.h"
-#include "runtime/training/Tensors.h"
+#include "runtime/training/Dataset.h"
 
 #include <filesystem>
 #include <map>
@@ -27,7 +27,13 @@ public:
 
   /// Writes the files besides the weights.
   void describe() const;
-  void publish(const Tensors &weights) const;
+  /// Writes the values as its weights.
+  void publish(const Learner &learner) const;
+  /// So that their scores can be checked with other tools.
+  void recordHeldOut(const std::vector<Texts> &pairs) const;
+  /// They are of the weights as they were, until a run goes on.
+  void recordScores(std::string_view json) const;
+  void forgetScores() const;
 
 private:
   std::filesystem::path path;

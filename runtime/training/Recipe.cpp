@@ -11,6 +11,24 @@ constexpr double noClipping = 1e30;
 
 } // namespace
 
+Recipe Recipe::forTuning(double learningRate, double labelSmoothing) {
+  // A small corpus is learnt in an epoch or two of many small steps, and then learnt by heart. The
+  // rate is low enough to need no warm-up, and each snapshot to average would be a large file.
+  return {.patience = 3,
+          .batchTokens = 320,
+          .chunkTokens = 512,
+          .learningRate = learningRate,
+          .warmup = 0,
+          .labelSmoothing = labelSmoothing,
+          .beta2 = 0.999,
+          .reportEvery = 10,
+          .average = 1,
+          .defaultEpochs = 3,
+          .defaultSteps = 50,
+          .trainedPerValidated = 4,
+          .tuning = true};
+}
+
 double Recipe::rateAt(std::int64_t step) const {
   double rate = learningRate;
   if (warmup > 0) {

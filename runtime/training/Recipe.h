@@ -41,6 +41,17 @@ struct Recipe {
   /// How many validations' weights to average.
   int average = 10;
 
+  /// For a run that nothing else would end: this many epochs, or more to make up the steps.
+  std::int64_t defaultEpochs = 20, defaultSteps = 2000;
+  /// Two evaluations and a greedy search cost about twice what training on the same tokens does, so
+  /// with this many trained for each one validated, validation is a tenth of the work.
+  std::int64_t trainedPerValidated = 20;
+  /// Whether the defaults were those of `forTuning`.
+  bool tuning = false;
+
+  /// The defaults for a pretrained model, with the rate and the smoothing of its family.
+  static Recipe forTuning(double learningRate, double labelSmoothing);
+
   [[nodiscard]] std::int64_t stepTokens() const { return std::int64_t{batchTokens} * accumulate; }
   /// The chunk that suits a GPU: a whole step, even if its sources are the longer side, up to
   /// what fills any GPU. It does not depend on the free memory, so that a run can be repeated.

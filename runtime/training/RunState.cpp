@@ -10,7 +10,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fingerprint, pairs, checksum)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Identity, tokenizer, training, validation, seed, stepTokens,
                                    shuffle)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Position, epoch, pair)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Score, step, averaged, loss, bleu)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Grade, step, averaged, loss, bleu)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunState, identity, step, targetTokens, position, seconds,
                                    validatedStep, validatedTokens, snapshots, best, plateau, stalls)
 
@@ -45,10 +45,19 @@ std::optional<std::string> describeChange(const Identity &before, const Identity
   return std::nullopt;
 }
 
-std::string RunState::toJson() const { return nlohmann::json(*this).dump(); }
+std::string RunState::toJson() const {
+  nlohmann::json object = *this;
+  object["heldOut"] = heldOut;
+  object["tuning"] = tuning;
+  return object.dump();
+}
 
 RunState RunState::fromJson(const std::string &text) {
-  return nlohmann::json::parse(text).get<RunState>();
+  const nlohmann::json object = nlohmann::json::parse(text);
+  auto state = object.get<RunState>();
+  state.heldOut = object.value("heldOut", state.heldOut);
+  state.tuning = object.value("tuning", state.tuning);
+  return state;
 }
 
 } // namespace heddle::runtime

@@ -32,7 +32,7 @@ struct Identity {
 std::optional<std::string> describeChange(const Identity &before, const Identity &now);
 
 /// How some weights did on the validation set.
-struct Score {
+struct Grade {
   std::int64_t step = 0;
   /// The weights are the mean of this many snapshots, up to that step's.
   int averaged = 1;
@@ -53,10 +53,15 @@ struct RunState {
   /// The steps whose weights are kept for averaging, oldest first.
   std::vector<std::int64_t> snapshots;
   /// Its step is 0 until there is one.
-  Score best;
+  Grade best;
   /// The validation loss at its last real fall, and the validations since.
   double plateau = std::numeric_limits<double>::max();
   int stalls = 0;
+
+  /// How the run chose what its flags left open: the training pairs that it held out, and whether
+  /// it had the defaults for fine-tuning. A checkpoint that does not say did neither.
+  std::int64_t heldOut = 0;
+  bool tuning = false;
 
   [[nodiscard]] std::string toJson() const;
   static RunState fromJson(const std::string &text);

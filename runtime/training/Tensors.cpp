@@ -8,29 +8,21 @@ Shape shapeOf(const heddle_parameter &parameter) {
   return parameter.rank == 1 ? Shape{parameter.columns} : Shape{parameter.rows, parameter.columns};
 }
 
-Tensors downloadTensors(const Learner &learner, heddle_state image) {
-  Tensors tensors;
-  for (const heddle_parameter &parameter : learner.parameters())
-    tensors[parameter.name] = {shapeOf(parameter), learner.download(image, parameter.name)};
-  return tensors;
+std::span<const float> floatsOf(const StoredTensor &tensor) {
+  return {reinterpret_cast<const float *>(tensor.bytes.data()),
+          tensor.bytes.size() / sizeof(float)};
 }
 
-void uploadTensors(Learner &learner, heddle_state image, const Tensors &tensors) {
-  for (const auto &[name, tensor] : tensors)
-    learner.upload(image, name, tensor.values);
-}
-
-void addViews(StoredTensors &stored, const Tensors &tensors, const std::string &prefix) {
-  for (const auto &[name, tensor] : tensors)
-    stored[prefix + name] = {"F32", tensor.shape, asBytes(tensor.values)};
-}
-
-Tensors copyTensors(const StoredTensors &stored, const std::string &prefix) {
-  Tensors tensors;
-  for (const auto &[name, tensor] : stored)
-    if (name.starts_with(prefix))
-      tensors[name.substr(prefix.size())] = {tensor.shape, tensor.toFloats()};
-  return tensors;
+void TensorViews::add(const Learner &learner, heddle_state image, const std::string &prefix) {
+  const std::span<const float> whole = learner.inPlace(image);
+  for (const heddle_parameter &parameter : learner.parameters(image)) {
+    std::span<const float> floats;
+    if (!whole.empty() && parameter.pitch == parameter.columns)
+      floats = whole.subspan(parameter.offset / sizeof(float), parameter.rows * parameter.columns);
+    else
+      floats = copies.emplace_back(learner.download(image, parameter.name));
+    views[prefix + parameter.name] = {"F32", shapeOf(parameter), asBytes(floats)};
+  }
 }
 
 } // namespace heddle::runtime

@@ -1,10 +1,13 @@
+// Images as files hold them: by parameter name and without padding, so that they outlast a change
+// in how the compiler lays parameters out.
 #pragma once
 
 #include "runtime/formats/Safetensors.h"
 #include "runtime/training/Learner.h"
 
 #include <cstdint>
-#include <map>
+#include <list>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -12,23 +15,26 @@ namespace heddle::runtime {
 
 using Shape = std::vector<std::int64_t>;
 
-struct Tensor {
-  Shape shape;
-  std::vector<float> values;
-};
-
-/// An image on the host, by parameter name and without padding. Files hold this form, so that they
-/// outlast a change in how the compiler lays parameters out.
-using Tensors = std::map<std::string, Tensor>;
-
 Shape shapeOf(const heddle_parameter &parameter);
 
-Tensors downloadTensors(const Learner &learner, heddle_state image);
-void uploadTensors(Learner &learner, heddle_state image, const Tensors &tensors);
+/// The elements of a tensor that a trainer wrote, and so an aligned one of F32.
+std::span<const float> floatsOf(const StoredTensor &tensor);
 
-/// Adds a view of each tensor to `stored`, with `prefix` before its name.
-void addViews(StoredTensors &stored, const Tensors &tensors, const std::string &prefix = "");
-/// Copies of the tensors whose names begin with `prefix`, without it.
-Tensors copyTensors(const StoredTensors &stored, const std::string &prefix = "");
+/// Tensors of a learner's, until it is next called. They are copied only if they are not on the
+/// host or have padding, as all of them twice over might not fit.
+class TensorViews {
+public:
+  TensorViews() = default;
+  /// Of the values.
+  explicit TensorViews(const Learner &learner) { add(learner, HEDDLE_VALUES, ""); }
+
+  /// With `prefix` before each name.
+  void add(const Learner &learner, heddle_state image, const std::string &prefix);
+  [[nodiscard]] const StoredTensors &tensors() const { return views; }
+
+private:
+  StoredTensors views;
+  std::list<std::vector<float>> copies;
+};
 
 } // namespace heddle::runtime

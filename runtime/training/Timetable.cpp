@@ -8,16 +8,10 @@
 namespace heddle::runtime {
 namespace {
 
-/// Two evaluations and a greedy search cost about twice what training on the same tokens does, so
-/// with this many trained for each one validated, validation is a tenth of the work.
-constexpr std::int64_t trainedPerValidated = 20;
 /// A tiny corpus's epochs are a step or two, over which the loss says nothing about patience.
 constexpr std::int64_t fewestStepsBetween = 20;
 /// In nats a token. On an easy task the loss creeps towards 0 for ever.
 constexpr double realFall = 1e-3;
-
-/// For a run that nothing else would end: this many epochs, or more to make up the steps.
-constexpr std::int64_t defaultEpochs = 20, defaultSteps = 2000;
 
 std::int64_t divideUp(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
 
@@ -29,7 +23,7 @@ Timetable::Timetable(const Recipe &recipe, std::int64_t epochTokens, std::int64_
       stepTokens(static_cast<double>(epochTokens) / epochSteps), epochLimit(recipe.epochs) {
   const bool stopsEarly = validationTokens > 0 && recipe.patience > 0;
   if (recipe.steps == 0 && recipe.epochs == 0 && recipe.maxSeconds == 0 && !stopsEarly)
-    epochLimit = std::max(defaultEpochs, divideUp(defaultSteps, epochSteps));
+    epochLimit = std::max(recipe.defaultEpochs, divideUp(recipe.defaultSteps, epochSteps));
 }
 
 bool Timetable::validationDue(const RunState &state) const {
@@ -38,7 +32,8 @@ bool Timetable::validationDue(const RunState &state) const {
   if (recipe.validateEvery > 0)
     return state.step % recipe.validateEvery == 0;
   return state.position.pair == 0 && state.step - state.validatedStep >= fewestStepsBetween &&
-         state.targetTokens - state.validatedTokens >= trainedPerValidated * validationTokens;
+         state.targetTokens - state.validatedTokens >=
+             recipe.trainedPerValidated * validationTokens;
 }
 
 void Timetable::recordValidation(RunState &state, double loss) const {
@@ -74,7 +69,7 @@ std::optional<double> Timetable::tokensToLimit(const RunState &state) const {
 double Timetable::tokensToEarlyStop(const RunState &state) const {
   const std::int64_t epochsBetween =
       std::max(divideUp(fewestStepsBetween, epochSteps),
-               divideUp(trainedPerValidated * validationTokens, epochTokens));
+               divideUp(recipe.trainedPerValidated * validationTokens, epochTokens));
   const std::int64_t stepsBetween =
       recipe.validateEvery > 0 ? recipe.validateEvery : epochsBetween * epochSteps;
   const std::int64_t end = std::max(state.validatedStep, recipe.warmup) +

@@ -1,6 +1,7 @@
 #include "runtime/training/Trainer.h"
 
 #include "runtime/formats/Checksum.h"
+#include "runtime/training/Comparison.h"
 
 #include <algorithm>
 #include <cmath>
@@ -17,17 +18,9 @@ double secondsSince(std::chrono::steady_clock::time_point then) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - then).count();
 }
 
-std::optional<Dataset> readHeldOut(const Job &job, const heddle_program &program,
-                                   const Tokenizer &tokenizer) {
-  if (!job.validation)
-    return std::nullopt;
-  return Dataset(*job.validation, program, tokenizer, job.recipe.maxLength,
-                 Dataset::References::Keep);
-}
-
 Fingerprint fingerprintOf(const Dataset &data) { return {data.size(), data.checksum()}; }
 
-std::string describe(const Score &score) {
+std::string describe(const Grade &score) {
   const std::string weights = score.averaged > 1
                                   ? fmt::format("the average of {} snapshots up to", score.averaged)
                                   : "the weights of";
@@ -37,26 +30,27 @@ std::string describe(const Score &score) {
 
 } // namespace
 
-Trainer::Trainer(const Model &model, Job given, Audience &audience)
+Trainer::Trainer(const Model &model, Job given, Audience &audience, Team &team)
     : program(model.program), job(std::move(given)), audience(audience),
-      tokenizer(Tokenizer::create(program)),
-      data(job.training, program, *tokenizer, recipe.maxLength),
-      heldOut(readHeldOut(job, program, *tokenizer)),
-      timetable(recipe, data.targetTokens(), heldOut ? heldOut->targetTokens() : 0),
-      batches(data, recipe), learner(model), folder(job.output, program), checkpoints(job.output),
-      log(job.output) {
-  audience.notice("training set: " + data.summary());
-  if (heldOut) {
-    audience.notice("validation set: " + heldOut->summary());
-    validator.emplace(*heldOut, *tokenizer, recipe, learner);
-  }
+      tokenizer(Tokenizer::create(program)), corpora(job, program, *tokenizer),
+      timetable(recipe, data.targetTokens(),
+                corpora.validation ? corpora.validation->targetTokens() : 0),
+      learner(model), stepper(data, recipe, learner, team), folder(job.output, program),
+      checkpoints(job.output), log(job.output) {
+  for (const std::string &sentence : corpora.report)
+    audience.notice(sentence);
+  if (corpora.validation)
+    validator.emplace(*corpora.validation, *tokenizer, recipe, learner);
 }
 
 void Trainer::run() {
   try {
     begin();
+    stepper.muster(/*resumed=*/state.step > 0);
     train();
+    stepper.dismiss();
     conclude();
+    compare();
   } catch (const Diverged &error) {
     throw Diverged("{}. The last good checkpoint, of step {}, is kept; a lower --learning-rate or "
                    "a longer --warmup may get past this",
@@ -67,7 +61,7 @@ void Trainer::run() {
 Identity Trainer::identity() const {
   return {.tokenizer = checksumOf(asText(program.tokenizer), checksumOf(asText(program.prefix))),
           .training = fingerprintOf(data),
-          .validation = heldOut ? fingerprintOf(*heldOut) : Fingerprint{},
+          .validation = corpora.validation ? fingerprintOf(*corpora.validation) : Fingerprint{},
           .seed = recipe.seed,
           .stepTokens = recipe.stepTokens(),
           .shuffle = recipe.shuffle};
@@ -77,6 +71,8 @@ void Trainer::begin() {
   if (checkpoints.empty())
     folder.checkVacant();
   state.identity = identity();
+  state.heldOut = corpora.heldOut;
+  state.tuning = recipe.tuning;
   const auto notify = [&](const std::string &sentence) { audience.notice(sentence); };
   const std::optional<RunState> resumed = checkpoints.resume(learner, state.identity, notify);
   if (resumed) {
@@ -90,8 +86,11 @@ void Trainer::begin() {
   }
 
   folder.describe();
+  if (corpora.heldOut > 0)
+    folder.recordHeldOut(corpora.tests.front().pairs);
+  folder.forgetScores();
   if (!resumed || !folder.hasWeights())
-    folder.publish(downloadTensors(learner, HEDDLE_VALUES));
+    folder.publish(learner);
   log.rewind(state.step);
   // The log's last line may include a closing validation, which came after the checkpoint.
   state.seconds = std::max(state.seconds, log.seconds());
@@ -119,14 +118,10 @@ void Trainer::train() {
 void Trainer::takeStep() {
   const Clock::time_point start = Clock::now();
   const std::int64_t step = ++state.step;
-  const std::vector<Example> examples = batches.take(state.position, step);
-
-  Loss loss;
-  for (const std::span<const Example> chunk : chunksOf(examples, recipe.chunkTokens))
-    loss += learner.accumulate(chunk, static_cast<float>(recipe.labelSmoothing));
-  if (!std::isfinite(loss.smoothed) || !std::isfinite(loss.plain))
+  const auto [loss, norm, anyInterrupted] = stepper.lead(step, state.position);
+  teamInterrupted = anyInterrupted;
+  if (!loss.isFinite())
     throw Diverged("step {}: the loss is not finite", step);
-  const float norm = learner.update(recipe.settingsAt(step, loss.tokens));
   if (!std::isfinite(norm))
     throw Diverged("step {}: the gradient is not finite", step);
 
@@ -138,22 +133,21 @@ void Trainer::takeStep() {
 }
 
 void Trainer::validate() {
-  const auto [verdict, weights] = validator->judge(state, checkpoints);
-  interval.validation = verdict;
-  timetable.recordValidation(state, verdict.score.loss);
+  interval.validation = validator->judge(state, checkpoints, [&](const Grade &score) {
+    if (score.loss >= state.best.loss)
+      return;
+    checkpoints.saveWeights(Kind::Best, state.step, learner);
+    folder.publish(learner);
+    state.best = score;
+  });
+  timetable.recordValidation(state, interval.validation->score.loss);
 
   if (recipe.average > 1) {
-    checkpoints.saveWeights(Kind::Snapshot, state.step, downloadTensors(learner, HEDDLE_VALUES));
+    checkpoints.saveWeights(Kind::Snapshot, state.step, learner);
     state.snapshots.push_back(state.step);
   }
   while (std::ssize(state.snapshots) > recipe.average)
     state.snapshots.erase(state.snapshots.begin());
-
-  if (verdict.score.loss < state.best.loss) {
-    checkpoints.saveWeights(Kind::Best, state.step, weights);
-    folder.publish(weights);
-    state.best = verdict.score;
-  }
 }
 
 void Trainer::save() {
@@ -162,7 +156,7 @@ void Trainer::save() {
   savedStep = state.step;
   savedAt = Clock::now();
   if (state.best.step == 0)
-    folder.publish(downloadTensors(learner, HEDDLE_VALUES));
+    folder.publish(learner);
   log.draw();
 }
 
@@ -175,20 +169,21 @@ void Trainer::report() {
 
 void Trainer::conclude() {
   const std::string reason = *reasonToStop();
-  Score kept = state.best;
-  Tensors weights = kept.step > 0 ? checkpoints.loadWeights(Kind::Best, kept.step)
-                                  : downloadTensors(learner, HEDDLE_VALUES);
+  Grade kept = state.best;
   // The steps since the last validation get their chance too. This leaves no trace in the state, so
   // a continued run does what an unbroken one would.
-  if (validator && state.validatedStep < state.step && !audience.wantsToStop()) {
-    auto [verdict, closing] = validator->judge(state, checkpoints);
-    interval.validation = verdict;
-    if (verdict.score.loss < kept.loss) {
-      kept = verdict.score;
-      weights = std::move(closing);
-    }
+  if (validator && state.validatedStep < state.step && !interrupted())
+    interval.validation = validator->judge(state, checkpoints, [&](const Grade &score) {
+      if (score.loss >= kept.loss)
+        return;
+      folder.publish(learner);
+      kept = score;
+    });
+  if (kept.loss == state.best.loss) {
+    if (kept.step > 0)
+      checkpoints.openWeights(Kind::Best, kept.step).load(learner, HEDDLE_VALUES);
+    folder.publish(learner);
   }
-  folder.publish(weights);
   if (interval.steps > 0)
     report();
   log.draw();
@@ -199,10 +194,20 @@ void Trainer::conclude() {
                                             : fmt::format("the weights of step {}", state.step)));
 }
 
+void Trainer::compare() {
+  if (corpora.tests.empty() || interrupted())
+    return;
+  audience.notice("translating, for the scores; it is safe to stop");
+  if (const auto comparison = Comparison::make(learner, corpora.tests, job.beamSize, audience)) {
+    audience.notice(comparison->toTable());
+    folder.recordScores(comparison->toJson(state.step));
+  }
+}
+
 std::optional<std::string> Trainer::reasonToStop() const {
   if (std::optional<std::string> ending = timetable.ending(state))
     return ending;
-  if (audience.wantsToStop())
+  if (interrupted())
     return "interrupted; the same command resumes";
   // Each invocation takes a step at least, so that repeating it gets somewhere.
   if (recipe.maxSeconds > 0 && state.step > initial.step &&
@@ -240,5 +245,13 @@ Report Trainer::standing() const {
 }
 
 double Trainer::runSeconds() const { return initial.seconds + secondsSince(resumedAt); }
+
+void assist(const Model &model, const Job &job, const Audience &audience, Team &team) {
+  const Corpora corpora(job, model.program, *Tokenizer::create(model.program));
+  Learner learner(model);
+  Stepper(corpora.training, job.recipe, learner, team).follow([&] {
+    return audience.wantsToStop();
+  });
+}
 
 } // namespace heddle::runtime

@@ -1,7 +1,10 @@
 #pragma once
 
+#include "runtime/training/Audience.h"
+#include "runtime/training/Corpora.h"
 #include "runtime/training/Log.h"
 #include "runtime/training/ModelFolder.h"
+#include "runtime/training/Stepper.h"
 #include "runtime/training/Timetable.h"
 
 #include <chrono>
@@ -11,35 +14,12 @@
 
 namespace heddle::runtime {
 
-struct Job {
-  Corpus training;
-  std::optional<Corpus> validation;
-  std::filesystem::path output;
-  Recipe recipe;
-};
-
-/// Whoever watches a run.
-class Audience {
-public:
-  Audience() = default;
-  virtual ~Audience() = default;
-  Audience(const Audience &) = delete;
-  Audience &operator=(const Audience &) = delete;
-
-  virtual void notice(const std::string &sentence) = 0;
-  /// After every step.
-  virtual void progress(const Report &report) = 0;
-  /// For each line of the log.
-  virtual void report(const Report &report) = 0;
-  /// Asked between steps.
-  [[nodiscard]] virtual bool wantsToStop() const = 0;
-};
-
-/// Starts or continues the run in a job's output folder. Failures throw Error.
+/// Starts or continues the run in a job's output folder, as the leader of a team. Failures throw
+/// Error.
 class Trainer {
 public:
   /// Reads the corpora before it touches the folder.
-  Trainer(const Model &model, Job job, Audience &audience);
+  Trainer(const Model &model, Job job, Audience &audience, Team &team);
 
   /// Trains until the run is complete, its time is up or the audience wants to stop.
   void run();
@@ -63,8 +43,10 @@ private:
   void save();
   void report();
   void conclude();
+  void compare();
 
   [[nodiscard]] std::optional<std::string> reasonToStop() const;
+  [[nodiscard]] bool interrupted() const { return teamInterrupted || audience.wantsToStop(); }
   [[nodiscard]] bool saveDue() const;
   [[nodiscard]] Report standing() const;
   [[nodiscard]] double runSeconds() const;
@@ -76,11 +58,11 @@ private:
   Audience &audience;
 
   const std::unique_ptr<Tokenizer> tokenizer;
-  const Dataset data;
-  const std::optional<Dataset> heldOut;
+  const Corpora corpora;
+  const Dataset &data = corpora.training;
   const Timetable timetable;
-  Batches batches;
   Learner learner;
+  Stepper stepper;
   std::optional<Validator> validator;
 
   ModelFolder folder;
@@ -93,6 +75,10 @@ private:
   RunState initial;
   Clock::time_point resumedAt, savedAt;
   std::int64_t savedStep = 0;
+  bool teamInterrupted = false;
 };
+
+/// What each other member of the team does meanwhile. It writes nothing.
+void assist(const Model &model, const Job &job, const Audience &audience, Team &team);
 
 } // namespace heddle::runtime

@@ -13,24 +13,26 @@ struct Verdict {
   double currentLoss = 0;
   std::optional<double> averageLoss;
   /// Of the better of the two.
-  Score score;
+  Grade score;
 };
 
 /// Scores a learner's weights on held-out pairs, and leaves its images as they were.
 class Validator {
 public:
   Validator(const Dataset &data, const Tokenizer &tokenizer, const Recipe &recipe, Learner &learner)
-      : data(data), tokenizer(tokenizer), recipe(recipe), learner(learner) {}
+      : data(data), pairs(data.loadAll()), tokenizer(tokenizer), recipe(recipe), learner(learner) {}
 
-  /// The verdict, and the weights that it scores. Throws Diverged.
-  std::pair<Verdict, Tensors> judge(const RunState &state, const Checkpoints &checkpoints);
+  /// Calls `withWinner` while the learner's values are the ones that are scored. Throws Diverged.
+  Verdict judge(const RunState &state, const Checkpoints &checkpoints,
+                const std::function<void(const Grade &)> &withWinner);
 
 private:
   double loss();
   /// By greedy search, with the code that a translator has.
-  double bleu();
+  [[nodiscard]] double bleu(const Model &model) const;
 
   const Dataset &data;
+  const Batch pairs;
   const Tokenizer &tokenizer;
   const Recipe &recipe;
   Learner &learner;

@@ -1,5 +1,6 @@
 // The program around a compiled model. Only this folder prints or decides an exit status.
 
+#include "runtime/cli/Main.h"
 #include "runtime/core/Isa.h"
 #include "runtime/devices/OpenDevice.h"
 #include "runtime/text/Tokenizer.h"
@@ -7,12 +8,9 @@
 #include "runtime/translator/Options.h"
 #include "runtime/translator/Tasks.h"
 
-#include <cerrno>
 #include <chrono>
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
-#include <new>
 
 namespace heddle::runtime {
 namespace {
@@ -119,22 +117,15 @@ int run(const heddle_program &program, const std::string &name, TranslatorOption
 } // namespace heddle::runtime
 
 int main(int argc, char **argv) {
-  // Both then arrive as failed writes, which can be told apart and cleaned up after.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
-  const char *name = program_invocation_short_name;
-  try {
-    const auto parsed = heddle::runtime::parseOptions(name, argc, argv);
-    if (const auto *status = std::get_if<heddle::runtime::ExitStatus>(&parsed))
+  using namespace heddle::runtime;
+  return runMain([&](const char *name) {
+    const auto parsed = parseOptions(name, argc, argv);
+    if (const auto *status = std::get_if<ExitStatus>(&parsed))
       return status->value;
-    return heddle::runtime::run(heddle_compiled_program, name,
-                                std::get<heddle::runtime::TranslatorOptions>(parsed));
-  } catch (const heddle::runtime::PipeClosed &) {
-    return EXIT_SUCCESS;
-  } catch (const std::bad_alloc &) {
-    std::fprintf(stderr, "%s: error: out of memory\n", name);
-  } catch (const std::exception &error) {
-    std::fprintf(stderr, "%s: error: %s\n", name, error.what());
-  }
-  return EXIT_FAILURE;
+    try {
+      return run(heddle_compiled_program, name, std::get<TranslatorOptions>(parsed));
+    } catch (const PipeClosed &) {
+      return EXIT_SUCCESS;
+    }
+  });
 }

@@ -62,7 +62,7 @@ def train_peer(
         for batch in length_sorted_batches(pairs, batch_tokens)
     )
     warm_up, timed = (list(islice(batches, steps)) for _ in range(2))
-    take_step = stepper(model, SMOOTHING)
+    take_step = stepper(model, lambda batch: model.padded_loss(batch, SMOOTHING))
 
     def total_loss(part: list[tuple[list[torch.Tensor], int]]) -> float:
         """Waits for the GPU only once."""

@@ -36,13 +36,17 @@ class Run:
     peak_bytes: int
 
 
+def add_heddle(parser: argparse.ArgumentParser) -> None:
+    build = Path(os.environ.get("HEDDLE_BUILD", Path(__file__).resolve().parents[2] / "build"))
+    parser.add_argument("--heddle", type=Path, default=build / "bin" / "heddle", metavar="FILE")
+
+
 def argument_parser(
     description: str | None, holds: str = "newstest2014/newstest2014.{en,de}"
 ) -> argparse.ArgumentParser:
-    build = Path(os.environ.get("HEDDLE_BUILD", Path(__file__).resolve().parents[2] / "build"))
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path, help=f"holds {holds}")
-    parser.add_argument("--heddle", type=Path, default=build / "bin" / "heddle", metavar="FILE")
+    add_heddle(parser)
     return parser
 
 

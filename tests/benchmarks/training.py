@@ -4,6 +4,7 @@ Only the steps after the first two are timed. PyTorch gets length-sorted batches
 allocator that keeps its memory. Runs alternate, and each engine's fastest counts.
 """
 
+import argparse
 import json
 import sys
 import tempfile
@@ -37,7 +38,8 @@ class Speed:
 @dataclass(frozen=True)
 class Engines:
     trainer: Path
-    model: Path
+    peer: str
+    model: Path | str
     flags: measure.Command
     variables: dict[str, str]
 
@@ -75,7 +77,7 @@ def run_heddle(engines: Engines, threads: int) -> Speed:
 
 
 def run_peer(engines: Engines) -> Speed:
-    script = Path(__file__).with_name("training_peer.py")
+    script = Path(__file__).with_name(engines.peer)
     variables = engines.variables | KEEP_MEMORY | {"OMP_NUM_THREADS": "1"}
     process = measure.execute(
         [sys.executable, script, engines.model, *engines.flags], [], variables
@@ -104,11 +106,20 @@ def print_table(results: dict[str, Speed]) -> None:
         last = speed
 
 
-def main() -> None:
-    parser = measure.argument_parser(__doc__, holds="multi30k/train.{en,de}.gz")
+def argument_parser(description: str | None, steps: int, rounds: int) -> argparse.ArgumentParser:
+    parser = measure.argument_parser(description, holds="multi30k/train.{en,de}.gz")
     parser.add_argument("--avx2", action="store_true", help="hold both engines to AVX2")
-    parser.add_argument("--steps", type=int, default=20, metavar="N", help="timed; default: 20")
-    parser.add_argument("--rounds", type=int, default=3, metavar="N", help="default: 3")
+    parser.add_argument(
+        "--steps", type=int, default=steps, metavar="N", help=f"timed; default: {steps}"
+    )
+    parser.add_argument(
+        "--rounds", type=int, default=rounds, metavar="N", help=f"default: {rounds}"
+    )
+    return parser
+
+
+def parse(parser: argparse.ArgumentParser) -> tuple[argparse.Namespace, list[Path]]:
+    """Also returns Multi30k's two files."""
     arguments = parser.parse_args()
     if min(arguments.steps, arguments.rounds) < 1:
         parser.error("--steps and --rounds must be at least 1")
@@ -117,15 +128,25 @@ def main() -> None:
         sys.exit(
             f"There is no {corpus[0]} or no {corpus[1]}; samples/multi30k.sh says where to look"
         )
+    return arguments, corpus
 
+
+def target_of(arguments: argparse.Namespace) -> str:
+    return "portable" if arguments.avx2 else "native"
+
+
+def main() -> None:
+    arguments, corpus = parse(argument_parser(__doc__, steps=20, rounds=3))
     flags: measure.Command = [
         *("--train", *corpus, "--steps", UNTIMED_STEPS + arguments.steps),
         *("--batch-tokens", BATCH_TOKENS, "--label-smoothing", "0.1"),
     ]
     with tempfile.TemporaryDirectory() as scratch:
-        target = "portable" if arguments.avx2 else "native"
+        target = target_of(arguments)
         trainer, model = build_trainer(arguments.heddle, corpus, target, Path(scratch))
-        engines = Engines(trainer, model, flags, HOLD_TO_AVX2 if arguments.avx2 else {})
+        engines = Engines(
+            trainer, "training_peer.py", model, flags, HOLD_TO_AVX2 if arguments.avx2 else {}
+        )
         print(f"{measure.cpu_name()}{', held to AVX2' if arguments.avx2 else ''}")
         print(f"Transformer-Tiny, f32, {arguments.steps} steps; PyTorch {version('torch')}")
         runners = {

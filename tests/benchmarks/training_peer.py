@@ -21,33 +21,51 @@ def encode(path: Path, pieces: SentencePieceProcessor) -> list[list[int]]:
     return list(pieces.encode(lines, add_eos=True, num_threads=1))
 
 
-def length_sorted_batches(pairs: list[Pair], batch_tokens: int) -> list[list[Pair]]:
-    """Each has up to `batch_tokens` target tokens, and as little padding as can be."""
+def batches_of(pairs: list[Pair], batch_tokens: int) -> list[list[Pair]]:
+    """In order, each with up to `batch_tokens` target tokens."""
     batches: list[list[Pair]] = [[]]
     tokens = 0
-    for pair in sorted(pairs, key=lambda pair: (len(pair[1]), len(pair[0]))):
+    for pair in pairs:
         if tokens + len(pair[1]) > batch_tokens:
             batches.append([])
             tokens = 0
         batches[-1].append(pair)
         tokens += len(pair[1])
+    return batches
+
+
+def length_sorted_batches(pairs: list[Pair], batch_tokens: int) -> list[list[Pair]]:
+    """With as little padding as can be."""
+    batches = batches_of(sorted(pairs, key=lambda pair: (len(pair[1]), len(pair[0]))), batch_tokens)
     random.Random(1).shuffle(batches)
     return batches
 
 
-def stepper(model: Transformer, label_smoothing: float) -> Callable[[list[Tensor]], Tensor]:
+def stepper(
+    model: torch.nn.Module, loss_of: Callable[[list[Tensor]], Tensor]
+) -> Callable[[list[Tensor]], Tensor]:
     """Returns a function that takes a step on a padded batch, and returns its loss."""
     adam = torch.optim.Adam(model.parameters(), lr=LEARNING_RATE, betas=(0.9, 0.98), fused=True)
 
     def step(batch: list[Tensor]) -> Tensor:
         adam.zero_grad()
-        loss = model.padded_loss(batch, label_smoothing)
+        loss = loss_of(batch)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1, foreach=True)
         adam.step()
         return loss.detach()
 
     return step
+
+
+def train(take_step: Callable[[list[Pair]], Tensor], batches: list[list[Pair]], steps: int) -> None:
+    tokens, start = 0, time.perf_counter()
+    for step in range(1, steps + 1):
+        batch = batches[(step - 1) % len(batches)]
+        take_step(batch)
+        tokens += sum(len(target) for _, target in batch)
+        seconds = time.perf_counter() - start
+        print(json.dumps({"step": step, "target_tokens": tokens, "seconds": seconds}))
 
 
 def main() -> None:
@@ -66,15 +84,8 @@ def main() -> None:
         list(zip(sources, targets, strict=True)), arguments.batch_tokens
     )
     model = Transformer(arguments.model)
-    take_step = stepper(model, arguments.label_smoothing)
-
-    tokens, start = 0, time.perf_counter()
-    for step in range(1, arguments.steps + 1):
-        batch = batches[step % len(batches)]
-        take_step(model.padded(batch))
-        tokens += sum(len(target) for _, target in batch)
-        seconds = time.perf_counter() - start
-        print(json.dumps({"step": step, "target_tokens": tokens, "seconds": seconds}))
+    step = stepper(model, lambda batch: model.padded_loss(batch, arguments.label_smoothing))
+    train(lambda batch: step(model.padded(batch)), batches, arguments.steps)
 
 
 if __name__ == "__main__":

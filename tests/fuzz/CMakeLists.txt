@@ -31,10 +31,11 @@ heddle_add_fuzzer(text TextFuzzer.cpp ${text}
 heddle_add_fuzzer(safetensors SafetensorsFuzzer.cpp
   ${runtime}/formats/AtomicFile.cpp ${runtime}/formats/MappedFile.cpp ${runtime}/formats/Safetensors.cpp)
 
+file(GLOB corpora CONFIGURE_DEPENDS ${runtime}/formats/corpus/*.cpp)
 heddle_add_fuzzer(corpus CorpusFuzzer.cpp
-  ${runtime}/formats/Corpus.cpp ${runtime}/formats/LineReader.cpp
-  ${runtime}/text/Unicode.cpp ${runtime}/text/Utf8.cpp)
-target_link_libraries(fuzz-corpus PRIVATE ZLIB::ZLIB)
+  ${runtime}/formats/ByteReader.cpp ${runtime}/formats/Corpus.cpp ${runtime}/formats/LineReader.cpp
+  ${corpora} ${runtime}/text/Transcoder.cpp ${runtime}/text/Unicode.cpp ${runtime}/text/Utf8.cpp)
+target_link_libraries(fuzz-corpus PRIVATE heddle::Expat heddle::Zstd ZLIB::ZLIB)
 
 set(longest_input 2048) # Room for a zip archive.
 set(checkpoint ${PROJECT_SOURCE_DIR}/frontend/checkpoint)

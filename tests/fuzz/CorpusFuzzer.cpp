@@ -1,4 +1,5 @@
-// Any bytes are either refused with an Error, or are the same whole lines plain and gzipped.
+// Any bytes are either refused with an Error, or are the same whole lines plain and gzipped, both
+// as aligned files and as one file of any format.
 #include "runtime/core/Error.h"
 #include "runtime/formats/Corpus.h"
 #include "runtime/formats/FileDescriptor.h"
@@ -13,8 +14,9 @@
 
 namespace heddle::properties {
 
-/// Stores `bytes` with zlib's `mode`, where T means as they are, and reads them as both sides.
-static std::optional<std::vector<std::string>> linesOf(std::string_view bytes, const char *mode) {
+/// Stores `bytes` with zlib's `mode`, where T means as they are, and reads their pairs.
+static std::optional<std::vector<std::string>> linesOf(std::string_view bytes, const char *mode,
+                                                       bool aligned) {
   const FileDescriptor memory(memfd_create("corpus", MFD_CLOEXEC));
   const std::string path = fmt::format("/proc/self/fd/{}", memory.get());
   gzFile file = gzopen(path.c_str(), mode);
@@ -23,8 +25,8 @@ static std::optional<std::vector<std::string>> linesOf(std::string_view bytes, c
 
   std::vector<std::string> lines;
   try {
-    const std::int64_t count = forEachPair({path, path}, [&](const TextPair &pair) {
-      require(pair.source == pair.target, "a file is aligned with itself");
+    const std::int64_t count = forEachPair({path, aligned ? path : ""}, [&](const TextPair &pair) {
+      require(!aligned || pair.source == pair.target, "a file is aligned with itself");
       require(pair.source.find('\n') == std::string_view::npos, "a line is one line");
       lines.emplace_back(pair.source);
     });
@@ -41,10 +43,15 @@ static std::optional<std::vector<std::string>> linesOf(std::string_view bytes, c
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t *data, std::size_t size) {
   using namespace heddle::properties;
   const std::string_view input(reinterpret_cast<const char *>(data), size);
-  const auto plain = linesOf(input, "wT");
+  const auto plain = linesOf(input, "wT", true), single = linesOf(input, "wT", false);
   if (input.starts_with("\x1f\x8b"))
     return 0;
-  require(plain == linesOf(input, "w1"), "gzip makes no difference");
-  require(!plain || std::ssize(*plain) >= std::ranges::count(input, '\n'), "no line is lost");
+  require(plain == linesOf(input, "w1", true) && single == linesOf(input, "w1", false),
+          "gzip makes no difference");
+  // In UTF-16 and in Zstandard's data, that byte need not be a line feed.
+  const bool isText = std::ranges::all_of(input, [](unsigned char c) { return c < 0x80; });
+  require(!plain || !isText || input.starts_with("P*M") ||
+              std::ssize(*plain) >= std::ranges::count(input, '\n'),
+          "no line is lost");
   return 0;
 }

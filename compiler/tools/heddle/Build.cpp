@@ -4,6 +4,7 @@
 #include "compiler/codegen/Library.h"
 #include "compiler/codegen/Link.h"
 #include "frontend/checkpoint/Alphabets.h"
+#include "frontend/training/Freeze.h"
 
 #include <unistd.h>
 
@@ -72,7 +73,7 @@ void checkCanTrain(const BuildFlags &flags) {
 
 fs::path ownPath() { return fs::read_symlink("/proc/self/exe"); }
 
-Build::Build(const BuildFlags &flags, Reporter &reporter, VocabularySource vocabulary) {
+Build::Build(const BuildFlags &flags, Reporter &reporter, LoadOptions load) {
   bool training = flags.emit == "trainer";
   if (training)
     checkCanTrain(flags);
@@ -80,6 +81,7 @@ Build::Build(const BuildFlags &flags, Reporter &reporter, VocabularySource vocab
   options.precision = flags.precision == "f32" ? Precision::F32 : Precision::Int8;
   options.isas = isasFor(flags.target, flags.device);
   options.attentionMaps = flags.attentionMaps && !training;
+  options.mpi = flags.mpi;
   options.keepIr = flags.keepIr;
   options.resources = ownPath().parent_path().parent_path() / "lib/heddle";
   options.progress = [&](std::string_view stage, int done, int total) {
@@ -90,7 +92,6 @@ Build::Build(const BuildFlags &flags, Reporter &reporter, VocabularySource vocab
                 options.resources.string());
   librariesFor(options); // If they are missing, says so before the model is fetched and compiled.
 
-  LoadOptions load;
   load.overrides = flags.overrides;
   load.pair = flags.pair;
   if (!flags.generationConfig.empty())
@@ -100,14 +101,14 @@ Build::Build(const BuildFlags &flags, Reporter &reporter, VocabularySource vocab
   if (training && isDefinitionFile(flags.model) && flags.weights.empty())
     load.seed = flags.seed.value_or(1);
   load.training = training;
-  load.rawText = flags.rawText;
-  load.vocabulary = std::move(vocabulary);
   load.resources = options.resources;
   load.progress = [&](std::string_view file, uint64_t done, uint64_t total) {
     reporter.progress(fmt::format("downloading {} ({})", file, inBytes(total)), done, total);
   };
   load.note = [&](std::string_view text) { reporter.say(fmt::format("note: {}", text)); };
   model = loadModel(context, flags.model, load);
+  if (!flags.freeze.empty())
+    reporter.say(freeze(*model.module, flags.freeze));
 }
 
 void build(const BuildFlags &flags, const fs::path &output, Reporter &reporter) {

@@ -11,8 +11,8 @@ std::filesystem::path ownPath();
 
 /// A model that is loaded and ready to compile.
 struct Build {
-  /// `vocabulary` is asked for one if the model has none.
-  Build(const BuildFlags &flags, Reporter &reporter, VocabularySource vocabulary = {});
+  /// `load` has what only `heddle train` knows, and the flags give the rest.
+  Build(const BuildFlags &flags, Reporter &reporter, LoadOptions load = {});
 
   mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
   CompileOptions options;

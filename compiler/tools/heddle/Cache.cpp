@@ -29,8 +29,9 @@ std::string cacheKey(const Build &job) {
   std::string ir;
   llvm::raw_string_ostream stream(ir);
   job.model.module.get().print(stream);
-  for (const std::string &part : {ir, job.model.weightsIdentity, job.model.tokenizer,
-                                  job.model.prefix, job.model.about, job.model.folder})
+  for (const std::string &part :
+       {ir, job.model.weightsIdentity, job.model.tokenizer, job.model.prefix, job.model.about,
+        job.model.folder, job.model.origin})
     add(part);
   add(fmt::format("{} {}", static_cast<int>(job.options.precision),
                   fmt::join(job.options.isas, ",")));

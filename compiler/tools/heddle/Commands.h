@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/tools/heddle/Reporter.h"
-#include "runtime/formats/Corpus.h"
+#include "runtime/training/Job.h"
 
 #include <cstdint>
 #include <filesystem>
@@ -22,16 +22,15 @@ struct BuildFlags {
   /// "use", "ignore", or nothing for the model's default.
   std::string generationConfig;
   bool attentionMaps = false;
-  /// Not a flag: `heddle train` finds it out. See LoadOptions.
-  bool rawText = false;
+  /// Only for a trainer.
+  std::vector<std::string> freeze;
+  bool mpi = false;
 };
 
 /// What `heddle train` itself needs to know, besides what to compile.
-struct TrainFlags {
-  Corpus corpus;
-  std::optional<Corpus> validation;
-  std::filesystem::path output;
+struct TrainFlags : runtime::Job {
   std::optional<int64_t> vocabularySize;
+  bool keepVocabulary = false;
 };
 
 /// Compiles what `flags.emit` names.

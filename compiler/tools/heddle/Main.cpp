@@ -83,6 +83,14 @@ void addSeed(CLI::App &command, BuildFlags &flags) {
       ->option_text("N");
 }
 
+void addFreeze(CLI::App &command, BuildFlags &flags) {
+  command
+      .add_option("--freeze", flags.freeze,
+                  "Parameters not to train, such as encoder or 'block.[0-2]'; may be repeated")
+      ->allow_extra_args(false)
+      ->option_text("PATTERN");
+}
+
 void addBuild(CLI::App &app, BuildFlags &flags, std::string &output) {
   CLI::App &command =
       *app.add_subcommand("build", "Compile a model into one file that translates or trains");
@@ -92,6 +100,13 @@ void addBuild(CLI::App &app, BuildFlags &flags, std::string &output) {
   addBuildFlags(command, flags);
   addSearchFlags(command, flags);
   addSeed(command, flags);
+  addFreeze(command, flags);
+  command.add_flag("--mpi", flags.mpi, "A trainer for several machines, to start with mpirun");
+  command.callback([&] {
+    for (const char *flag : {"--freeze", "--mpi"})
+      if (command.count(flag) > 0 && flags.emit != "trainer")
+        throw CLI::ValidationError(flag, "it needs --emit trainer");
+  });
 }
 
 void addTranslate(CLI::App &app, BuildFlags &flags, std::vector<std::string> &passedOn) {
@@ -152,10 +167,16 @@ public:
                     "For a definition without --weights: the pieces to learn (to suit the corpus)")
         ->check(runtime::between(1, 1 << 20))
         ->option_text("N");
+    command.add_flag("--keep-vocabulary", keepVocabulary,
+                     "Add no tokens for characters that a pretrained model lacks");
+    addFreeze(command, flags);
 
     auto own = std::ssize(command.get_options());
     runtime::addTrainerFlags(command, trainer);
     command.get_option("--seed")->description("For new weights, shuffling and dropout (1)");
+    command.footer("The defaults above are for a new model. A pretrained one has those of its "
+                   "family: smaller\nbatches, and a lower rate without warm-up.\n" +
+                   command.get_footer());
     passedOn = command.get_options();
     passedOn.erase(passedOn.begin(), passedOn.begin() + own);
   }
@@ -168,18 +189,22 @@ public:
       if (flag->empty())
         continue;
       arguments.push_back(flag->get_name());
-      if (flag->get_items_expected_max() > 0)
-        std::ranges::copy(flag->results(), std::back_inserter(arguments));
+      if (flag->get_items_expected_max() == 0)
+        continue;
+      // An empty result ends the values of a flag that may come again.
+      for (const std::string &result : flag->results())
+        if (!result.empty() || &result != &flag->results().back())
+          arguments.push_back(result.empty() ? flag->get_name() : result);
     }
-    const runtime::Job &job = trainer.job;
-    flags.seed = job.recipe.seed;
-    train(flags, {job.training, job.validation, job.output, vocabularySize}, arguments, reporter);
+    flags.seed = trainer.job.recipe.seed;
+    train(flags, {trainer.job, vocabularySize, keepVocabulary}, arguments, reporter);
   }
 
 private:
   CLI::App &command;
   BuildFlags flags;
   std::optional<int64_t> vocabularySize;
+  bool keepVocabulary = false;
   runtime::TrainerOptions trainer;
   std::vector<CLI::Option *> passedOn;
 };

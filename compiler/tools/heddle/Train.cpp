@@ -1,6 +1,10 @@
 #include "compiler/tools/heddle/Cache.h"
+#include "frontend/training/Freeze.h"
+#include "frontend/training/Repair.h"
 #include "frontend/training/TextSample.h"
 #include "runtime/core/Error.h"
+#include "runtime/training/CharacterCounts.h"
+#include "runtime/training/Checkpoints.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <unistd.h>
@@ -31,46 +35,46 @@ void checkOutputFolder(const fs::path &output, const BuildFlags &flags) {
     throw Error("cannot write {}: {}", output.string(), std::strerror(errno));
 }
 
+/// What there is to know of a corpus before a trainer is compiled for it.
+struct Survey {
+  /// Whether most sources have a word. A translator copies a line without one, such as a number or
+  /// a formula, unless its model is marked as having learnt from just such lines.
+  bool isProse = true;
+  /// Only for a new vocabulary, and only for a given one.
+  TextSample text;
+  runtime::CharacterCounts characters;
+};
+
 /// Reads all of `corpus`, so that what the trainer would refuse is refused before it is compiled.
-void checkCorpus(const Corpus &corpus) {
+Survey survey(Corpus corpus, const Sides &sides, bool sampled) {
   for (const fs::path &file : {corpus.source, corpus.target})
     if (std::error_code absent; is_other(file, absent))
       throw Error(
           "{} is a pipe or a device, but a corpus is read more than once; save it in a file",
           file.string());
   auto hasText = [](std::string_view line) { return !llvm::StringRef(line).trim().empty(); };
-  bool usable = false;
-  int64_t pairs = forEachPair(corpus, [&](const TextPair &pair) {
-    usable = usable || (hasText(pair.source) && hasText(pair.target));
-  });
-  if (!usable)
-    throw Error("{} have {} pairs, but 0 with text on both sides", corpus.name(), pairs);
-}
-
-/// Whether most sources have a word. A translator copies a line without one, such as a number or a
-/// formula, unless its model is marked as having learnt from just such lines.
-bool isProse(const Corpus &corpus) {
   auto isLetter = [](char c) { return llvm::isAlpha(c) || !llvm::isASCII(c); };
-  int64_t worded = 0;
+
+  Survey found;
+  int64_t usable = 0, worded = 0;
+  corpus.sides = sides;
   int64_t pairs = forEachPair(corpus, [&](const TextPair &pair) {
+    for (const std::string_view side : {pair.source, pair.target})
+      sampled ? found.text.add(side) : found.characters.add(side);
+    if (!hasText(pair.target) || !(hasText(pair.source) || sides.targetsSuffice))
+      return;
+    ++usable;
     auto word = std::ranges::adjacent_find(pair.source, std::logical_and(), isLetter);
-    worded += word != pair.source.end() ? 1 : 0;
+    worded += word != pair.source.end() || sides.targetsSuffice ? 1 : 0;
   });
-  return 2 * worded > pairs;
+  if (usable == 0)
+    throw Error("there are {} pairs in {}, but 0 with text on both sides", pairs, corpus.name());
+  found.isProse = 2 * worded > usable;
+  return found;
 }
 
-TextSample sampleOf(const Corpus &corpus) {
-  TextSample text;
-  forEachPair(corpus, [&](const TextPair &pair) {
-    text.add(pair.source);
-    text.add(pair.target);
-  });
-  return text;
-}
-
-std::string newVocabulary(const TrainFlags &flags, const VocabularyNeeds &needs,
-                          Reporter &reporter) {
-  TextSample text = sampleOf(flags.corpus);
+std::string newVocabulary(const TrainFlags &flags, const TextSample &text,
+                          const VocabularyNeeds &needs, Reporter &reporter) {
   int64_t size = flags.vocabularySize.value_or(needs.rows.value_or(suitableVocabularySize(text)));
   reporter.progress(fmt::format("learning a vocabulary of {} pieces", size), 0, 0);
   std::string vocabulary = learnVocabulary(text, size, needs);
@@ -82,20 +86,20 @@ std::string newVocabulary(const TrainFlags &flags, const VocabularyNeeds &needs,
 
 /// Learns a vocabulary, unless the output folder has one. The trainer puts it there before its
 /// first step, so a command that fails sooner leaves nothing to bind the next.
-std::string settleVocabulary(const TrainFlags &flags, const VocabularyNeeds &needs,
-                             Reporter &reporter) {
+std::string settleVocabulary(const TrainFlags &flags, const TextSample &text,
+                             const VocabularyNeeds &needs, Reporter &reporter) {
   if (needs.rows && flags.vocabularySize > needs.rows)
     throw Error("--vocab-size {}: the model has room for only {} tokens", *flags.vocabularySize,
                 *needs.rows);
   fs::path file = flags.output / "spiece.model";
   if (std::error_code absent; !exists(file, absent))
-    return newVocabulary(flags, needs, reporter);
+    return newVocabulary(flags, text, needs, reporter);
 
   std::string vocabulary = readVocabulary(file, needs);
   int64_t pieces = countPieces(vocabulary), asked = flags.vocabularySize.value_or(pieces);
   // A corpus that was too small gave fewer pieces than were asked for, and would again.
   if (asked > pieces)
-    asked = countPieces(learnVocabulary(sampleOf(flags.corpus), asked, needs));
+    asked = countPieces(learnVocabulary(text, asked, needs));
   if (asked != pieces)
     throw Error(
         "--vocab-size {}: {} has {} pieces; go on as the run began, or give -o a new folder",
@@ -104,12 +108,34 @@ std::string settleVocabulary(const TrainFlags &flags, const VocabularyNeeds &nee
   return vocabulary;
 }
 
+/// Gives a pretrained model the characters that it lacks. A run keeps those that it began with.
+void repairVocabulary(LoadedModel &model, const BuildFlags &flags, const TrainFlags &training,
+                      const Survey &corpus, Reporter &reporter) {
+  if (!canAddCharacters(model))
+    return;
+  Characters added;
+  if (runtime::Checkpoints(training.output).glance()) {
+    added = charactersAddedIn(training.output, model);
+  } else if (!training.keepVocabulary) {
+    added = charactersToAdd(model, corpus.characters.all());
+    if (!added.empty())
+      reporter.say(fmt::format("adding tokens for characters that the vocabulary lacks: {}",
+                               runtime::listCharacters(added)));
+  }
+  if (added.empty())
+    return;
+  model = withCharacters(model, added);
+  if (!flags.freeze.empty())
+    freeze(*model.module, flags.freeze);
+}
+
 } // namespace
 
 void train(BuildFlags flags, const TrainFlags &training, std::vector<std::string> arguments,
            Reporter &reporter) {
   flags.emit = "trainer";
-  if (!isDefinitionFile(flags.model) || !flags.weights.empty()) {
+  const bool isNew = isDefinitionFile(flags.model) && flags.weights.empty();
+  if (!isNew) {
     flags.seed.reset(); // It is then only for the trainer.
     if (training.vocabularySize)
       throw Error(
@@ -117,15 +143,24 @@ void train(BuildFlags flags, const TrainFlags &training, std::vector<std::string
           flags.weights.empty() ? flags.model : flags.weights);
   }
   checkOutputFolder(training.output, flags);
-  reporter.progress("reading the corpus", 0, 0);
-  checkCorpus(training.corpus);
-  if (training.validation)
-    checkCorpus(*training.validation);
-  flags.rawText = !isProse(training.corpus);
 
-  Build job(flags, reporter, [&](const VocabularyNeeds &needs) {
-    return settleVocabulary(training, needs, reporter);
-  });
+  Survey corpus;
+  LoadOptions load;
+  load.isRawText = [&](Sides sides) {
+    reporter.progress("reading the corpus", 0, 0);
+    sides.columns = training.columns;
+    corpus = survey(training.training, sides, /*sampled=*/isNew);
+    if (training.validation)
+      survey(*training.validation, sides, /*sampled=*/false);
+    for (const Corpus &test : training.tests)
+      survey(test, sides, /*sampled=*/false);
+    return !corpus.isProse;
+  };
+  load.vocabulary = [&](const VocabularyNeeds &needs) {
+    return settleVocabulary(training, corpus.text, needs, reporter);
+  };
+  Build job(flags, reporter, load);
+  repairVocabulary(job.model, flags, training, corpus, reporter);
   become(compileIntoCache(job, reporter), std::move(arguments), reporter);
 }
 

@@ -1,3 +1,3 @@
 heddle_add_test(formats_test
-  SOURCES CorpusTest.cpp SafetensorsTest.cpp
-  LIBRARIES heddle_formats nlohmann_json::nlohmann_json ZLIB::ZLIB)
+  SOURCES CorpusFormatsTest.cpp CorpusTest.cpp SafetensorsTest.cpp
+  LIBRARIES heddle_formats nlohmann_json::nlohmann_json heddle::Zstd ZLIB::ZLIB)

@@ -3,6 +3,7 @@
 #include "tests/unit/formats/TestFiles.h"
 
 #include <zlib.h>
+#include <zstd.h>
 
 namespace heddle::test {
 namespace {
@@ -28,6 +29,12 @@ struct CorpusTest : testing::Test {
     return readFile(folder.path / "packed");
   }
 
+  static std::string zstd(const std::string &text) {
+    std::string packed(ZSTD_compressBound(text.size()), '\0');
+    packed.resize(ZSTD_compress(packed.data(), packed.size(), text.data(), text.size(), 1));
+    return packed;
+  }
+
   static std::string numberedLines(int count) {
     std::string text;
     for (int line = 1; line <= count; ++line)
@@ -42,7 +49,9 @@ TEST_F(CorpusTest, ReadsTheSamePairsHoweverTheFileWasSaved) {
   for (const std::string &source :
        {"größe\n\na\tb\n"s, "größe\n\na\tb"s, "größe\r\n\r\na\tb\r\n"s, "größe\r\n\na\tb\r"s,
         "\ufeffgröße\n\na\tb\n"s, "\ufeffgröße\n\n\ufeffa\tb\n"s, gzip("größe\n\na\tb\n"),
-        gzip("\ufeffgröße\r\n\r\na\tb"), gzip("gr") + gzip("") + gzip("öße\n\na\tb\n")})
+        gzip("\ufeffgröße\r\n\r\na\tb"), gzip("gr") + gzip("") + gzip("öße\n\na\tb\n"),
+        zstd("gr") + zstd("") + zstd("öße\n\na\tb\n"), "größe\n\na\tb\n\n \n"s,
+        "\xff\xfeg\0r\0\xf6\0\xdf\0\x65\0\n\0\n\0\x61\0\t\0\x62\0"s})
     EXPECT_THAT(read(source, "x\ny\nz\n"), ElementsAre("1:größe|x", "2:|y", "3:a\tb|z")) << source;
 }
 
@@ -52,7 +61,7 @@ TEST_F(CorpusTest, EndsLinesOnlyAtLineFeeds) {
 
 TEST_F(CorpusTest, ReadsLinesThatCrossOrOutgrowItsBuffer) {
   const std::string text = numberedLines(20000), endless(200000, 'x');
-  const std::vector<std::string> pairs = read(text + endless, gzip(text + "y"));
+  const std::vector<std::string> pairs = read(zstd(text + endless), gzip(text + "y"));
   ASSERT_EQ(pairs.size(), 20001);
   for (int line = 1; line <= 20000; ++line)
     ASSERT_EQ(pairs[line - 1], fmt::format("{0}:größer als {0}|größer als {0}", line));
@@ -77,9 +86,21 @@ TEST_F(CorpusTest, RefusesGzipThatIsCutAnywhereOrAltered) {
   EXPECT_ERROR(read(packed, text), "source is damaged");
 }
 
+TEST_F(CorpusTest, RefusesZstandardThatIsCutAnywhere) {
+  const std::string text = numberedLines(40), packed = zstd(text);
+  for (size_t size = 4; size < packed.size(); ++size)
+    EXPECT_ERROR(read(packed.substr(0, size), text), "source is truncated") << size;
+}
+
+TEST_F(CorpusTest, SkipsAHeaderThatBothFilesHave) {
+  EXPECT_THAT(read("English\nYes\n", "German\nJa\n"), ElementsAre("2:Yes|Ja"));
+  EXPECT_THAT(read("English\n", "Englisch\n"), ElementsAre("1:English|Englisch"));
+}
+
 TEST_F(CorpusTest, NamesWhatIsNotUtf8Text) {
   EXPECT_ERROR(read("a\ngr\xf6\xdf\n", "x\ny\n"), "source, line 2: invalid UTF-8");
-  EXPECT_ERROR(read("x\n", "\xff\xfex\0\n\0"s), "target is UTF-16");
+  EXPECT_ERROR(read("x\n", "x\0y\0\n\0"s), "target: the text seems to be UTF-16");
+  EXPECT_ERROR(read("x\n", "PK\3\4"), "target is a zip archive or a workbook");
   EXPECT_ERROR(read("x\0\n\0"s, "x\n"), "line 1: a NUL byte, as in UTF-16");
   EXPECT_ERROR(read("a\rb\r", "x\ry\r"), "ends its lines with CR alone");
 }

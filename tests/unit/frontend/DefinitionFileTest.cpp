@@ -87,7 +87,7 @@ TEST_F(DefinitionFileTest, ATrainedFolderHoldsTheSourcesAndEveryOption) {
   options.training = true;
   options.overrides["rows"] = "2";
   options.pair = "EN-de";
-  json files = json::parse(load(R"(#include "./parts/the #1 $header.h")").folder);
+  json files = json::from_msgpack(load(R"(#include "./parts/the #1 $header.h")").folder);
   EXPECT_EQ(files.size(), 3u);
   EXPECT_EQ(json::parse(files["config.json"].get<std::string>()), json::parse(R"({
     "model_type": "heddle", "heddle_format": 1, "heddle_definition": "my model.cpp",

@@ -191,7 +191,7 @@ TEST_F(LoadModelTest, ATrainedFamilyKeepsWhatTransformersReads) {
   options.training = true;
   options.pair = "en-fr";
   options.overrides = {{"dropout_rate", "0.25"}, {"eos_token_id", "3"}};
-  json files = json::parse(load().folder);
+  json files = json::from_msgpack(load().folder);
 
   config.update({{"dropout_rate", 0.25},
                  {"eos_token_id", 3},

@@ -130,6 +130,8 @@ int measure(heddle_context * /*context*/, const heddle_call *call) {
       gradients[(source.token * pitch) + i] += dropped ? 0 : slope;
     }
   }
+  for (int stage = 1; backward && stage <= 2; ++stage)
+    call->listener->reached(call->listener, stage);
   return 0;
 }
 
@@ -166,23 +168,28 @@ constexpr heddle_variant variantFor(const char *isa) {
 
 constexpr std::array variants{variantFor("sse2"), variantFor("neon")};
 constexpr std::array<heddle_parameter, 2> parameters{{
-    {"table", 2, vocabulary, vocabulary, pitch, 0},
-    {"bias", 1, 1, vocabulary, pitch, sizeof(float) * biasRow * pitch},
+    {"table", 2, vocabulary, vocabulary, pitch, 0, 2},
+    {"bias", 1, 1, vocabulary, pitch, sizeof(float) * biasRow * pitch, 1},
 }};
 constexpr Image initialValues{0.25F, -0.5F};
-constexpr std::string_view folder = R"({"config.json": "{\"model_type\": \"fake\"}\n"})";
+constexpr std::string_view folder = "\x81\xab"
+                                    "config.json"
+                                    "\xb7"
+                                    "{\"model_type\": \"fake\"}\n";
 
 } // namespace
 
 heddle_program program() noexcept {
   static const heddle_training training{
       .image_bytes = sizeof(Image),
+      .learned_bytes = sizeof(Image),
       .scratch_bytes = 0,
       .prepared_bytes = sizeof(Image),
       .parameter_count = parameters.size(),
       .parameters = parameters.data(),
       .initial_values = {reinterpret_cast<const std::uint8_t *>(&initialValues), sizeof(Image)},
-      .folder = {reinterpret_cast<const std::uint8_t *>(folder.data()), folder.size()}};
+      .folder = {reinterpret_cast<const std::uint8_t *>(folder.data()), folder.size()},
+      .origin = {}};
   return {.version = HEDDLE_PROGRAM_VERSION,
           .vocabulary = {vocabulary, vocabulary},
           .start_token = startToken,

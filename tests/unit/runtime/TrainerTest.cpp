@@ -316,6 +316,31 @@ TEST_F(TrainerCommand, DropsPairsAsPairs) {
   EXPECT_TRUE(sameModel("a", "b"));
 }
 
+TEST_F(TrainerCommand, HoldsPairsOutOfALargerCorpusAndScoresAtTheEnd) {
+  writeCorpus("train", 300);
+  ASSERT_EQ(run("paste valid.src valid.src >wrong.tsv\n"
+                "train --steps 40 --test wrong.tsv --test valid.src valid.tgt -o a"),
+            0)
+      << output;
+  EXPECT_THAT(output, AllOf(HasSubstr("training set: 285 pairs"), HasSubstr("BLEU 100.00")));
+  const json sets = json::parse(read("a/scores.json"))["sets"];
+  EXPECT_EQ(sets[0]["pairs"], 15);
+  EXPECT_EQ(sets[1]["name"], "wrong.tsv");
+  EXPECT_LT(sets[1]["after"]["bleu"], 10);
+  EXPECT_EQ(sets[2]["after"]["chrf"], 100);
+  EXPECT_EQ(std::ranges::count(read("a/training/held-out.jsonl"), '\n'), 15);
+}
+
+TEST_F(TrainerCommand, ARunThatHeldNothingOutGoesOnSo) {
+  writeCorpus("train", 300);
+  ASSERT_EQ(run("train --hold-out 0 --steps 5 -o a; train --steps 9 -o a\n"
+                "paste train.src train.tgt | gzip >both.gz\n"
+                "trainer --train both.gz \"${flags[@]:3}\" --hold-out 0 --steps 9 -o b"),
+            0)
+      << output;
+  EXPECT_TRUE(sameModel("a", "b"));
+}
+
 TEST_F(TrainerCommand, RefusesABadCorpusBeforeMakingAnything) {
   for (const auto &[command, cause] : std::map<std::string, std::string>{
            {"flags[2]=valid.tgt; train", "train.src has 150 lines but valid.tgt has 20"},
@@ -332,7 +357,7 @@ TEST_F(TrainerCommand, NamesTheFlagThatIsWrong) {
   for (const std::string flags :
        {"--steps 0", "--max-time 10x", "--max-time m", "--learning-rate nan", "--cooldown 5",
         "--adam-betas 0.9", "--adam-betas 0.9 1", "--label-smoothing 2", "--seed -1",
-        "--valid x"}) {
+        "--valid x --valid y", "--columns a a", "--hold-out -1"}) {
     EXPECT_EQ(run("train -o a " + flags), 2) << flags;
     EXPECT_THAT(output, HasSubstr(flags.substr(0, flags.find(' '))));
   }

@@ -2,13 +2,18 @@
 
 #include "runtime/core/CpuDevice.h"
 #include "runtime/training/Bleu.h"
+#include "runtime/training/Buckets.h"
+#include "runtime/training/Chrf.h"
+#include "runtime/training/Suspicions.h"
 #include "runtime/training/Timetable.h"
 #include "runtime/training/Validator.h"
 #include "tests/unit/formats/TestFiles.h"
 #include "tests/unit/runtime/FakeTraining.h"
 
+#include <atomic>
 #include <cmath>
 #include <numeric>
+#include <random>
 #include <set>
 
 namespace heddle::runtime {
@@ -27,7 +32,7 @@ struct Training : testing::Test {
       for (int word = pair % 9; word >= 0; --word)
         text += fmt::format("{}{}", 2 + ((pair + word) % 20), word > 0 ? ' ' : '\n');
     const std::filesystem::path file = folder.write("text", text);
-    return {{file, file}, program, *tokenizer, 256, Dataset::References::Keep};
+    return {{file, file}, program, *tokenizer, 256};
   }
 
   static std::int64_t tokensIn(std::span<const Example> examples) {
@@ -78,9 +83,9 @@ TEST_F(Training, DropoutFollowsTheStepAndNotTheChunks) {
   const Dataset data = makeData(60);
   const auto gradientAt = [&](std::int64_t step, int chunkTokens) {
     Position position;
-    const std::vector<Example> examples = Batches(data, recipe).take(position, step);
+    const Batch batch = Batches(data, recipe).take(position, step);
     Learner fresh(model);
-    for (const std::span<const Example> chunk : chunksOf(examples, chunkTokens))
+    for (const std::span<const Example> chunk : chunksOf(batch.examples, chunkTokens))
       fresh.accumulate(chunk);
     return fresh.download(HEDDLE_GRADIENTS);
   };
@@ -94,14 +99,13 @@ TEST_F(Training, AnEpochHasEveryPairOnceInAnOrderOfItsOwn) {
   recipe.accumulate = 2;
   Batches batches(data, recipe);
   Position position;
-  std::array<std::vector<const Token *>, 4> orders;
+  std::array<std::vector<std::int64_t>, 4> orders;
   while (position.epoch < std::ssize(orders)) {
-    std::vector<const Token *> &order = orders[position.epoch];
-    const std::vector<Example> examples = batches.take(position, 1);
+    std::vector<std::int64_t> &order = orders[position.epoch];
+    const auto [pairs, examples, tokens] = batches.take(position, 1);
     EXPECT_LE(tokensIn(examples), 100);
     EXPECT_GT(tokensIn(examples), 40) << "an epoch's last step is not left with scraps";
-    for (const Example &example : examples)
-      order.push_back(example.source.data());
+    order.insert(order.end(), pairs.begin(), pairs.end());
   }
   for (const auto &order : orders) {
     EXPECT_EQ(order.size(), 200);
@@ -117,8 +121,103 @@ TEST_F(Training, FileOrderFillsEachStepAndTakesAnOversizedPairAlone) {
   Batches batches(data, recipe);
   std::vector<std::int64_t> sizes;
   for (Position position; position.epoch == 0;)
-    sizes.push_back(tokensIn(batches.take(position, 1)));
+    sizes.push_back(tokensIn(batches.take(position, 1).examples));
   EXPECT_THAT(sizes, ElementsAre(2 + 3 + 4, 5, 6, 7, 8, 9, 10));
+}
+
+TEST_F(Training, SharesMakeUpTheBatchEvenly) {
+  const Dataset data = makeData(200);
+  recipe.batchTokens = 300;
+  const auto take = [&](Share share) {
+    Position position;
+    return Batches(data, recipe).take(position, 1, share);
+  };
+  for (const int members : {3, 1000}) {
+    std::vector<std::int64_t> pairs;
+    for (int member = 0; member < members; ++member) {
+      const Batch share = take({member, members});
+      EXPECT_NEAR(tokensIn(share.examples), 300.0 / members, 15);
+      pairs.insert(pairs.end(), share.pairs.begin(), share.pairs.end());
+    }
+    EXPECT_EQ(pairs, take({}).pairs);
+  }
+}
+
+TEST_F(Training, ABucketIsSentOnceItIsFinalAndNoSooner) {
+  struct Twin : Team {
+    using Team::sum;
+    [[nodiscard]] int size() const override { return 2; }
+    void sum(std::span<float> numbers) override {
+      for (float &number : numbers)
+        number *= 2;
+      ++sent;
+      sent.notify_one();
+    }
+    std::atomic<int> sent = 0;
+  } team;
+  sumGradients(learner, team, [&](const Learner::StageHandler &onStage) {
+    learner.upload(HEDDLE_GRADIENTS, "bias", std::vector<float>(24, 1));
+    onStage(1);
+    team.sent.wait(0);
+    learner.upload(HEDDLE_GRADIENTS, "table", std::vector<float>(24 * 24, 3));
+  });
+  EXPECT_THAT(learner.download(HEDDLE_GRADIENTS, "bias"), Each(2));
+  EXPECT_THAT(learner.download(HEDDLE_GRADIENTS, "table"), Each(6));
+}
+
+TEST_F(Training, HeldOutSourcesAreNotAmongTheRest) {
+  Dataset data = makeData(340); // Pairs repeat after 180.
+  EXPECT_EQ(data.countUnique(), 20);
+  EXPECT_ERROR(data.holdOut(21), "20 have a source that occurs only once");
+  const Dataset held = data.holdOut(15);
+  std::set<std::string> sources;
+  for (const Dataset *part : {&std::as_const(data), &held})
+    for (std::int64_t pair = 0; pair < part->size(); ++pair)
+      EXPECT_TRUE(sources.insert(part->textsOf(pair).source).second || part == &data);
+  EXPECT_EQ(data.size(), 325);
+  EXPECT_EQ(sources.size(), 180);
+}
+
+TEST(Spool, ReadsBackWhatHasLeftMemory) {
+  Spool spool;
+  for (char c = 'a'; c < 'l'; ++c)
+    spool.append(std::string(1 << 20, c));
+  for (char c = 'a'; c < 'l'; ++c) {
+    std::string text(2, '\0');
+    spool.read(((c - 'a' + 1) << 20) - 2, std::as_writable_bytes(std::span(text)));
+    EXPECT_EQ(text, std::string(2, c));
+  }
+}
+
+TEST(Suspicions, FindWhereALineWasLost) {
+  const auto warningFor = [](int lost) {
+    std::mt19937 random(1);
+    std::vector<std::string> sources, targets;
+    for (int line = 0; line < 2000; ++line) {
+      sources.emplace_back(20 + (random() % 100), 'a');
+      if (line != lost)
+        targets.emplace_back(sources.back().size() + (random() % 30), 'b');
+    }
+    ShiftDetector detector;
+    for (int i = 0; i < std::ssize(targets); ++i)
+      detector.add({sources[i], targets[i], i + 1});
+    return detector.warning().value_or("");
+  };
+  EXPECT_EQ(warningFor(-1), "");
+  EXPECT_THAT(warningFor(700), testing::ContainsRegex("about line 701: .* 1 line above"));
+}
+
+TEST(Suspicions, FindSwappedSides) {
+  for (const auto &[pair, swapped] : {std::pair("en-de", false),
+                                      {"de-en", true},
+                                      {"xx-en", true},
+                                      {"en-xx", false},
+                                      {"", false}}) {
+    SwapDetector detector(pair);
+    for (int line = 1; line < 5; ++line)
+      detector.add({"The cat and the dog.", "Die Katze und der Hund.", line});
+    EXPECT_EQ(detector.warning().has_value(), swapped) << pair;
+  }
 }
 
 TEST(Chunks, AreEvenAndBoundTheLongerSide) {
@@ -199,15 +298,17 @@ TEST_F(Training, ValidatorPrefersABetterAverageAndRestoresTheWeights) {
   for (const float value : {50, 4, 6}) {
     setDiagonal(value);
     state.snapshots.push_back(++state.step);
-    checkpoints.saveWeights(Checkpoints::Kind::Snapshot, state.step,
-                            downloadTensors(learner, HEDDLE_VALUES));
+    checkpoints.saveWeights(Checkpoints::Kind::Snapshot, state.step, learner);
   }
   const std::vector<float> current = setDiagonal(-1);
 
   recipe.average = 3;
-  const auto [verdict, weights] =
-      Validator(data, *tokenizer, recipe, learner).judge(state, checkpoints);
-  EXPECT_THAT(weights.at("table").values, Pointwise(FloatNear(1e-6), mean));
+  std::vector<float> winner;
+  const Verdict verdict =
+      Validator(data, *tokenizer, recipe, learner).judge(state, checkpoints, [&](const Grade &) {
+        winner = learner.download(HEDDLE_VALUES, "table");
+      });
+  EXPECT_THAT(winner, Pointwise(FloatNear(1e-6), mean));
   EXPECT_EQ(verdict.score.averaged, 3);
   EXPECT_NEAR(verdict.score.loss, std::log(1 + (23 * std::exp(-3))), 1e-5);
   EXPECT_NEAR(verdict.currentLoss, std::log(1 + (23 * std::exp(1))), 1e-5);
@@ -247,7 +348,19 @@ TEST_F(Training, CheckpointsRefuseAnotherModelAndWeightsThatOverflowed) {
   EXPECT_FALSE(exists(folder.path / "training/checkpoint-000000002.safetensors"));
 }
 
-// The figures are sacreBLEU's.
+// The figures here and below are sacreBLEU's.
+TEST(Chrf, AgreesWithSacreBleu) {
+  Chrf usual, brief;
+  usual.add("the cat sat on the mat .", "The cat sat on a mat.");
+  usual.add("Grüße\u00a0aus Köln", "Viele Grüße aus Bonn");
+  EXPECT_NEAR(usual.score(), 53.14374, 1e-4);
+  brief.add("abc", "ab");
+  brief.add("Ja", "Jawohl!");
+  brief.add("", "x");
+  EXPECT_NEAR(brief.score(), 38.37209, 1e-4);
+  EXPECT_EQ(Chrf().score(), 0);
+}
+
 TEST(Bleu, AgreesWithSacreBleu) {
   const auto score = [](std::initializer_list<std::pair<const char *, const char *>> pairs) {
     Bleu bleu;

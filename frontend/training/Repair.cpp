@@ -1,0 +1,195 @@
+#include "frontend/training/Repair.h"
+
+#include "dialect/ModelInfo.h"
+#include "frontend/LoadModel.h"
+#include "frontend/checkpoint/Alphabets.h"
+#include "frontend/checkpoint/Config.h"
+#include "frontend/training/AddTokens.h"
+#include "frontend/training/TrainedFolder.h"
+#include "frontend/weights/Parameters.h"
+#include "runtime/core/About.h"
+#include "runtime/formats/AtomicFile.h"
+#include "runtime/formats/Checksum.h"
+#include "runtime/formats/Origin.h"
+#include "runtime/formats/Safetensors.h"
+#include "runtime/text/Codec.h"
+#include "runtime/text/TokenizerTables.h"
+#include "runtime/text/Unicode.h"
+#include "runtime/text/Utf8.h"
+#include "runtime/training/Random.h"
+
+#include <llvm/ADT/ScopeExit.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <nlohmann/json.hpp>
+#include <sentencepiece_processor.h>
+
+#include <list>
+
+namespace heddle {
+namespace {
+
+namespace fs = std::filesystem;
+using nlohmann::json;
+using runtime::Token;
+
+constexpr const char *addedKey = "heddle_added_characters";
+
+/// The vocabularies of a model's two sides.
+struct Codecs {
+  explicit Codecs(const LoadedModel &model)
+      : tables(runtime::TokenizerTables::unpack(model.tokenizer)),
+        source(runtime::Codec::create(tables.source)),
+        target(runtime::Codec::create(tables.targetLexicon())) {}
+
+  [[nodiscard]] bool lack(const std::string &character) const {
+    return llvm::is_contained(source->encode(character), source->unknownToken()) ||
+           llvm::is_contained(target->encode(character), target->unknownToken());
+  }
+
+  runtime::TokenizerTables tables;
+  std::unique_ptr<runtime::Codec> source, target;
+};
+
+/// The token of the same letter in the other case, if there is one.
+std::optional<Token> relativeOf(const std::string &character, const runtime::Codec &codec) {
+  const char32_t own = runtime::decodeUtf8(character).front();
+  const char32_t other = runtime::isUpper(own) ? runtime::toLower(own) : runtime::toUpper(own);
+  const runtime::Sequence tokens = codec.encode(runtime::encodeUtf8({&other, 1}));
+  if (other == own || tokens.empty() || tokens.back() == codec.unknownToken())
+    return std::nullopt;
+  return tokens.back();
+}
+
+/// Appends a row for each character. A model has learnt to write the unknown token where one
+/// belongs, and to favour ö over ä where that is Ö. So a row starts as most of the unknown token's
+/// and some of its relative's, which alone gets five in six of t5-small's Ä and Ö right. Without a
+/// relative, a blend of random rows tells it from the others.
+void addRows(std::vector<float> &table, int64_t width, const std::vector<std::string> &characters,
+             const runtime::Codec &codec) {
+  constexpr double ofUnknown = 0.95, ofRelative = 0.3;
+  const int64_t tokens = std::ssize(table) / width;
+  std::vector<double> mean(width);
+  for (int64_t i = 0; i < tokens * width; ++i)
+    mean[i % width] += table[i] / static_cast<double>(tokens);
+  for (const std::string &character : characters) {
+    const std::optional<Token> relative = relativeOf(character, codec);
+    for (int64_t c = 0; c < width; ++c) {
+      const auto offsetOf = [&](int64_t token) { return table[(token * width) + c] - mean[c]; };
+      const int64_t random = runtime::hashOf(checksumOf(character), c) % tokens;
+      table.push_back(static_cast<float>(mean[c] + (ofUnknown * offsetOf(codec.unknownToken())) +
+                                         (ofRelative * offsetOf(relative.value_or(random)))));
+    }
+  }
+}
+
+bool hasRowsByToken(llvm::StringRef name) {
+  return name.ends_with("shared.weight") || name.ends_with("embed_tokens.weight") ||
+         name == "lm_head.weight";
+}
+
+/// Returns the parameters that it has made larger.
+std::vector<Origin::Grown> writeWeights(const fs::path &file, const LoadedModel &model,
+                                        const std::vector<std::string> &characters) {
+  const Codecs codecs(model);
+  std::vector<Origin::Grown> grown;
+  std::list<std::vector<float>> values;
+  StoredTensors tensors;
+  for (ParameterOp op : parametersOf(*model.module)) {
+    const std::string name = op.getName().str();
+    std::vector<int64_t> shape = shapeOf(op);
+    values.push_back(model.weights(name));
+    if (const bool isBias = name == "final_logits_bias"; isBias || hasRowsByToken(name)) {
+      int64_t &tokens = isBias ? shape.back() : shape.front();
+      grown.push_back({name, tokens, std::ssize(values.back()) / tokens});
+      addRows(values.back(), grown.back().width, characters,
+              op.getName().contains("encoder") ? *codecs.source : *codecs.target);
+      tokens += std::ssize(characters);
+    }
+    tensors[name] = {"F32", shape, asBytes(values.back())};
+  }
+  writeSafetensors(file, tensors, {});
+  return grown;
+}
+
+} // namespace
+
+Characters charactersToAdd(const LoadedModel &model, const Characters &corpus) {
+  const Codecs codecs(model);
+  sentencepiece::SentencePieceProcessor normaliser;
+  if (codecs.target->unknownToken() == runtime::noToken ||
+      !normaliser
+           .LoadFromSerializedProto(runtime::Lexicon::unpack(codecs.tables.source).sentencePiece)
+           .ok())
+    return {};
+  Characters lacking;
+  int64_t total = 0;
+  for (const auto &[text, count] : corpus) {
+    total += count;
+    for (const char32_t c : runtime::decodeUtf8(normaliser.Normalize(text)))
+      if (const std::string character = runtime::encodeUtf8({&c, 1});
+          c > U' ' && c != U'\ufffd' && codecs.lack(character))
+        lacking[character] += count;
+  }
+  const int64_t frequent = std::max<int64_t>(2, total / 10'000'000);
+  std::erase_if(lacking, [&](const auto &entry) { return entry.second < frequent; });
+
+  // Or where the model wrote the unknown token for Ä, it would now write Ö.
+  const llvm::StringRef pair = runtime::describe(model.about, "pair");
+  const std::string letters = missingLetters(model.tokenizer, pair.rsplit('-').second);
+  for (const llvm::StringRef letter : llvm::split(letters, ' '))
+    if (!letter.empty() && !lacking.empty())
+      lacking.try_emplace(letter.str(),
+                          corpus.contains(letter.str()) ? corpus.at(letter.str()) : 0);
+  return lacking;
+}
+
+Characters charactersAddedIn(const fs::path &folder, const LoadedModel &model) {
+  const Codecs codecs(model);
+  Characters added;
+  if (std::error_code absent; exists(folder / "config.json", absent))
+    for (const json &character : readJsonObject(folder / "config.json").value(addedKey, json()))
+      if (character.is_string() && codecs.lack(character))
+        added[character] = 0;
+  return added;
+}
+
+bool canAddCharacters(const LoadedModel &model) {
+  return Origin::unpack(model.origin).learningRate > 0 && canAddTokens(unpackFolder(model.folder));
+}
+
+LoadedModel withCharacters(const LoadedModel &model, const Characters &characters) {
+  const auto names = llvm::make_first_range(characters);
+  const std::vector<std::string> added(names.begin(), names.end());
+  const ModelInfo info = ModelInfo::read(*model.module);
+  FolderFiles files = unpackFolder(model.folder);
+  addTokens(files, added, info.sourceVocabulary, info.targetVocabulary);
+  json config = json::parse(files.at("config.json"));
+  config["vocab_size"] = info.sourceVocabulary + std::ssize(added);
+  if (config.contains("decoder_vocab_size"))
+    config["decoder_vocab_size"] = info.targetVocabulary + std::ssize(added);
+  config[addedKey] = added;
+  files["config.json"] = config.dump();
+
+  // The new model is read from a folder like any other, and so is just what its own will hold.
+  llvm::SmallString<128> scratch;
+  if (const std::error_code error = llvm::sys::fs::createUniqueDirectory("heddle", scratch))
+    throw Error("cannot make a temporary folder: {}", error.message());
+  const llvm::scope_exit cleanUp([&] { llvm::sys::fs::remove_directories(scratch); });
+  const fs::path folder = scratch.c_str();
+  for (const auto &[name, bytes] : files)
+    writeAtomically(folder / name, bytes);
+  Origin origin = Origin::unpack(model.origin);
+  origin.tokenizer = model.tokenizer;
+  origin.grown = writeWeights(folder / "model.safetensors", model, added);
+
+  LoadOptions options;
+  options.training = true;
+  LoadedModel repaired = loadModel(*model.module.get().getContext(), folder, options);
+  repaired.about = model.about;
+  repaired.weightsIdentity = model.weightsIdentity;
+  repaired.origin = origin.pack();
+  return repaired;
+}
+
+} // namespace heddle
