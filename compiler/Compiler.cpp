@@ -132,8 +132,6 @@ private:
       throw Error(
           "the model's logits do not depend on its source's tokens, so it cannot translate; "
           "a model that continues a prompt does not use source() at all");
-    if (trains() && !readsTokens)
-      throw Error("the model has no source, and a trainer learns only from pairs of sentences");
   }
 
   Payload gatherPayload() {

@@ -186,6 +186,9 @@ LoadedModel withCharacters(const LoadedModel &model, const Characters &character
   LoadOptions options;
   options.training = true;
   LoadedModel repaired = loadModel(*model.module.get().getContext(), folder, options);
+  ModelInfo larger = ModelInfo::read(*repaired.module);
+  larger.generation = info.generation;
+  larger.write(*repaired.module);
   repaired.about = model.about;
   repaired.weightsIdentity = model.weightsIdentity;
   repaired.origin = origin.pack();

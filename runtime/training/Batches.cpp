@@ -19,9 +19,7 @@ std::int64_t longerSide(const Example &example) {
 
 Batch Batches::take(Position &position, std::int64_t step, Share share) {
   const std::span<const std::int64_t> all = advance(position);
-  const auto workOf = [&](std::int64_t pair) -> std::int64_t {
-    return data.sourceTokens(pair) + data.targetTokens(pair);
-  };
+  const auto workOf = [&](std::int64_t pair) -> std::int64_t { return data.tokens(pair); };
   const std::int64_t total =
       std::transform_reduce(all.begin(), all.end(), std::int64_t{0}, std::plus(), workOf);
   std::vector<std::int64_t> own;

@@ -25,7 +25,7 @@ public:
 
   void add(const TextPair &pair) {
     if (first.empty() && !isBlank(pair.target))
-      first = fmt::format(R"({} begins, on line {}: "{}" -> "{}")", name, pair.line,
+      first = fmt::format(R"(the first pair, on line {}: "{}" -> "{}")", pair.line,
                           excerptOf(pair.source), excerptOf(pair.target));
     shift.add(pair);
     swap.add(pair);
@@ -66,6 +66,7 @@ private:
 
 Corpus withSides(Corpus corpus, const Job &job, const heddle_program &program) {
   corpus.sides.columns = job.columns;
+  corpus.sides.targetsSuffice = !hasSource(program);
   corpus.sides.pair = describe(program, "pair");
   return corpus;
 }
@@ -130,6 +131,10 @@ Corpora::Corpora(const Job &job, const heddle_program &program, const Tokenizer 
     counts.push_back(
         fmt::format("test set {}: {} pairs", corpus.name(), tests.back().pairs.size()));
   }
+  // Plain text has nothing to translate.
+  std::erase_if(tests, [](const TestSet &test) {
+    return std::ranges::all_of(test.pairs, isBlank, &Texts::source);
+  });
   report.insert(report.begin(), counts.begin(), counts.end());
 }
 

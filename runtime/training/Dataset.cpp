@@ -12,7 +12,8 @@ namespace heddle::runtime {
 
 Dataset::Dataset(const Corpus &corpus, const heddle_program &program, const Tokenizer &tokenizer,
                  int maxLength, const PairHandler &watch)
-    : maxLength(std::min<std::int64_t>({maxLength, program.max_length, UINT16_MAX})) {
+    : maxLength(std::min<std::int64_t>({maxLength, program.max_length, UINT16_MAX})),
+      prompted(!hasSource(program)) {
   forEachPair(corpus, [&](const TextPair &pair) {
     if (watch)
       watch(pair);
@@ -25,14 +26,12 @@ Dataset::Dataset(const Corpus &corpus, const heddle_program &program, const Toke
 
 void Dataset::add(const TextPair &pair, const Corpus &corpus, const heddle_program &program,
                   const Tokenizer &tokenizer) {
-  if (isBlank(pair.source) || isBlank(pair.target))
+  const bool isPlainText = prompted && isBlank(pair.source);
+  if ((isBlank(pair.source) && !prompted) || isBlank(pair.target))
     return empty.add(pair);
-  const auto encode = [&](heddle_domain side, const std::filesystem::path &file) {
+  const auto encode = [&](heddle_domain side, const std::filesystem::path &file, auto make) {
     try {
-      Sequence sequence = side == HEDDLE_SOURCE ? tokenizer.encode(pair.source)
-                                                : tokenizer.encodeTarget(pair.target);
-      if (side == HEDDLE_TARGET)
-        sequence.push_back(static_cast<Token>(program.end_token));
+      Sequence sequence = make();
       if (std::ssize(sequence) <= maxLength)
         checkSequence(program, side, sequence);
       return sequence;
@@ -40,10 +39,21 @@ void Dataset::add(const TextPair &pair, const Corpus &corpus, const heddle_progr
       throw Error("{}, line {}: {}", file.string(), pair.line, error.what());
     }
   };
-  const Sequence source = encode(HEDDLE_SOURCE, corpus.source);
+  const Sequence source = encode(inputSide(program), corpus.source, [&] {
+    return tokenizer.encode(isPlainText ? pair.target : pair.source);
+  });
   const Sequence target =
-      encode(HEDDLE_TARGET, corpus.target.empty() ? corpus.source : corpus.target);
-  if (std::max(std::ssize(source), std::ssize(target)) > maxLength)
+      encode(HEDDLE_TARGET, corpus.target.empty() ? corpus.source : corpus.target, [&] {
+        // A continuation begins a word.
+        Sequence sequence =
+            isPlainText
+                ? Sequence()
+                : tokenizer.encodeTarget(fmt::format("{}{}", prompted ? " " : "", pair.target));
+        sequence.push_back(static_cast<Token>(program.end_token));
+        return sequence;
+      });
+  if ((prompted ? std::ssize(source) + std::ssize(target)
+                : std::max(std::ssize(source), std::ssize(target))) > maxLength)
     return tooLong.add(pair);
 
   index.push_back({.offset = spool->size(),
@@ -59,7 +69,7 @@ Batch Dataset::load(std::vector<std::int64_t> pairs) const {
   Batch batch{.pairs = std::move(pairs), .examples = {}, .tokens = {}};
   std::size_t total = 0;
   for (const std::int64_t pair : batch.pairs)
-    total += sourceTokens(pair) + targetTokens(pair);
+    total += tokens(pair);
   batch.tokens.resize(total);
 
   std::span<Token> rest = batch.tokens;
@@ -116,6 +126,7 @@ Dataset Dataset::holdOut(std::int64_t count) {
   };
 
   Dataset held;
+  held.prompted = prompted;
   held.spool = spool;
   std::ranges::copy_if(index, std::back_inserter(held.index), isHeld);
   std::erase_if(index, isHeld);
@@ -133,10 +144,11 @@ void Dataset::takeStock() {
   for (const Entry &entry : index) {
     ends = {ends[1] + entry.source, ends[1] + entry.source + entry.target};
     crc = checksumOf(asBytes(ends), crc);
-    targetCount += entry.target;
   }
-  for (std::int64_t pair = 0; pair < size(); ++pair)
+  for (std::int64_t pair = 0; pair < size(); ++pair) {
     crc = checksumOf(asBytes(load({pair}).tokens), crc);
+    targetCount += targetTokens(pair);
+  }
 }
 
 std::string Dataset::summary() const {

@@ -36,8 +36,14 @@ public:
   [[nodiscard]] Batch load(std::vector<std::int64_t> pairs) const;
   [[nodiscard]] Batch loadAll() const;
   [[nodiscard]] Texts textsOf(std::int64_t pair) const;
-  [[nodiscard]] int sourceTokens(std::int64_t pair) const { return index[pair].source; }
-  [[nodiscard]] int targetTokens(std::int64_t pair) const { return index[pair].target; }
+  /// On both sides.
+  [[nodiscard]] int tokens(std::int64_t pair) const {
+    return index[pair].source + index[pair].target;
+  }
+  /// Those that are learnt, as all but the first of a prompt are.
+  [[nodiscard]] int targetTokens(std::int64_t pair) const {
+    return prompted ? tokens(pair) - 1 : index[pair].target;
+  }
   [[nodiscard]] std::int64_t targetTokens() const { return targetCount; }
   /// Of the tokens, and so the same however the files were stored.
   [[nodiscard]] std::uint32_t checksum() const { return crc; }
@@ -71,6 +77,8 @@ private:
   void takeStock();
 
   int maxLength = 0;
+  /// Whether the model has no source, and so takes one as a prompt.
+  bool prompted = false;
   std::shared_ptr<Spool> spool = std::make_shared<Spool>();
   std::deque<Entry> index;
   std::int64_t targetCount = 0;

@@ -192,22 +192,35 @@ heddle_call Learner::newCall() const {
   return call;
 }
 
+Sequence Learner::decoded(const Example &example) const {
+  Sequence tokens{static_cast<Token>(model.program.start_token)};
+  if (!hasSource(model.program) && !example.source.empty())
+    tokens.assign(example.source.begin(), example.source.end());
+  tokens.insert(tokens.end(), example.target.begin(), example.target.end());
+  checkSequence(model.program, HEDDLE_TARGET, std::span(tokens).first(1));
+  checkSequence(model.program, HEDDLE_TARGET, std::span(tokens).subspan(1));
+  return tokens;
+}
+
 void Learner::fillTables(std::span<const Example> examples, bool backward) {
+  const auto sourcesOf = [&](const Example &example) {
+    return hasSource(model.program) ? static_cast<int>(example.source.size()) : 0;
+  };
   int sourceRows = 0, targetRows = 0;
   for (const Example &example : examples) {
-    // A model that reads no source needs none.
-    if (model.variant.encode != nullptr || !example.source.empty())
+    // A model whose logits ignore its source needs none.
+    if (model.variant.encode != nullptr || sourcesOf(example) > 0)
       checkSequence(model.program, HEDDLE_SOURCE, example.source);
-    checkSequence(model.program, HEDDLE_TARGET, example.target);
-    sourceRows += std::ssize(example.source);
-    targetRows += std::ssize(example.target);
+    sourceRows += sourcesOf(example);
+    targetRows += std::ssize(decoded(example)) - 1;
   }
   sourceTable.reset(sourceRows);
   targetTable.reset(targetRows);
 
   for (const Example &example : examples) {
-    const int firstSource = sourceTable.rowsAdded(), sources = std::ssize(example.source);
-    const int firstTarget = targetTable.rowsAdded(), targets = std::ssize(example.target);
+    const Sequence tokens = decoded(example);
+    const int firstSource = sourceTable.rowsAdded(), sources = sourcesOf(example);
+    const int firstTarget = targetTable.rowsAdded(), targets = std::ssize(tokens) - 1;
 
     heddle_row row{};
     row.keys[HEDDLE_SOURCE] = sourceTable.addRange(firstSource, sources);
@@ -221,12 +234,11 @@ void Learner::fillTables(std::span<const Example> examples, bool backward) {
 
     row.keys[HEDDLE_SOURCE] = targetTable.addRange(firstSource, sources);
     row.keys[HEDDLE_TARGET] = targetTable.addRange(firstTarget, targets);
-    row.token = static_cast<Token>(model.program.start_token);
     for (row.position = 0; row.position < targets; ++row.position) {
-      row.label = example.target[row.position];
+      row.token = tokens[row.position];
+      row.label = tokens[row.position + 1];
       row.noise = noiseFor(example, HEDDLE_TARGET, row.position);
       targetTable.addRow(row);
-      row.token = row.label;
     }
   }
 }

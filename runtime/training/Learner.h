@@ -16,6 +16,7 @@ namespace heddle::runtime {
 
 /// A sentence and its translation.
 struct Example {
+  /// If the model has none: a prompt, which takes the start token's place and is learnt too.
   std::span<const Token> source;
   /// The labels, end token included. The decoder reads the start token and all but the last.
   std::span<const Token> target;
@@ -83,6 +84,8 @@ private:
   void allocateForSteps();
   [[nodiscard]] std::vector<float> fetch(heddle_address from, std::size_t count) const;
   [[nodiscard]] heddle_call newCall() const;
+  /// What the decoder reads of an example, and then its last label.
+  [[nodiscard]] Sequence decoded(const Example &example) const;
   void fillTables(std::span<const Example> examples, bool backward);
   Loss runOn(heddle_function function, float labelSmoothing, heddle_listener *listener);
   void set(const heddle_settings &settings);

@@ -92,10 +92,12 @@ void ModelFolder::publish(const Learner &learner) const {
   writeSafetensors(path / weightsName, TensorViews(learner).tensors(), {{"format", "pt"}});
 }
 
-void ModelFolder::recordHeldOut(const std::vector<Texts> &pairs) const {
+void ModelFolder::recordHeldOut(const Dataset &data) const {
   std::string lines;
-  for (const auto &[source, target] : pairs)
+  for (std::int64_t pair = 0; pair < data.size(); ++pair) {
+    const auto [source, target] = data.textsOf(pair);
     lines += nlohmann::json{{"source", source}, {"target", target}}.dump() + '\n';
+  }
   writeAtomically(path / "training" / "held-out.jsonl", lines);
 }
 

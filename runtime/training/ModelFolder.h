@@ -30,7 +30,7 @@ public:
   /// Writes the values as its weights.
   void publish(const Learner &learner) const;
   /// So that their scores can be checked with other tools.
-  void recordHeldOut(const std::vector<Texts> &pairs) const;
+  void recordHeldOut(const Dataset &data) const;
   /// They are of the weights as they were, until a run goes on.
   void recordScores(std::string_view json) const;
   void forgetScores() const;

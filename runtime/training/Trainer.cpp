@@ -87,7 +87,7 @@ void Trainer::begin() {
 
   folder.describe();
   if (corpora.heldOut > 0)
-    folder.recordHeldOut(corpora.tests.front().pairs);
+    folder.recordHeldOut(*corpora.validation);
   folder.forgetScores();
   if (!resumed || !folder.hasWeights())
     folder.publish(learner);

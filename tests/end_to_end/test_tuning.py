@@ -62,6 +62,7 @@ class Tuning:
         (tiny.marian, [], {}, True),
         (tiny.nllb, ["--pair", "en-de"], {"src_lang": "eng_Latn", "tgt_lang": "deu_Latn"}, True),
         (tiny.bart, [], {}, False),
+        (tiny.gpt2, [], {}, False),
     ],
 )
 def test_a_family_learns(tmp_path, save, flags, languages, repaired):
