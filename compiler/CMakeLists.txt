@@ -12,6 +12,7 @@ add_library(heddle_kernels STATIC
   kernels/Linear.cpp
   kernels/Loss.cpp
   kernels/Math.cpp
+  kernels/Narrow.cpp
   kernels/Pack.cpp
   kernels/Partners.cpp
   kernels/Recurrence.cpp
@@ -22,6 +23,7 @@ add_library(heddle_kernels STATIC
   schedules/BytePairs.cpp
   schedules/CpuAttention.cpp
   schedules/CpuLinear.cpp
+  schedules/CpuNarrow.cpp
   schedules/CpuRows.cpp
   schedules/CpuTraining.cpp
   schedules/GpuAttention.cpp
@@ -38,9 +40,12 @@ target_precompile_headers(heddle_kernels PRIVATE
 
 add_library(heddle_compiler STATIC
   Compiler.cpp
+  Costs.cpp
   Isa.cpp
   codegen/Archive.cpp
+  codegen/HostBuilder.cpp
   codegen/HostFunctions.cpp
+  codegen/HostProfile.cpp
   codegen/HostProgram.cpp
   codegen/Library.cpp
   codegen/Link.cpp

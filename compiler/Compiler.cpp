@@ -79,7 +79,8 @@ public:
 
 private:
   [[nodiscard]] bool trains() const {
-    return options.artifact == Artifact::Trainer || options.artifact == Artifact::TrainingProgram;
+    return options.artifact == Artifact::Trainer || options.artifact == Artifact::TrainingProgram ||
+           options.narrowTraining;
   }
 
   void report(std::string_view stage, int done, int total) const {
@@ -107,6 +108,7 @@ private:
     buildPipeline(passes, {.quantize = options.precision == Precision::Int8,
                            .keepForward = !trains() && options.artifact != Artifact::Listings,
                            .train = trains(),
+                           .narrowTraining = options.narrowTraining,
                            .keepValues = options.keepValues,
                            .logits = blockOfLogits(),
                            .attentionMaps = options.attentionMaps});

@@ -42,6 +42,9 @@ constexpr bool isLibrary(Artifact artifact) {
 struct CompileOptions {
   Artifact artifact = Artifact::Translator;
   Precision precision = Precision::Int8;
+  /// Whether a trainer multiplies in 16-bit integers, which only CPUs can. With it, Listings are a
+  /// trainer's.
+  bool narrowTraining = false;
   /// The instruction sets to compile for, fastest first. See Isa.h.
   std::vector<std::string> isas;
   /// Adds `attend` to a model that is not to be trained.

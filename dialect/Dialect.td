@@ -99,15 +99,16 @@ def Heddle_SequencesType : TypeDef<Heddle_Dialect, "Sequences"> {
 class Heddle_Tensor<string predicate, list<Type> elements, string summary>
     : RankedTensorOf<elements, [CPred<"::heddle::" # predicate # "($_self)">], summary>;
 
-def Heddle_Constant : Heddle_Tensor<"isConstant", [F32, I8], "constant">;
+def Heddle_Constant : Heddle_Tensor<"isConstant", [F32, I8, I16], "constant">;
 def Heddle_FloatConstant : Heddle_Tensor<"isConstant", [F32], "constant">;
 def Heddle_Activation : Heddle_Tensor<"isActivation", [F32], "activation">;
+def Heddle_Keys : Heddle_Tensor<"isActivation", [F32, BF16], "activation">;
 def Heddle_Indices : Heddle_Tensor<"isActivation", [I32], "activation">;
-def Heddle_Cache : Heddle_Tensor<"isCache", [F32], "cache">;
-def Heddle_History : AnyTypeOf<[Heddle_Activation, Heddle_Cache], "", "::mlir::RankedTensorType">;
+def Heddle_Cache : Heddle_Tensor<"isCache", [F32, BF16], "cache">;
+def Heddle_History : AnyTypeOf<[Heddle_Keys, Heddle_Cache], "", "::mlir::RankedTensorType">;
 def Heddle_Settings : Heddle_Tensor<"isSettings", [F32], "settings">;
 def Heddle_Matrix : AnyTypeOf<[Heddle_Constant,
-                               Heddle_Tensor<"isActivation", [F32, I8], "activation">],
+                               Heddle_Tensor<"isActivation", [F32, BF16, I8, I16], "activation">],
                               "", "::mlir::RankedTensorType">;
 def Heddle_FloatMatrix : AnyTypeOf<[Heddle_FloatConstant, Heddle_Activation],
                                    "", "::mlir::RankedTensorType">;

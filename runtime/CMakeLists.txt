@@ -4,6 +4,7 @@ add_library(heddle_runtime STATIC
   core/Cores.cpp
   core/CpuDevice.cpp
   core/Isa.cpp
+  core/Profile.cpp
   core/Runner.cpp
   core/Sequence.cpp
   core/Thread.cpp

@@ -100,7 +100,27 @@ struct heddle_listener {
   void (*reached)(heddle_listener *, int32_t stage);
 };
 
+/* An amount for one call of a kernel. A key counts once for each query that sees it. */
+typedef struct heddle_cost {
+  int64_t fixed, per_row, per_key;
+} heddle_cost;
+
+/* A kernel, as one line of the definition calls it. */
+typedef struct heddle_kernel {
+  const char *name, *summary, *source;
+  int64_t rows, keys; /* The sides that its costs count, or -1. */
+  int64_t causal;
+  heddle_cost operations, bytes;
+} heddle_kernel;
+
+/* Told of each kernel once it has run, or has been queued. Returns 0 to go on. */
+struct heddle_call;
+typedef struct heddle_observer {
+  int (*finished)(struct heddle_observer *, const heddle_kernel *, const struct heddle_call *);
+} heddle_observer;
+
 typedef struct heddle_call {
+  heddle_observer *observer; /* Or null. */
   heddle_address weights;
   /* pools[d] holds `row_bytes[d]` for each of `rows[d]` rows, rounded up to the granule. A cache's
    * layout depends on its row count, which so must not change while it holds anything. */

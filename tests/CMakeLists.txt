@@ -14,6 +14,7 @@ add_subdirectory(unit/formats)
 add_subdirectory(unit/frontend)
 add_subdirectory(unit/compiler)
 add_subdirectory(fuzz)
+add_subdirectory(benchmarks)
 add_subdirectory(lit)
 add_subdirectory(end_to_end)
 

@@ -18,6 +18,24 @@ public:
     return mlir::LLVM::ConstantOp::create(*this, type, value);
   }
 
+  llvm::SmallVector<mlir::Value> numbers(llvm::ArrayRef<int64_t> values) {
+    return llvm::map_to_vector(values, [&](int64_t x) { return constant(i64, x); });
+  }
+
+  mlir::Value addressOf(llvm::StringRef symbol) {
+    return mlir::LLVM::AddressOfOp::create(*this, pointer, symbol);
+  }
+
+  /// The address of a C string.
+  mlir::Value text(llvm::StringRef characters);
+
+  /// Defines the constant `name` as what `initializer` builds.
+  void defineConstant(llvm::StringRef name, mlir::LLVM::Linkage linkage,
+                      llvm::function_ref<mlir::Value()> initializer);
+
+  /// Returns `result()` if `condition` holds; else goes on in a new block.
+  void returnIf(mlir::Value condition, llvm::function_ref<mlir::Value()> result);
+
   mlir::Value null() { return mlir::LLVM::ZeroOp::create(*this, pointer); }
 
   /// The field of type `type` that lies `offset` bytes into what `base` points to.

@@ -21,6 +21,9 @@ struct Variant {
 /// and returns its symbol.
 std::string emitFunction(HostBuilder &builder, mlir::func::FuncOp function, const Variant &variant);
 
+/// Tells the observer of `call`, a `heddle_call`, that `kernel` has run, and returns a status.
+mlir::Value emitObservation(HostBuilder &builder, mlir::func::CallOp kernel, mlir::Value call);
+
 /// A file that the program holds as it is.
 struct Embedded {
   std::filesystem::path path;

@@ -89,16 +89,6 @@ Value describe(HostBuilder &b, CallFields &call, const BufferArgument &buffer, V
                               b.spill(b.aggregate(dimensions)), /*padding=*/b.null()}));
 }
 
-/// Returns `result()` if `condition` holds; else goes on in a new block.
-void returnIf(HostBuilder &b, Value condition, function_ref<Value()> result) {
-  Region *body = b.getBlock()->getParent();
-  Block *leave = &body->emplaceBlock(), *next = &body->emplaceBlock();
-  LLVM::CondBrOp::create(b, condition, leave, next);
-  b.setInsertionPointToEnd(leave);
-  LLVM::ReturnOp::create(b, result());
-  b.setInsertionPointToEnd(next);
-}
-
 /// int launcher(context, call, address of each operand and result...), which picks a kernel's form.
 LLVM::LLVMFuncOp launcherFor(HostBuilder &b, func::CallOp kernel, const Variant &variant) {
   const std::string name = ("launch_" + kernel.getCallee() + "_" + variant.isa).str();
@@ -130,8 +120,8 @@ LLVM::LLVMFuncOp launcherFor(HostBuilder &b, func::CallOp kernel, const Variant 
   const ArrayRef<Signature> forms = variant.kernels.at(kernel.getCallee().str());
   const Value rows = call.size(rowCountOf(kernel.getCalleeType()));
   for (const Signature &form : forms.drop_back())
-    returnIf(b, LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::sle, rows, call.size(form.rowLimit)),
-             [&] { return launch(form); });
+    b.returnIf(LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::sle, rows, call.size(form.rowLimit)),
+               [&] { return launch(form); });
   LLVM::ReturnOp::create(b, launch(forms.back()));
   return launcher;
 }
@@ -165,10 +155,13 @@ private:
     SmallVector<Value> arguments = {context, call};
     llvm::transform(kernel.getOperands(), std::back_inserter(arguments), address);
     llvm::transform(kernel.getResults(), std::back_inserter(arguments), address);
-    const Value status =
-        LLVM::CallOp::create(b, launcherFor(b, kernel, variant), arguments).getResult();
-    returnIf(b, LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::ne, status, b.constant(b.i32, 0)),
-             [&] { return status; });
+    check(LLVM::CallOp::create(b, launcherFor(b, kernel, variant), arguments).getResult());
+    check(emitObservation(b, kernel, call));
+  }
+
+  void check(Value status) {
+    b.returnIf(LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::ne, status, b.constant(b.i32, 0)),
+               [&] { return status; });
   }
 
   void announce(int64_t stage) {

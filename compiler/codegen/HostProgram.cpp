@@ -7,7 +7,6 @@
 #include "runtime/Program.h"
 
 #include <fmt/format.h>
-#include <llvm/ADT/StringExtras.h>
 
 #include <bit>
 
@@ -15,34 +14,6 @@ using namespace mlir;
 
 namespace heddle {
 namespace {
-
-Value addressOf(HostBuilder &b, StringRef symbol) {
-  return LLVM::AddressOfOp::create(b, b.pointer, symbol);
-}
-
-/// Defines the constant `name` as what `initializer` builds.
-void defineConstant(HostBuilder &b, StringRef name, LLVM::Linkage linkage,
-                    function_ref<Value()> initializer) {
-  const OpBuilder::InsertionGuard guard(b);
-  b.setInsertionPointToEnd(b.host.getBody());
-  auto global = LLVM::GlobalOp::create(b, b.i64, /*isConstant=*/true, linkage, name, Attribute());
-  b.createBlock(&global.getInitializerRegion());
-  const Value value = initializer();
-  LLVM::ReturnOp::create(b, value);
-  global.setGlobalType(value.getType());
-}
-
-Value text(HostBuilder &b, const std::string &characters) {
-  const std::string name = "text_" + llvm::toHex(characters);
-  if (b.host.lookupSymbol(name) == nullptr) {
-    const OpBuilder::InsertionGuard guard(b);
-    b.setInsertionPointToEnd(b.host.getBody());
-    LLVM::GlobalOp::create(b, LLVM::LLVMArrayType::get(b.getI8Type(), characters.size() + 1),
-                           /*isConstant=*/true, LLVM::Linkage::Private, name,
-                           b.getStringAttr(characters + '\0'));
-  }
-  return addressOf(b, name);
-}
 
 /// Has the assembler include each file, which so never passes through MLIR or LLVM IR. They are
 /// read-only data: mapped from the executable, and shared between processes.
@@ -68,7 +39,7 @@ SmallVector<Value> embed(HostBuilder &b, ArrayRef<Embedded> files, Architecture 
       LLVM::GlobalOp::create(b, b.getI8Type(), /*isConstant=*/true, LLVM::Linkage::External, symbol,
                              Attribute());
     }
-    fields.append({addressOf(b, symbol), b.constant(b.i64, file.size)});
+    fields.append({b.addressOf(symbol), b.constant(b.i64, file.size)});
   }
   b.host->setAttr(LLVM::LLVMDialect::getModuleLevelAsmAttrName(), b.getArrayAttr(assembly));
   return fields;
@@ -76,19 +47,15 @@ SmallVector<Value> embed(HostBuilder &b, ArrayRef<Embedded> files, Architecture 
 
 /// A `heddle_variant`.
 Value emitVariant(HostBuilder &b, ModuleOp module, const Variant &variant) {
-  SmallVector<Value> fields = {text(b, variant.isa)};
+  SmallVector<Value> fields = {b.text(variant.isa)};
   for (const StringRef name : {"encode", "step", "forward", "prepare", "evaluate", "gradient",
                                "update", "prefill", "attend"}) {
     auto function = module.lookupSymbol<func::FuncOp>(name);
     fields.push_back(function && callsKernels(function)
-                         ? addressOf(b, emitFunction(b, function, variant))
+                         ? b.addressOf(emitFunction(b, function, variant))
                          : b.null());
   }
   return b.aggregate(fields);
-}
-
-SmallVector<Value> numbers(HostBuilder &b, ArrayRef<int64_t> values) {
-  return llvm::map_to_vector(values, [&](int64_t x) { return b.constant(b.i64, x); });
 }
 
 /// The address of a `heddle_training`.
@@ -96,23 +63,23 @@ Value emitTraining(HostBuilder &b, ModuleOp module, const Payload &payload,
                    Architecture architecture) {
   const ImageLayout image(module);
   const auto stages = gradientStages(module.lookupSymbol<func::FuncOp>("gradient").front());
-  defineConstant(b, "parameters", LLVM::Linkage::Private, [&] {
+  b.defineConstant("parameters", LLVM::Linkage::Private, [&] {
     return b.aggregate(llvm::map_to_vector(image.parameters, [&](const auto &parameter) {
       const RankedTensorType type = parameter.type;
-      SmallVector<Value> fields = {text(b, parameter.name)};
-      fields.append(numbers(b, {type.getRank(), heightOf(type), widthOf(type), pitchOf(type),
-                                parameter.offset, stages.lookup(parameter.name)}));
+      SmallVector<Value> fields = {b.text(parameter.name)};
+      fields.append(b.numbers({type.getRank(), heightOf(type), widthOf(type), pitchOf(type),
+                               parameter.offset, stages.lookup(parameter.name)}));
       return b.aggregate(fields);
     }));
   });
-  defineConstant(b, "training", LLVM::Linkage::Private, [&] {
-    auto fields = numbers(b, {image.bytes, image.learnedBytes, scratchBytesOf(module),
-                              weightOffsets(module).back(), std::ssize(image.parameters)});
-    fields.push_back(addressOf(b, "parameters"));
+  b.defineConstant("training", LLVM::Linkage::Private, [&] {
+    auto fields = b.numbers({image.bytes, image.learnedBytes, scratchBytesOf(module),
+                             weightOffsets(module).back(), std::ssize(image.parameters)});
+    fields.push_back(b.addressOf("parameters"));
     fields.append(embed(b, {payload.initialValues, payload.folder, payload.origin}, architecture));
     return b.aggregate(fields);
   });
-  return addressOf(b, "training");
+  return b.addressOf("training");
 }
 
 /// The address of a `heddle_generation`.
@@ -122,18 +89,18 @@ Value emitGeneration(HostBuilder &b, ModuleOp module) {
   // A step reads the state of the token before, which another row of the call may not have stored.
   const bool recurrent =
       module.walk([](ShiftOp) { return WalkResult::interrupt(); }).wasInterrupted();
-  defineConstant(b, "banned", LLVM::Linkage::Private,
-                 [&] { return b.aggregate(numbers(b, rules.banned)); });
-  defineConstant(b, "generation", LLVM::Linkage::Private, [&] {
+  b.defineConstant("banned", LLVM::Linkage::Private,
+                   [&] { return b.aggregate(b.numbers(rules.banned)); });
+  b.defineConstant("generation", LLVM::Linkage::Private, [&] {
     auto fields =
-        numbers(b, {rules.wholeLines != 0 || info.sourceVocabulary == 0, rules.barePrompts,
-                    recurrent, rules.firstToken, rules.lastToken, rules.minLength, rules.maxLength,
-                    rules.minNewTokens, rules.maxNewTokens, rules.noRepeatNgram,
-                    std::bit_cast<int64_t>(rules.repetitionPenalty), std::ssize(rules.banned)});
-    fields.push_back(addressOf(b, "banned"));
+        b.numbers({rules.wholeLines != 0 || info.sourceVocabulary == 0, rules.barePrompts,
+                   recurrent, rules.firstToken, rules.lastToken, rules.minLength, rules.maxLength,
+                   rules.minNewTokens, rules.maxNewTokens, rules.noRepeatNgram,
+                   std::bit_cast<int64_t>(rules.repetitionPenalty), std::ssize(rules.banned)});
+    fields.push_back(b.addressOf("banned"));
     return b.aggregate(fields);
   });
-  return addressOf(b, "generation");
+  return b.addressOf("generation");
 }
 
 /// `attention_layers` and `attention_pitch`.
@@ -153,7 +120,7 @@ OwningOpRef<ModuleOp> emitProgram(ModuleOp module, const std::vector<Variant> &v
   OwningOpRef<ModuleOp> host = ModuleOp::create(module.getLoc());
   HostBuilder b(*host);
 
-  defineConstant(b, "variants", LLVM::Linkage::Private, [&] {
+  b.defineConstant("variants", LLVM::Linkage::Private, [&] {
     return b.aggregate(llvm::map_to_vector(
         variants, [&](const Variant &variant) { return emitVariant(b, module, variant); }));
   });
@@ -171,15 +138,15 @@ OwningOpRef<ModuleOp> emitProgram(ModuleOp module, const std::vector<Variant> &v
     sizes.push_back(rowBytesOf(module, static_cast<Domain>(domain)));
   assert(sizes.size() * sizeof(int64_t) == offsetof(heddle_program, weights));
 
-  defineConstant(b, "heddle_compiled_program", LLVM::Linkage::External, [&] {
+  b.defineConstant("heddle_compiled_program", LLVM::Linkage::External, [&] {
     const Architecture architecture = isaNamed(variants.front().isa).architecture;
-    auto fields = numbers(b, sizes);
+    auto fields = b.numbers(sizes);
     fields.append(embed(b, {payload.weights, payload.tokenizer, payload.prefix, payload.about},
                         architecture));
-    fields.append({b.constant(b.i64, std::ssize(variants)), addressOf(b, "variants"),
+    fields.append({b.constant(b.i64, std::ssize(variants)), b.addressOf("variants"),
                    isTrainer(module) ? emitTraining(b, module, payload, architecture) : b.null()});
     fields.push_back(emitGeneration(b, module));
-    fields.append(numbers(b, attentionShape(module)));
+    fields.append(b.numbers(attentionShape(module)));
     return b.aggregate(fields);
   });
   return host;

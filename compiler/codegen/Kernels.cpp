@@ -37,12 +37,31 @@ void defineForTraining(mlir::Operation *heavy, Interface &interface, const Sched
       .DefaultUnreachable("a heavy op with no kernel");
 }
 
+/// Defines the kernel if it narrows an operand of a product, and says whether it did.
+bool defineIfNarrow(mlir::Operation *heavy, Interface &interface, const CpuScheduler &scheduler) {
+  const auto schedule = [&](auto kernel) { scheduler.schedule(kernel); };
+  auto pack = dyn_cast_if_present<PackOp>(heavy);
+  auto narrow = pack ? pack.getInput().getDefiningOp<NarrowOp>() : nullptr;
+  if (auto outer = dyn_cast_if_present<OuterOp>(heavy); outer && outer.getNarrow())
+    schedule(NarrowOuterKernel(outer, interface));
+  else if (narrow && narrow.getInput().getDefiningOp<TransposeOp>())
+    schedule(NarrowColumnsKernel(narrow, pack, interface));
+  else if (narrow)
+    schedule(NarrowRowsKernel(narrow, pack, interface));
+  else
+    return false;
+  return true;
+}
+
 /// A kernel's heavy op decides its algorithm, and so its schedule.
 void define(Interface &interface, const Scheduler &scheduler, int64_t rowLimit) {
   mlir::Operation *heavy = heavyOpOf(interface.function());
   const auto schedule = [&](auto kernel, auto... arguments) {
     scheduler.schedule(kernel, arguments...);
   };
+  if (const auto *cpu = dynamic_cast<const CpuScheduler *>(&scheduler);
+      cpu != nullptr && defineIfNarrow(heavy, interface, *cpu))
+    return;
   if (heavy == nullptr)
     schedule(RowKernel(interface));
   else if (auto linear = dyn_cast<LinearOp>(heavy))

@@ -39,8 +39,11 @@ std::string buildWeightImage(mlir::ModuleOp module, const reference::Weights &we
     if (!llvm::all_of(matrix.elements, [](float x) { return std::isfinite(x); }))
       throw Error("{}: this constant of {} has elements that are not finite",
                   sourceLine(constant.getLoc()), describe(constant.getType()));
-    if (cast<mlir::ShapedType>(constant.getType()).getElementType().isF32())
+    const mlir::Type element = cast<mlir::ShapedType>(constant.getType()).getElementType();
+    if (element.isF32())
       layOut<float>(matrix, constant.getType(), &image[offset]);
+    else if (element.isInteger(16))
+      layOut<int16_t>(matrix, constant.getType(), &image[offset]);
     else
       layOut<int8_t>(matrix, constant.getType(), &image[offset]);
   }

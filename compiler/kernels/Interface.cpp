@@ -23,17 +23,21 @@ Size rowCountOf(mlir::FunctionType kernel) {
   return heightOf(kernel.getResult(0));
 }
 
-static std::vector<Dimension> panelDimensions(mlir::Type type) {
-  const int64_t panel = packingOf(type).getPanel(), group = packingOf(type).getGroup();
-  return {{panel * group, 1},
-          {pitchOf(type) / group, panel * group},
-          {llvm::divideCeilSigned(heightOf(type), panel), panel * pitchOf(type)}};
+/// Counted in elements of `unit`, of which a group takes 32 bits.
+static std::vector<Dimension> panelDimensions(mlir::Type type, Halide::Type unit) {
+  const int64_t panel = packingOf(type).getPanel(), lanes = panel * 32 / unit.bits();
+  const int64_t groups = pitchOf(type) / packingOf(type).getGroup();
+  return {
+      {lanes, 1}, {groups, lanes}, {llvm::divideCeilSigned(heightOf(type), panel), groups * lanes}};
 }
 
 static Halide::Type elementTypeOf(mlir::Type type) {
   const mlir::Type element = cast<mlir::ShapedType>(type).getElementType();
   if (element.isInteger(8))
     return isConstant(type) ? Halide::Int(8) : Halide::UInt(8);
+  // A bf16 is kept as its bits, which needs no support from any target.
+  if (element.getIntOrFloatBitWidth() == 16)
+    return element.isBF16() ? Halide::UInt(16) : Halide::Int(16);
   return element.isF32() ? Halide::Float(32) : Halide::Int(32);
 }
 
@@ -99,7 +103,8 @@ ImageParam Interface::matrix(mlir::Value operand) {
 }
 
 ImageParam Interface::panels(mlir::Value operand) {
-  return input(operand, elementTypeOf(operand.getType()), panelDimensions(operand.getType()));
+  const Halide::Type element = elementTypeOf(operand.getType());
+  return input(operand, element, panelDimensions(operand.getType(), element));
 }
 
 Expr Interface::load(mlir::Value operand, const Expr &column, const Expr &row) {
@@ -165,7 +170,7 @@ void Interface::outputInBlocks(mlir::ValueRange results, const Func &func, int w
 }
 
 void Interface::outputPanels(mlir::Value result, const Func &func) {
-  output(result, func, panelDimensions(result.getType()));
+  output(result, func, panelDimensions(result.getType(), func.type()));
 }
 
 std::vector<Halide::Argument> Interface::arguments() const {

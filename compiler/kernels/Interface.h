@@ -40,7 +40,7 @@ public:
   void output(mlir::ValueRange results, const Halide::Func &func);
   /// The same for a `func` over (column in a block, block, row), with `count` blocks of `width`.
   void outputInBlocks(mlir::ValueRange results, const Halide::Func &func, int width, int count);
-  /// The same for a packed result, as in `panels`.
+  /// The same for a packed result, as in `panels`, or with each group in one word.
   void outputPanels(mlir::Value result, const Halide::Func &func);
 
   /// Promises that `row` is one of the rows of `type`, which the runtime's tables see to.

@@ -15,12 +15,12 @@ LinearKernel::LinearKernel(LinearOp op, Interface &interface, bool signedBytes)
   weight(lane, column, block) = interface.panels(op.getWeight())(lane, column, block);
   const Halide::Type wide = weight.type().is_float() ? Halide::Float(32) : Halide::Int(32);
   const Halide::ImageParam rows = interface.matrix(op.getInput());
-  // Floats may be summed a band of tiles at a time, whose end bounds inference overestimates.
+  // All but bytes may be summed a band of tiles at a time, whose end bounds inference
+  // overestimates.
   const Halide::Expr x = rows(
-      column,
-      wide.is_float() ? Halide::unsafe_promise_clamped(row, 0, rows.dim(1).extent() - 1) : row);
+      column, group < 4 ? Halide::unsafe_promise_clamped(row, 0, rows.dim(1).extent() - 1) : row);
   const Halide::Expr w = weight(lane * group + k.x, k.y, block);
-  if (signedBytes && wide.is_int()) {
+  if (signedBytes && group == 4) {
     // sum(x w) = 128 sum(w) + sum((x - 128) w), and flipping its top bit takes 128 from a byte.
     input(column, row) = Halide::reinterpret<int8_t>(x ^ 128);
     weightSum(lane, block) = 0;

@@ -45,4 +45,13 @@ Expr pow(const Expr &base, const Expr &exponent) {
   return select(base == 0.0F && exponent > 0.0F, 0.0F, base < 0.0F && odd, -magnitude, magnitude);
 }
 
+Expr toBf16(const Expr &x) {
+  const Expr bits = Halide::reinterpret<uint32_t>(x);
+  return Halide::cast<uint16_t>((bits + 0x7fff + (bits >> 16 & 1)) >> 16);
+}
+
+Expr toFloat(const Expr &x) {
+  return x.type().is_float() ? x : Halide::reinterpret<float>(Halide::cast<uint32_t>(x) << 16);
+}
+
 } // namespace heddle::elementary

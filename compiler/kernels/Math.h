@@ -12,4 +12,9 @@ Halide::Expr log(const Halide::Expr &x);
 Halide::Expr tanh(const Halide::Expr &x);
 Halide::Expr pow(const Halide::Expr &base, const Halide::Expr &exponent);
 
+/// The bits of the nearest bf16.
+Halide::Expr toBf16(const Halide::Expr &x);
+/// `x`, which is a float or the bits of a bf16, as a float.
+Halide::Expr toFloat(const Halide::Expr &x);
+
 } // namespace heddle::elementary

@@ -1,4 +1,5 @@
 #include "compiler/kernels/Attention.h"
+#include "compiler/kernels/Math.h"
 #include "compiler/kernels/Scalars.h"
 #include "dialect/ModelInfo.h"
 #include "dialect/Noise.h"
@@ -62,7 +63,7 @@ PartnerKernel::Dots PartnerKernel::dots(const std::string &name, mlir::Value ofQ
   d.partial(part, lane, partnerBlock, head, row) = 0.0F;
   d.partial(part, lane, partnerBlock, head, row) +=
       interface.matrix(ofQueries)(head * width + c, query) *
-      interface.matrix(ofKeys)(head / headsPerGroup * width + c, key);
+      elementary::toFloat(interface.matrix(ofKeys)(head / headsPerGroup * width + c, key));
   d.total(lane, partnerBlock, head, row) = 0.0F;
   d.total(lane, partnerBlock, head, row) += d.partial(d.across, lane, partnerBlock, head, row);
   return d;
@@ -81,8 +82,9 @@ PartnerKernel::Mixture PartnerKernel::mix(const std::string &name, const Func &w
 
   Func sum(name);
   sum(lane, block, row) = 0.0F;
-  sum(lane, block, row) += (weight.size() == 1 ? Expr(weight) : weight[index]) *
-                           interface.matrix(matrix)(first + lane, partnerRow(partners.x));
+  sum(lane, block, row) +=
+      (weight.size() == 1 ? Expr(weight) : weight[index]) *
+      elementary::toFloat(interface.matrix(matrix)(first + lane, partnerRow(partners.x)));
   return {sum, partners, width};
 }
 

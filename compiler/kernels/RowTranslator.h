@@ -31,6 +31,7 @@ private:
   Halide::Expr elementOf(SliceOp op);
   Halide::Expr elementOf(PadOp op);
   Halide::Expr elementOf(ConcatOp op);
+  void defineResults(NarrowOp op);
 
   // Constants.cpp
   Halide::Expr elementOf(GenerateOp op);

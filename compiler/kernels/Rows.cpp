@@ -1,4 +1,5 @@
 #include "compiler/Layout.h"
+#include "compiler/kernels/Narrow.h"
 #include "compiler/kernels/RowTranslator.h"
 #include "compiler/kernels/Scalars.h"
 #include "runtime/Program.h"
@@ -28,7 +29,7 @@ void RowTranslator::define(mlir::Operation &op) {
       .Case<MapOp, DropOp>(
           [&](auto op) { define(result, elementwise(op, current, column, row, interface)); })
       .Case([&](ZerosOp) { define(result, 0.0F); })
-      .Case<CrossEntropyOp, ClipOp, QuantizeOp>([&](auto op) { defineResults(op); })
+      .Case<CrossEntropyOp, ClipOp, QuantizeOp, NarrowOp>([&](auto op) { defineResults(op); })
       .DefaultUnreachable("not an op of a row kernel");
 }
 
@@ -36,7 +37,8 @@ void RowTranslator::define(mlir::Value result, const Expr &element) {
   if (result.use_empty())
     return;
   const std::string name = result.getDefiningOp()->getName().stripDialect().str();
-  if (widthOf(result) == 1 || !result.hasOneUse())
+  // Narrowing goes through its input twice.
+  if (widthOf(result) == 1 || !result.hasOneUse() || isa<NarrowOp>(*result.user_begin()))
     funcs[result] = keep(name, result.getType(), element);
   else
     (funcs[result] = Func(name))(column, row) = element;
@@ -61,7 +63,7 @@ Expr RowTranslator::reduce(Reduction kind, int64_t width, Element element) {
   const Expr c = blocks * lanes + kernel.lane;
   kernel.folds.push_back(
       fold(kind, kernel.lane, lanes, {row}, blocks,
-           select(c < columns, element(columns == 1 ? 0 : c), identityOf(kind))));
+           select(c < columns, Halide::likely(element(columns == 1 ? 0 : c)), identityOf(kind))));
   return kernel.folds.back().total(row);
 }
 
@@ -109,6 +111,15 @@ Expr RowTranslator::elementOf(ConcatOp op) {
     first += width;
   }
   return element;
+}
+
+void RowTranslator::defineResults(NarrowOp op) {
+  const mlir::Value x = op.getInput();
+  const auto square = [&](const Expr &c) { return at(x, c) * at(x, c); };
+  const Expr scale = narrowScale(reduce(Reduction::Sum, widthOf(x), square));
+  const Func inverse = keep("inverse", op.getScales().getType(), strict_float(1.0F / scale));
+  define(op.getValues(), narrowed(at(x, column), inverse(0, row)));
+  define(op.getScales(), scale);
 }
 
 RowKernel::RowKernel(Interface &interface) {

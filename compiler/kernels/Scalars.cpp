@@ -57,6 +57,7 @@ Expr translate(mlir::Operation &op, llvm::ArrayRef<Expr> x, Interface &interface
       .Case([&](arith::CmpFOp op) { return compare(op.getPredicate(), x[0], x[1]); })
       .Case([&](arith::SelectOp) { return select(x[0], x[1], x[2]); })
       .Case([&](arith::FPToUIOp) { return Halide::cast<uint8_t>(Halide::cast<int>(x[0])); })
+      .Case([&](arith::TruncFOp) { return elementary::toBf16(x[0]); })
       .Case([&](math::AbsFOp) { return abs(x[0]); })
       .Case([&](math::FloorOp) { return floor(x[0]); })
       .Case([&](math::SqrtOp) { return sqrt(x[0]); })

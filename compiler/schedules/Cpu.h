@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiler/kernels/Narrow.h"
 #include "compiler/schedules/Scheduler.h"
 
 namespace heddle {
@@ -35,6 +36,11 @@ public:
   void schedule(OuterKernel &kernel) const override;
   void schedule(ScatterKernel &kernel) const override;
   void schedule(AdamKernel &kernel) const override;
+
+  // CpuNarrow.cpp: training in 16-bit integers, for which only CPUs have instructions.
+  void schedule(NarrowRowsKernel &kernel) const;
+  void schedule(NarrowColumnsKernel &kernel) const;
+  void schedule(NarrowOuterKernel &kernel) const;
 
 private:
   const Isa &isa;

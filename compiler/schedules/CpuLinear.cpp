@@ -9,7 +9,8 @@ using namespace Halide;
 
 namespace heddle {
 
-Tile chooseTile(const Isa &isa, bool bytes, int64_t rowLimit) {
+Tile chooseTile(const Isa &isa, int group, int64_t rowLimit) {
+  const bool bytes = group == 4;
   // For signed pairs, the even and the odd bytes of each operand take registers of their own.
   const int parts = bytes && isa.byteProduct == ByteProduct::SignedPairs ? 2 : 1;
 
@@ -23,7 +24,7 @@ Tile chooseTile(const Isa &isa, bool bytes, int64_t rowLimit) {
   const int vectors = isa.registers / 8;
   const bool dotProduct =
       isa.byteProduct == ByteProduct::Quads || isa.byteProduct == ByteProduct::SignedQuads;
-  const int spare = bytes && !dotProduct ? 5 : 1;
+  const int spare = dotProduct || group == 1 ? 1 : bytes ? 5 : 2;
   return {(isa.registers - (vectors + spare) * parts) / vectors, vectors};
 }
 
@@ -66,7 +67,8 @@ void sumOverK(Func &total, const LinearKernel &kernel, const Isa &isa, int strea
   }
 }
 
-/// Floats in many rows. A task is a band of rows by a panel, which the second-level cache holds.
+/// Floats or 16-bit integers in many rows. A task is a band of rows by a panel, which the
+/// second-level cache holds.
 void scheduleBands(LinearKernel &kernel, const Isa &isa, const Tile &tile) {
   constexpr int cacheBytes = 256 * 1024, tilesPerBand = 8;
   const Var lane = kernel.lane, panel = kernel.block, strip("strip");
@@ -94,20 +96,48 @@ void scheduleBands(LinearKernel &kernel, const Isa &isa, const Tile &tile) {
     return;
   }
   // A longer panel goes through the whole band a stretch at a time, in the same order of summation.
-  const Var row = kernel.row, rows("rows");
+  const Var row = kernel.row, rows("rows"), vector("vector");
   const RVar stretch("stretch"), k("k");
   kernel.sum.compute_at(output, task)
       .store_in(MemoryType::Stack)
       .bound_storage(row, tilesPerBand * tile.rows)
       .vectorize(lane, isa.lanes);
-  kernel.sum.update()
-      .split(lane, strip, lane, width)
+  Stage step = kernel.sum.update();
+  step.split(lane, strip, lane, width)
+      .split(lane, vector, lane, isa.lanes)
       .split(row, rows, row, tile.rows, TailStrategy::RoundUp)
       .split(kernel.k.y, stretch, k, cacheBytes / 4 / (kernel.result.width * 4),
              TailStrategy::GuardWithIf)
-      .reorder(kernel.k.x, lane, row, k, strip, rows, stretch)
-      .vectorize(lane)
-      .unroll(row);
+      .reorder(kernel.k.x, lane, vector, row, k, strip, rows, stretch);
+  if (kernel.group > 1)
+    step.atomic().vectorize(kernel.k.x);
+  step.vectorize(lane).unroll(vector).unroll(row);
+}
+
+/// One row is bound by memory, from which a core draws most in a few long streams. So a task takes
+/// several panels in turns, a kilobyte at a time, and keeps their sums on the stack.
+void scheduleTurns(LinearKernel &kernel, const Isa &isa, const Tile &tile) {
+  constexpr int groupsInTurn = 4;
+  const Var lane = kernel.lane, panel = kernel.block, strip("strip"), vector("vector"),
+            task("task");
+  const RVar turn("turn"), k("k");
+  Func &output = kernel.result.output;
+  output.update()
+      .split(panel, task, panel, mostStreams, TailStrategy::GuardWithIf)
+      .reorder(lane, panel, kernel.result.rows, task)
+      .vectorize(lane, isa.lanes)
+      .parallel(task);
+  keep(kernel.sum, {output, kernel.result.rows})
+      .bound_storage(panel, mostStreams)
+      .vectorize(lane, isa.lanes);
+  Stage step = kernel.sum.update();
+  step.split(lane, strip, lane, tile.vectors * isa.lanes)
+      .split(lane, vector, lane, isa.lanes)
+      .split(kernel.k.y, turn, k, std::gcd(kernel.groups, groupsInTurn))
+      .reorder(kernel.k.x, lane, vector, k, strip, panel, turn);
+  if (kernel.group > 1)
+    step.atomic().vectorize(kernel.k.x);
+  step.vectorize(lane).unroll(vector).unroll(k);
 }
 
 } // namespace
@@ -121,9 +151,16 @@ bool CpuScheduler::needsSignedBytes() const {
 void CpuScheduler::schedule(LinearKernel &kernel, int64_t rowLimit) const {
   const Var lane = kernel.lane, panel = kernel.block, strip("strip");
   const RVar tiles("tiles"), tileRow("tile_row");
-  const Tile tile = chooseTile(isa, kernel.group > 1, rowLimit);
-  if (kernel.group == 1 && tile.rows > 1) {
+  const Tile tile = chooseTile(isa, kernel.group, rowLimit);
+  if (kernel.group < 4 && tile.rows > 1) {
     scheduleBands(kernel, isa, tile);
+    return;
+  }
+
+  constexpr int fewestTasks = 8;
+  if (tile.rows == 1 && !kernel.weightSum.defined() &&
+      kernel.result.blocks >= fewestTasks * mostStreams) {
+    scheduleTurns(kernel, isa, tile);
     return;
   }
 

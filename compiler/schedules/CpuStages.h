@@ -29,7 +29,7 @@ struct Tile {
   int rows, vectors;
 };
 
-/// For a product of bytes or of floats, in calls of up to `rowLimit` rows.
-Tile chooseTile(const Isa &isa, bool bytes, int64_t rowLimit);
+/// For a product with `group` elements in 32 bits, in calls of up to `rowLimit` rows.
+Tile chooseTile(const Isa &isa, int group, int64_t rowLimit);
 
 } // namespace heddle

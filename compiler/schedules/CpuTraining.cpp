@@ -54,7 +54,7 @@ void CpuScheduler::schedule(AccumulateKernel &kernel) const {
 void CpuScheduler::schedule(OuterKernel &kernel) const {
   const Var column = kernel.column, row = kernel.row;
   const Var strip("strip"), tiles("tiles"), across("across"), down("down"), task("task");
-  const Tile tile = chooseTile(isa, /*bytes=*/false, anyRows);
+  const Tile tile = chooseTile(isa, /*group=*/1, anyRows);
   const int width = std::min(kernel.extent, tile.vectors * isa.lanes);
 
   // A task owns a square of the output, about a block wide, and takes all tokens through it.

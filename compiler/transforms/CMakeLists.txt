@@ -12,6 +12,8 @@ add_library(heddle_transforms STATIC
   Fuse.cpp
   HoistConstants.cpp
   MemoryPlan.cpp
+  NarrowCaches.cpp
+  NarrowTraining.cpp
   PackWeights.cpp
   Pipeline.cpp
   PlanMemory.cpp

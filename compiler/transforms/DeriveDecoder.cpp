@@ -5,6 +5,7 @@
 #include <mlir/Dialect/Func/IR/FuncOps.h>
 #include <mlir/IR/IRMapping.h>
 #include <mlir/IR/PatternMatch.h>
+#include <mlir/IR/TypeUtilities.h>
 #include <mlir/Transforms/RegionUtils.h>
 
 using namespace mlir;
@@ -53,8 +54,8 @@ func::FuncOp derive(func::FuncOp forward, StringRef name, Domain side, const Cac
           operand->set(cached.lookup(op.getOperand(operand->getOperandNumber())));
     }
     if (caches.contains(result)) {
-      const Type type =
-          rowsType(cacheOf(sideOf(result.getType())), widthOf(result), builder.getF32Type());
+      const Type type = rowsType(cacheOf(sideOf(result.getType())), widthOf(result),
+                                 getElementTypeOrSelf(result));
       Value cache = CacheOp::create(builder, op.getLoc(), type, caches.at(result));
       if (isa<ScanOp>(op) && ours && side == Domain::Target)
         current.map(result,

@@ -99,14 +99,18 @@ Group withEpilogue(Operation *heavy) {
   return group;
 }
 
-/// `op`, after the `Prologue` that computes its first operand and nothing else, if there is one.
-template <class Prologue>
+/// `op`, after the chain of `Prologue` ops that computes its first operand and nothing else.
+template <class... Prologue>
 Group withPrologue(Operation *op) {
+  SmallVector<Operation *> chain = {op};
+  const auto extend = [&]<class Kind>() {
+    const Value input = chain.back()->getOperand(0);
+    if (input.getDefiningOp<Kind>() && input.hasOneUse())
+      chain.push_back(input.getDefiningOp());
+  };
+  (extend.template operator()<Prologue>(), ...);
   Group group;
-  if (auto prologue = op->getOperand(0).getDefiningOp<Prologue>();
-      prologue && prologue->hasOneUse())
-    group.ops.insert(prologue);
-  group.ops.insert(op);
+  group.ops.insert_range(llvm::reverse(chain));
   return group;
 }
 
@@ -120,7 +124,7 @@ Group groupAround(Operation *heavy) {
   if (isa<AccumulateOp>(heavy))
     return withPrologue<MapOp>(heavy);
   if (isa<PackOp>(heavy))
-    return withPrologue<TransposeOp>(heavy);
+    return withPrologue<NarrowOp, TransposeOp>(heavy);
   if (isa<ScanOp>(heavy)) // It reads its own result back.
     return alone(heavy);
   const bool givesRows = heavy->getNumResults() == 1 && isActivation(heavy->getResultTypes()[0]);

@@ -21,7 +21,7 @@ bool embedsPacked(Operation *op) { return isa<EmbedOp>(op) && !isInTraining(op);
 void pack(TypedValue<RankedTensorType> weight) {
   OpBuilder builder(weight.getContext());
   builder.setInsertionPointAfterValue(weight);
-  // A group fills one 32-bit lane: a float, or the four bytes of a dot-product instruction.
+  // A group fills one 32-bit lane: a float, or the integers of a dot-product instruction.
   const int64_t group = 32 / weight.getType().getElementTypeBitWidth();
   const Type type =
       weight.getType().cloneWithEncoding(builder.getAttr<PackedAttr>(blockWidth, group));

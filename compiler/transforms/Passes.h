@@ -13,6 +13,8 @@ struct PipelineOptions {
   bool keepForward = false;
   /// Derives a trainer's functions too.
   bool train = false;
+  /// Those multiply in 16 bits.
+  bool narrowTraining = false;
   /// Gives each value memory of its own, so that all can be read after a call.
   bool keepValues = false;
   BlockLogitsOptions logits = {};

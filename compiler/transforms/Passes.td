@@ -23,6 +23,23 @@ def DisableDropout : Pass<"disable-dropout", "::mlir::ModuleOp"> {
   let description = [{ `dropout(x)` -> `x` }];
 }
 
+def NarrowTraining : Pass<"narrow-training", "::mlir::ModuleOp"> {
+  let summary = "Multiply in 16-bit integers while training";
+  let description = [{
+    `linear(x, w)` -> `linear(narrow(x), narrow(w)) * wScale * xScale`, and `outer` becomes `narrow`.
+    Parameters, gradients and all other arithmetic stay in `f32`.
+  }];
+}
+
+def NarrowCaches : Pass<"narrow-caches", "::mlir::ModuleOp"> {
+  let summary = "Keep the keys and values that a decoder reads in 16 bits";
+  let description = [{
+    `attention(q, k, v)` -> `attention(q, bf16(k), bf16(v))` for the target's queries. It is done to
+    `@forward`, so that scoring and the decoder derived from it agree. Unlike `f16`, `bf16` cannot
+    overflow, and every processor converts it with a shift.
+  }];
+}
+
 def DeriveDecoder : Pass<"derive-decoder", "::mlir::ModuleOp"> {
   let summary = "Derive the cached one-token decoder from the whole-sequence model";
   let description = [{
@@ -62,7 +79,7 @@ def Quantize : Pass<"quantize", "::mlir::ModuleOp"> {
     `linear(x, w)` -> `(linear(xq, wq) - zero * sum(wq)) * wScale * xScale`
 
     Tables of token embeddings are quantised like weights, so that a tied one is stored once.
-    Training stays in `f32`, and so do the weights that the module's `heddle.exact` names.
+    It leaves training alone, and the weights that the module's `heddle.exact` names.
   }];
 }
 
@@ -89,9 +106,9 @@ def Fuse : Pass<"fuse", "::mlir::ModuleOp"> {
 
     A heavy op takes as its epilogue the longest run of maps, drops and perhaps an append, after
     which a single value is left to store; or two, where no row kernel follows. An accumulation
-    takes the map before it, and packing a transposition. The other ops on activations work row by
-    row; those of one side share a kernel until another kernel needs one of their results. The other
-    ops on constants are a kernel each.
+    takes the map before it, and packing a narrowing and a transposition. The other ops on
+    activations work row by row; those of one side share a kernel until another kernel needs one of
+    their results. The other ops on constants are a kernel each.
   }];
 }
 

@@ -28,15 +28,18 @@ void buildPipeline(mlir::OpPassManager &passes, const PipelineOptions &options) 
     passes.addPass(createDifferentiate());
   if (options.attentionMaps)
     passes.addPass(createDeriveAttentionMaps());
+  if (options.quantize)
+    passes.addPass(createNarrowCaches());
   passes.addPass(createDeriveDecoder({.keepForward = options.keepForward}));
 
   // In which precision and layout, and how much of it ahead of time.
   if (options.quantize)
     passes.addPass(createQuantize());
   simplify(passes);
-  // Derivatives become equal only once they are simplified: those by x and b of f(x + b), say.
-  if (options.train)
-    simplify(passes);
+  if (options.narrowTraining)
+    passes.addPass(createNarrowTraining());
+  // Again, as derivatives become equal only once simplified: those by x and b of f(x + b), say.
+  simplify(passes);
   passes.addPass(createPackWeights());
   passes.addPass(createHoistConstants());
 

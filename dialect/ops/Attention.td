@@ -14,7 +14,7 @@ def Heddle_AttentionOp : Heddle_Op<"attention", [
         result   = sum over j of softmax(logit)[j] * value[j]
 
     With `causal`, only `j <= i` take part. `sequences` is the query's side, and says in which rows
-    or cache slots the keys are.
+    or cache slots the keys are. Keys and values may be `bf16`; the arithmetic is `f32`.
 
     Given a `site`, a share `dropout` of the softmax's weights is dropped: as by `heddle.drop` in
     the query's row, at column `8192 * head + j`.

@@ -15,7 +15,8 @@ def Heddle_CacheOp : Heddle_Op<"cache", [Pure]> {
 }
 
 def Heddle_AppendOp : Heddle_Op<"append",
-    [Heddle_InPlaceOpInterface, MemoryEffects<[MemWrite]>, AllTypesMatch<["cache", "result"]>]> {
+    [Heddle_InPlaceOpInterface, MemoryEffects<[MemWrite]>, AllTypesMatch<["cache", "result"]>,
+     AllElementTypesMatch<["input", "cache"]>]> {
   let summary = "writes each row to its slot of a cache";
   let description = [{
     `cache[slot of row r, c] = input[r, c]`, in place. The result is the cache after the write.
@@ -25,7 +26,7 @@ def Heddle_AppendOp : Heddle_Op<"append",
         : tensor<?x8xf32, #target>, tensor<?x8xf32, #target_cache>, !heddle.sequences<target>
     ```
   }];
-  let arguments = (ins Heddle_Activation:$input, Heddle_Cache:$cache,
+  let arguments = (ins Heddle_Keys:$input, Heddle_Cache:$cache,
                        Heddle_SequencesType:$sequences);
   let results = (outs Heddle_Cache:$result);
   let assemblyFormat = [{

@@ -15,12 +15,12 @@ static bool isScalarOp(Operation &op) {
   using namespace arith;
   using namespace math;
   const auto isScalar = [](Type type) {
-    return type.isF32() || type.isSignlessInteger(1) || type.isSignlessInteger(8);
+    return type.isF32() || type.isBF16() || type.isSignlessInteger(1) || type.isSignlessInteger(8);
   };
   return llvm::all_of(op.getResultTypes(), isScalar) &&
          isa<LookupOp, YieldOp, ConstantOp, AddFOp, SubFOp, MulFOp, DivFOp, NegFOp, MinNumFOp,
-             MaxNumFOp, CmpFOp, SelectOp, FPToUIOp, AbsFOp, FloorOp, SqrtOp, ExpOp, LogOp, PowFOp,
-             TanhOp, ErfOp, SinOp, CosOp>(op);
+             MaxNumFOp, CmpFOp, SelectOp, FPToUIOp, TruncFOp, AbsFOp, FloorOp, SqrtOp, ExpOp, LogOp,
+             PowFOp, TanhOp, ErfOp, SinOp, CosOp>(op);
 }
 
 LogicalResult verifyScalarRegion(Region &region, TypeRange arguments, Type result) {

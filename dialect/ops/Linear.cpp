@@ -30,6 +30,16 @@ LogicalResult QuantizeOp::inferReturnTypes(MLIRContext *context, std::optional<L
   return success();
 }
 
+LogicalResult NarrowOp::inferReturnTypes(MLIRContext *context, std::optional<Location>, Adaptor op,
+                                         SmallVectorImpl<Type> &results) {
+  auto input = cast<RankedTensorType>(op.getInput().getType());
+  results.append({input.cloneWith(std::nullopt, IntegerType::get(context, 16)),
+                  isConstant(input)
+                      ? RankedTensorType::get({1, heightOf(input)}, input.getElementType())
+                      : withWidth(input, 1)});
+  return success();
+}
+
 LogicalResult PackOp::verify() {
   if (!packingOf(getType()))
     return emitOpError("must give a packed matrix");

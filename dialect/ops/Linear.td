@@ -5,8 +5,9 @@ def Heddle_LinearOp : Heddle_ShapedOp<"linear", [Heddle_Heavy, Heddle_Differenti
   let description = [{
     `result[r, n] = sum over k of input[r, k] * weight[n, k]`.
 
-    The operands are both `f32` or both `i8`. In `i8` the input is unsigned, the weight is signed
-    and comes from `heddle.quantize`, and the exact sum is rounded once, to `f32`.
+    The operands are both `f32`, `i16` or `i8`. In `i16` both come from `heddle.narrow`. In `i8` the
+    input is unsigned, and the weight is signed and comes from `heddle.quantize`. The exact sum of
+    integers is rounded once, to `f32`.
 
     ```mlir
     %y = heddle.linear %x, %w
@@ -37,6 +38,30 @@ def Heddle_QuantizeOp : Heddle_ShapedOp<"quantize"> {
   let results = (outs Heddle_Constant:$values, Heddle_FloatConstant:$scales,
                       Heddle_FloatConstant:$sums);
   let assemblyFormat = "$input" # types;
+}
+
+def Heddle_NarrowOp : Heddle_ShapedOp<"narrow"> {
+  let summary = "a matrix as 16-bit integers, with a scale for each row";
+  let description = [{
+    `values[r, k] = round(input[r, k] / scale of r)`, where the scale gives the row a Euclidean norm
+    of 32,700. No element can then overflow 16 bits, nor any dot product of two such rows 32,
+    however long they are.
+
+    The scales lie as the result of a product needs them: in a column for an activation, and in a
+    row for a constant.
+
+    ```mlir
+    %values, %scales = heddle.narrow %w : (tensor<32x8xf32>) -> (tensor<32x8xi16>, tensor<1x32xf32>)
+    ```
+  }];
+  let arguments = (ins Heddle_FloatMatrix:$input);
+  let results = (outs Heddle_Matrix:$values, Heddle_FloatMatrix:$scales);
+  let assemblyFormat = "$input" # types;
+  let extraClassDeclaration = [{
+    static constexpr float norm = 32700;
+    /// Added to each sum of squares, for those that were too small for a float.
+    static constexpr float leastSquares = 1e-30F;
+  }];
 }
 
 def Heddle_PackOp : Heddle_Op<"pack", [Pure]> {

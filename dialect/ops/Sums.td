@@ -34,7 +34,8 @@ def Heddle_OuterOp : Heddle_SummingOp<"outer", [Heddle_Heavy]> {
   let summary = "adds the outer products of pairs of rows";
   let description = [{
     `into[n, k] += sum over r of left[r, n] * right[r, k]`, in place. This is the gradient by a
-    product's weight.
+    product's weight. With `narrow`, a kernel may first round the columns of each run of rows to
+    16 bits, as `heddle.narrow` does rows.
 
     ```mlir
     %sum = heddle.outer %dy, %x into %w
@@ -43,7 +44,7 @@ def Heddle_OuterOp : Heddle_SummingOp<"outer", [Heddle_Heavy]> {
     ```
   }];
   let arguments = (ins Heddle_Activation:$left, Heddle_Activation:$right,
-                       Heddle_FloatConstant:$into);
+                       Heddle_FloatConstant:$into, UnitAttr:$narrow);
   let assemblyFormat = "$left `,` $right" # types;
   let hasVerifier = 1;
 }

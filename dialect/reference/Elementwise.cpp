@@ -31,6 +31,13 @@ Function meaningOf(arith::ConstantOp op) {
   return [value](float, float, float) { return value; };
 }
 
+float roundToBf16(float x) {
+  APFloat rounded(x);
+  bool inexact = false;
+  rounded.convert(APFloat::BFloat(), APFloat::rmNearestTiesToEven, &inexact);
+  return rounded.convertToFloat();
+}
+
 Function elementOf(const Matrix &table) {
   return [&table](float, float row, float column) {
     return table(indexInto(table.height, row), indexInto(table.width, column));
@@ -58,6 +65,7 @@ Function meaningOf(Operation *op, const Values &values) {
       .Case([](SelectOp) { return [](float c, float a, float b) { return c != 0 ? a : b; }; })
       .Case([](NegFOp) { return unary([](float x) { return -x; }); })
       .Case([](FPToUIOp) { return unary(truncf); })
+      .Case([](TruncFOp) { return unary(roundToBf16); })
       .Case([](AbsFOp) { return unary(fabsf); })
       .Case([](FloorOp) { return unary(floorf); })
       .Case([](SqrtOp) { return unary(sqrtf); })

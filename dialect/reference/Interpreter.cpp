@@ -101,9 +101,9 @@ private:
   Results execute(Operation *op) {
     return TypeSwitch<Operation *, Results>(op)
         .Case<TokensOp, PositionsOp, EmbedOp, MapOp, GenerateOp, ReduceOp, SliceOp, ConcatOp, PadOp,
-              TransposeOp, LinearOp, QuantizeOp, AttentionOp, DropOp, ZerosOp, AccumulateOp,
-              OuterOp, ScatterRowsOp, ScatterOp, QueryGradientOp, KeyGradientOp, TableGradientOp,
-              CrossEntropyOp, ClipOp, AdamOp, ShiftOp, ScanOp>(
+              TransposeOp, LinearOp, QuantizeOp, NarrowOp, AttentionOp, DropOp, ZerosOp,
+              AccumulateOp, OuterOp, ScatterRowsOp, ScatterOp, QueryGradientOp, KeyGradientOp,
+              TableGradientOp, CrossEntropyOp, ClipOp, AdamOp, ShiftOp, ScanOp>(
             [&](auto op) { return place(op, share(evaluate(op, *this))); })
         .Case([&](CandidatesOp op) { return share(evaluate(op, *this, batch.candidates)); })
         .Case<DropoutOp, PackOp>([&](auto op) { return lookup(op->getOperands()); })

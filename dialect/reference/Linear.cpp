@@ -32,4 +32,19 @@ std::vector<Matrix> evaluate(QuantizeOp op, const Values &values) {
   return {std::move(bytes), std::move(scales), std::move(sums)};
 }
 
+std::vector<Matrix> evaluate(NarrowOp op, const Values &values) {
+  const Matrix &x = values[op.getInput()];
+  Matrix scales = Matrix::of(x.height, 1, [&](int64_t r, int64_t) {
+    double squares = NarrowOp::leastSquares;
+    for (const float element : x.row(r))
+      squares += element * element;
+    return std::sqrt(squares) / NarrowOp::norm;
+  });
+  Matrix steps = Matrix::of(
+      x.height, x.width, [&](int64_t r, int64_t k) { return std::rint(x(r, k) / scales(r, 0)); });
+  if (isConstant(op.getInput().getType()))
+    std::swap(scales.height, scales.width);
+  return {std::move(steps), std::move(scales)};
+}
+
 } // namespace heddle::reference

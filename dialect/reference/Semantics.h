@@ -59,6 +59,7 @@ std::vector<Matrix> evaluate(CrossEntropyOp op, const Values &values);
 std::vector<Matrix> evaluate(ClipOp op, const Values &values);
 std::vector<Matrix> evaluate(AdamOp op, const Values &values);
 std::vector<Matrix> evaluate(QuantizeOp op, const Values &values);
+std::vector<Matrix> evaluate(NarrowOp op, const Values &values);
 std::vector<Matrix> evaluate(CandidatesOp op, const Values &values, int count);
 
 } // namespace heddle::reference

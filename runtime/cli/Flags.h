@@ -7,7 +7,6 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <optional>
 #include <string>
 
@@ -38,12 +37,6 @@ inline std::optional<ExitStatus> parseFlags(CLI::App &app, int argc, const char 
     fmt::print(stderr, "{0}: error: {1}\nTry '{0} --help'.\n", app.get_name(), error.what());
     return ExitStatus{wrongUsage};
   }
-}
-
-/// With 0, all the cores. Threads beyond them would only take turns.
-inline int threadsFor(int wanted) {
-  const int cores = availableCores();
-  return wanted > 0 ? std::min(wanted, cores) : cores;
 }
 
 } // namespace heddle::runtime

@@ -60,4 +60,9 @@ std::optional<int> cgroupQuota(const fs::path &root) {
 
 int availableCores() { return std::min(affinity(), cgroupQuota().value_or(unlimited)); }
 
+int threadsFor(int wanted) {
+  const int cores = availableCores();
+  return wanted > 0 ? std::min(wanted, cores) : cores;
+}
+
 } // namespace heddle::runtime

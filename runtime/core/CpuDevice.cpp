@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <ctime>
 
 namespace heddle::runtime {
 namespace {
@@ -16,6 +17,12 @@ constexpr std::size_t hugePage = std::size_t{2} << 20;
 std::byte *pointer(heddle_address address) { return std::bit_cast<std::byte *>(address); }
 
 std::size_t roundUpToHugePage(std::size_t size) { return (size + hugePage - 1) & ~(hugePage - 1); }
+
+Governor::Duration timeBy(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
 
 struct Context : heddle_context {
   /// Null if kernels are not to be split.
@@ -30,6 +37,13 @@ int parallelFor(heddle_context *context, heddle_task task, int first, int count,
     if (const int status = task(context, index, closure); status != 0)
       return status;
   return 0;
+}
+
+void runWith(ThreadPool *pool, heddle_function function, const heddle_call &call) {
+  Context context{{.parallel_for = parallelFor, .launch = nullptr}, pool};
+  const FlushDenormals flush;
+  if (const int status = function(&context, &call); status != 0)
+    throw Error("the model's code failed with status {}", status);
 }
 
 } // namespace
@@ -71,11 +85,14 @@ std::byte *CpuDevice::inPlace(heddle_address address) const { return pointer(add
 
 void CpuDevice::run(heddle_function function, const heddle_call &call) {
   std::unique_lock lease(poolInUse, std::defer_lock);
-  const bool split = pool.size() > 1 && busyLanes <= 1 && lease.try_lock();
-  Context context{{.parallel_for = parallelFor, .launch = nullptr}, split ? &pool : nullptr};
-  const FlushDenormals flush;
-  if (const int status = function(&context, &call); status != 0)
-    throw Error("the model's code failed with status {}", status);
+  if (pool.size() == 1 || busyLanes > 1 || !lease.try_lock()) {
+    runWith(nullptr, function, call);
+    return;
+  }
+  pool.use(governor.threads());
+  const auto wall = timeBy(CLOCK_MONOTONIC), running = timeBy(CLOCK_THREAD_CPUTIME_ID);
+  runWith(governor.threads() > 1 ? &pool : nullptr, function, call);
+  governor.record(timeBy(CLOCK_MONOTONIC) - wall, timeBy(CLOCK_THREAD_CPUTIME_ID) - running);
 }
 
 } // namespace heddle::runtime

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/core/Device.h"
+#include "runtime/core/Governor.h"
 #include "runtime/core/ThreadPool.h"
 
 #include <atomic>
@@ -9,7 +10,8 @@
 namespace heddle::runtime {
 
 /// The host itself. Weights are used where they are, and a page of a buffer costs nothing until it
-/// is touched. Each thread is a lane; while only one is busy, its kernels are split among all.
+/// is touched. Each thread is a lane; while only one is busy, its kernels are split among all,
+/// or among as many as other processes leave room for.
 class CpuDevice final : public Device {
 public:
   CpuDevice(const heddle_program &program, int threads);
@@ -30,6 +32,7 @@ private:
   std::atomic<int> busyLanes = 1;
   std::mutex poolInUse;
   ThreadPool pool;
+  Governor governor{pool.size()};
 };
 
 } // namespace heddle::runtime

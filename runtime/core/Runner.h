@@ -55,6 +55,8 @@ public:
   /// How much each token of `target` attends to each of `source` in one layer, as [target][source].
   std::vector<float> attend(const Sequence &source, const Sequence &target, int layer);
 
+  Stopwatch &stopwatch() { return workspace.stopwatch(); }
+
 private:
   void prefillPositions(std::span<const std::span<const Token>> prompts,
                         std::span<const std::span<const Slot>> slots, int first, int count);

@@ -72,7 +72,7 @@ void ThreadPool::Bell::ring() {
   rung.notify_all();
 }
 
-ThreadPool::ThreadPool(int threads) : shares(std::max(threads, 1)) {
+ThreadPool::ThreadPool(int threads) : inUse(std::max(threads, 1)), shares(inUse) {
   try {
     for (int self = 1; self < size(); ++self)
       workers.emplace_back([this, self] { serve(self); });
@@ -87,7 +87,13 @@ ThreadPool::~ThreadPool() { stop(); }
 void ThreadPool::stop() {
   stopping = true;
   forked.ring();
+  recalled.ring();
   workers.clear();
+}
+
+void ThreadPool::use(int threads) {
+  if (inUse.exchange(threads) < threads)
+    recalled.ring();
 }
 
 int ThreadPool::parallelFor(heddle_context *context, heddle_task task, int first, int count,
@@ -96,10 +102,11 @@ int ThreadPool::parallelFor(heddle_context *context, heddle_task task, int first
   status.store(0, std::memory_order_relaxed);
   unfinished.store(std::max(count, 0), std::memory_order_relaxed);
   // Rounding up gives the caller, who starts first, the odd index.
+  const int threads = inUse.load(std::memory_order_relaxed);
   const auto boundary = [&](std::int64_t thread) {
-    return first + static_cast<int>(((count * thread) + size() - 1) / size());
+    return first + static_cast<int>(((count * thread) + threads - 1) / threads);
   };
-  for (int thread = 0; thread < size(); ++thread)
+  for (int thread = 0; thread < threads; ++thread)
     shares[thread].deal(boundary(thread), boundary(thread + 1));
   ++generation;
   forked.ring();
@@ -114,6 +121,7 @@ void ThreadPool::serve(int self) {
   const FlushDenormals flush;
   for (unsigned seen = 0; !stopping;) {
     forked.await(Bell::Manner::YieldCore, [&] { return generation != seen || stopping; });
+    recalled.await(Bell::Manner::YieldCore, [&] { return self < inUse || stopping; });
     seen = generation;
     work(self);
   }

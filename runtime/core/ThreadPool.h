@@ -27,6 +27,9 @@ public:
   ThreadPool &operator=(const ThreadPool &) = delete;
 
   [[nodiscard]] int size() const { return static_cast<int>(shares.size()); }
+  /// Has only the first `threads` take part in later loops, while the others sleep. It is for the
+  /// caller of `parallelFor`.
+  void use(int threads);
 
   /// As heddle_context's `parallel_for`; the result is that of a task that failed, if any did.
   /// One thread may call it at a time.
@@ -78,13 +81,14 @@ private:
 
   alignas(apart) std::atomic<unsigned> generation = 0;
   std::atomic<bool> stopping = false;
+  std::atomic<int> inUse;
   Loop loop{};
   std::vector<Share> shares;
   std::vector<Thread> workers;
   alignas(apart) std::atomic<int> unfinished = 0;
   std::atomic<int> status = 0;
   alignas(apart) Bell forked;
-  Bell joined;
+  Bell joined, recalled;
 };
 
 } // namespace heddle::runtime

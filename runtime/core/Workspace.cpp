@@ -20,7 +20,8 @@ heddle_function require(heddle_function function, const char *name) {
   return function;
 }
 
-Workspace::Workspace(const Model &model, CacheSlots slots) : model(model), slots(slots) {
+Workspace::Workspace(const Model &model, CacheSlots slots)
+    : model(model), slots(slots), timer(model.profile, model.device) {
   const auto allocateCache = [&](heddle_domain cache, int rows) {
     pools[cache] = model.device.allocate(paddedRows(rows) * model.program.row_bytes[cache],
                                          Device::Use::Sparse);
@@ -29,8 +30,9 @@ Workspace::Workspace(const Model &model, CacheSlots slots) : model(model), slots
   allocateCache(HEDDLE_TARGET_CACHE, slots.target);
 }
 
-heddle_call Workspace::newCall() const {
+heddle_call Workspace::newCall() {
   heddle_call call{};
+  call.observer = timer.observer();
   call.weights = model.weights;
   call.pools[HEDDLE_SOURCE_CACHE] = pools[HEDDLE_SOURCE_CACHE].address();
   call.pools[HEDDLE_TARGET_CACHE] = pools[HEDDLE_TARGET_CACHE].address();
@@ -47,6 +49,7 @@ void Workspace::bind(heddle_call &call, heddle_domain side, const Table &table) 
   call.table_sizes[side] = table.size();
   call.tables[side] = tables[side].address();
   model.device.upload(call.tables[side], table.bytes());
+  timer.count(side, table);
 }
 
 void Workspace::reserveSide(heddle_domain side, int rows, std::size_t tableBytes) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/core/Device.h"
+#include "runtime/core/Profile.h"
 #include "runtime/core/Table.h"
 
 #include <array>
@@ -15,6 +16,8 @@ struct Model {
   Device &device;
   /// Only a trainer, which prepares its own, has others than the device's.
   heddle_address weights = device.weights();
+  /// If not null, what the time of its calls is added to.
+  Profile *profile = nullptr;
 };
 
 struct CacheSlots {
@@ -31,7 +34,7 @@ public:
   explicit Workspace(const Model &model, CacheSlots slots = {});
 
   /// A call with the weights and the caches, and no rows yet.
-  [[nodiscard]] heddle_call newCall() const;
+  [[nodiscard]] heddle_call newCall();
   /// Gives `call` a side's table, and a pool for its rows.
   void bind(heddle_call &call, heddle_domain side, const Table &table);
 
@@ -39,11 +42,15 @@ public:
   /// Makes room in `results[index]` for `rows` rows, rounded up to the granule.
   heddle_address reserveResult(int index, int rows, std::size_t rowBytes);
 
+  /// For the time of the thread that makes the calls.
+  Stopwatch &stopwatch() { return timer; }
+
 private:
   heddle_address reserve(Buffer &buffer, std::size_t size);
 
   Model model;
   CacheSlots slots;
+  KernelTimer timer;
   std::array<Buffer, HEDDLE_DOMAINS> pools;
   std::array<Buffer, HEDDLE_SIDES> tables;
   std::array<Buffer, HEDDLE_RESULTS> results;

@@ -55,6 +55,10 @@ public:
   }
 
   void runRecurring(heddle_function function, const heddle_call &call) override {
+    if (call.observer != nullptr) { // It would hear nothing of a replay.
+      run(function, call);
+      return;
+    }
     const Current current(gpu);
     queue.replay(function, call);
   }

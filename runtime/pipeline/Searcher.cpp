@@ -23,7 +23,7 @@ void Searcher::configure(const SearchOptions &options) {
   // First, since a GPU's batch is fitted to the memory that is free.
   abandon();
   search = options;
-  batch = batchFor(model.device, requestedBatchSize);
+  batch = batchFor(model.device, requestedBatchSize, search.beamSize);
   const auto onResult = [this](std::int64_t id, const Outcome &outcome) {
     const std::scoped_lock lock(mutex);
     outcomes.emplace_back(id, outcome);

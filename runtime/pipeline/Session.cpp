@@ -41,9 +41,7 @@ int chooseThreads(const SessionOptions &options) {
   if (options.batchSize < 0 || options.batchSize > maxBatchSize)
     throw InvalidArgument("the batch size is {}, and must be from 0 to {}", options.batchSize,
                           maxBatchSize);
-  // Threads beyond the cores would only take turns, and each would bring its own caches.
-  const int cores = availableCores();
-  return options.threads > 0 ? std::min(options.threads, cores) : cores;
+  return threadsFor(options.threads);
 }
 
 /// Whether a line is plain text. A second sentence would lack the task prefix of the first.
@@ -86,7 +84,8 @@ struct Session::State {
   State(const heddle_program &program, const SessionOptions &options)
       : program(program), threads(chooseThreads(options)), variant(chooseVariant(program)),
         device(openDevice(program, variant, threads)),
-        model{.program = program, .variant = variant, .device = *device},
+        model{
+            .program = program, .variant = variant, .device = *device, .profile = options.profile},
         tokenizer(Tokenizer::create(program)), searcher(model, options.batchSize) {
     if (readsPlainText(program))
       coverage.emplace(*tokenizer);
@@ -150,9 +149,13 @@ void Session::State::translate(LineSource &source, const TranslateOptions &optio
     LineQueue queue(*method, options.search.nBest, searcher.batchSize(),
                     {.prefix = options.prefix, .seed = options.seed});
     Intake intake(source);
+    Stopwatch stopwatch(model.profile);
     while (!intake.exhausted() || !queue.empty()) {
       const bool hasRoom = !queue.full();
-      if (!(hasRoom && intake.ready()) && searcher.wait(hasRoom ? intake.descriptor() : -1))
+      const bool hasInput =
+          !(hasRoom && intake.ready()) && searcher.wait(hasRoom ? intake.descriptor() : -1);
+      stopwatch.restart();
+      if (hasInput)
         intake.read();
       // All that is at hand goes in together, so that it is shared out evenly among the lanes.
       while (!cancelled && !queue.full() && intake.ready())
@@ -163,6 +166,7 @@ void Session::State::translate(LineSource &source, const TranslateOptions &optio
       // All later output waits for a second try, and at the back it would let the lanes run dry.
       searcher.submit(queue.takeRequests(), Scheduler::Turn::First);
       flush(queue);
+      stopwatch.lap("text");
       checkCancelled();
     }
   });

@@ -22,6 +22,8 @@ struct SessionOptions {
   int threads = 0;
   /// Most sentences in flight, up to maxBatchSize. With 0 it suits the device.
   int batchSize = 0;
+  /// If not null, it is told where the time goes, and must outlive the session.
+  Profile *profile = nullptr;
 };
 
 struct TranslateOptions {

@@ -5,7 +5,9 @@
 namespace heddle::runtime {
 namespace {
 
-constexpr int sentencesPerCore = 32;
+/// A core's batch has at least this many sentences, and at least this many rows, with which reading
+/// the weights takes a twentieth of a step.
+constexpr int sentencesPerCore = 32, rowsPerCore = 96;
 /// At the usual beam size a step then has a thousand rows, and launches are a small part of it.
 constexpr int sentencesPerGpuLane = 256;
 constexpr int gpuEncodeTokens = 8192;
@@ -14,10 +16,11 @@ constexpr std::size_t indexableBytes = std::size_t{1} << 32;
 
 } // namespace
 
-BatchOptions batchFor(const Device &device, int size) {
+BatchOptions batchFor(const Device &device, int size, int beamSize) {
   const std::optional<GpuStatus> gpu = device.gpuStatus();
   if (size == 0)
-    size = (gpu ? sentencesPerGpuLane : sentencesPerCore) * device.lanes();
+    size = (gpu ? sentencesPerGpuLane : std::max(sentencesPerCore, rowsPerCore / beamSize)) *
+           device.lanes();
   if (!gpu)
     return {.size = size};
 

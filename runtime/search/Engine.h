@@ -47,6 +47,8 @@ public:
   /// Encodes the newcomers, and decodes a token of each seated sentence.
   void step(const ResultHandler &onResult);
 
+  Stopwatch &stopwatch() { return runner.stopwatch(); }
+
 private:
   struct Sentence {
     explicit Sentence(BeamSearch search) : search(std::move(search)) {}

@@ -19,8 +19,9 @@ Scheduler::Scheduler(const Model &model, const SearchOptions &search, const Batc
   for (int lane = 0; lane < lanes; ++lane) {
     BatchOptions own = batch;
     own.size = (batch.size / lanes) + (lane < batch.size % lanes ? 1 : 0);
-    engines.emplace_back(Model{model.program, model.variant, device.lane(lane), model.weights},
-                         search, own);
+    engines.emplace_back(
+        Model{model.program, model.variant, device.lane(lane), model.weights, model.profile},
+        search, own);
   }
   try {
     for (Engine &engine : engines)
@@ -47,8 +48,11 @@ void Scheduler::submit(std::vector<Request> requests, Turn turn) {
 
 void Scheduler::serve(Engine &engine) {
   try {
-    for (int held = 0; refill(engine, held);)
+    for (int held = 0; refill(engine, held);) {
+      engine.stopwatch().lap("waiting for text");
       engine.step(onResult);
+      engine.stopwatch().lap();
+    }
   } catch (...) {
     stop();
     onFailure(std::current_exception());

@@ -28,7 +28,11 @@ void train(const heddle_program &program, TrainerOptions options, Team &team) tr
   const std::optional<GpuStatus> gpu = device->gpuStatus();
   if (gpu && !options.choseChunk)
     options.job.recipe.chunkTokens = options.job.recipe.gpuChunkTokens();
-  const Model model{.program = program, .variant = variant, .device = *device};
+  Profile profile("batches, validation and files");
+  const Model model{.program = program,
+                    .variant = variant,
+                    .device = *device,
+                    .profile = options.profile ? &profile : nullptr};
   Console console;
   if (team.rank() > 0) {
     Console::catchSignals();
@@ -43,6 +47,8 @@ void train(const heddle_program &program, TrainerOptions options, Team &team) tr
   if (team.size() > 1)
     console.notice(fmt::format("each step is shared among {} ranks", team.size()));
   trainer.run();
+  if (options.profile)
+    std::fputs(profile.table().c_str(), stderr);
 } catch (const OutOfMemory &error) {
   throw Error("{}; the model and its optimiser take {} MiB, and the rest grows with "
               "--chunk-tokens, which is {}",

@@ -17,6 +17,7 @@ struct TrainerOptions {
   int threads = 0;
   /// Whether the user gave `--chunk-tokens`, whose default depends on the device.
   bool choseChunk = false;
+  bool profile = false;
 };
 
 /// Has `app` read the trainer's flags into `options`. `heddle train` takes the same ones.

@@ -50,7 +50,8 @@ std::int32_t noiseFor(const Example &example, heddle_domain side, int position) 
 Learner::Learner(const Model &given)
     : training(trainingOf(given.program)),
       prepared(allocateZeros(given.device, training.prepared_bytes)),
-      model{given.program, given.variant, given.device, prepared.address()} {
+      model{given.program, given.variant, given.device, prepared.address()},
+      profile(given.profile) {
   state[HEDDLE_VALUES] = model.device.allocate(training.image_bytes, Device::Use::Dense);
   restart();
   for (const heddle_state image : {HEDDLE_FIRST_MOMENTS, HEDDLE_SECOND_MOMENTS})
@@ -63,7 +64,8 @@ Learner::Learner(const Model &given)
 void Learner::allocateForSteps() {
   state[HEDDLE_GRADIENTS] = allocateZeros(model.device, bytesIn(HEDDLE_GRADIENTS));
   state[HEDDLE_SCRATCH] = model.device.allocate(training.scratch_bytes, Device::Use::Dense);
-  workspace = std::make_unique<Workspace>(model);
+  workspace = std::make_unique<Workspace>(
+      Model{model.program, model.variant, model.device, model.weights, profile});
 }
 
 void Learner::restart() {

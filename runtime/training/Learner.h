@@ -93,6 +93,8 @@ private:
   const heddle_training &training;
   Buffer prepared;
   Model model;
+  /// Not the model's, as validation already counts as time between the calls of training.
+  Profile *profile;
   std::unique_ptr<Workspace> workspace;
   std::array<Buffer, HEDDLE_STATES> state;
   Table sourceTable, targetTable;

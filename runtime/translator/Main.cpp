@@ -95,7 +95,10 @@ int run(const heddle_program &program, const std::string &name, TranslatorOption
     inputs.push_back(&translations.emplace(*options.score).file());
   Output output(options.output, inputs);
 
-  Session session(program, options.session);
+  Profile profile("search");
+  SessionOptions sessionOptions = options.session;
+  sessionOptions.profile = options.profile ? &profile : nullptr;
+  Session session(program, sessionOptions);
   tokenizeFlags(session, options);
   if (!translations)
     session.prepare(options.translate.search);
@@ -110,6 +113,8 @@ int run(const heddle_program &program, const std::string &name, TranslatorOption
     if (gpu)
       printTraffic(*gpu, *model.device.gpuStatus());
   }
+  if (options.profile)
+    printError(profile.table());
   return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

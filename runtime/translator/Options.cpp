@@ -26,7 +26,7 @@ void addFlags(CLI::App &app, TranslatorOptions &options) {
                "Count a length of n as (5 + n) / 6; the paper has --length-penalty 0.6");
   app.add_option(
          "--batch-size", options.session.batchSize,
-         "Most sentences in flight (32 a thread; 256 or 512 on a GPU); 1 gives the lowest latency")
+         "Most sentences in flight (32 to 96 a thread; 256 or 512 on a GPU); 1 answers soonest")
       ->type_name("N")
       ->check(between(1, maxBatchSize));
   app.add_option("--threads", options.session.threads, "Most cores to use (all that are available)")
@@ -51,6 +51,7 @@ void addFlags(CLI::App &app, TranslatorOptions &options) {
       ->excludes(nBest);
   app.add_flag("--strict", options.strict, "End with status 1 if any line has a warning");
   app.add_flag("--stats", options.stats, "Report counts and speed on standard error");
+  app.add_flag("--profile", options.profile, "Report the time of each kernel on standard error");
   app.add_flag("--about", options.about, "Describe the model and the code that would run");
   app.set_version_flag("--version", "heddle " HEDDLE_VERSION, "Print the version");
   addSearchFlags(app, options);

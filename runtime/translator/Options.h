@@ -23,6 +23,7 @@ struct TranslatorOptions {
   Format format = Format::Plain;
   bool strict = false;
   bool stats = false;
+  bool profile = false;
   bool about = false;
 };
 

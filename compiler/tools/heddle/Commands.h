@@ -17,6 +17,8 @@ namespace heddle {
 struct BuildFlags {
   std::string model, pair, weights, keepIr;
   std::string emit = "translator", precision = "int8", target = "portable", device = "cpu";
+  /// If empty, the fastest that the device has.
+  std::string trainingPrecision;
   std::map<std::string, std::string> overrides;
   std::optional<uint64_t> seed;
   /// "use", "ignore", or nothing for the model's default.

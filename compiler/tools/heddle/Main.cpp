@@ -91,6 +91,11 @@ void addFreeze(CLI::App &command, BuildFlags &flags) {
       ->option_text("PATTERN");
 }
 
+void addTrainingPrecision(CLI::App &command, BuildFlags &flags) {
+  addChoice(command, "--training-precision", flags.trainingPrecision, {"int16", "f32"},
+            "Of a trainer's matrix products; by default int16 on a CPU, and f32 on a GPU");
+}
+
 void addBuild(CLI::App &app, BuildFlags &flags, std::string &output) {
   CLI::App &command =
       *app.add_subcommand("build", "Compile a model into one file that translates or trains");
@@ -99,6 +104,7 @@ void addBuild(CLI::App &app, BuildFlags &flags, std::string &output) {
             "A program (the default), a C library with its header, or a trainer");
   addBuildFlags(command, flags);
   addSearchFlags(command, flags);
+  addTrainingPrecision(command, flags);
   addSeed(command, flags);
   addFreeze(command, flags);
   command.add_flag("--mpi", flags.mpi, "A trainer for several machines, to start with mpirun");
@@ -156,6 +162,7 @@ public:
       : command(*app.add_subcommand("train", "Train a model; the same command again resumes")) {
     flags.target = "native";
     addBuildFlags(command, flags);
+    addTrainingPrecision(command, flags);
     command.get_option("--target")
         ->description("This CPU (the default), or every x86-64 CPU")
         ->option_text("native|portable");

@@ -8,7 +8,8 @@ target_link_libraries(heddle_cases PUBLIC heddle_checks heddle_compiler heddle_f
 heddle_precompile_mlir(heddle_cases)
 
 heddle_add_test(compiler_test
-  SOURCES GradientTest.cpp KernelTest.cpp TrainingTest.cpp TransformerTest.cpp
+  SOURCES GradientTest.cpp KernelTest.cpp NarrowTest.cpp ProfileTest.cpp
+    TrainingTest.cpp TransformerTest.cpp
   LIBRARIES heddle_cases)
 heddle_precompile_mlir(compiler_test)
 # PoCL would spend minutes vectorising kernels that each run for a millisecond.

@@ -1,4 +1,4 @@
-// heddle-listings DEFINITION int8|f32 FOLDER ISA...: writes the kernels' assembly as
+// heddle-listings DEFINITION int8|int16|f32 FOLDER ISA...: writes the kernels' assembly as
 // `heddle build --keep-ir` does. It links nothing, so it needs no target's runtime.
 #include "compiler/Compiler.h"
 #include "frontend/LoadModel.h"
@@ -9,7 +9,7 @@ using namespace heddle;
 
 int main(int argc, char **argv) try {
   if (argc < 5) {
-    std::cerr << "usage: heddle-listings DEFINITION int8|f32 FOLDER ISA...\n";
+    std::cerr << "usage: heddle-listings DEFINITION int8|int16|f32 FOLDER ISA...\n";
     return 2;
   }
   LoadOptions load;
@@ -21,6 +21,7 @@ int main(int argc, char **argv) try {
   CompileOptions options;
   options.artifact = Artifact::Listings;
   options.precision = std::string_view(argv[2]) == "f32" ? Precision::F32 : Precision::Int8;
+  options.narrowTraining = std::string_view(argv[2]) == "int16";
   options.keepIr = argv[3];
   options.isas = {argv + 4, argv + argc};
   compile(model, options, {});

@@ -1,6 +1,7 @@
 #include "runtime/core/Cores.h"
 #include "runtime/core/CpuDevice.h"
 #include "runtime/core/Error.h"
+#include "runtime/core/Governor.h"
 #include "runtime/core/Isa.h"
 #include "tests/unit/runtime/Scratch.h"
 
@@ -37,6 +38,7 @@ TEST(ThreadPool, RunsEachIndexOnce) {
   for (const int threads : {1, 2, 3, 16}) {
     ThreadPool pool(threads);
     for (int round = 0; round < 5000; ++round) {
+      pool.use((round / 50 % threads) + 1);
       std::vector<int> visits(round % 41);
       const int first = (round % 7) - 3;
       ASSERT_EQ(parallelFor(pool, first, round % 41,
@@ -77,6 +79,26 @@ bool flushesDenormals() {
   const volatile float smallest = std::numeric_limits<float>::min();
   const volatile float half = smallest / 2;
   return std::bit_cast<std::uint32_t>(float{half}) == 0;
+}
+
+TEST(Governor, GivesWayToACrowdAndComesBackAfterIt) {
+  using namespace std::chrono_literals;
+  Governor governor(4);
+  // The share of calls in ten seconds that use just the cores that are free.
+  const auto rightShare = [&](int freeCores) {
+    int right = 0;
+    for (int call = 0; call < 1000; ++call) {
+      right += governor.threads() == freeCores ? 1 : 0;
+      governor.record(10ms, governor.threads() > freeCores ? 5ms : 9ms);
+    }
+    return right / 1000.0;
+  };
+  EXPECT_EQ(rightShare(4), 1);
+  EXPECT_GT(rightShare(2), 0.95);
+  EXPECT_GT(rightShare(1), 0.95);
+  rightShare(4);
+  rightShare(4);
+  EXPECT_EQ(rightShare(4), 1);
 }
 
 TEST(CpuDevice, FlushesDenormalsOnEveryThreadOfACall) {

@@ -1,0 +1,116 @@
+#include "compiler/kernels/Narrow.h"
+
+#include "compiler/Layout.h"
+#include "compiler/kernels/Scalars.h"
+#include "runtime/Program.h"
+
+using Halide::Expr;
+using Halide::RDom;
+
+namespace heddle {
+namespace {
+
+constexpr int panel = blockWidth;
+
+int panelsOf(PackOp pack) {
+  return static_cast<int>(llvm::divideCeilSigned(heightOf(pack.getType()), panel));
+}
+
+NarrowColumns columnsOf(const Variables &vars, mlir::Value matrix, Interface &interface) {
+  // Columns wrap around, so that a schedule may take whole bands of them.
+  const auto pitch = static_cast<int>(pitchOf(matrix.getType()));
+  if (isActivation(matrix.getType()))
+    return {vars, interface.rows, NarrowOuterKernel::runLength,
+            [&](const Expr &c, const Expr &r) { return interface.matrix(matrix)(c % pitch, r); }};
+  const auto height = static_cast<int>(heightOf(matrix.getType()));
+  return {vars, height, height, [&](const Expr &c, const Expr &r) {
+            return interface.load(matrix, c, min(r, height - 1));
+          }};
+}
+
+} // namespace
+
+Expr narrowScale(const Expr &squares) {
+  return strict_float(sqrt(squares + NarrowOp::leastSquares) / NarrowOp::norm);
+}
+
+// Adding 1.5 x 2^23 rounds to a whole number, and leaves it in the low bits.
+Expr narrowed(const Expr &x, const Expr &inverseScale) {
+  return Halide::cast<int16_t>(Halide::reinterpret<uint32_t>(x * inverseScale + 0x1.8p23F));
+}
+
+static Halide::Tuple scaleAndInverse(const Expr &squares) {
+  return {narrowScale(squares), strict_float(1.0F / narrowScale(squares))};
+}
+
+NarrowColumns::NarrowColumns(const Variables &vars, const Expr &rows, int runLength,
+                             Element element)
+    : Variables(vars), squares("squares"), scales("scales"), down(0, runLength, "down"),
+      pairs("pairs") {
+  const Expr first = block * runLength;
+  down.where(down < rows - first);
+  const Expr x = element(column, first + down);
+  squares(column, block) = 0.0F;
+  squares(column, block) += x * x;
+  scales(column, block) = scaleAndInverse(squares(column, block));
+
+  const Expr r = first + 2 * row + lane % 2;
+  pairs(lane, row, block) =
+      narrowed(select(r < rows, element(lane / 2, r), 0.0F), scales(lane / 2, block)[1]);
+}
+
+NarrowRowsKernel::NarrowRowsKernel(NarrowOp op, PackOp pack, Interface &interface)
+    : scale("scale"), words("words"), packed("packed"), scales("scales") {
+  // A constant's padding is zero.
+  const mlir::Value weight = op.getInput();
+  const auto at = [&](const Expr &c) {
+    const Expr x =
+        interface.load(weight, c, min(row, static_cast<int>(heightOf(weight.getType())) - 1));
+    return widthOf(weight) == 1 ? select(c == 0, x, 0.0F) : x;
+  };
+  const RDom blocks(0, static_cast<int>(llvm::divideCeilSigned(widthOf(weight), panel)), "blocks");
+  const Expr x = at(blocks * panel + lane);
+  squares = fold(Reduction::Sum, lane, panel, {row}, blocks, x * x);
+  scale(row) = scaleAndInverse(squares.total(row));
+
+  const auto half = [&](int which) {
+    const Expr value = narrowed(at(2 * column + which), scale(row)[1]);
+    return Halide::cast<uint32_t>(Halide::reinterpret<uint16_t>(value));
+  };
+  words(column, row) = half(0) | half(1) << 16;
+  packed(lane, column, block) = words(column, block * panel + lane);
+  scales(lane, block, row) = scale(block * panel + lane)[0];
+  interface.outputPanels(pack.getResult(), packed);
+  interface.outputInBlocks(op.getScales(), scales, panel, panelsOf(pack));
+}
+
+NarrowColumnsKernel::NarrowColumnsKernel(NarrowOp op, PackOp pack, Interface &interface)
+    : columns(columnsOf(*this, op.getInput().getDefiningOp<TransposeOp>().getInput(), interface)),
+      packed("packed"), scales("scales") {
+  packed(lane, column, block) = columns.pairs(2 * block * panel + lane, column, 0);
+  scales(lane, block, row) = columns.scales(block * panel + lane, 0)[0];
+  interface.outputPanels(pack.getResult(), packed);
+  interface.outputInBlocks(op.getScales(), scales, panel, panelsOf(pack));
+}
+
+NarrowOuterKernel::NarrowOuterKernel(OuterOp op, Interface &interface)
+    : left(columnsOf(*this, op.getLeft(), interface)),
+      right(columnsOf(*this, op.getRight(), interface)), partial("partial"),
+      run(0, 2, 0, runLength / 2, "run"),
+      runs(0, (interface.rows + runLength - 1) / runLength, "runs"), output("output"),
+      extent(extentOf(op.getType())), height(static_cast<int>(heightOf(op.getType()))) {
+  static_assert(HEDDLE_ROW_GRANULE % runLength == 0, "the last run is read whole");
+  run.where(run.y < (interface.rows - block * runLength + 1) / 2);
+  const auto element = [&](const NarrowColumns &matrix, const Expr &c) {
+    return Halide::cast<int32_t>(matrix.pairs(2 * c + run.x, run.y, block));
+  };
+  partial(column, row, block) = 0;
+  partial(column, row, block) += element(left, row) * element(right, column);
+
+  const Expr sum = Halide::cast<float>(partial(column, row, runs)) * right.scales(column, runs)[0];
+  output(column, row) = Halide::undef<float>();
+  output(column, row) += unpadded(sum * left.scales(row, runs)[0], column, op.getType());
+  interface.output(op.getResult(), output);
+}
+
+} // namespace heddle

@@ -1,0 +1,5 @@
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_executable(heddle-ceiling Ceiling.cpp)
+  target_link_libraries(heddle-ceiling PRIVATE fmt::fmt-header-only)
+  set_target_properties(heddle-ceiling PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HEDDLE_BINARIES})
+endif()
