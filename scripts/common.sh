@@ -55,5 +55,7 @@ configure() {
       -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld -DCMAKE_SHARED_LINKER_FLAGS=-fuse-ld=lld
   elif [[ $1 == ON ]] && ! grep -qx 'HEDDLE_TESTS:BOOL=ON' "$build/CMakeCache.txt"; then
     quietly cmake -S "$root" -B "$build" -DHEDDLE_TESTS=ON
+  elif command -v mpicc >/dev/null && grep -q '^MPI_C_COMPILER:.*NOTFOUND' "$build/CMakeCache.txt"; then
+    quietly cmake -S "$root" -B "$build"
   fi
 }

@@ -20,7 +20,7 @@ awk -v unseen="${unseen[*]}" -f "$here/generate.awk"
 
 "$heddle" train "$here/../transformer.cpp" \
   --set d_model=64 --set d_ff=128 --set heads=4 --set layers=2 --set dropout=0 \
-  --train train.digits train.de --vocab-size 80 --batch-tokens 1000 \
+  --train train.digits train.de --hold-out 0 --vocab-size 80 --batch-tokens 1000 \
   --steps 700 --warmup 100 --cooldown 400 --learning-rate 0.003 -o numbers.model
 "$heddle" build numbers.model --target native -o numbers
 

@@ -46,6 +46,7 @@ def train(trainer: Path, corpus: Path, output: Path, **settings: float) -> Speed
     """Returns the last report."""
     flags = [f"--{name.replace('_', '-')}={value}" for name, value in settings.items()]
     command = [str(trainer.resolve()), "--train", str(corpus), str(corpus), "-o", str(output)]
+    command += ["--hold-out", "0"]
     result = subprocess.run(command + flags, capture_output=True, encoding="utf-8", check=False)
     if result.returncode != 0:
         sys.exit(f"The trainer ended with status {result.returncode}:\n{result.stderr[-2000:]}")

@@ -52,7 +52,16 @@ def build_trainer(heddle: Path, corpus: list[Path], target: str, folder: Path) -
     measure.report_progress("Learning a vocabulary and compiling the trainer")
     settings = [f"--set={option}" for option in OPTIONS]
     model: measure.Command = [DEFINITION, *settings, "--vocab-size", VOCABULARY, "--target", target]
-    run: measure.Command = ["--train", *corpus, "--steps", 1, "-o", folder / "model"]
+    run: measure.Command = [
+        "--train",
+        *corpus,
+        "--hold-out",
+        0,
+        "--steps",
+        1,
+        "-o",
+        folder / "model",
+    ]
     measure.execute([heddle, "train", *model, *run], variables={"XDG_CACHE_HOME": str(folder)})
     [trainer] = (folder / "heddle" / "trainers").iterdir()
     return trainer, folder / "model"
@@ -71,7 +80,16 @@ def speed_of(log: str, process: measure.Process) -> Speed:
 
 def run_heddle(engines: Engines, threads: int) -> Speed:
     with tempfile.TemporaryDirectory() as output:
-        flags: measure.Command = ["--threads", threads, "--report-every", 1, "-o", output]
+        flags: measure.Command = [
+            "--threads",
+            threads,
+            "--report-every",
+            1,
+            "--hold-out",
+            0,
+            "-o",
+            output,
+        ]
         process = measure.execute([engines.trainer, *engines.flags, *flags], [], engines.variables)
         return speed_of(Path(output, "log.jsonl").read_text(), process)
 

@@ -77,7 +77,7 @@ def test_the_papers_model_learns_as_in_pytorch(numbers, tmp_path):
 
     # The sample's trainer has no dropout, and at a rate of 0 gives away its first weights.
     files = [numbers.folder / "train.digits", numbers.folder / "train.de"]
-    trainer = [cached_trainer(numbers.folder), "--train", *files]
+    trainer = [cached_trainer(numbers.folder), "--train", *files, "--hold-out", 0]
     succeed(*trainer, "--steps", 1, "--learning-rate", 0, "-o", tmp_path / "first")
     succeed(*trainer, *RECIPE, "-o", tmp_path / "run")
 

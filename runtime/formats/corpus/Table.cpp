@@ -47,17 +47,21 @@ struct TableSample {
 /// With the delimiter that gives the most regular rows, if any will do.
 std::optional<TableSample> sampleTable(const std::filesystem::path &path,
                                        std::string_view extension) {
-  const bool isNamedTable = extension == ".csv" || extension == ".tsv";
-  TableSample best(path, {.delimiter = '\t', .quoted = quotesItsCells(path)});
-  if (best.isRegularIn(extension == ".tsv" ? 0 : 0.5))
-    return best;
+  const TableSample tabs(path, {.delimiter = '\t', .quoted = quotesItsCells(path)});
+  if (tabs.isRegularIn(extension == ".tsv" ? 0 : 0.5))
+    return tabs;
+  TableSample best = tabs;
   // Rarest in prose first, to settle a tie.
   for (const char delimiter : {'|', ';', ','})
     if (TableSample other(path, {.delimiter = delimiter, .quoted = true});
         other.regular > best.regular)
       best = std::move(other);
-  // Plain sentences have commas too, but hardly the same number each.
-  return best.isRegularIn(isNamedTable ? 0 : 0.9) ? std::optional(best) : std::nullopt;
+  // Plain sentences have commas too, but neither most of them nor the same number each.
+  const auto divided =
+      std::ranges::count_if(best.rows, [](auto &row) { return row.cells.size() > 1; });
+  if (2 * divided < std::ssize(best.rows) || !best.isRegularIn(extension == ".csv" ? 0 : 0.9))
+    return std::nullopt;
+  return best;
 }
 
 std::optional<Places> numberedColumns(const Sides &sides) {

@@ -105,7 +105,8 @@ TEST_F(CorpusFormats, NameTheRowAndTheCause) {
   EXPECT_ERROR(read("a.tsv", "a\tb\tc\n"), "line 1: this row has 3 columns, and no header");
   EXPECT_ERROR(read("a.tsv", "a\tb\n", {.columns = {"1", "3"}}), "too few for --columns");
   EXPECT_ERROR(read("a.tsv", "\nen\tfr\na\tb\n"), "line 2: this row does not name the sides");
-  EXPECT_ERROR(read("a.en", "Yes.\nWell, no.\nYes.\n"), "line 1: this row has one column");
+  for (const char *name : {"a.en", "a.tsv", "a.csv"})
+    EXPECT_ERROR(read(name, "Yes.\nNo.\nWell, no.\n"), "line 1: this row has one column");
   EXPECT_ERROR(read("a.json", "[\n{}\n]"), "line 1: this row is not a whole JSON object");
   EXPECT_ERROR(read("a.jsonl", R"({"en": "a", "de": "b"})", {}), "with --pair or --columns");
   EXPECT_ERROR(read("a.tmx", memory("<tu>" + variant("fr", "a") + "</tu>")),
