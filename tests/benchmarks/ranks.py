@@ -1,7 +1,7 @@
 """Times two MPI ranks beside one, each on a single thread, with the same global batch.
 
 The model is Transformer-Tiny, and the pairs are random tokens. With --estimate it is the paper's
-base model on one rank, and what is measured is extrapolated to many machines.
+base model in one process, and what is measured is extrapolated to many machines.
 """
 
 import argparse
@@ -82,12 +82,13 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         measure.report_progress("Compiling the trainer")
         program = Path(scratch, "trainer")
-        flags = ["--emit=trainer", "--mpi", "--target=native", *(f"--set={x}" for x in options)]
+        flags = ["--emit=trainer", "--target=native", *(f"--set={x}" for x in options)]
+        flags += [] if arguments.estimate else ["--mpi"]
         measure.execute([arguments.heddle, "build", training.DEFINITION, *flags, "-o", program])
         trainer: measure.Command = [program, "--train", *write_corpus(Path(scratch), vocabulary)]
         print(measure.cpu_name())
         if arguments.estimate:
-            estimate([*MPIRUN, "-n", 1, *trainer])
+            estimate(trainer)
             return
 
         def speed(ranks: int) -> training.Speed:

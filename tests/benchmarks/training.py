@@ -11,6 +11,7 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.metadata import version
+from itertools import pairwise
 from pathlib import Path
 
 import measure
@@ -52,16 +53,7 @@ def build_trainer(heddle: Path, corpus: list[Path], target: str, folder: Path) -
     measure.report_progress("Learning a vocabulary and compiling the trainer")
     settings = [f"--set={option}" for option in OPTIONS]
     model: measure.Command = [DEFINITION, *settings, "--vocab-size", VOCABULARY, "--target", target]
-    run: measure.Command = [
-        "--train",
-        *corpus,
-        "--hold-out",
-        0,
-        "--steps",
-        1,
-        "-o",
-        folder / "model",
-    ]
+    run: measure.Command = ["--train", *corpus, "--steps", 1, "-o", folder / "model"]
     measure.execute([heddle, "train", *model, *run], variables={"XDG_CACHE_HOME": str(folder)})
     [trainer] = (folder / "heddle" / "trainers").iterdir()
     return trainer, folder / "model"
@@ -69,27 +61,21 @@ def build_trainer(heddle: Path, corpus: list[Path], target: str, folder: Path) -
 
 def speed_of(log: str, process: measure.Process) -> Speed:
     reports = [json.loads(line) for line in measure.split_lines(log)]
-    first, *_, last = (
-        report
-        for report in reports
-        if "target_tokens" in report and report["step"] >= UNTIMED_STEPS
-    )
-    tokens, seconds = (last[key] - first[key] for key in ("target_tokens", "seconds"))
+    reports = [report for report in reports if report["step"] >= UNTIMED_STEPS]
+    tokens = seconds = 0
+    for before, after in pairwise(reports):
+        count = after["target_tokens"] - before["target_tokens"]
+        tokens += count
+        # heddle's `seconds` include its last checkpoint, and the peer saves none.
+        rate = after.get("tokens_per_second")
+        seconds += count / rate if rate else after["seconds"] - before["seconds"]
     return Speed(tokens / seconds, process.peak_bytes)
 
 
 def run_heddle(engines: Engines, threads: int) -> Speed:
     with tempfile.TemporaryDirectory() as output:
-        flags: measure.Command = [
-            "--threads",
-            threads,
-            "--report-every",
-            1,
-            "--hold-out",
-            0,
-            "-o",
-            output,
-        ]
+        flags: measure.Command = ["--threads", threads, "--report-every", 1, "-o", output]
+        flags = [*flags, "--hold-out", 0]
         process = measure.execute([engines.trainer, *engines.flags, *flags], [], engines.variables)
         return speed_of(Path(output, "log.jsonl").read_text(), process)
 
