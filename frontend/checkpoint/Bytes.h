@@ -3,7 +3,6 @@
 #include "runtime/core/Error.h"
 
 #include <cstdint>
-#include <cstring>
 #include <string_view>
 
 namespace heddle {
@@ -26,7 +25,7 @@ public:
   template <class T>
   T number() {
     T value;
-    std::memcpy(&value, take(sizeof value).data(), sizeof value);
+    take(sizeof value).copy(reinterpret_cast<char *>(&value), sizeof value);
     return value;
   }
 

@@ -2,6 +2,7 @@
 // dictionary of tensors.
 #include "frontend/checkpoint/Pickle.h"
 
+#include <cstring>
 #include <map>
 
 namespace heddle {

@@ -80,9 +80,8 @@ struct TensorView {
   std::vector<int64_t> sizes(const Pickled &list) const {
     constexpr size_t highestRank = 16;
     require(list.kind == Pickled::List && list.items.size() <= highestRank);
-    std::vector<int64_t> all;
-    for (const Pickled *value : list.items)
-      all.push_back(size(*value));
+    std::vector<int64_t> all(list.items.size());
+    std::ranges::transform(list.items, all.begin(), [&](auto *value) { return size(*value); });
     return all;
   }
 

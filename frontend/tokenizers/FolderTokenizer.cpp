@@ -105,11 +105,15 @@ TokenList readMergedBytes(ModelFolder &folder, const json &settings) {
   if (!llvm::json::isUTF8(text))
     throw Error("{} is not in UTF-8", path.string());
   text.consume_front("\xef\xbb\xbf");
-  for (const llvm::StringRef line : llvm::split(text, '\n'))
+  llvm::SmallVector<llvm::StringRef> lines;
+  llvm::SplitString(text, lines, "\r\n");
+  for (const llvm::StringRef line : lines)
     if (!line.trim().empty() && !line.starts_with("#version"))
       list.addMerge(line.trim().str(), path.string());
-  if (list.merges.empty() && list.ids.size() > 256 + list.controls.size())
-    throw Error("{} has no merges", path.string());
+  // Each token is a byte, a control token or a merge's result, but for a few spare ones.
+  if (256 + list.controls.size() + list.merges.size() < list.ids.size() * 9 / 10)
+    throw Error("{} is cut short, or is another model's: it has {} merges for the {} tokens of {}",
+                path.string(), list.merges.size(), list.ids.size(), list.file);
   return list;
 }
 

@@ -20,7 +20,8 @@ public:
   TokenList read() && {
     for (const char *key :
          {"byte_fallback", "continuing_subword_prefix", "end_of_word_suffix", "ignore_merges"})
-      if (const json &value = model[key]; !value.is_null() && value != false && value != "")
+      if (const json &value = model[key];
+          value == true || (value.is_string() && !value.get<std::string>().empty()))
         refuse(key, value);
 
     // Early files do not name their model.

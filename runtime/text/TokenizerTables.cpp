@@ -3,7 +3,6 @@
 #include "runtime/text/TokenizerTables.h"
 
 #include <algorithm>
-#include <cstring>
 #include <tuple>
 
 namespace heddle::runtime {
@@ -30,13 +29,13 @@ void appendField(std::string &record, const Field &field) {
 template <class Field>
 void takeField(std::string_view &record, Field &field) {
   std::uint64_t size = 0;
-  std::memcpy(&size, record.data(), sizeof size);
+  record.copy(reinterpret_cast<char *>(&size), sizeof size);
   record.remove_prefix(sizeof size);
   if constexpr (std::ranges::range<Field>) {
     using Element = std::ranges::range_value_t<Field>;
     field = Field(reinterpret_cast<const Element *>(record.data()), size / sizeof(Element));
   } else {
-    std::memcpy(&field, record.data(), sizeof field);
+    record.copy(reinterpret_cast<char *>(&field), sizeof field);
   }
   record.remove_prefix(paddedSize(size));
 }

@@ -17,7 +17,10 @@ PREFIX = "translate English to German: "
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", type=Path, help="a converted model, with its spiece.model")
+    parser.add_argument("model", type=Path, help="a converted model, with its SentencePiece model")
+    parser.add_argument("--pieces", default="spiece.model", help="the name of that")
+    parser.add_argument("--prefix", default=PREFIX)
+    parser.add_argument("--min-length", type=int, default=1)
     for flag in ("--beam-size", "--batch-size", "--max-length"):
         parser.add_argument(flag, type=int, required=True)
     arguments = parser.parse_args()
@@ -26,9 +29,9 @@ def main() -> None:
     sys.modules.update(dict.fromkeys(["torch", "transformers"]))  # type: ignore[arg-type]
     import ctranslate2
 
-    pieces = SentencePieceProcessor(model_file=str(arguments.model / "spiece.model"))
+    pieces = SentencePieceProcessor(model_file=str(arguments.model / arguments.pieces))
     lines = [line.decode().removesuffix("\n") for line in sys.stdin.buffer]
-    sources = [[*pieces.encode(PREFIX + line, out_type=str), "</s>"] for line in lines]
+    sources = [[*pieces.encode(arguments.prefix + line, out_type=str), "</s>"] for line in lines]
     translator = ctranslate2.Translator(
         str(arguments.model), compute_type="int8", inter_threads=1, intra_threads=1
     )
@@ -39,6 +42,7 @@ def main() -> None:
         max_batch_size=arguments.batch_size,
         beam_size=arguments.beam_size,
         length_penalty=1,
+        min_decoding_length=arguments.min_length,
         max_decoding_length=arguments.max_length,
     )
     seconds = time.perf_counter() - start

@@ -27,6 +27,13 @@ class Engines:
     translator: Path
     peer_model: Path
     variables: dict[str, str]
+    fixed_length: int | None = None
+    peer_flags: measure.Command = ()
+
+    def length_flags(self) -> measure.Command:
+        if self.fixed_length is None:
+            return ["--max-length", measure.MAX_LENGTH]
+        return ["--min-length", self.fixed_length, "--max-length", self.fixed_length]
 
 
 CASES = {
@@ -38,11 +45,13 @@ PEER_BATCH_SIZES = [16, 32, 64]
 HOLD_TO_AVX2 = {"HEDDLE_ISA": "avx2", "ONEDNN_MAX_CPU_ISA": "AVX2", "CT2_FORCE_CPU_ISA": "AVX2"}
 
 
-def convert_for_peer(folder: Path) -> Path:
-    measure.report_progress(f"Converting {measure.MODEL} for CTranslate2")
+def convert_for_peer(
+    folder: Path, model: str = measure.MODEL, pieces: str = "spiece.model"
+) -> Path:
+    measure.report_progress(f"Converting {model} for CTranslate2")
     output = folder / "peer"
     converter: measure.Command = [sys.executable, "-m", "ctranslate2.converters.transformers"]
-    flags = ["--model", measure.MODEL, "--quantization", "int8", "--copy_files", "spiece.model"]
+    flags = ["--model", model, "--quantization", "int8", "--copy_files", pieces]
     measure.execute([*converter, *flags, "--output_dir", output])
     return output
 
@@ -57,7 +66,8 @@ def peer_back_ends() -> dict[str, dict[str, str]]:
 def run_heddle(engines: Engines, case: Case, lines: list[str]) -> Run:
     command: measure.Command = [engines.translator, "--threads", 1, "--beam-size", case.beam_size]
     batching = [] if case.batched else ["--batch-size", "1"]
-    return measure.run_translator([*command, *batching], lines, engines.variables)
+    flags: measure.Command = ["--raw", "--length-penalty", 1, *engines.length_flags()]
+    return measure.run_translator([*command, *batching], lines, engines.variables, flags)
 
 
 def run_peer(
@@ -66,7 +76,8 @@ def run_peer(
     command: measure.Command = [
         *(sys.executable, Path(__file__).with_name("peer.py"), engines.peer_model),
         *("--beam-size", case.beam_size, "--batch-size", batch_size),
-        *("--max-length", measure.MAX_LENGTH),
+        *engines.length_flags(),
+        *engines.peer_flags,
     ]
     process = measure.execute(command, lines, engines.variables | back_end)
     return Run(**json.loads(process.stdout), peak_bytes=process.peak_bytes)

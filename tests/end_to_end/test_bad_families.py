@@ -61,7 +61,7 @@ def test_a_language_that_the_model_lacks(copy_of, assert_refused, save, pair, me
 def test_a_vocabulary_that_does_not_fit(copy_of, assert_refused, change, mentions):
     folder = copy_of(tiny.marian)
     with editing(folder / "vocab.json") as ids:
-        ids |= change
+        ids.update(change)
     assert_refused(folder, mentions=["vocab.json", *mentions])
 
 
@@ -69,6 +69,12 @@ def test_pieces_from_another_model(copy_of, assert_refused):
     folder = copy_of(tiny.marian)
     tiny.train_pieces(folder / "target.spm", [line.upper() for line in tiny.SENTENCES], 170)
     assert_refused(folder, mentions=["target.spm does not fit", "vocab.json"])
+
+
+def test_merges_that_are_cut_short(copy_of, assert_refused):
+    merges = copy_of(tiny.bart) / "merges.txt"
+    merges.write_text("\n".join(merges.read_text().splitlines()[:100]))
+    assert_refused(merges.parent, mentions=["merges.txt is cut short", "99 merges"])
 
 
 def test_tags_beyond_the_weights(copy_of, assert_refused):
@@ -109,7 +115,7 @@ def test_a_garbled_or_missing_tokenizer_file(copy_of, assert_refused, save, name
 def test_a_tokenizer_of_another_kind(copy_of, assert_refused, change, mention):
     folder = copy_of(tiny.nllb)
     with editing(folder / "tokenizer.json") as tokenizer:
-        tokenizer |= change
+        tokenizer.update(change)
     assert_refused(folder, "--pair", "en-de", mentions=["tokenizer.json", mention])
 
 

@@ -1,3 +1,4 @@
+#include "frontend/checkpoint/Checkpoint.h"
 #include "frontend/hub/HubFolder.h"
 #include "tests/unit/frontend/MockServer.h"
 #include "tests/unit/frontend/TestFolders.h"
@@ -86,6 +87,23 @@ TEST_F(HubTest, DownloadsOnlyWhatIsReadAndOnlyOnce) {
   EXPECT_EQ(fetchWeights(), weights);
   EXPECT_EQ(fetchWeights(), weights);
   EXPECT_THAT(offsetsAsked(), ElementsAre(0));
+}
+
+TEST_F(HubTest, FetchesPyTorchWeightsIfThereAreNoOthers) {
+  MockServer older([](const Request &request) {
+    Reply reply{404, {{"X-Error-Code", "EntryNotFound"}}};
+    if (request.path.ends_with("/config.json"))
+      reply = {200, {{"ETag", configHash}}, config};
+    else if (request.path.ends_with("/pytorch_model.bin"))
+      reply = {200,
+               {{"ETag", "1adff29900313bbd4d47c427960043251ae1a394e381752c29d7fdf865218997"}},
+               readFile(TORCH_FILES "/zip")};
+    reply.headers["X-Repo-Commit"] = commit;
+    return reply;
+  });
+  settings.endpoint = older.url();
+  HubFolder folder = open();
+  EXPECT_THAT(Checkpoint(folder).tensors().at("row").toFloats(), ElementsAre(3, 4, 5));
 }
 
 TEST_F(HubTest, WritersTakeTurns) {
