@@ -18,6 +18,7 @@ add_library(heddle_runtime STATIC
   devices/OpenClDevice.cpp
   devices/OpenClGpu.cpp
   devices/OpenDevice.cpp
+  pipeline/Alignment.cpp
   pipeline/Combination.cpp
   pipeline/LineQueue.cpp
   pipeline/RawMethod.cpp
@@ -58,6 +59,7 @@ target_link_libraries(heddle_runtime
 # `main` and what only it needs. With an object that defines heddle_compiled_program, a translator.
 add_library(heddle_translator STATIC
   translator/Files.cpp
+  translator/HeatMap.cpp
   translator/InputLines.cpp
   translator/Main.cpp
   translator/Options.cpp

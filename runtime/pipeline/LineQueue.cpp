@@ -14,15 +14,14 @@ constexpr std::size_t bytesInWindow = std::size_t{2} << 20;
 
 } // namespace
 
-LineQueue::LineQueue(const Method &method, int nBest, int batchSize, Constraints common)
-    : method(method), nBest(nBest), maxLines(batchesInWindow * batchSize),
-      common(std::move(common)) {}
+LineQueue::LineQueue(const Method &method, const TranslateOptions &options, int batchSize)
+    : method(method), options(options), maxLines(batchesInWindow * batchSize) {}
 
 bool LineQueue::full() const { return entries.size() >= maxLines || bytes >= bytesInWindow; }
 
 void LineQueue::add(Line line) {
   Entry &entry = entries.emplace_back(Entry{.passages = {},
-                                            .combination = Combination(nBest),
+                                            .combination = Combination(options.search.nBest),
                                             .result = {.number = line.number,
                                                        .alternatives = {},
                                                        .ending = std::move(line.ending),
@@ -37,7 +36,12 @@ void LineQueue::add(Line line) {
 
 void LineQueue::complete(std::int64_t id, const Outcome &outcome) {
   const auto [entry, passage] = waiting.extract(id).mapped();
-  insert(*entry, passage, passage->resume(outcome));
+  Passages next = passage->resume(outcome);
+  // Anything else is another try, or a copy with its warning.
+  const bool accepted = next.size() == 1 && next.front().isFinal();
+  if (options.attention && accepted && outcome.ending != Ending::NonFinite)
+    next.front().origin = {.source = std::move(passage->source), .target = outcome.tokens};
+  insert(*entry, passage, std::move(next));
   entry->passages.erase(passage);
 }
 
@@ -46,10 +50,10 @@ void LineQueue::insert(Entry &entry, Passages::iterator place, Passages passages
     if (passage->isFinal())
       continue;
     waiting.emplace(nextId, Waiting{.entry = &entry, .passage = passage});
-    passage->constraints.prefix = common.prefix;
-    passage->constraints.seed = hashOf(common.seed, entry.result.number);
+    passage->constraints.prefix = options.prefix;
+    passage->constraints.seed = hashOf(options.seed, entry.result.number);
     requests.push_back({.id = nextId++,
-                        .source = std::move(passage->source),
+                        .source = options.attention ? passage->source : std::move(passage->source),
                         .constraints = std::move(passage->constraints)});
   }
   entry.passages.splice(place, passages);
@@ -64,6 +68,8 @@ void LineQueue::flush(const TextHandler &onText, const LineHandler &onLine) {
         return;
       onText(passage.alternatives.front().text);
       combination.append(std::move(passage.alternatives));
+      if (passage.origin)
+        result.searches.push_back(std::move(*passage.origin));
       for (Notice &notice : passage.notices)
         if (std::ranges::count(result.notices, notice.kind, &Notice::kind) == 0)
           result.notices.push_back(std::move(notice));

@@ -2,6 +2,7 @@
 
 #include "runtime/pipeline/Combination.h"
 #include "runtime/pipeline/Method.h"
+#include "runtime/pipeline/Session.h"
 #include "runtime/search/Scheduler.h"
 #include "runtime/text/LineSplitter.h"
 
@@ -18,11 +19,12 @@ public:
   using TextHandler = std::function<void(std::string_view part)>;
   using LineHandler = std::function<void(LineResult line)>;
 
-  /// `batchSize` is the most sentences in flight. Every search gets the prefix of `common`, and a
-  /// seed made of that of `common` and its line's number.
-  LineQueue(const Method &method, int nBest, int batchSize, Constraints common = {});
+  /// `batchSize` is the most sentences in flight. `options` must outlive the queue.
+  LineQueue(const Method &method, const TranslateOptions &options, int batchSize);
 
   [[nodiscard]] bool empty() const { return entries.empty(); }
+  /// Whether any search is due or under way.
+  [[nodiscard]] bool waits() const { return !waiting.empty(); }
   /// Whether it has work enough, and more lines would only take memory.
   [[nodiscard]] bool full() const;
 
@@ -50,9 +52,8 @@ private:
   void insert(Entry &entry, Passages::iterator place, Passages passages);
 
   const Method &method;
-  int nBest;
+  const TranslateOptions &options;
   std::size_t maxLines;
-  Constraints common;
   std::deque<Entry> entries;
   std::size_t bytes = 0;
   std::vector<Request> requests;

@@ -24,6 +24,8 @@ struct Passage {
   /// Best first.
   std::vector<Alternative> alternatives = {};
   std::vector<Notice> notices = {};
+  /// The search that a final passage came from, if anyone wants to know.
+  std::optional<TokenPair> origin = {};
 
   Sequence source = {};
   Constraints constraints = {};

@@ -2,6 +2,7 @@
 
 #include "runtime/Program.h"
 #include "runtime/core/Error.h"
+#include "runtime/pipeline/Alignment.h"
 
 #include <cstdint>
 #include <string>
@@ -62,6 +63,10 @@ struct LineResult {
   std::string ending;
   /// At most one of each kind.
   std::vector<Notice> notices;
+  /// Only if the options ask for attention: the searches that the best translation is made of, and
+  /// a map of each.
+  std::vector<TokenPair> searches = {};
+  std::vector<AttentionMap> attention = {};
 
   [[nodiscard]] const std::string &text() const { return alternatives.front().text; }
   [[nodiscard]] bool failed() const;

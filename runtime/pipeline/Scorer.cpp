@@ -72,6 +72,18 @@ std::vector<float> Scorer::logits(std::span<const Sequence> sources,
   return result;
 }
 
+AttentionMap Scorer::attention(const TokenPair &pair, const AttentionOptions &options) {
+  beforeBatch();
+  Sequence input = decoderInput(pair.source, pair.target);
+  input.resize(std::min<std::size_t>(input.size(), program.max_length));
+  const int layer = options.layer >= 0
+                        ? options.layer
+                        : std::max(static_cast<int>(program.attention_layers) - 2, 0);
+  std::vector<float> weights;
+  onOwnStack([&] { weights = runner.attend(pair.source, input, layer); });
+  return mapAttention(tokenizer, pair, weights, options.late);
+}
+
 std::vector<Score> Scorer::score(std::span<const Sequence> sources,
                                  std::span<const Sequence> targets) {
   std::vector<Score> scores;

@@ -25,6 +25,8 @@ public:
   /// Takes any texts, and reports what is wrong with a pair in its notices.
   std::vector<Score> scoreTexts(std::span<const std::string_view> sources,
                                 std::span<const std::string_view> targets);
+  /// Where the model looks as it writes a translation that a search has found.
+  AttentionMap attention(const TokenPair &pair, const AttentionOptions &options);
 
 private:
   [[nodiscard]] Sequence decoderInput(const Sequence &source, const Sequence &target) const;

@@ -35,6 +35,17 @@ void checkSize(std::string_view text) {
     throw InvalidArgument("{}", Notice::lineTooLong().message);
 }
 
+void checkAttention(const heddle_program &program, const AttentionOptions &options) {
+  if (!hasSource(program))
+    throw InvalidArgument("the model has no source, and so no attention maps");
+  if (program.attention_layers == 0)
+    throw InvalidArgument("the model was compiled without attention maps; build it again with "
+                          "--attention-maps");
+  if (options.layer >= program.attention_layers)
+    throw InvalidArgument("there is no layer {}: those that attend to the source are 0 to {}",
+                          options.layer, program.attention_layers - 1);
+}
+
 int chooseThreads(const SessionOptions &options) {
   if (options.threads < 0)
     throw InvalidArgument("the thread count is {}, and cannot be negative", options.threads);
@@ -119,13 +130,19 @@ struct Session::State {
                                             options.search.maxLength);
   }
 
+  /// `afterLines` is called whenever the handlers have been given all that is ready.
   void translate(LineSource &source, const TranslateOptions &options,
-                 const std::function<void(LineQueue &)> &flush);
+                 const LineQueue::TextHandler &onText, const LineQueue::LineHandler &onLine,
+                 const std::function<void()> &afterLines);
 
-  /// Begins a call that uses the forward pass, for which most sessions never need memory.
+  /// Most sessions never need memory for the forward pass.
+  Scorer &forwardPass() {
+    return scorer ? *scorer : scorer.emplace(model, *tokenizer, [this] { checkCancelled(); });
+  }
+
   Scorer &beginScoring() {
     cancelled = false;
-    return scorer ? *scorer : scorer.emplace(model, *tokenizer, [this] { checkCancelled(); });
+    return forwardPass();
   }
 
   const heddle_program &program;
@@ -142,30 +159,43 @@ struct Session::State {
 };
 
 void Session::State::translate(LineSource &source, const TranslateOptions &options,
-                               const std::function<void(LineQueue &)> &flush) {
+                               const LineQueue::TextHandler &onText,
+                               const LineQueue::LineHandler &onLine,
+                               const std::function<void()> &afterLines) {
+  if (options.attention)
+    checkAttention(program, *options.attention);
+  const auto finishLine = [&](LineResult line) {
+    for (const TokenPair &pair : line.searches)
+      line.attention.push_back(
+          forwardPass().attention(pair, options.attention.value_or(AttentionOptions())));
+    onLine(std::move(line));
+  };
   blameCaller([&] { checkPrefix(options.prefix, program); });
   search(options.search, [&] {
     const std::unique_ptr<Method> method = methodFor(options);
-    LineQueue queue(*method, options.search.nBest, searcher.batchSize(),
-                    {.prefix = options.prefix, .seed = options.seed});
+    LineQueue queue(*method, options, searcher.batchSize());
     Intake intake(source);
     Stopwatch stopwatch(model.profile);
+    // This thread may use a GPU only while the lanes do not, so maps and searches take turns.
+    const auto mustWait = [&] { return options.attention && queue.waits(); };
     while (!intake.exhausted() || !queue.empty()) {
-      const bool hasRoom = !queue.full();
+      const bool hasRoom = !queue.full() && !mustWait();
       const bool hasInput =
           !(hasRoom && intake.ready()) && searcher.wait(hasRoom ? intake.descriptor() : -1);
       stopwatch.restart();
       if (hasInput)
         intake.read();
       // All that is at hand goes in together, so that it is shared out evenly among the lanes.
-      while (!cancelled && !queue.full() && intake.ready())
+      while (hasRoom && !cancelled && !queue.full() && intake.ready())
         intake.moveOneTo(queue);
       searcher.submit(queue.takeRequests());
       for (const auto &[id, outcome] : searcher.collect())
         queue.complete(id, outcome);
       // All later output waits for a second try, and at the back it would let the lanes run dry.
       searcher.submit(queue.takeRequests(), Scheduler::Turn::First);
-      flush(queue);
+      if (!mustWait())
+        queue.flush(onText, finishLine);
+      afterLines();
       stopwatch.lap("text");
       checkCancelled();
     }
@@ -193,19 +223,19 @@ std::vector<TextResult> Session::translate(std::span<const std::string_view> tex
     results[source.owners.front()].lines.push_back(std::move(line));
     source.owners.pop_front();
   };
-  state->translate(source, options, [&](LineQueue &queue) { queue.flush(onPart, onLine); });
+  state->translate(source, options, onPart, onLine, [] {});
   return results;
 }
 
 void Session::translate(LineSource &source, const TranslateOptions &options,
                         const LineHandler &onLines) {
-  state->translate(source, options, [&](LineQueue &queue) {
-    std::vector<LineResult> lines;
-    queue.flush([](std::string_view) {},
-                [&](LineResult line) { lines.push_back(std::move(line)); });
+  std::vector<LineResult> lines;
+  const auto onLine = [&](LineResult line) { lines.push_back(std::move(line)); };
+  const auto afterLines = [&] {
     if (!lines.empty())
-      onLines(lines);
-  });
+      onLines(std::exchange(lines, {}));
+  };
+  state->translate(source, options, [](std::string_view) {}, onLine, afterLines);
 }
 
 std::vector<std::vector<Hypothesis>> Session::translateTokens(std::span<const Sequence> sources,

@@ -38,6 +38,8 @@ struct TranslateOptions {
   std::uint64_t seed = 0;
   /// Whether a model that is no translator may write line breaks, which else become spaces.
   bool keepsLineBreaks = false;
+  /// Gives each line its attention maps. The model must have been compiled with them.
+  std::optional<AttentionOptions> attention = {};
 };
 
 /// An argument that the caller should not have given. The call did nothing.

@@ -71,12 +71,13 @@ void tokenizeFlags(const Session &session, TranslatorOptions &options) {
 
 /// Returns whether every line went well enough.
 bool work(Session &session, const std::string &name, const TranslatorOptions &options,
-          InputLines &input, std::optional<InputLines> &translations, Output &output) {
+          InputLines &input, std::optional<InputLines> &translations, Output &output,
+          Output *picture) {
   Reporter reporter(name, input, output);
   if (translations)
     scoreLines(session, input, *translations, options.format, reporter);
   else
-    translateLines(session, input, options.translate, options.format, reporter);
+    translateLines(session, input, options.translate, options.format, reporter, picture);
   output.commit();
   return !reporter.sawError() && !(options.strict && reporter.sawWarning());
 }
@@ -94,6 +95,9 @@ int run(const heddle_program &program, const std::string &name, TranslatorOption
   if (options.score)
     inputs.push_back(&translations.emplace(*options.score).file());
   Output output(options.output, inputs);
+  std::optional<Output> picture;
+  if (options.attentionSvg)
+    picture.emplace(*options.attentionSvg, inputs);
 
   Profile profile("search");
   SessionOptions sessionOptions = options.session;
@@ -105,7 +109,8 @@ int run(const heddle_program &program, const std::string &name, TranslatorOption
   const Model &model = session.model();
   const std::optional<GpuStatus> gpu = model.device.gpuStatus();
   const auto ready = Clock::now();
-  const bool succeeded = work(session, name, options, input, translations, output);
+  const bool succeeded =
+      work(session, name, options, input, translations, output, picture ? &*picture : nullptr);
 
   if (options.stats) {
     printStats(session.totals(), ready - start, Clock::now() - ready, session.threads(),

@@ -3,10 +3,50 @@
 #include "runtime/cli/Flags.h"
 #include "runtime/translator/SearchFlags.h"
 
+#include <filesystem>
+
 namespace heddle::runtime {
 namespace {
 
 constexpr int maxCount = 1 << 20;
+
+void addAttentionFlags(CLI::App &app, TranslatorOptions &options) {
+  const std::string group = "Attention maps (if the model was built with --attention-maps)";
+  app.add_flag("--alignments")
+      ->description("As --json, with the source word that each word attends to most")
+      ->excludes("--score")
+      ->group(group);
+  app.add_option("--attention-svg", options.attentionSvg, "Draw each sentence's heat map")
+      ->type_name("FILE")
+      ->excludes("--score")
+      ->group(group);
+  app.add_option("--attention-layer")
+      ->description("The decoder's layer, from 0 (the last but one)")
+      ->type_name("N")
+      ->check(between(0, maxCount))
+      ->group(group);
+  app.add_flag("--attention-late")
+      ->description("Use the step that reads a token, not the one that wrote it")
+      ->group(group);
+}
+
+void reconcileAttention(const CLI::App &app, TranslatorOptions &options) {
+  const CLI::Option &layer = *app.get_option("--attention-layer");
+  const bool late = app.count("--attention-late") > 0;
+  if (app.count("--alignments") > 0 || options.attentionSvg)
+    options.translate.attention = {.layer = layer.empty() ? -1 : layer.as<int>(), .late = late};
+  else if (late || !layer.empty())
+    throw CLI::ValidationError("--attention-layer and --attention-late need --alignments or "
+                               "--attention-svg");
+  const auto placeOf = [](const std::string &path) {
+    return std::filesystem::absolute(path).lexically_normal();
+  };
+  if (options.attentionSvg == "")
+    throw CLI::ValidationError("--attention-svg", "needs a file's name");
+  if (options.attentionSvg && !options.output.empty() &&
+      placeOf(*options.attentionSvg) == placeOf(options.output))
+    throw CLI::ValidationError("--attention-svg", "the translation goes there already");
+}
 
 void addFlags(CLI::App &app, TranslatorOptions &options) {
   app.set_help_flag("-h,--help", "Print this help");
@@ -55,6 +95,7 @@ void addFlags(CLI::App &app, TranslatorOptions &options) {
   app.add_flag("--about", options.about, "Describe the model and the code that would run");
   app.set_version_flag("--version", "heddle " HEDDLE_VERSION, "Print the version");
   addSearchFlags(app, options);
+  addAttentionFlags(app, options);
   app.footer("HEDDLE_ISA forces an instruction set; --about lists them.\n"
              "Exit status: 0 done, 1 failed for some or all lines, 2 wrong usage.");
 }
@@ -73,12 +114,16 @@ void reconcile(const CLI::App &app, TranslatorOptions &options) {
   if (options.score == "-" && options.input == "-")
     throw CLI::ValidationError("--score",
                                "standard input already has the sources; give them with --input");
-  if (app.count("--json") > 0)
+  reconcileAttention(app, options);
+  if (app.count("--alignments") > 0)
+    options.format = Format::AlignedJson;
+  else if (app.count("--json") > 0)
     options.format = Format::Json;
   else if (app.count("--n-best") > 0)
     options.format = Format::Ranked;
   search.scored = options.format != Format::Plain;
-  options.translate.keepsLineBreaks = options.format == Format::Json;
+  options.translate.keepsLineBreaks =
+      options.format == Format::Json || options.format == Format::AlignedJson;
 }
 
 } // namespace

@@ -15,6 +15,8 @@ struct TranslatorOptions {
   std::string input = "-", output = "-";
   /// The translations to rate, in place of translating.
   std::optional<std::string> score;
+  /// Where to draw the attention maps.
+  std::optional<std::string> attentionSvg;
   SessionOptions session;
   TranslateOptions translate;
   /// These become tokens in `translate` once there is a tokenizer.

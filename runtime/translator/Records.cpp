@@ -21,6 +21,15 @@ std::string finish(Json record, const std::vector<Notice> &notices) {
   return record.dump(-1, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace) + '\n';
 }
 
+Json alignmentsOf(const LineResult &line) {
+  Json sentences = Json::array();
+  for (const AttentionMap &map : line.attention) {
+    const auto [source, target, pairs] = alignWords(map);
+    sentences.push_back({{"source", source}, {"target", target}, {"pairs", pairs}});
+  }
+  return sentences;
+}
+
 } // namespace
 
 std::string formatRecord(const LineResult &line, Format format) {
@@ -35,11 +44,13 @@ std::string formatRecord(const LineResult &line, Format format) {
   Json ranked = Json::array();
   for (const auto &[text, score] : line.alternatives)
     ranked.push_back({{"text", text}, {"score", line.failed() ? Json() : Json(rounded(score))}});
-  return finish({{"line", line.number},
+  Json record = {{"line", line.number},
                  {"text", line.text()},
                  {"score", ranked[0]["score"]},
-                 {"n_best", ranked}},
-                line.notices);
+                 {"n_best", ranked}};
+  if (format == Format::AlignedJson)
+    record["alignments"] = alignmentsOf(line);
+  return finish(std::move(record), line.notices);
 }
 
 std::string formatRecord(std::int64_t number, const Score &score, Format format) {

@@ -13,6 +13,8 @@ enum class Format : std::uint8_t {
   Ranked,
   /// An object on a line.
   Json,
+  /// The same, with word alignments.
+  AlignedJson,
 };
 
 /// What to write for a line, with its newline.

@@ -1,5 +1,7 @@
 #include "runtime/translator/Tasks.h"
 
+#include "runtime/translator/HeatMap.h"
+
 namespace heddle::runtime {
 namespace {
 
@@ -25,12 +27,20 @@ std::vector<std::string_view> textsOf(const std::deque<Line> &lines, std::size_t
 } // namespace
 
 void translateLines(Session &session, InputLines &input, const TranslateOptions &options,
-                    Format format, Reporter &reporter) {
+                    Format format, Reporter &reporter, Output *picture) {
+  HeatMap heatMap;
   session.translate(input, options, [&](std::span<const LineResult> lines) {
-    for (const LineResult &line : lines)
+    for (const LineResult &line : lines) {
       reporter.add(line.number, formatRecord(line, format), line.notices);
+      if (picture != nullptr)
+        heatMap.add(line);
+    }
     reporter.flush();
   });
+  if (picture != nullptr) {
+    picture->write(heatMap.svg());
+    picture->commit();
+  }
 }
 
 void scoreLines(Session &session, InputLines &input, InputLines &translations, Format format,

@@ -2,7 +2,9 @@
 
 import json
 import shutil
+from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 import reference
 import tiny_t5
@@ -41,7 +43,7 @@ class Subject:
     """A tiny T5 with generation settings, in transformers and compiled."""
 
     def __init__(self, folder):
-        self.folder = tiny_t5.save(folder / "model")
+        self.folder = tiny_t5.save(folder / "model", num_decoder_layers=2)
         self.pieces = SentencePieceProcessor(model_file=str(self.folder / "spiece.model"))
         self.network = reference.load_model(self.folder)
         self.network.set_attn_implementation("eager")
@@ -136,6 +138,43 @@ def test_a_flag_that_does_not_fit(subject):
     assert_failed(run(subject.translator, "--ban-ids", "4 131"), "banned", 131)
     assert_failed(run(subject.translator, "--first-token", 131), "first token", 131)
     assert run(subject.translator, "--sample", "-b", 2).returncode == 2
+
+
+@pytest.mark.parametrize(("layer", "late"), [(0, False), (1, True)])
+def test_a_heat_map_shows_the_attention_of_transformers(subject, layer, late, tmp_path):
+    import torch
+
+    picture = tmp_path / "map.svg"
+    flags = ["--attention-svg", picture, "--attention-layer", layer, *["--attention-late"] * late]
+    translate(subject.translator, "--raw", "-b", 1, *flags, lines=LINES[:1])
+    target = torch.tensor([[0, *subject.generate(LINES[0], **subject.settings)[:-1]]])
+    output = subject.network(
+        subject.source(LINES[0]), decoder_input_ids=target, output_attentions=True
+    )
+    steps = output.cross_attentions[layer][0].mean(0).numpy()
+    expected = steps[1:] if late else steps[:-1]
+
+    # The last column is that of the end token.
+    _, *squares, frame = ElementTree.parse(picture).findall("{*}rect")
+    actual = np.zeros_like(expected)
+    for square in squares:
+        row, column = (
+            (int(square.get(axis)) - int(frame.get(axis))) // int(square.get("width"))
+            for axis in "yx"
+        )
+        actual[row, column] = float(square.get("fill-opacity"))
+    np.testing.assert_allclose(actual, expected, atol=0.006)
+
+
+def test_attention_maps_leave_the_translation_alone(subject):
+    lines = [f"{LINES[0]} {LINES[1]}", "", LINES[2]]
+    plain = [json.loads(line) for line in translate(subject.translator, "--json", lines=lines)]
+    records = translate(subject.translator, "--alignments", lines=lines)
+    aligned = [json.loads(line) for line in records]
+    assert [record.pop("alignments") for record in aligned][1] == []
+    assert aligned == plain
+    refused = run(subject.translator, "--alignments", "--attention-layer", 2)
+    assert_failed(refused, "no layer 2", "0 to 1")
 
 
 def test_a_model_without_a_source(tmp_path):

@@ -24,7 +24,7 @@ def save_tokenizer(folder):
     (folder / "spiece.model").write_bytes(model.getvalue())
 
 
-def save(folder, dtype="float32", max_shard_size="1GB", **settings):
+def save(folder, dtype="float32", max_shard_size="1GB", num_decoder_layers=1, **settings):
     """Saves a T5 with seeded weights and sizes that no kernel's tile divides."""
     import torch
     from transformers import T5Config, T5ForConditionalGeneration
@@ -36,7 +36,7 @@ def save(folder, dtype="float32", max_shard_size="1GB", **settings):
         d_ff=72,
         num_heads=3,
         num_layers=2,
-        num_decoder_layers=1,
+        num_decoder_layers=num_decoder_layers,
         decoder_start_token_id=0,
         **settings,
     )

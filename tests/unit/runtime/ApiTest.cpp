@@ -237,6 +237,12 @@ TEST_F(Api, RefusesBadArgumentsAndCarriesOn) {
   refuse(&heddle_options::n_best, 5, "5");
   refuse(&heddle_options::max_length, -1, "-1");
   refuse(&heddle_options::length_penalty, NAN, "penalty");
+  refuse(&heddle_options::min_length, -2, "minimum length");
+  refuse(&heddle_options::repetition_penalty, -1.F, "repetition penalty");
+  refuse(&heddle_options::temperature, NAN, "temperature");
+  refuse(&heddle_options::top_k, -1, "top-k");
+  refuse(&heddle_options::top_p, 1.5F, "top-p");
+  refuse(&heddle_options::banned_count, 1, "banned is NULL");
   refuse(&heddle_options::fail_on, 3, "fail_on");
 
   EXPECT_EQ(translate(std::to_string(fake::fatal).c_str()), HEDDLE_FAILED);
@@ -258,6 +264,57 @@ TEST_F(Api, SaysWhyItCannotOpenInTheRoomGiven) {
   bad.error_capacity = 4;
   heddle_open(&model, &bad, &none);
   EXPECT_EQ(error.data(), whole.substr(0, 3));
+}
+
+TEST_F(Api, TakesTheFirstVersionsOptions) {
+  ASSERT_EQ(translate("4 5 6"), HEDDLE_OK);
+  const std::string expected = heddle_result_text(held);
+  // Such a caller's struct ends before these, which so may be anything.
+  options.size = offsetof(heddle_options, skip_scores);
+  options.min_length = 30;
+  options.temperature = NAN;
+  ASSERT_EQ(translate("4 5 6"), HEDDLE_OK);
+  EXPECT_EQ(heddle_result_text(held), expected);
+}
+
+TEST_F(Api, KeepsToTheRulesGiven) {
+  const Sequence source{4, 5, 6, 1}, banned{3};
+  const std::int32_t first = 7, last = 8;
+  const heddle_tokens input = view(source), ban = view(banned);
+  options.max_length = 12;
+  options.paper_length_penalty = 1;
+  options.target_prefix = {"9 10", HEDDLE_TO_NUL};
+  options.min_length = 11;
+  options.no_repeat_ngram = 2;
+  options.repetition_penalty = 2;
+  options.first_token = &first;
+  options.last_token = &last;
+  options.banned = &ban;
+  options.banned_count = 1;
+  ASSERT_EQ(heddle_translate_tokens(session, &input, 1, &options, next()), HEDDLE_OK);
+  const Hypothesis expected = fake::naiveRanking(20, source,
+                                                 {.maxLength = 12,
+                                                  .paperLengthPenalty = true,
+                                                  .minLength = 11,
+                                                  .noRepeatNgram = 2,
+                                                  .repetitionPenalty = 2,
+                                                  .firstToken = first,
+                                                  .lastToken = last,
+                                                  .banned = {banned}},
+                                                 {fake::startToken}, {9, 10})[0];
+  EXPECT_EQ(tokensOf(output()), expected.tokens);
+  EXPECT_NEAR(output()->score, expected.score, 1e-4);
+}
+
+TEST_F(Api, SamplesByTheSeed) {
+  options.temperature = 2;
+  const auto sample = [&](std::uint64_t seed) {
+    options.seed = seed;
+    EXPECT_EQ(translate("4 5 6 7 8 9 10 11"), HEDDLE_OK);
+    return std::string(heddle_result_text(held));
+  };
+  EXPECT_EQ(sample(1), sample(1));
+  EXPECT_NE(sample(1), sample(2));
 }
 
 TEST_F(Api, TakesALaterHeadersOptionsUnlessTheyAreSet) {
