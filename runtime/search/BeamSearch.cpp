@@ -87,21 +87,7 @@ void BeamSearch::advance(const Candidates &candidates) {
   if (finished >= (leaderFinished ? nBest : beamSize))
     ranked.clear();
   std::erase_if(ranked, ends);
-  if (isDecided())
-    ranked.clear();
   replaceBeams(firstK());
-}
-
-/// Whether no continuation in `ranked` can lead to a hypothesis that would be kept. Dropping only
-/// some beams would not do, as they count towards the K that must finish.
-bool BeamSearch::isDecided() const {
-  if (finished < nBest || ranked.empty())
-    return false;
-  // A sum of log-probabilities can rise only by rounding.
-  constexpr double slack = 1e-3;
-  const double best = std::min(ranked.front().score + slack, 0.0) /
-                      std::max(rules->lengthDivisor(length + 1), rules->lengthDivisor(limit));
-  return best < (nBest == 1 ? found.score : found.runnersUp.back().score);
 }
 
 Token BeamSearch::forcedToken() const {

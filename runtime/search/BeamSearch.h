@@ -15,9 +15,8 @@ namespace heddle::runtime {
 ///   and there are `nBest`.
 /// - A forced token is a beam's only continuation, and adds nothing to its log-probability.
 ///
-/// It also stops once no beam could change the result. Greedy search and sampling are the case
-/// K = 1. The object is reused from sentence to sentence, and allocates
-/// only when it is made, or for runners-up.
+/// Greedy search and sampling are the case K = 1. The object is reused from sentence to sentence,
+/// and allocates only when it is made, or for runners-up.
 class BeamSearch {
 public:
   BeamSearch(const Rules &rules, Chooser &chooser, History &history);
@@ -57,7 +56,6 @@ private:
   [[nodiscard]] Token forcedToken() const;
   std::span<const Token> contextOf(const Beam &beam);
   bool rank(const Candidates &candidates);
-  [[nodiscard]] bool isDecided() const;
   void finish(const Continuation &continuation);
   void record(const Continuation &continuation, double score, Hypothesis &hypothesis) const;
   void replaceBeams(std::span<const Continuation> survivors);
