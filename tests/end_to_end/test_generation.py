@@ -9,8 +9,8 @@ import pytest
 import reference
 import tiny_t5
 from commands import assert_failed, build, join_ids, run, succeed, translate
-from sentences import SENTENCES
 from sentencepiece import SentencePieceProcessor
+from sentences import SENTENCES
 
 LINES = SENTENCES[:4]
 SETTINGS = {
