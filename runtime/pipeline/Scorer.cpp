@@ -57,6 +57,7 @@ void Scorer::check(const Sequence &source, const Sequence &target) const {
 std::vector<float> Scorer::logits(std::span<const Sequence> sources,
                                   std::span<const Sequence> targets) {
   std::vector<Sequence> inputs;
+  inputs.reserve(targets.size());
   for (std::size_t i = 0; i < targets.size(); ++i)
     inputs.push_back(decoderInput(sources[i], targets[i]));
   std::vector<float> result;

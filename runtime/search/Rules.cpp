@@ -10,7 +10,7 @@ namespace {
 /// For a model whose output does not follow its input, and that names no limit.
 constexpr std::int64_t defaultNewTokens = 128;
 
-const SearchOptions &checkedFor(const heddle_program &program, const SearchOptions &options) {
+SearchOptions checkedFor(const heddle_program &program, const SearchOptions &options) {
   checkOptions(options, program);
   return options;
 }

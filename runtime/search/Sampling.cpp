@@ -24,8 +24,11 @@ Choice draw(std::span<Choice> choices, const Sampling &sampling, std::uint64_t r
     std::ranges::make_heap(choices, follows);
     const double wanted = total * sampling.topP;
     auto first = choices.end();
-    for (total = 0; total < wanted && first != choices.begin(); total += weight(*--first))
+    total = 0;
+    while (total < wanted && first != choices.begin()) {
       std::pop_heap(choices.begin(), first, follows);
+      total += weight(*--first);
+    }
     choices = {first, choices.end()};
   }
 
