@@ -60,5 +60,7 @@ set_source_files_properties(codegen/Library.cpp PROPERTIES
 
 add_dependencies(heddle_compiler heddle_link_inputs)
 
+add_subdirectory(check)
+add_subdirectory(explain)
 add_subdirectory(tools/heddle)
 add_subdirectory(tools/heddle-opt)

@@ -59,6 +59,8 @@ public:
   Compilation(LoadedModel &model, const CompileOptions &options)
       : model(model), module(*model.module), options(options) {}
 
+  void lower() { transform(); }
+
   void run(const fs::path &output) {
     transform();
     if (options.artifact == Artifact::Listings) {
@@ -110,6 +112,7 @@ private:
                            .train = trains(),
                            .narrowTraining = options.narrowTraining,
                            .keepValues = options.keepValues,
+                           .fuse = options.fuse,
                            .logits = blockOfLogits(),
                            .attentionMaps = options.attentionMaps});
     Snapshots snapshots;
@@ -234,6 +237,10 @@ private:
 };
 
 } // namespace
+
+void lower(LoadedModel &model, const CompileOptions &options) {
+  Compilation(model, options).lower();
+}
 
 void compile(LoadedModel &model, const CompileOptions &options, const fs::path &output) {
   Compilation(model, options).run(output);

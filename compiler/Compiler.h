@@ -55,6 +55,8 @@ struct CompileOptions {
   bool checked = false;
   /// Lets no value of a Program overwrite another, so that all can be read after a call.
   bool keepValues = false;
+  /// Without it, each op of the definition is a kernel of its own.
+  bool fuse = true;
   /// If not empty, the folder that gets the IR after each stage, and each kernel's assembly.
   std::filesystem::path keepIr;
   /// The folder that holds the runtime, the linker and the other link inputs.
@@ -62,6 +64,9 @@ struct CompileOptions {
   /// Told what is under way, and how many of its parts are done. Calls never overlap.
   std::function<void(std::string_view stage, int done, int total)> progress;
 };
+
+/// Only rewrites the module of `model`, into calls of kernels. Throws Error.
+void lower(LoadedModel &model, const CompileOptions &options);
 
 /// Compiles `model`, whose module it rewrites, into the file `output`. Throws Error, and then
 /// leaves `output` as it was.

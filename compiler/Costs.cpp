@@ -1,6 +1,7 @@
 #include "compiler/Costs.h"
 
 #include "compiler/Layout.h"
+#include "compiler/transforms/Functions.h"
 #include "dialect/Diagnostics.h"
 #include "dialect/Ops.h"
 
@@ -46,6 +47,7 @@ void countOperations(Operation *op, Cost &cost) {
                          return !isa<arith::ConstantOp>(step);
                        }));
       })
+      .Case([&](ScanOp op) { forEachElement(op, 2); })
       .Case<ReduceOp, AccumulateOp>([&](auto op) { forEachElement(op.getInput(), 1); });
 }
 
@@ -104,8 +106,7 @@ std::string summaryOf(Block &body) {
 } // namespace
 
 KernelCosts costsOf(func::CallOp call) {
-  Block &body =
-      SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(call, call.getCalleeAttr()).front();
+  Block &body = kernelOf(call).front();
   KernelCosts costs;
   costs.summary = summaryOf(body);
   costs.source = llvm::sys::path::filename(sourceLine(call.getLoc())).str();

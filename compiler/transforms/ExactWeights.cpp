@@ -21,6 +21,24 @@ llvm::SetVector<StringRef> parametersBehind(Value constant) {
   return names;
 }
 
+Value quantizableWeightOf(Operation *op) {
+  if (auto linear = dyn_cast<LinearOp>(op); linear && isActivation(linear.getType()))
+    return linear.getWeight();
+  if (auto embed = dyn_cast<EmbedOp>(op); embed && embed.getIndices().getDefiningOp<TokensOp>())
+    return embed.getTable();
+  return nullptr;
+}
+
+std::string ExactWeights::patternFor(StringRef name) {
+  std::string pattern;
+  for (const char c : name) {
+    if (StringRef("*?[\\").contains(c))
+      pattern += '\\';
+    pattern += c;
+  }
+  return pattern;
+}
+
 ExactWeights::ExactWeights(ModuleOp module) : module(module), info(ModelInfo::read(module)) {
   module.walk([&](ParameterOp op) { present.insert(op.getName()); });
 }

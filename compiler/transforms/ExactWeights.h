@@ -10,10 +10,16 @@ namespace heddle {
 /// The names of the parameters that `constant` is computed from.
 llvm::SetVector<llvm::StringRef> parametersBehind(mlir::Value constant);
 
+/// The weight that `op` would read in bytes, or null if it is no product or table of tokens.
+mlir::Value quantizableWeightOf(mlir::Operation *op);
+
 /// Says which weights a module wants kept in f32: see `ModelInfo::exact`.
 class ExactWeights {
 public:
   explicit ExactWeights(mlir::ModuleOp module);
+
+  /// What matches the parameter `name`, whatever characters that has.
+  static std::string patternFor(llvm::StringRef name);
 
   bool contains(mlir::Value weight);
   /// Emits an error if a pattern has matched none of the weights asked about.

@@ -29,6 +29,10 @@ inline bool isInTraining(mlir::Operation *op) {
   return function && llvm::is_contained({"evaluate", "gradient", "update"}, function.getName());
 }
 
+inline mlir::func::FuncOp kernelOf(mlir::func::CallOp call) {
+  return mlir::SymbolTable::lookupNearestSymbolFrom<mlir::func::FuncOp>(call, call.getCalleeAttr());
+}
+
 inline bool isTrainer(mlir::ModuleOp module) { return module.lookupSymbol("update") != nullptr; }
 
 /// Whether `op` computes nothing, but names a value that is there when its function is called.

@@ -47,6 +47,15 @@ public:
     return values;
   }
 
+  /// The first op's first. A call keeps them, as its kernel may be merged with one of other lines.
+  [[nodiscard]] Location allLocations() const {
+    SmallVector<Location> locations;
+    for (Operation *op : ops)
+      op->walk<WalkOrder::PreOrder>(
+          [&](Operation *nested) { locations.push_back(nested->getLoc()); });
+    return FusedLoc::get(ops.front()->getContext(), locations);
+  }
+
   /// Moves the ops to a function of their own, and calls it in their place.
   void outline(SymbolTable &symbols, StringRef name) {
     const SmallVector<Value> arguments = inputs(), results = outputs();
@@ -67,7 +76,7 @@ public:
                            }));
 
     builder.setInsertionPointAfter(ops.back());
-    auto call = func::CallOp::create(builder, location, kernel, arguments);
+    auto call = func::CallOp::create(builder, allLocations(), kernel, arguments);
     for (auto [result, replacement] : llvm::zip(results, call.getResults()))
       Value(result).replaceAllUsesWith(replacement);
     while (!ops.empty())
@@ -167,13 +176,23 @@ void copyReturnedParameters(func::FuncOp prepare) {
                                [](OpBuilder &, ValueRange x) { return x.front(); }));
 }
 
+void outlineSingly(Block &body, SymbolTable &symbols) {
+  for (Operation &op : llvm::make_early_inc_range(body.without_terminator()))
+    if (!isGiven(&op))
+      alone(&op).outline(symbols, op.getName().stripDialect());
+}
+
 struct Fuse : impl::FuseBase<Fuse> {
+  using Base::Base;
+
   void runOnOperation() override {
     SymbolTable symbols(getOperation());
     for (func::FuncOp function : llvm::to_vector(getOperation().getOps<func::FuncOp>())) {
       if (!callsKernels(function))
         continue;
       copyReturnedParameters(function);
+      if (singly)
+        outlineSingly(function.front(), symbols);
       fuseHeavyOps(function.front(), symbols);
       fuseRowOps(function.front(), symbols);
     }

@@ -17,6 +17,8 @@ struct PipelineOptions {
   bool narrowTraining = false;
   /// Gives each value memory of its own, so that all can be read after a call.
   bool keepValues = false;
+  /// Without it, each op of the definition is a kernel of its own.
+  bool fuse = true;
   BlockLogitsOptions logits = {};
   bool attentionMaps = false;
 };

@@ -110,6 +110,7 @@ def Fuse : Pass<"fuse", "::mlir::ModuleOp"> {
     activations work row by row; those of one side share a kernel until another kernel needs one of
     their results. The other ops on constants are a kernel each.
   }];
+  let options = [Option<"singly", "singly", "bool", "false", "Make each op a kernel of its own">];
 }
 
 def BlockLogits : Pass<"block-logits", "::mlir::ModuleOp"> {

@@ -11,9 +11,10 @@ namespace {
 #define GEN_PASS_REGISTRATION
 #include "compiler/transforms/Passes.h.inc"
 
-void simplify(mlir::OpPassManager &passes) {
+void simplify(mlir::OpPassManager &passes, const PipelineOptions &options) {
   passes.addPass(mlir::createCSEPass());
-  passes.addPass(mlir::createCanonicalizerPass());
+  if (options.fuse) // It merges maps.
+    passes.addPass(mlir::createCanonicalizerPass());
 }
 
 } // namespace
@@ -23,7 +24,7 @@ void buildPipeline(mlir::OpPassManager &passes, const PipelineOptions &options) 
   if (options.train)
     passes.addPass(createDeriveTraining());
   passes.addPass(createDisableDropout());
-  simplify(passes);
+  simplify(passes, options);
   if (options.train)
     passes.addPass(createDifferentiate());
   if (options.attentionMaps)
@@ -35,16 +36,16 @@ void buildPipeline(mlir::OpPassManager &passes, const PipelineOptions &options) 
   // In which precision and layout, and how much of it ahead of time.
   if (options.quantize)
     passes.addPass(createQuantize());
-  simplify(passes);
+  simplify(passes, options);
   if (options.narrowTraining)
     passes.addPass(createNarrowTraining());
   // Again, as derivatives become equal only once simplified: those by x and b of f(x + b), say.
-  simplify(passes);
+  simplify(passes, options);
   passes.addPass(createPackWeights());
   passes.addPass(createHoistConstants());
 
   // In which kernels, and where.
-  passes.addPass(createFuse());
+  passes.addPass(createFuse({.singly = !options.fuse}));
   if (options.train)
     passes.addPass(createBlockLogits(options.logits));
   passes.addPass(mlir::func::createDuplicateFunctionEliminationPass());

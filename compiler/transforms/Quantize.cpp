@@ -94,20 +94,18 @@ Value quantized(EmbedOp op) {
 struct Quantize : impl::QuantizeBase<Quantize> {
   void runOnOperation() override {
     ExactWeights exact(getOperation());
-    const auto replace = [&](auto op, Value weight) {
-      if (exact.contains(weight))
-        return;
+    const auto replace = [](auto op) {
       op.replaceAllUsesWith(quantized(op));
       op.erase();
     };
     getOperation().walk([&](Operation *op) {
-      if (isInTraining(op))
+      const Value weight = quantizableWeightOf(op);
+      if (!weight || isInTraining(op) || exact.contains(weight))
         return;
-      if (auto linear = dyn_cast<LinearOp>(op); linear && isActivation(linear.getType()))
-        replace(linear, linear.getWeight());
-      else if (auto embed = dyn_cast<EmbedOp>(op);
-               embed && embed.getIndices().getDefiningOp<TokensOp>())
-        replace(embed, embed.getTable());
+      if (auto linear = dyn_cast<LinearOp>(op))
+        replace(linear);
+      else
+        replace(cast<EmbedOp>(op));
     });
     if (failed(exact.verifyAllUsed()))
       signalPassFailure();

@@ -1,16 +1,15 @@
 #include "dialect/reference/Semantics.h"
 
 #include <cmath>
+#include <numeric>
 
 namespace heddle::reference {
 
 Matrix evaluate(LinearOp op, const Values &values) {
   const Matrix &x = values[op.getInput()], &weight = values[op.getWeight()];
   return Matrix::of(x.height, weight.height, [&](int64_t r, int64_t n) {
-    double sum = 0;
-    for (int64_t k = 0; k < x.width; k++)
-      sum += static_cast<double>(x(r, k)) * weight(n, k);
-    return sum;
+    return std::transform_reduce(x.row(r).begin(), x.row(r).end(), weight.row(n).begin(), 0.0,
+                                 std::plus(), [](double a, double b) { return a * b; });
   });
 }
 

@@ -57,6 +57,9 @@ public:
 
   Stopwatch &stopwatch() { return workspace.stopwatch(); }
 
+  /// Where the last call has left the values of a domain.
+  [[nodiscard]] heddle_address pool(heddle_domain domain) const { return workspace.pool(domain); }
+
 private:
   void prefillPositions(std::span<const std::span<const Token>> prompts,
                         std::span<const std::span<const Slot>> slots, int first, int count);

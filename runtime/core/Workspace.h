@@ -41,6 +41,7 @@ public:
   void reserveSide(heddle_domain side, int rows, std::size_t tableBytes);
   /// Makes room in `results[index]` for `rows` rows, rounded up to the granule.
   heddle_address reserveResult(int index, int rows, std::size_t rowBytes);
+  [[nodiscard]] heddle_address pool(heddle_domain domain) const { return pools[domain].address(); }
 
   /// For the time of the thread that makes the calls.
   Stopwatch &stopwatch() { return timer; }

@@ -1,8 +1,8 @@
 // Checks of a compiled trainer that need the runtime alone, and so can run on another machine.
 #pragma once
 
+#include "compiler/check/LoadedProgram.h"
 #include "tests/programs/Check.h"
-#include "tests/programs/LoadedProgram.h"
 
 #include <map>
 

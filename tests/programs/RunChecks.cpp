@@ -21,7 +21,7 @@ int main(int argc, char **argv) try {
     if (path.extension() != ".cbor")
       continue;
     const auto expected = nlohmann::json::from_cbor(std::ifstream(path, std::ios::binary));
-    testing::LoadedProgram loaded(path.replace_extension(".so"));
+    LoadedProgram loaded(path.replace_extension(".so"));
     for (const auto &variant :
          std::span(loaded.program().variants, loaded.program().variant_count)) {
       fmt::print("{} on {}: ", path.stem().string(), variant.isa);

@@ -3,6 +3,7 @@
 #include "compiler/Isa.h"
 #include "compiler/codegen/Library.h"
 #include "compiler/codegen/Link.h"
+#include "dialect/ModelInfo.h"
 #include "frontend/checkpoint/Alphabets.h"
 #include "frontend/training/Freeze.h"
 
@@ -38,7 +39,22 @@ bool isInput(const fs::path &path, const BuildFlags &flags) {
                              path.extension().string()));
 }
 
-/// Finds out now what would otherwise spoil minutes of work.
+void checkCanTrain(const BuildFlags &flags) {
+  if (isaNamed(isasFor(flags.target, flags.device).front()).architecture != Architecture::X86)
+    throw Error("--target {}: a trainer runs only on x86-64; the model that it trains can be built "
+                "for any target",
+                flags.target);
+}
+
+bool trainsNarrow(const BuildFlags &flags) {
+  const bool possible = flags.emit == "trainer" && flags.device == "cpu";
+  if (flags.trainingPrecision == "int16" && !possible)
+    throw Error("--training-precision int16 is only for a trainer on a CPU");
+  return possible && flags.trainingPrecision != "f32";
+}
+
+} // namespace
+
 void checkOutput(const fs::path &output, const BuildFlags &flags) {
   std::error_code unreadable;
   fs::file_status status = fs::status(output, unreadable);
@@ -62,23 +78,13 @@ void checkOutput(const fs::path &output, const BuildFlags &flags) {
   close(file);
 }
 
-void checkCanTrain(const BuildFlags &flags) {
-  if (isaNamed(isasFor(flags.target, flags.device).front()).architecture != Architecture::X86)
-    throw Error("--target {}: a trainer runs only on x86-64; the model that it trains can be built "
-                "for any target",
-                flags.target);
-}
-
-bool trainsNarrow(const BuildFlags &flags) {
-  const bool possible = flags.emit == "trainer" && flags.device == "cpu";
-  if (flags.trainingPrecision == "int16" && !possible)
-    throw Error("--training-precision int16 is only for a trainer on a CPU");
-  return possible && flags.trainingPrecision != "f32";
-}
-
-} // namespace
-
 fs::path ownPath() { return fs::read_symlink("/proc/self/exe"); }
+
+BuildFlags withAnyWeights(BuildFlags flags) {
+  if (isDefinitionFile(flags.model) && flags.weights.empty())
+    flags.seed = flags.seed.value_or(1);
+  return flags;
+}
 
 Build::Build(const BuildFlags &flags, Reporter &reporter, LoadOptions load) {
   bool training = flags.emit == "trainer";
@@ -105,9 +111,7 @@ Build::Build(const BuildFlags &flags, Reporter &reporter, LoadOptions load) {
   if (!flags.generationConfig.empty())
     load.generationConfig = flags.generationConfig == "use";
   load.weights = flags.weights;
-  load.seed = flags.seed;
-  if (training && isDefinitionFile(flags.model) && flags.weights.empty())
-    load.seed = flags.seed.value_or(1);
+  load.seed = training ? withAnyWeights(flags).seed : flags.seed;
   load.training = training;
   load.resources = options.resources;
   load.progress = [&](std::string_view file, uint64_t done, uint64_t total) {
@@ -117,6 +121,10 @@ Build::Build(const BuildFlags &flags, Reporter &reporter, LoadOptions load) {
   model = loadModel(context, flags.model, load);
   if (!flags.freeze.empty())
     reporter.say(freeze(*model.module, flags.freeze));
+
+  ModelInfo info = ModelInfo::read(*model.module);
+  llvm::append_range(info.exact, flags.keptInF32);
+  info.write(*model.module);
 }
 
 void build(const BuildFlags &flags, const fs::path &output, Reporter &reporter) {

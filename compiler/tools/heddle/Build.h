@@ -9,6 +9,12 @@ namespace heddle {
 /// This executable.
 std::filesystem::path ownPath();
 
+/// Throws Error unless `output` can be written, now rather than after minutes of work.
+void checkOutput(const std::filesystem::path &output, const BuildFlags &flags);
+
+/// `flags`, with a seed for a definition that has no weights.
+BuildFlags withAnyWeights(BuildFlags flags);
+
 /// A model that is loaded and ready to compile.
 struct Build {
   /// `load` has what only `heddle train` knows, and the flags give the rest.

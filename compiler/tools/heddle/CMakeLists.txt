@@ -1,6 +1,8 @@
-add_executable(heddle Build.cpp Cache.cpp Main.cpp Reporter.cpp Train.cpp Translate.cpp)
+add_executable(heddle
+  Build.cpp Cache.cpp Check.cpp Explain.cpp Main.cpp Reporter.cpp Train.cpp Translate.cpp)
 target_compile_definitions(heddle PRIVATE HEDDLE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(heddle PRIVATE CLI11::CLI11 heddle_compiler heddle_frontend heddle_trainer)
+target_link_libraries(heddle PRIVATE
+  CLI11::CLI11 heddle_check heddle_explain heddle_frontend heddle_trainer)
 set_target_properties(heddle PROPERTIES
   ENABLE_EXPORTS ON # Definition files link against the DSL in here.
   RUNTIME_OUTPUT_DIRECTORY ${HEDDLE_BINARIES})

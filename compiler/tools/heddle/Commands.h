@@ -20,6 +20,7 @@ struct BuildFlags {
   /// If empty, the fastest that the device has.
   std::string trainingPrecision;
   std::map<std::string, std::string> overrides;
+  std::vector<std::string> keptInF32;
   std::optional<uint64_t> seed;
   /// "use", "ignore", or nothing for the model's default.
   std::string generationConfig;
@@ -35,8 +36,20 @@ struct TrainFlags : runtime::Job {
   bool keepVocabulary = false;
 };
 
+struct CheckFlags {
+  std::filesystem::path text;
+  /// All, if empty.
+  std::vector<std::string> only;
+};
+
 /// Compiles what `flags.emit` names.
 void build(const BuildFlags &flags, const std::filesystem::path &output, Reporter &reporter);
+
+/// Prints the verdict of each check, and returns whether all have passed.
+bool check(BuildFlags flags, const CheckFlags &checks, Reporter &reporter);
+
+/// Prints the kernels and their costs, and draws the graph in `picture` unless that is empty.
+void explain(BuildFlags flags, const std::filesystem::path &picture, Reporter &reporter);
 
 /// Compiles a translator unless the cache has it, and becomes it.
 [[noreturn]] void translate(const BuildFlags &flags, std::vector<std::string> arguments,

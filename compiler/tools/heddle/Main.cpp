@@ -50,6 +50,11 @@ void addBuildFlags(CLI::App &command, BuildFlags &flags) {
       ->option_text("FROM-TO");
   addChoice(command, "--precision", flags.precision, {"int8", "f32"},
             "Of the matrix products; int8 by default");
+  command
+      .add_option("--keep-f32", flags.keptInF32,
+                  "Leaves a weight, or all in a scope, out of int8; may be repeated")
+      ->allow_extra_args(false)
+      ->option_text("NAME");
   addChoice(command, "--target", flags.target, {"portable", "native", "aarch64-linux"},
             "Every x86-64 CPU (the default), only ones like this, or every 64-bit ARM");
   addChoice(command, "--device", flags.device, {"cpu", "cuda", "opencl"}, "What the model runs on");
@@ -154,6 +159,37 @@ void addTranslate(CLI::App &app, BuildFlags &flags, std::vector<std::string> &pa
   }
 }
 
+CLI::App &addCheck(CLI::App &app, BuildFlags &flags, CheckFlags &checks) {
+  CLI::App &command =
+      *app.add_subcommand("check", "Compare a model's compiled code with what it should compute");
+  command.add_option("--text", checks.text, "Sample input, of which up to 16 lines are read")
+      ->option_text("FILE");
+  command.add_option("--only", checks.only, "Makes just this check; may be repeated")
+      ->check(CLI::IsMember({"reference", "cache", "int8", "gradients"}))
+      ->allow_extra_args(false)
+      ->option_text("reference|cache|int8|gradients");
+  command.preparse_callback([&](size_t) { flags.target = "native"; });
+  addBuildFlags(command, flags);
+  addSeed(command, flags);
+  command.get_option("--target")
+      ->description("This CPU (the default), or every x86-64 CPU, for HEDDLE_ISA to choose from")
+      ->option_text("native|portable");
+  command.remove_option(command.get_option("--keep-ir"));
+  return command;
+}
+
+CLI::App &addExplain(CLI::App &app, BuildFlags &flags, std::string &picture) {
+  CLI::App &command =
+      *app.add_subcommand("explain", "List a model's kernels, with their lines and their costs");
+  command.add_option("--svg", picture, "Also draws the graph, with repeated layers folded")
+      ->option_text("FILE");
+  addBuildFlags(command, flags);
+  addSeed(command, flags);
+  for (const char *unused : {"--target", "--device", "--keep-ir"})
+    command.remove_option(command.get_option(unused));
+  return command;
+}
+
 /// `heddle train` takes the trainer's own flags, so that it lists them, and checks them before it
 /// has spent any time.
 class TrainCommand {
@@ -230,13 +266,16 @@ int run(int argc, char **argv, Reporter &reporter) {
   addBuild(app, flags, output);
   addTranslate(app, flags, passedOn);
   TrainCommand training(app);
+  CheckFlags checks;
+  const CLI::App &checking = addCheck(app, flags, checks);
+  const CLI::App &explaining = addExplain(app, flags, output);
 
   char **end = argv + argc, **dashes = std::find(argv, end, std::string_view("--"));
   bool translating = argc > 1 && std::string_view(argv[1]) == "translate";
   try {
     app.parse(translating ? static_cast<int>(dashes - argv) : argc, argv);
     if (app.get_subcommands().empty())
-      throw CLI::RequiredError("a command, build, translate or train,");
+      throw CLI::RequiredError("a command, build, translate, train, check or explain,");
   } catch (const CLI::Success &request) {
     return app.exit(request);
   } catch (const CLI::ParseError &error) {
@@ -254,7 +293,12 @@ int run(int argc, char **argv, Reporter &reporter) {
     });
     translate(flags, passedOn, reporter);
   }
-  build(flags, output, reporter);
+  if (checking.parsed())
+    return check(flags, checks, reporter) ? Done : Failed;
+  if (explaining.parsed())
+    explain(flags, output, reporter);
+  else
+    build(flags, output, reporter);
   return Done;
 }
 

@@ -8,9 +8,9 @@ target_link_libraries(heddle_cases PUBLIC heddle_checks heddle_compiler heddle_f
 heddle_precompile_mlir(heddle_cases)
 
 heddle_add_test(compiler_test
-  SOURCES GradientTest.cpp KernelTest.cpp NarrowTest.cpp ProfileTest.cpp
-    TrainingTest.cpp TransformerTest.cpp
-  LIBRARIES heddle_cases)
+  SOURCES CheckTest.cpp GradientTest.cpp KernelTest.cpp LayerTest.cpp NarrowTest.cpp
+    ProfileTest.cpp TrainingTest.cpp TransformerTest.cpp
+  LIBRARIES heddle_cases heddle_check)
 heddle_precompile_mlir(compiler_test)
 # PoCL would spend minutes vectorising kernels that each run for a millisecond.
 set_tests_properties(compiler_test PROPERTIES COST 1 ENVIRONMENT POCL_WORK_GROUP_METHOD=loops)

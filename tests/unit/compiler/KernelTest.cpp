@@ -60,6 +60,23 @@ TEST_P(Kernels, MultiplyAndAttendToASingleColumn) {
                 .pairs = Pairs::random({{1, 6}, {1, 1}}, 5)});
 }
 
+TEST_P(Kernels, RunRecurrencesAndRotations) {
+  if (GetParam() != allIsas().front() && GetParam() != "opencl")
+    GTEST_SKIP() << "the CPUs share this schedule";
+  const Definition definition = [](Model &model) {
+    const Tensor table = parameter("table", {96, 96}, {0, 1});
+    const Tensor x = embed(table, model.source()), y = embed(table, model.target());
+    const Tensor memory =
+        linearScan(sigmoid(x), tokenShift(x, Direction::Backward), Direction::Backward);
+    const Tensor state = linearScan(sigmoid(y), rotary(y, 32));
+    return attention(state, memory, memory, {}) + tokenShift(state);
+  };
+  expectPasses({.name = "recurrences",
+                .subject = std::make_shared<Subject>(definition),
+                .precision = Precision::F32,
+                .pairs = Pairs::random({{5, 7}, {1, 1}, {70, 11}}, 96)});
+}
+
 TEST_P(Kernels, RunRandomGraphs) {
   // The instruction sets take turns, to keep the test short. Set the variable for a longer search.
   const char *wanted = std::getenv("HEDDLE_RANDOM_GRAPHS");

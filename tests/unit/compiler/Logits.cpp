@@ -35,7 +35,7 @@ int main(int argc, char **argv) try {
   const auto path = scratch.file("program.so");
   testing::compileProgram(model, Precision::F32, {testing::runnableIsas().front()},
                           /*checked=*/false, path);
-  testing::LoadedProgram program(path);
+  LoadedProgram program(path);
   const std::vector<float> logits = runtime::Runner(program.open({})).forward(sources, targets);
   writeFile(argv[2],
             {reinterpret_cast<const char *>(logits.data()), logits.size() * sizeof(float)});

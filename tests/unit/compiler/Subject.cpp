@@ -13,14 +13,19 @@
 
 namespace heddle::testing {
 
-void compileProgram(LoadedModel &model, Precision precision, const std::vector<std::string> &isas,
-                    bool checked, const std::filesystem::path &path, Artifact artifact) {
+CompileOptions optionsFor(Precision precision, const std::vector<std::string> &isas) {
   CompileOptions options;
-  options.artifact = artifact;
   options.precision = precision;
   options.isas = isas;
-  options.checked = checked;
   options.resources = HEDDLE_RESOURCES;
+  return options;
+}
+
+void compileProgram(LoadedModel &model, Precision precision, const std::vector<std::string> &isas,
+                    bool checked, const std::filesystem::path &path, Artifact artifact) {
+  CompileOptions options = optionsFor(precision, isas);
+  options.artifact = artifact;
+  options.checked = checked;
   if (const char *folder = std::getenv("HEDDLE_KEEP_IR"))
     options.keepIr = folder;
   compile(model, options, path);

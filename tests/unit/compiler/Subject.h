@@ -1,10 +1,10 @@
 #pragma once
 
 #include "compiler/Compiler.h"
+#include "compiler/check/LoadedProgram.h"
 #include "compiler/transforms/Passes.h"
 #include "dialect/reference/Matrix.h"
 #include "tests/programs/Check.h"
-#include "tests/programs/LoadedProgram.h"
 
 #include <heddle/model.h>
 
@@ -13,6 +13,9 @@
 namespace heddle::testing {
 
 using reference::Matrix;
+
+/// For compiling with the resources of this build.
+CompileOptions optionsFor(Precision precision, const std::vector<std::string> &isas);
 
 /// Compiles `model`, with its forward pass, into the shared object `path`.
 void compileProgram(LoadedModel &model, Precision precision, const std::vector<std::string> &isas,

@@ -21,6 +21,7 @@ static Tensor everyGradient(Model &model) {
 
   const Tensor memory = linear("memory", x, width / 2, Bias::None);
   y = y + attention(y, memory, memory, {.heads = heads, .keyValueHeads = heads / 2});
+  y = linearScan(sigmoid(y), y);
   y = rmsNorm("norm", y, 0.1);
 
   // On a GPU, the gradient by each of these weights gets another of the larger tiles.

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <memory>
 
-namespace heddle::testing {
+namespace heddle {
 
 /// A shared object that holds a compiled model, loaded into this process.
 class LoadedProgram {
@@ -22,4 +22,4 @@ private:
   std::vector<std::unique_ptr<runtime::Device>> devices;
 };
 
-} // namespace heddle::testing
+} // namespace heddle

@@ -1,4 +1,4 @@
-#include "tests/programs/LoadedProgram.h"
+#include "compiler/check/LoadedProgram.h"
 
 #include "runtime/core/Error.h"
 #include "runtime/core/Isa.h"
@@ -6,7 +6,7 @@
 
 #include <dlfcn.h>
 
-namespace heddle::testing {
+namespace heddle {
 
 LoadedProgram::LoadedProgram(const std::filesystem::path &path) {
   void *handle = dlopen(absolute(path).c_str(), RTLD_NOW);
@@ -21,4 +21,4 @@ runtime::Model LoadedProgram::open(std::string_view isa, int threads) {
   return {*loaded, variant, *devices.emplace_back(runtime::openDevice(*loaded, variant, threads))};
 }
 
-} // namespace heddle::testing
+} // namespace heddle

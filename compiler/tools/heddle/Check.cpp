@@ -1,0 +1,121 @@
+#include "compiler/Isa.h"
+#include "compiler/check/Checks.h"
+#include "compiler/tools/heddle/Build.h"
+#include "dialect/ModelInfo.h"
+#include "runtime/core/Error.h"
+#include "runtime/formats/LineReader.h"
+
+namespace heddle {
+namespace {
+
+constexpr size_t mostLines = 16;
+
+std::vector<std::string> readSample(const std::filesystem::path &path) {
+  std::vector<std::string> lines;
+  LineReader reader(path);
+  for (std::string line; lines.size() < mostLines && reader.read(line);)
+    if (!llvm::StringRef(line).trim().empty())
+      lines.push_back(line);
+  if (lines.empty())
+    throw Error("--text: {} has no text", path.string());
+  return lines;
+}
+
+std::vector<std::string> builtInSample() {
+  return {"The ferry leaves at noon.",
+          "Why did nobody tell us that the road was closed?",
+          "Prices rose by 4 percent last year, and wages did not keep up.",
+          "She put the letter back and turned off the light.",
+          "The council will decide on the new bridge in March.",
+          "If it keeps raining, the match will have to be played on Sunday.",
+          "Please keep your ticket until the end of the journey.",
+          "Most of the patients were able to go home after two days."};
+}
+
+/// For a model that has no tokenizer.
+Pairs randomSample(const ModelInfo &info) {
+  std::vector<std::pair<int, int>> lengths = {{9, 12}, {5, 3}, {1, 1}, {21, 18}, {14, 25}};
+  for (auto &[source, target] : lengths) {
+    source = static_cast<int>(std::min<int64_t>(source, info.maxLength));
+    target = static_cast<int>(std::min<int64_t>(target, info.maxLength));
+  }
+  const int64_t source = info.sourceVocabulary != 0 ? info.sourceVocabulary : INT_MAX;
+  return Pairs::random(lengths, static_cast<int>(std::min(source, info.targetVocabulary)));
+}
+
+/// Compiles each form of the model when a check first needs it.
+class Examination {
+public:
+  Examination(Build &job, const CheckFlags &flags, Reporter &reporter)
+      : job(job), flags(flags), reporter(reporter) {}
+
+  bool run(std::vector<std::string> lines) {
+    if (lines.empty() && !job.model.tokenizer.empty())
+      lines = builtInSample();
+    const Pairs pairs = lines.empty() ? randomSample(ModelInfo::read(*job.model.module))
+                                      : translateSample(exact().model, lines);
+    // The reference interpreter is slow, and finite differences take many passes.
+    const Pairs few = pairs.first(4), fewer = pairs.first(2);
+    const bool quantized = job.options.precision == Precision::Int8;
+
+    if (wants("reference")) {
+      // What is wrong here would be wrong in every other check.
+      if (!report("compiled against reference", checkLogits(job.model, exact(), few)))
+        return false;
+      report("each kernel against reference", checkKernels(asBuilt(), few));
+    }
+    if (wants("cache"))
+      report("cached against full", checkDecoding(asBuilt(), few));
+    if (wants("int8") && quantized)
+      report("int8 against f32", checkQuantization(job.model, asBuilt(), exact(), pairs));
+    specimens.clear();
+    if (wants("gradients"))
+      report("gradients against differences", checkGradients(job.model, job.options, fewer));
+    return passed;
+  }
+
+private:
+  [[nodiscard]] bool wants(std::string_view check) const {
+    return flags.only.empty() || llvm::is_contained(flags.only, check);
+  }
+
+  const Specimen &in(Precision precision) {
+    CompileOptions options = job.options;
+    options.precision = precision;
+    return specimens.try_emplace(precision, job.model, options).first->second;
+  }
+  const Specimen &exact() { return in(Precision::F32); }
+  const Specimen &asBuilt() { return in(job.options.precision); }
+
+  bool report(std::string_view title, const Verdict &verdict) {
+    reporter.clear();
+    fmt::print("{:<8}{}: {}\n", verdict.fault.empty() ? "ok" : "FAILED", title, verdict.summary);
+    if (!verdict.fault.empty())
+      fmt::print("{:<8}{}\n", "", verdict.fault);
+    std::fflush(stdout);
+    passed = passed && verdict.fault.empty();
+    return verdict.fault.empty();
+  }
+
+  Build &job;
+  const CheckFlags &flags;
+  Reporter &reporter;
+  std::map<Precision, Specimen> specimens;
+  bool passed = true;
+};
+
+} // namespace
+
+bool check(BuildFlags flags, const CheckFlags &checks, Reporter &reporter) {
+  if (isaNamed(isasFor(flags.target, flags.device).front()).architecture != Architecture::X86)
+    throw Error("--target {} is for another machine, so its code cannot run here", flags.target);
+  if (flags.precision != "int8" && llvm::is_contained(checks.only, "int8"))
+    throw Error("--only int8 has nothing to check with --precision {}", flags.precision);
+  std::vector<std::string> lines;
+  if (!checks.text.empty())
+    lines = readSample(checks.text);
+  Build job(withAnyWeights(std::move(flags)), reporter);
+  return Examination(job, checks, reporter).run(std::move(lines));
+}
+
+} // namespace heddle
