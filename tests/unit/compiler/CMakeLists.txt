@@ -3,7 +3,7 @@ set_source_files_properties(${every_gradient} PROPERTIES
   COMPILE_DEFINITIONS heddleDefinition=everyGradientDefinition)
 add_library(heddle_cases STATIC ${every_gradient}
   Cases.cpp RandomGraph.cpp Student.cpp Subject.cpp ${PROJECT_SOURCE_DIR}/samples/transformer.cpp)
-target_compile_definitions(heddle_cases PRIVATE HEDDLE_RESOURCES="${HEDDLE_RESOURCES}")
+target_compile_definitions(heddle_cases PUBLIC HEDDLE_RESOURCES="${HEDDLE_RESOURCES}")
 target_link_libraries(heddle_cases PUBLIC heddle_checks heddle_compiler heddle_frontend)
 heddle_precompile_mlir(heddle_cases)
 
@@ -16,7 +16,6 @@ heddle_precompile_mlir(compiler_test)
 set_tests_properties(compiler_test PROPERTIES COST 1 ENVIRONMENT POCL_WORK_GROUP_METHOD=loops)
 
 add_executable(heddle-listings Listings.cpp)
-target_compile_definitions(heddle-listings PRIVATE HEDDLE_RESOURCES="${HEDDLE_RESOURCES}")
 set_target_properties(heddle-listings PROPERTIES ENABLE_EXPORTS ON) # As heddle, for definitions.
 add_executable(heddle-logits Logits.cpp)
 add_executable(heddle-make-checks MakeChecks.cpp)
