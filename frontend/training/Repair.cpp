@@ -175,8 +175,11 @@ LoadedModel withCharacters(const LoadedModel &model, const Characters &character
   llvm::SmallString<128> scratch;
   if (const std::error_code error = llvm::sys::fs::createUniqueDirectory("heddle", scratch))
     throw Error("cannot make a temporary folder: {}", error.message());
-  const llvm::scope_exit cleanUp([&] { llvm::sys::fs::remove_directories(scratch); });
   const fs::path folder = scratch.c_str();
+  const llvm::scope_exit cleanUp([&] {
+    std::error_code ignored;
+    remove_all(folder, ignored);
+  });
   for (const auto &[name, bytes] : files)
     writeAtomically(folder / name, bytes);
   Origin origin = Origin::unpack(model.origin);

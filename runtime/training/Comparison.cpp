@@ -19,9 +19,8 @@ heddle_bytes bytesAt(const void *data, std::size_t size) {
 /// Throws Cancelled if the audience wants to stop.
 Quality qualityOf(Session &session, const TestSet &test, int beamSize, std::string_view whose,
                   Audience &audience) {
-  std::vector<std::string_view> sources;
-  for (const Texts &pair : test.pairs)
-    sources.emplace_back(pair.source);
+  std::vector<std::string_view> sources(test.pairs.size());
+  std::ranges::transform(test.pairs, sources.begin(), &Texts::source);
   TranslateOptions options;
   options.search.beamSize = beamSize;
   const std::vector<TextResult> results =

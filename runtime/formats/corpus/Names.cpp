@@ -83,12 +83,13 @@ Meaning meaningOf(std::string_view name, const std::array<std::string, 2> &wante
     const std::string word = tag.substr(at, tag.find_first_of(breaks, at) - at);
     const std::string language =
         word == wanted[0] || word == wanted[1] ? word : knownLanguage(word);
+    const bool couldBeRegion =
+        mayHaveRegion && !meaning.language.empty() && (word.size() <= 4 || tag.find('(') < at);
     if (isAmong(word, sideNames[0]) || isAmong(word, sideNames[1]))
       meaning.side = isAmong(word, sideNames[0]) ? 0 : 1;
     else if (meaning.language.empty() && !language.empty())
       meaning.language = language;
-    else if (!isAmong(word, idleWords) && !(mayHaveRegion && !meaning.language.empty() &&
-                                            (word.size() <= 4 || tag.find('(') < at)))
+    else if (!isAmong(word, idleWords) && !couldBeRegion)
       return {};
     at = tag.find_first_not_of(breaks, at + word.size());
   }

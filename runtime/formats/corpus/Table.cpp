@@ -47,10 +47,9 @@ struct TableSample {
 /// With the delimiter that gives the most regular rows, if any will do.
 std::optional<TableSample> sampleTable(const std::filesystem::path &path,
                                        std::string_view extension) {
-  const TableSample tabs(path, {.delimiter = '\t', .quoted = quotesItsCells(path)});
-  if (tabs.isRegularIn(extension == ".tsv" ? 0 : 0.5))
-    return tabs;
-  TableSample best = tabs;
+  TableSample best(path, {.delimiter = '\t', .quoted = quotesItsCells(path)});
+  if (best.isRegularIn(extension == ".tsv" ? 0 : 0.5))
+    return best;
   // Rarest in prose first, to settle a tie.
   for (const char delimiter : {'|', ';', ','})
     if (TableSample other(path, {.delimiter = delimiter, .quoted = true});
