@@ -142,7 +142,7 @@ def target_of(arguments: argparse.Namespace) -> str:
 def main() -> None:
     arguments, corpus = parse(argument_parser(__doc__, steps=20, rounds=3))
     flags: measure.Command = [
-        *("--train", *corpus, "--steps", UNTIMED_STEPS + arguments.steps),
+        *("--train", corpus[0], corpus[1], "--steps", UNTIMED_STEPS + arguments.steps),
         *("--batch-tokens", BATCH_TOKENS, "--label-smoothing", "0.1"),
     ]
     with tempfile.TemporaryDirectory() as scratch:

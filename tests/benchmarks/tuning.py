@@ -42,8 +42,9 @@ def main() -> None:
             measure.report_progress(f"Compiling the trainer of {measure.MODEL}")
             model = [measure.MODEL, "--pair", "en-de", "--target", training.target_of(arguments)]
             measure.execute([arguments.heddle, "build", *model, "--emit", "trainer", "-o", trainer])
+        source, target = write_corpus(corpus, Path(scratch))
         flags: measure.Command = [
-            *("--train", *write_corpus(corpus, Path(scratch)), "--no-shuffle"),
+            *("--train", source, target, "--no-shuffle"),
             *("--steps", training.UNTIMED_STEPS + arguments.steps),
             *("--batch-tokens", arguments.batch_tokens),
         ]
