@@ -2,6 +2,7 @@
 #include "compiler/schedules/BytePairs.h"
 #include "compiler/schedules/Cpu.h"
 #include "compiler/schedules/CpuStages.h"
+#include "compiler/schedules/PrefetchPanels.h"
 
 #include <numeric>
 
@@ -165,6 +166,7 @@ void CpuScheduler::schedule(LinearKernel &kernel, int64_t rowLimit) const {
   }
 
   // A panel comes from memory once and then serves every row from the cache.
+  Var eachPanel = panel;
   kernel.result.output.update()
       .split(lane, strip, lane, tile.vectors * isa.lanes)
       .split(kernel.result.rows, tiles, tileRow, tile.rows, TailStrategy::GuardWithIf)
@@ -172,13 +174,15 @@ void CpuScheduler::schedule(LinearKernel &kernel, int64_t rowLimit) const {
       .vectorize(lane)
       .never_partition_all()
       .parallel(panel);
+  if (tile.rows > 1)
+    kernel.result.output.update().rename(panel, eachPanel = Var(prefetchingLoop));
 
   kernel.sum.compute_at(kernel.result.output, strip).bound_extent(kernel.row, tile.rows);
   sumOverK(kernel.sum, kernel, isa, chooseStreams(isa, tile), {kernel.row});
 
   // The extra work for signed bytes is done once for a panel, and once for a tile's rows.
   if (kernel.weightSum.defined()) {
-    sumOverK(kernel.weightSum.compute_at(kernel.result.output, panel), kernel, isa, mostStreams,
+    sumOverK(kernel.weightSum.compute_at(kernel.result.output, eachPanel), kernel, isa, mostStreams,
              {});
     kernel.input.compute_at(kernel.result.output, tiles)
         .store_in(MemoryType::Register)
@@ -188,6 +192,7 @@ void CpuScheduler::schedule(LinearKernel &kernel, int64_t rowLimit) const {
 }
 
 void CpuScheduler::addLoweringPasses(Pipeline &pipeline) const {
+  prefetchPanels(pipeline);
   if (isa.byteProduct == ByteProduct::Pairs)
     sumInSaturatingPairs(pipeline);
   else if (isa.byteProduct == ByteProduct::SignedPairs)

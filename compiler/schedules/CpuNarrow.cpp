@@ -66,7 +66,7 @@ void CpuScheduler::schedule(NarrowColumnsKernel &kernel) const {
 
 void CpuScheduler::schedule(NarrowOuterKernel &kernel) const {
   const Var lane = kernel.lane, column = kernel.column, row = kernel.row;
-  const Var strip("strip"), tiles("tiles"), band("band"), vector("vector");
+  const Var strip("strip"), tiles("tiles"), band("band"), vector("vector"), part("part");
   const Tile tile = chooseTile(isa, /*group=*/2, anyRows);
   const int width = std::min(kernel.extent, tile.vectors * isa.lanes);
   // A band is whole tiles and whole vectors. Short ones give threads enough tasks; long ones read
@@ -75,13 +75,15 @@ void CpuScheduler::schedule(NarrowOuterKernel &kernel) const {
   const int bandRows = kernel.height < 512 ? shortest : std::lcm(shortest, 96);
 
   // For each run, all threads narrow the right operand. Then a task narrows a band of the left one,
-  // which stays in the first-level cache, and adds to those rows of the output from end to end.
+  // which stays in the first-level cache, and adds to those rows of the output, in parts for which
+  // the second-level cache holds the right operand.
   Func &output = kernel.output;
   output.update()
       .split(column, strip, column, width)
       .split(row, tiles, row, tile.rows, TailStrategy::GuardWithIf)
       .split(tiles, band, tiles, bandRows / tile.rows, TailStrategy::GuardWithIf)
-      .reorder(column, row, strip, tiles, band, kernel.runs)
+      .split(strip, part, strip, std::gcd(kernel.extent, 512) / width)
+      .reorder(column, row, strip, tiles, part, band, kernel.runs)
       .vectorize(column)
       .unroll(row)
       .never_partition_all()

@@ -69,6 +69,11 @@ Buffer CpuDevice::allocate(std::size_t size, Use use) {
   return {*this, start, size};
 }
 
+void CpuDevice::advise(const Buffer &buffer, Use use) {
+  madvise(pointer(buffer.address()), buffer.size(),
+          use == Use::Dense ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+}
+
 void CpuDevice::release(heddle_address address, std::size_t size) noexcept {
   munmap(pointer(address), size);
 }

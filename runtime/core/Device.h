@@ -52,6 +52,8 @@ public:
 
   /// The buffer's contents are unspecified. It must not outlive the device.
   virtual Buffer allocate(std::size_t size, Use use) = 0;
+  /// Says that a buffer will from now on be touched in another way.
+  virtual void advise(const Buffer & /*buffer*/, Use /*use*/) {}
   /// `from` is free to change on return.
   virtual void upload(heddle_address to, std::span<const std::byte> from) = 0;
   /// Waits for the calls before it.

@@ -55,6 +55,7 @@ public:
   /// How much each token of `target` attends to each of `source` in one layer, as [target][source].
   std::vector<float> attend(const Sequence &source, const Sequence &target, int layer);
 
+  void expectManySources() { workspace.expectManySources(); }
   Stopwatch &stopwatch() { return workspace.stopwatch(); }
 
   /// Where the last call has left the values of a domain.

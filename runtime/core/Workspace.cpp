@@ -52,6 +52,11 @@ void Workspace::bind(heddle_call &call, heddle_domain side, const Table &table) 
   timer.count(side, table);
 }
 
+void Workspace::expectManySources() {
+  if (!std::exchange(hasManySources, true))
+    model.device.advise(pools[HEDDLE_SOURCE_CACHE], Device::Use::Dense);
+}
+
 void Workspace::reserveSide(heddle_domain side, int rows, std::size_t tableBytes) {
   reserve(pools[side], paddedRows(rows) * model.program.row_bytes[side]);
   reserve(tables[side], tableBytes);

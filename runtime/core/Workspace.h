@@ -38,6 +38,8 @@ public:
   /// Gives `call` a side's table, and a pool for its rows.
   void bind(heddle_call &call, heddle_domain side, const Table &table);
 
+  /// Says that the source's cache is about to hold megabytes of each of its values.
+  void expectManySources();
   void reserveSide(heddle_domain side, int rows, std::size_t tableBytes);
   /// Makes room in `results[index]` for `rows` rows, rounded up to the granule.
   heddle_address reserveResult(int index, int rows, std::size_t rowBytes);
@@ -51,6 +53,7 @@ private:
 
   Model model;
   CacheSlots slots;
+  bool hasManySources = false;
   KernelTimer timer;
   std::array<Buffer, HEDDLE_DOMAINS> pools;
   std::array<Buffer, HEDDLE_SIDES> tables;

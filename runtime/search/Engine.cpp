@@ -12,6 +12,9 @@ constexpr std::int64_t plannedSourceLength = 64;
 /// More rows than this gain no speed, and their logits could outgrow a kernel's 32-bit indices.
 constexpr int maxStepRows = 4096;
 
+/// With this many tokens in a cache, huge pages waste little and save many misses of the TLB.
+constexpr int slotsWorthHugePages = 1024;
+
 int withWaiting(int seats) { return seats + (seats / 4); }
 
 BatchOptions checked(BatchOptions batch, int beamSize) {
@@ -121,6 +124,8 @@ void Engine::step(const ResultHandler &onResult) {
 }
 
 void Engine::encodeNewcomers() {
+  if (sourceSlots.inUse() >= slotsWorthHugePages)
+    runner.expectManySources();
   while (newcomers > 0) {
     groupTokens.clear();
     groupSlots.clear();

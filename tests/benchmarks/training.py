@@ -45,7 +45,9 @@ class Engines:
     variables: dict[str, str]
 
 
-def build_trainer(heddle: Path, corpus: list[Path], target: str, folder: Path) -> tuple[Path, Path]:
+def build_trainer(
+    heddle: Path, corpus: list[Path], target: str, precision: str, folder: Path
+) -> tuple[Path, Path]:
     """Returns the trainer that `heddle train` runs, and a model folder for the peer.
 
     The trainer is later run by itself, or the compiler's memory would count as its own.
@@ -54,7 +56,8 @@ def build_trainer(heddle: Path, corpus: list[Path], target: str, folder: Path) -
     settings = [f"--set={option}" for option in OPTIONS]
     model: measure.Command = [DEFINITION, *settings, "--vocab-size", VOCABULARY, "--target", target]
     run: measure.Command = ["--train", *corpus, "--steps", 1, "-o", folder / "model"]
-    measure.execute([heddle, "train", *model, *run], variables={"XDG_CACHE_HOME": str(folder)})
+    command: measure.Command = [heddle, "train", *model, "--training-precision", precision, *run]
+    measure.execute(command, variables={"XDG_CACHE_HOME": str(folder)})
     [trainer] = (folder / "heddle" / "trainers").iterdir()
     return trainer, folder / "model"
 
@@ -139,26 +142,36 @@ def target_of(arguments: argparse.Namespace) -> str:
     return "portable" if arguments.avx2 else "native"
 
 
-def main() -> None:
-    arguments, corpus = parse(argument_parser(__doc__, steps=20, rounds=3))
+def compare(arguments: argparse.Namespace, corpus: list[Path]) -> dict[str, Speed]:
     flags: measure.Command = [
         *("--train", corpus[0], corpus[1], "--steps", UNTIMED_STEPS + arguments.steps),
         *("--batch-tokens", BATCH_TOKENS, "--label-smoothing", "0.1"),
     ]
     with tempfile.TemporaryDirectory() as scratch:
-        target = target_of(arguments)
-        trainer, model = build_trainer(arguments.heddle, corpus, target, Path(scratch))
-        engines = Engines(
-            trainer, "training_peer.py", model, flags, HOLD_TO_AVX2 if arguments.avx2 else {}
-        )
+
+        def engines(precision: str) -> Engines:
+            target, folder = target_of(arguments), Path(scratch, precision)
+            folder.mkdir()
+            trainer, model = build_trainer(arguments.heddle, corpus, target, precision, folder)
+            variables = HOLD_TO_AVX2 if arguments.avx2 else {}
+            return Engines(trainer, "training_peer.py", model, flags, variables)
+
+        exact, narrow = engines("f32"), engines("int16")
         print(f"{measure.cpu_name()}{', held to AVX2' if arguments.avx2 else ''}")
-        print(f"Transformer-Tiny, f32, {arguments.steps} steps; PyTorch {version('torch')}")
+        print(f"Transformer-Tiny, {arguments.steps} steps; PyTorch {version('torch')}")
         runners = {
-            "PyTorch, one thread": lambda: run_peer(engines),
-            "heddle, one thread": lambda: run_heddle(engines, threads=1),
-            "heddle, two threads": lambda: run_heddle(engines, threads=2),
+            "PyTorch, f32": lambda: run_peer(exact),
+            "heddle, f32": lambda: run_heddle(exact, threads=1),
+            "heddle, int16": lambda: run_heddle(narrow, threads=1),
+            "the same, two threads": lambda: run_heddle(narrow, threads=2),
         }
-        print_table(race(runners, arguments.rounds))
+        results = race(runners, arguments.rounds)
+    print_table(results)
+    return results
+
+
+def main() -> None:
+    compare(*parse(argument_parser(__doc__, steps=20, rounds=3)))
 
 
 if __name__ == "__main__":

@@ -51,7 +51,9 @@ def main() -> None:
         variables = training.HOLD_TO_AVX2 if arguments.avx2 else {}
         engines = training.Engines(trainer, "tuning_peer.py", measure.MODEL, flags, variables)
         print(f"{measure.cpu_name()}{', held to AVX2' if arguments.avx2 else ''}")
-        print(f"t5-small, f32, {arguments.steps} steps; PyTorch {version('torch')}")
+        print(
+            f"t5-small, {arguments.steps} steps; heddle in int16, PyTorch {version('torch')} in f32"
+        )
         runners = {
             "PyTorch, one thread": lambda: training.run_peer(engines),
             "heddle, one thread": lambda: training.run_heddle(engines, threads=1),

@@ -54,7 +54,14 @@ def runs(tmp_path_factory):
 
     def train(device):
         folder = tmp_path_factory.mktemp(device)
-        model = [EVERY_GRADIENT, "--vocab-size", 100, "--device", device]
+        model = [
+            EVERY_GRADIENT,
+            "--vocab-size",
+            100,
+            "--device",
+            device,
+            "--training-precision=f32",
+        ]
         environment = with_cache(folder) | POCL
         succeed(
             HEDDLE, "train", *model, *flags, "--steps", 10, "-o", folder / "run", env=environment

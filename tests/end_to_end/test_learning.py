@@ -14,6 +14,7 @@ from sentences import SENTENCES
 from trainers import cached_trainer, read_lines, read_log, with_cache, write_corpus
 
 STEPS, BATCH_TOKENS, RATE, WARMUP, SMOOTHING, CLIP_NORM, DECAY = 10, 150, 0.004, 3, 0.1, 0.8, 0.1
+F32_TRAINER = ["--emit", "trainer", "--target", "native", "--training-precision", "f32"]
 RECIPE = [
     *("--steps", STEPS, "--batch-tokens", BATCH_TOKENS, "--learning-rate", RATE),
     *("--warmup", WARMUP, "--label-smoothing", SMOOTHING, "--clip-norm", CLIP_NORM),
@@ -75,11 +76,19 @@ def test_the_sample_learns_to_spell_numbers_that_it_has_not_seen(numbers):
 def test_the_papers_model_learns_as_in_pytorch(numbers, tmp_path):
     from torch_transformer import Transformer
 
-    # The sample's trainer has no dropout, and at a rate of 0 gives away its first weights.
+    # The sample has no dropout, and at a rate of 0 its trainer gives away its first weights.
     files = [numbers.folder / "train.digits", numbers.folder / "train.de"]
-    trainer = [cached_trainer(numbers.folder), "--train", *files, "--hold-out", 0]
-    succeed(*trainer, "--steps", 1, "--learning-rate", 0, "-o", tmp_path / "first")
-    succeed(*trainer, *RECIPE, "-o", tmp_path / "run")
+    corpus = ["--train", *files, "--hold-out", 0]
+    narrow = [cached_trainer(numbers.folder), *corpus]
+    succeed(*narrow, "--steps", 1, "--learning-rate", 0, "-o", tmp_path / "first")
+    exact = build(tmp_path / "first", tmp_path / "trainer", *F32_TRAINER)
+    succeed(exact, *corpus, *RECIPE, "-o", tmp_path / "run")
+    succeed(*narrow, *RECIPE, "-o", tmp_path / "int16")
+    losses = {
+        name: [entry["loss"] for entry in read_log(tmp_path / name)] for name in ("run", "int16")
+    }
+    assert losses["int16"] != losses["run"]
+    assert losses["int16"] == pytest.approx(losses["run"], rel=1e-2)
 
     model = Transformer(tmp_path / "first")
     batches = batches_of(tmp_path / "first", *map(read_lines, files))
@@ -100,8 +109,7 @@ def t5_loss(network, batch):
 def test_t5_learns_as_in_pytorch_and_goes_back_into_transformers(tmp_path):
     original, output = tiny_t5.save(tmp_path / "t5"), tmp_path / "run"
     targets = [" ".join(reversed(sentence.split())) for sentence in SENTENCES]
-    flags = ["--emit", "trainer", "--target", "native", "--set", "dropout_rate=0"]
-    trainer = build(original, tmp_path / "trainer", *flags)
+    trainer = build(original, tmp_path / "trainer", *F32_TRAINER, "--set", "dropout_rate=0")
     succeed(trainer, *write_corpus(tmp_path, SENTENCES, targets), *RECIPE, "-o", output)
 
     network = reference.load_model(original).requires_grad_()
