@@ -47,7 +47,9 @@ Expr pow(const Expr &base, const Expr &exponent) {
 
 Expr toBf16(const Expr &x) {
   const Expr bits = Halide::reinterpret<uint32_t>(x);
-  return Halide::cast<uint16_t>((bits + 0x7fff + (bits >> 16 & 1)) >> 16);
+  // Rounding would carry CUDA's NaN, which has all bits set, over into a zero.
+  const Expr isNan = Halide::reinterpret<int32_t>(bits & 0x7fffffff) > 0x7f800000;
+  return Halide::cast<uint16_t>(select(isNan, 0x7fc0, (bits + 0x7fff + (bits >> 16 & 1)) >> 16));
 }
 
 Expr toFloat(const Expr &x) {

@@ -35,8 +35,15 @@ Expr narrowScale(const Expr &squares) {
 }
 
 // Adding 1.5 x 2^23 rounds to a whole number, and leaves it in the low bits.
-Expr narrowed(const Expr &x, const Expr &inverseScale) {
-  return Halide::cast<int16_t>(Halide::reinterpret<uint32_t>(x * inverseScale + 0x1.8p23F));
+Expr narrowed(const Expr &x, const Expr &inverseScale, const Expr &column) {
+  constexpr float shifter = 0x1.8p23F;
+  Expr shifted = x * inverseScale + shifter;
+  if (column.defined()) {
+    const Expr fraction = Halide::cast<uint32_t>(column) * Expr(NarrowOp::ditherStep);
+    const Expr dither = Halide::cast<float>(Halide::reinterpret<int32_t>(fraction)) * 0x1p-32F;
+    shifted = strict_float(x * inverseScale + dither + shifter);
+  }
+  return Halide::cast<int16_t>(Halide::reinterpret<uint32_t>(shifted));
 }
 
 static Halide::Tuple scaleAndInverse(const Expr &squares) {

@@ -7,8 +7,9 @@ namespace heddle {
 
 /// The scale of a vector whose squares sum to `squares`.
 Halide::Expr narrowScale(const Halide::Expr &squares);
-/// `x * inverseScale`, rounded to a 16-bit integer.
-Halide::Expr narrowed(const Halide::Expr &x, const Halide::Expr &inverseScale);
+/// `x * inverseScale`, rounded to a 16-bit integer; given its column, with dither.
+Halide::Expr narrowed(const Halide::Expr &x, const Halide::Expr &inverseScale,
+                      const Halide::Expr &column = {});
 
 /// A matrix whose columns are narrowed, each with a scale of its own for each run of rows.
 struct NarrowColumns : Variables {

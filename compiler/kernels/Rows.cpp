@@ -118,7 +118,7 @@ void RowTranslator::defineResults(NarrowOp op) {
   const auto square = [&](const Expr &c) { return at(x, c) * at(x, c); };
   const Expr scale = narrowScale(reduce(Reduction::Sum, widthOf(x), square));
   const Func inverse = keep("inverse", op.getScales().getType(), strict_float(1.0F / scale));
-  define(op.getValues(), narrowed(at(x, column), inverse(0, row)));
+  define(op.getValues(), narrowed(at(x, column), inverse(0, row), op.dithers() ? column : Expr()));
   define(op.getScales(), scale);
 }
 

@@ -47,6 +47,10 @@ def Heddle_NarrowOp : Heddle_ShapedOp<"narrow"> {
     of 32,700. No element can then overflow 16 bits, nor any dot product of two such rows 32,
     however long they are.
 
+    A long row of an activation, such as the gradient of a softmax, can have most of its weight in
+    elements that would all round to 0. So if it has more than 2,048, each is first moved by a
+    fraction of a step, `frac(k * golden ratio + 1/2) - 1/2`, which keeps their sum.
+
     The scales lie as the result of a product needs them: in a column for an activation, and in a
     row for a constant.
 
@@ -61,6 +65,9 @@ def Heddle_NarrowOp : Heddle_ShapedOp<"narrow"> {
     static constexpr float norm = 32700;
     /// Added to each sum of squares, for those that were too small for a float.
     static constexpr float leastSquares = 1e-30F;
+    /// The golden ratio's fraction, in 32 bits.
+    static constexpr uint32_t ditherStep = 0x9e3779b9;
+    bool dithers() { return isActivation(getInput().getType()) && widthOf(getInput()) > 2048; }
   }];
 }
 

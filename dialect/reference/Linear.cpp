@@ -39,8 +39,10 @@ std::vector<Matrix> evaluate(NarrowOp op, const Values &values) {
       squares += element * element;
     return std::sqrt(squares) / NarrowOp::norm;
   });
-  Matrix steps = Matrix::of(
-      x.height, x.width, [&](int64_t r, int64_t k) { return std::rint(x(r, k) / scales(r, 0)); });
+  Matrix steps = Matrix::of(x.height, x.width, [&](int64_t r, int64_t k) {
+    const auto fraction = static_cast<int32_t>(static_cast<uint32_t>(k) * NarrowOp::ditherStep);
+    return std::rint(x(r, k) / scales(r, 0) + (op.dithers() ? std::ldexp(fraction, -32) : 0));
+  });
   if (isConstant(op.getInput().getType()))
     std::swap(scales.height, scales.width);
   return {std::move(steps), std::move(scales)};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <utility>
 
 namespace heddle::runtime {
 
@@ -9,7 +10,7 @@ namespace heddle::runtime {
 ///
 /// A split kernel ends only when its last part does, so one thread that loses its core stalls them
 /// all. The caller sees that as time in which it did not run itself. After a stretch with much of
-/// that it goes on with a thread fewer, and now and then it tries one more again.
+/// that it goes on with a thread fewer, and now and then it tries more again.
 class Governor {
 public:
   using Duration = std::chrono::nanoseconds;
@@ -24,15 +25,17 @@ public:
     lost += wall - running;
     if (stretch < shortestStretch)
       return;
-    const bool crowded = lost * 4 > stretch;
-    if (crowded && current > 1) {
-      --current;
+    calm += stretch;
+    if (lost * 4 > stretch) {
+      if (std::exchange(trying, false))
+        patience = std::min(2 * patience, longestPatience);
+      current = std::max(current - 1, 1);
       calm = {};
-      patience = std::min(2 * patience, longestPatience);
-    } else if ((calm += stretch) >= patience) {
-      // A calm spell with all threads means that the crowd has gone.
-      patience = current == most && !crowded ? shortestPatience : patience;
-      current = std::min(current + 1, most);
+    } else if (calm >= (trying ? shortestPatience : patience)) {
+      if (trying)
+        patience = shortestPatience;
+      trying = current < most;
+      current = std::min(current + 1 + (current / 8), most);
       calm = {};
     }
     stretch = lost = {};
@@ -45,6 +48,9 @@ private:
                             longestPatience = std::chrono::seconds(4);
 
   int most, current;
+  /// Whether the last change was to more threads. Each try that fails doubles the wait for the
+  /// next.
+  bool trying = false;
   Duration stretch{}, lost{}, calm{}, patience = shortestPatience;
 };
 

@@ -88,8 +88,10 @@ void Learner::decode(const std::function<void(const Model &)> &use) {
   state[HEDDLE_GRADIENTS] = {};
   state[HEDDLE_SCRATCH] = {};
   workspace.reset();
+  Stopwatch stopwatch(profile);
   try {
     use(model);
+    stopwatch.lap();
   } catch (...) {
     allocateForSteps();
     throw;

@@ -44,7 +44,9 @@ def lead(
 
 def main() -> None:
     parser = measure.argument_parser(__doc__)
-    parser.add_argument("--case", action="append", choices=speed.CASES, help="default: beam")
+    parser.add_argument(
+        "--case", action="append", choices=["beam", "greedy", "single"], help="default: beam"
+    )
     parser.add_argument("--lines", type=int, default=300, metavar="N", help="default: 300")
     parser.add_argument("--rounds", type=int, default=3, metavar="N", help="default: 3")
     arguments = parser.parse_args()

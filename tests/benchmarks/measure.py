@@ -34,6 +34,15 @@ class Run:
     tokens: int
     seconds: float
     peak_bytes: int
+    giga_operations: float = 0
+    gigabytes: float = 0
+
+
+def work_of(profile: str) -> tuple[float, float]:
+    """The billions of operations and of bytes in what --profile printed, if it did."""
+    found = re.search(r"([\d.]+) +100.0% +\d+ +([\d.]+) +([\d.]+)  in all$", profile, re.MULTILINE)
+    seconds, operations, size = map(float, found.groups()) if found else (0.0, 0.0, 0.0)
+    return seconds * operations, seconds * size
 
 
 def add_heddle(parser: argparse.ArgumentParser) -> None:
@@ -129,4 +138,6 @@ def run_translator(
     """The time is that of the whole process: loading, tokenizing and writing included."""
     process = execute([*command, *flags, "--stats"], lines, variables)
     [tokens] = re.findall(r"^output tokens: (\d+)$", process.stderr, re.MULTILINE)
-    return Run(split_lines(process.stdout), int(tokens), process.seconds, process.peak_bytes)
+    translations = split_lines(process.stdout)
+    work = work_of(process.stderr)
+    return Run(translations, int(tokens), process.seconds, process.peak_bytes, *work)

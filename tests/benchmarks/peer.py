@@ -1,4 +1,4 @@
-"""Translates standard input with CTranslate2 in int8 on one thread, and prints JSON.
+"""Translates standard input with CTranslate2 on one thread, and prints JSON.
 
 This is a process of its own so that its memory can be measured, and because CTranslate2 reads its
 choice of instruction set and back end once, from the environment.
@@ -19,6 +19,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", type=Path, help="a converted model, with its SentencePiece model")
     parser.add_argument("--pieces", default="spiece.model", help="the name of that")
+    parser.add_argument("--compute-type", default="int8")
     parser.add_argument("--prefix", default=PREFIX)
     parser.add_argument("--min-length", type=int, default=1)
     for flag in ("--beam-size", "--batch-size", "--max-length"):
@@ -33,7 +34,7 @@ def main() -> None:
     lines = [line.decode().removesuffix("\n") for line in sys.stdin.buffer]
     sources = [[*pieces.encode(arguments.prefix + line, out_type=str), "</s>"] for line in lines]
     translator = ctranslate2.Translator(
-        str(arguments.model), compute_type="int8", inter_threads=1, intra_threads=1
+        str(arguments.model), compute_type=arguments.compute_type, inter_threads=1, intra_threads=1
     )
 
     start = time.perf_counter()

@@ -74,7 +74,8 @@ class Bench:
             with subprocess.Popen(
                 [self.translator], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
             ) as child:
-                assert child.stdin and child.stdout
+                assert child.stdin
+                assert child.stdout
                 print(self.lines[0], file=child.stdin, flush=True)
                 child.stdout.readline()
                 waits.append(time.perf_counter() - begin)

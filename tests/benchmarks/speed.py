@@ -1,4 +1,4 @@
-"""Times heddle beside CTranslate2: t5-small, int8, one thread, 300 lines of newstest2014.
+"""Times heddle beside CTranslate2: t5-small, one thread, 300 lines of newstest2014.
 
 heddle's time is its whole process. CTranslate2's is `translate_batch` alone, at the best of its
 batch sizes and, on Intel, of its back ends. Runs alternate, and each engine's fastest counts.
@@ -12,6 +12,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import measure
+import results
 from measure import Run
 
 
@@ -20,6 +21,7 @@ class Case:
     title: str
     beam_size: int
     batched: bool
+    precision: str = "int8"
 
 
 @dataclass(frozen=True)
@@ -40,18 +42,19 @@ CASES = {
     "beam": Case("Beam 4, batched", beam_size=4, batched=True),
     "greedy": Case("Greedy, batched", beam_size=1, batched=True),
     "single": Case("Greedy, one sentence at a time", beam_size=1, batched=False),
+    "f32": Case("f32, beam 4, batched", beam_size=4, batched=True, precision="f32"),
 }
 PEER_BATCH_SIZES = [16, 32, 64]
 HOLD_TO_AVX2 = {"HEDDLE_ISA": "avx2", "ONEDNN_MAX_CPU_ISA": "AVX2", "CT2_FORCE_CPU_ISA": "AVX2"}
 
 
 def convert_for_peer(
-    folder: Path, model: str = measure.MODEL, pieces: str = "spiece.model"
+    folder: Path, model: str = measure.MODEL, pieces: str = "spiece.model", kind: str = "int8"
 ) -> Path:
     measure.report_progress(f"Converting {model} for CTranslate2")
     output = folder / "peer"
     converter: measure.Command = [sys.executable, "-m", "ctranslate2.converters.transformers"]
-    flags = ["--model", model, "--quantization", "int8", "--copy_files", pieces]
+    flags = ["--model", model, "--quantization", kind, "--copy_files", pieces]
     measure.execute([*converter, *flags, "--output_dir", output])
     return output
 
@@ -66,7 +69,7 @@ def peer_back_ends() -> dict[str, dict[str, str]]:
 def run_heddle(engines: Engines, case: Case, lines: list[str]) -> Run:
     command: measure.Command = [engines.translator, "--threads", 1, "--beam-size", case.beam_size]
     batching = [] if case.batched else ["--batch-size", "1"]
-    flags: measure.Command = ["--raw", "--length-penalty", 1, *engines.length_flags()]
+    flags: measure.Command = ["--raw", "--profile", "--length-penalty", 1, *engines.length_flags()]
     return measure.run_translator([*command, *batching], lines, engines.variables, flags)
 
 
@@ -102,17 +105,36 @@ def race(engines: Engines, case: Case, lines: list[str], rounds: int) -> list[tu
     return [min(runs, key=lambda entry: entry[1].seconds) for runs in (ours, theirs)]
 
 
-def print_table(title: str, results: list[tuple[str, Run]], references: list[str]) -> None:
+def print_table(title: str, runs: list[tuple[str, Run]], references: list[str]) -> None:
     print(f"\n{title:<32}{'seconds':>9}{'tokens':>9}{'tokens/s':>10}{'BLEU':>8}{'peak MB':>9}")
-    for name, run in results:
+    for name, run in runs:
         print(
             f"  {name:<30}{run.seconds:>9.2f}{run.tokens:>9}{run.tokens / run.seconds:>10.0f}"
             f"{measure.bleu(run, references):>8.2f}{run.peak_bytes / 1e6:>9.0f}"
         )
-    (_, ours), (_, theirs) = results
+    (_, ours), (_, theirs) = runs
     by_time = theirs.seconds / ours.seconds
     by_rate = by_time * ours.tokens / theirs.tokens
     print(f"  {'speed of heddle over the peer':<30}{by_time:>8.2f}x{by_rate:>18.2f}x", flush=True)
+
+
+def prepare(heddle: Path, precision: str, folder: Path, variables: dict[str, str]) -> Engines:
+    kind = "float32" if precision == "f32" else precision
+    folder.mkdir()
+    translator = measure.build_translator(heddle, precision, folder)
+    peer = convert_for_peer(folder, kind=kind)
+    return Engines(translator, peer, variables, peer_flags=["--compute-type", kind])
+
+
+def result_of(case: Case, ours: Run, theirs: Run, ceilings: dict[str, float]) -> results.Result:
+    """A single row is bound by memory, and a batch by arithmetic."""
+    work, ceiling, unit = (
+        (ours.giga_operations, ceilings[case.precision], "GOP/s")
+        if case.batched
+        else (ours.gigabytes, ceilings["memory"], "GB/s")
+    )
+    speed = theirs.seconds / ours.seconds
+    return results.Result(case.title, "CTranslate2", speed, work / ours.seconds, ceiling, unit)
 
 
 def main() -> None:
@@ -120,6 +142,7 @@ def main() -> None:
     parser.add_argument("--case", action="append", choices=CASES, help="repeatable; default: all")
     parser.add_argument("--avx2", action="store_true", help="hold both engines to AVX2")
     parser.add_argument("--rounds", type=int, default=3, metavar="N", help="default: 3")
+    results.add_flag(parser)
     arguments = parser.parse_args()
     if arguments.rounds < 1:
         parser.error("--rounds must be at least 1")
@@ -127,17 +150,20 @@ def main() -> None:
     lines, references = (
         measure.read_newstest(arguments.data, language)[::10][:300] for language in ("en", "de")
     )
+    variables = HOLD_TO_AVX2 if arguments.avx2 else {}
+    ceilings = results.ceilings(arguments.heddle, variables)
+    cases = [CASES[name] for name in arguments.case or CASES]
     with tempfile.TemporaryDirectory() as scratch:
-        engines = Engines(
-            translator=measure.build_translator(arguments.heddle, "int8", Path(scratch)),
-            peer_model=convert_for_peer(Path(scratch)),
-            variables=HOLD_TO_AVX2 if arguments.avx2 else {},
-        )
+        engines = {
+            precision: prepare(arguments.heddle, precision, Path(scratch, precision), variables)
+            for precision in {case.precision for case in cases}
+        }
         print(f"{measure.cpu_name()}, one thread{', held to AVX2' if arguments.avx2 else ''}")
-        print(f"{measure.MODEL}, int8, {len(lines)} lines; CTranslate2 {version('ctranslate2')}")
-        for name in arguments.case or CASES:
-            results = race(engines, CASES[name], lines, arguments.rounds)
-            print_table(CASES[name].title, results, references)
+        print(f"{measure.MODEL}, {len(lines)} lines; CTranslate2 {version('ctranslate2')}")
+        for case in cases:
+            runs = race(engines[case.precision], case, lines, arguments.rounds)
+            print_table(case.title, runs, references)
+            results.record(arguments.record, result_of(case, runs[0][1], runs[1][1], ceilings))
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import measure
+import results
 
 DEFINITION = Path(__file__).resolve().parents[2] / "samples" / "transformer.cpp"
 OPTIONS = ["d_model=128", "d_ff=256", "heads=4", "layers=4", "dropout=0.3"]
@@ -34,6 +35,7 @@ HOLD_TO_AVX2 = {
 class Speed:
     tokens_per_second: float
     peak_bytes: int
+    giga_operations_per_token: float
 
 
 @dataclass(frozen=True)
@@ -72,12 +74,21 @@ def speed_of(log: str, process: measure.Process) -> Speed:
         # heddle's `seconds` include its last checkpoint, and the peer saves none.
         rate = after.get("tokens_per_second")
         seconds += count / rate if rate else after["seconds"] - before["seconds"]
-    return Speed(tokens / seconds, process.peak_bytes)
+    work, _ = measure.work_of(process.stderr)
+    return Speed(tokens / seconds, process.peak_bytes, work / reports[-1]["target_tokens"])
 
 
 def run_heddle(engines: Engines, threads: int) -> Speed:
     with tempfile.TemporaryDirectory() as output:
-        flags: measure.Command = ["--threads", threads, "--report-every", 1, "-o", output]
+        flags: measure.Command = [
+            "--threads",
+            threads,
+            "--report-every",
+            1,
+            "--profile",
+            "-o",
+            output,
+        ]
         flags = [*flags, "--hold-out", 0]
         process = measure.execute([engines.trainer, *engines.flags, *flags], [], engines.variables)
         return speed_of(Path(output, "log.jsonl").read_text(), process)
@@ -102,10 +113,10 @@ def race(runners: dict[str, Callable[[], Speed]], rounds: int) -> dict[str, Spee
     return {name: max(runs[name], key=lambda run: run.tokens_per_second) for name in runners}
 
 
-def print_table(results: dict[str, Speed]) -> None:
+def print_table(speeds: dict[str, Speed]) -> None:
     print(f"\n{'':<22}{'target tokens/s':>16}{'over the above':>16}{'peak MB':>9}")
     last = None
-    for name, speed in results.items():
+    for name, speed in speeds.items():
         ratio = f"{speed.tokens_per_second / last.tokens_per_second:.2f}x" if last else ""
         print(
             f"{name:<22}{speed.tokens_per_second:>16.0f}{ratio:>16}{speed.peak_bytes / 1e6:>9.0f}"
@@ -165,13 +176,23 @@ def compare(arguments: argparse.Namespace, corpus: list[Path]) -> dict[str, Spee
             "heddle, int16": lambda: run_heddle(narrow, threads=1),
             "the same, two threads": lambda: run_heddle(narrow, threads=2),
         }
-        results = race(runners, arguments.rounds)
-    print_table(results)
-    return results
+        return race(runners, arguments.rounds)
 
 
 def main() -> None:
-    compare(*parse(argument_parser(__doc__, steps=20, rounds=3)))
+    parser = argument_parser(__doc__, steps=20, rounds=3)
+    results.add_flag(parser)
+    arguments, corpus = parse(parser)
+    ceilings = results.ceilings(arguments.heddle, HOLD_TO_AVX2 if arguments.avx2 else {})
+    speeds = compare(arguments, corpus)
+    print_table(speeds)
+    for precision in ("f32", "int16"):
+        ours = speeds[f"heddle, {precision}"]
+        speed = ours.tokens_per_second / speeds["PyTorch, f32"].tokens_per_second
+        rate = ours.tokens_per_second * ours.giga_operations_per_token
+        title = f"Training in {precision}"
+        result = results.Result(title, "PyTorch", speed, rate, ceilings[precision], "GOP/s")
+        results.record(arguments.record, result)
 
 
 if __name__ == "__main__":

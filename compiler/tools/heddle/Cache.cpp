@@ -29,6 +29,11 @@ std::string cacheKey(const Build &job) {
   std::string ir;
   llvm::raw_string_ostream stream(ir);
   job.model.module.get().print(stream);
+  // A program names these lines in its profile.
+  job.model.module.get().walk([&](mlir::Operation *op) {
+    if (auto place = op->getLoc()->findInstanceOf<mlir::FileLineColLoc>())
+      stream << ' ' << place.getLine();
+  });
   for (const std::string &part :
        {ir, job.model.weightsIdentity, job.model.tokenizer, job.model.prefix, job.model.about,
         job.model.folder, job.model.origin})

@@ -70,6 +70,23 @@ TEST(NarrowTraining, KeepsTheGradientOfEveryRow) {
   }
 }
 
+TEST(NarrowTraining, KeepsTheTailOfAHugeSoftmax) {
+  // Each wrong token's gradient is less than half a step. Were they lost, what all rows of the
+  // weight have in common would no longer cancel.
+  const Subject subject([](Model &model) {
+    const Tensor x = embed(parameter("table", {100000, 2}, {0, 0.01}), model.target());
+    return linear(x, parameter("out", {100000, 2}, {1, 0.2}));
+  });
+  const Pairs pairs = Pairs::random({{1, 8}}, 50);
+  Student student(subject, pairs);
+  student.accumulate();
+  LoadedProgram program = compileNarrow(subject, {runnableIsas().front()});
+  runtime::Learner learner(program.open({}));
+  learner.accumulate(student.examples, Student::settings.label_smoothing);
+  const std::vector<float> &expected = student.state(State::Gradients, "table");
+  EXPECT_LT(worstRow(learner.download(HEDDLE_GRADIENTS, "table"), expected, expected.size()), 2e-2);
+}
+
 TEST(NarrowTraining, NeitherOverflowsNorLosesWhatIsNotANumber) {
   // Equal rows give the largest sum that there can be, and a lone element the largest element.
   constexpr int width = 3000;

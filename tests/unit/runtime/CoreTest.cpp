@@ -94,10 +94,9 @@ TEST(Governor, GivesWayToACrowdAndComesBackAfterIt) {
     return right / 1000.0;
   };
   EXPECT_EQ(rightShare(4), 1);
-  EXPECT_GT(rightShare(2), 0.95);
+  EXPECT_GT(rightShare(2), 0.9);
   EXPECT_GT(rightShare(1), 0.95);
-  rightShare(4);
-  rightShare(4);
+  EXPECT_GT(rightShare(4), 0.5);
   EXPECT_EQ(rightShare(4), 1);
 }
 
