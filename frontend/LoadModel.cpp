@@ -194,7 +194,11 @@ LoadedModel loadStored(mlir::MLIRContext &context, const fs::path &source, Model
   const auto checkpoint = openCheckpoint(folder, config);
   model.module = definition.trace(context, config, options.overrides, used);
   addAbout(model, "model", source.filename().string());
-  std::optional<FolderTokenizer> tokenizer = FolderTokenizer::read(folder);
+  // Without any of these, a vocab.json is the definition's own business.
+  const bool hasTokenizer = llvm::any_of(
+      std::array{"spiece.model", "tokenizer.model", "tokenizer.json", "tokenizer_config.json"},
+      [&](const char *name) { return folder.has(name); });
+  auto tokenizer = hasTokenizer ? FolderTokenizer::read(folder) : std::nullopt;
   describeInput(model, folder.name(), config, tokenizer ? &*tokenizer : nullptr, options);
   if (options.training)
     model.folder =

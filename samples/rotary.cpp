@@ -3,6 +3,7 @@
 //
 //   samples/numbers/run.sh rotary samples/rotary.cpp
 #include <heddle/heddle.h>
+#include <heddle/order.h>
 
 #include <cmath>
 

@@ -93,7 +93,7 @@ Verdict checkLogits(LoadedModel &model, const Specimen &exact, const Pairs &pair
     if (!isFinite(matrix))
       spoilt.insert(value);
   };
-  const Matrix expected =
+  Matrix expected =
       interpreter.run("forward", reference::Batch::of(pairs.sources, pairs.targets)).front();
   const Value logits =
       model.module->lookupSymbol<func::FuncOp>("forward").front().getTerminator()->getOperand(0);
@@ -101,8 +101,16 @@ Verdict checkLogits(LoadedModel &model, const Specimen &exact, const Pairs &pair
     return {"the logits are not finite",
             blame(originOf(logits, spoilt)) + " gives what is not finite, from inputs that are"};
 
-  const double error = distance(runtime::Runner(exact.model).forward(pairs.sources, pairs.targets),
-                                expected.elements);
+  // A softmax ignores what a row's logits have in common, so that must not widen the tolerance.
+  std::vector<float> actual = runtime::Runner(exact.model).forward(pairs.sources, pairs.targets);
+  for (int64_t r = 0; r < expected.height; r++) {
+    const float middle = expected(r, expected.width / 2);
+    for (int64_t c = 0; c < expected.width; c++) {
+      actual[r * expected.width + c] -= middle;
+      expected(r, c) -= middle;
+    }
+  }
+  const double error = distance(actual, expected.elements);
   Verdict verdict = {fmt::format("the logits in f32 differ by {:.2g}", error)};
   if (error <= roundingTolerance)
     return verdict;

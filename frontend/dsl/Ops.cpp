@@ -2,6 +2,7 @@
 #include "frontend/dsl/Tracer.h"
 
 #include <heddle/layers.h>
+#include <heddle/order.h>
 
 #include <cmath>
 

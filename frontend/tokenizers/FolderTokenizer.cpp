@@ -37,9 +37,14 @@ TokenList readIds(const fs::path &path, Scheme scheme, const json &settings) {
   for (const auto &setting : settings.items())
     if (setting.key().ends_with("_token"))
       list.controls.insert(textIn(settings, setting.key()));
-  for (const json &added : settings.value("added_tokens_decoder", json::object()))
+  const json additions = settings.value("added_tokens_decoder", json::object());
+  for (const auto &[number, added] : additions.items()) {
+    const std::string text = textIn(added, "content");
     if (added.is_object() && added.value("special", json()) == true)
-      list.controls.insert(textIn(added, "content"));
+      list.controls.insert(text);
+    else if (int64_t id = 0; llvm::to_integer(number, id, 10) && !list.ids.contains(text))
+      list.add(json{{text, id}});
+  }
   if (const std::string unknown = textIn(settings, "unk_token"); !unknown.empty())
     list.unknown = unknown;
   return list;
@@ -91,7 +96,7 @@ FolderTokenizer readTaggedPieces(ModelFolder &folder, const json &settings) {
   FolderTokenizer tokenizer{
       .sides = {readSpelledPieces(folder, "sentencepiece.bpe.model", "vocab.json", settings)},
       .languages = {.placement = Languages::OpenEachSide}};
-  auto next = static_cast<runtime::Token>(tokenizer.sides.front().ids.size());
+  auto next = static_cast<runtime::Token>(readJsonObject(folder.require("vocab.json")).size());
   for (const llvm::StringRef code : llvm::split(codes, ' '))
     tokenizer.languages.tags[code.str()] = next++;
   return tokenizer;

@@ -35,7 +35,7 @@ bool isLanguageWithScript(std::string_view name) {
 
 bool areOtherLanguages(std::string_view a, std::string_view b) {
   const std::string_view first = twoLetterCode(a), second = twoLetterCode(b);
-  return !first.empty() && !second.empty() && first != second;
+  return !a.empty() && !second.empty() && first != second;
 }
 
 std::pair<std::string, std::string> splitPair(std::string_view pair) {

@@ -29,7 +29,7 @@ struct Languages {
 /// Whether `name` has the form of "deu_Latn".
 bool isLanguageWithScript(std::string_view name);
 
-/// Whether both are names of single languages, and not of the same one.
+/// Whether `b` is known to be a single language, and `a` is the name of anything else.
 bool areOtherLanguages(std::string_view a, std::string_view b);
 
 /// The two names in "en-de". Throws Error.

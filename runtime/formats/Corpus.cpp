@@ -21,7 +21,8 @@ void readAligned(const Corpus &corpus, const PairHandler &use) {
   LineReader sources(corpus.source), targets(corpus.target);
   std::string source, target;
   while (sources.read(source) && targets.read(target))
-    if (sources.linesRead() > 1 || !isHeader({source, target}, {.pair = corpus.sides.pair}))
+    if (sources.linesRead() > 1 || !corpus.sides.skipsHeaders ||
+        !isHeader({source, target}, {.pair = corpus.sides.pair}))
       use({.source = source, .target = target, .line = sources.linesRead()});
 
   // An editor may have left blank lines at the end of one.

@@ -17,6 +17,8 @@ struct Sides {
   std::vector<std::string> columns = {};
   /// Whether a file of plain lines will do, as targets without sources.
   bool targetsSuffice = false;
+  /// Whether aligned files may begin with the names of their sides.
+  bool skipsHeaders = true;
 };
 
 /// Two text files in which each line of one translates that line of the other, or one file of both

@@ -75,8 +75,9 @@ int Rules::lengthLimit(std::int64_t inputLength, const Constraints &constraints)
 int Rules::minLength(std::int64_t inputLength) const {
   const std::int64_t own =
       model.min_new_tokens > 0 ? model.min_new_tokens : model.min_length - givenLength(inputLength);
-  // A prompt may be complete, but no translation is empty.
-  return options.minLength.value_or(std::max<std::int64_t>(own, hasSource(program) ? 1 : 0));
+  // A prompt may be complete, but no translation is empty, or only a forced tag.
+  const int least = firstToken != noToken ? 2 : 1;
+  return options.minLength.value_or(std::max<std::int64_t>(own, hasSource(program) ? least : 0));
 }
 
 double Rules::lengthDivisor(int length) const {

@@ -77,8 +77,9 @@ int run(const heddle_program &program, const char *name, int argc, char **argv,
   if (const std::int64_t heldOut = team->leaders(earlier ? earlier->heldOut : -1);
       heldOut >= 0 && !options.job.holdOut)
     options.job.holdOut = heldOut;
+  options.job.skipsHeaders = team->leaders(!earlier || earlier->skipsHeaders) != 0;
   // Ranks that share a machine share its cores.
-  if (team->locals() > 1)
+  if (team->locals() > 1 && !options.choseThreads)
     options.threads =
         std::clamp<int>(std::thread::hardware_concurrency() / team->locals(), 1, options.threads);
 

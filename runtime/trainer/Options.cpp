@@ -196,6 +196,11 @@ std::variant<TrainerOptions, ExitStatus> parseTrainerOptions(const std::string &
   if (const std::optional<ExitStatus> status = parseFlags(app, argc, argv))
     return *status;
   options.choseChunk = app.count("--chunk-tokens") > 0;
+  options.choseThreads = app.count("--threads") > 0;
+  // Pairs that nobody asked to hold out do not cut short a run whose length was given.
+  const auto given = [&](auto... flags) { return (... || (app.count(flags) > 0)); };
+  if (given("--steps", "--epochs") && !given("--valid", "--hold-out", "--patience"))
+    options.job.recipe.patience = 0;
   options.threads = threadsFor(options.threads);
   return options;
 }

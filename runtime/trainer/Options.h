@@ -17,6 +17,7 @@ struct TrainerOptions {
   int threads = 0;
   /// Whether the user gave `--chunk-tokens`, whose default depends on the device.
   bool choseChunk = false;
+  bool choseThreads = false;
   bool profile = false;
 };
 

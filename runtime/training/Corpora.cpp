@@ -67,6 +67,7 @@ private:
 Corpus withSides(Corpus corpus, const Job &job, const heddle_program &program) {
   corpus.sides.columns = job.columns;
   corpus.sides.targetsSuffice = !hasSource(program);
+  corpus.sides.skipsHeaders = job.skipsHeaders;
   corpus.sides.pair = describe(program, "pair");
   return corpus;
 }

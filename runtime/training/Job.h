@@ -15,6 +15,8 @@ struct Job {
   std::optional<Corpus> validation;
   /// Without `validation`: how many training pairs take its place. By default it suits the corpus.
   std::optional<std::int64_t> holdOut;
+  /// See Sides.
+  bool skipsHeaders = true;
   /// Only scored, at the end.
   std::vector<Corpus> tests;
   /// As in Sides, for all of the corpora.

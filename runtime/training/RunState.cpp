@@ -49,6 +49,7 @@ std::string RunState::toJson() const {
   nlohmann::json object = *this;
   object["heldOut"] = heldOut;
   object["tuning"] = tuning;
+  object["skipsHeaders"] = skipsHeaders;
   return object.dump();
 }
 
@@ -57,6 +58,7 @@ RunState RunState::fromJson(const std::string &text) {
   auto state = object.get<RunState>();
   state.heldOut = object.value("heldOut", state.heldOut);
   state.tuning = object.value("tuning", state.tuning);
+  state.skipsHeaders = object.value("skipsHeaders", state.skipsHeaders);
   return state;
 }
 

@@ -62,6 +62,8 @@ struct RunState {
   /// it had the defaults for fine-tuning. A checkpoint that does not say did neither.
   std::int64_t heldOut = 0;
   bool tuning = false;
+  /// As the job's. A run of checkpoint format 1 took every line of aligned files for text.
+  bool skipsHeaders = false;
 
   [[nodiscard]] std::string toJson() const;
   static RunState fromJson(const std::string &text);

@@ -73,6 +73,7 @@ void Trainer::begin() {
   state.identity = identity();
   state.heldOut = corpora.heldOut;
   state.tuning = recipe.tuning;
+  state.skipsHeaders = job.skipsHeaders;
   const auto notify = [&](const std::string &sentence) { audience.notice(sentence); };
   const std::optional<RunState> resumed = checkpoints.resume(learner, state.identity, notify);
   if (resumed) {
@@ -170,6 +171,7 @@ void Trainer::report() {
 void Trainer::conclude() {
   const std::string reason = *reasonToStop();
   Grade kept = state.best;
+  std::vector<float> mean;
   // The steps since the last validation get their chance too. This leaves no trace in the state, so
   // a continued run does what an unbroken one would.
   if (validator && state.validatedStep < state.step && !interrupted())
@@ -178,7 +180,13 @@ void Trainer::conclude() {
         return;
       folder.publish(learner);
       kept = score;
+      if (score.averaged > 1)
+        mean = learner.download(HEDDLE_VALUES);
     });
+  // The learner is left with what the folder holds, for that is what gets scored.
+  if (!mean.empty())
+    learner.upload(HEDDLE_VALUES, mean);
+  publishedStep = kept.step > 0 ? kept.step : state.step;
   if (kept.loss == state.best.loss) {
     if (kept.step > 0)
       checkpoints.openWeights(Kind::Best, kept.step).load(learner, HEDDLE_VALUES);
@@ -200,7 +208,7 @@ void Trainer::compare() {
   audience.notice("translating, for the scores; it is safe to stop");
   if (const auto comparison = Comparison::make(learner, corpora.tests, job.beamSize, audience)) {
     audience.notice(comparison->toTable());
-    folder.recordScores(comparison->toJson(state.step));
+    folder.recordScores(comparison->toJson(publishedStep));
   }
 }
 

@@ -75,6 +75,7 @@ private:
   RunState initial;
   Clock::time_point resumedAt, savedAt;
   std::int64_t savedStep = 0;
+  std::int64_t publishedStep = 0;
   bool teamInterrupted = false;
 };
 

@@ -55,20 +55,6 @@ struct AttentionOptions {
 Tensor attention(Tensor query, Tensor key, Tensor value, const AttentionOptions &options,
                  Location = Location::current());
 
-/// Rotary positions, for queries and keys. In each head of `headWidth` columns, column i of the
-/// first half and column i of the second turn by the angle position / base^(2i / headWidth).
-Tensor rotary(Tensor x, int headWidth, double base = 10000, Location = Location::current());
-
-enum class Direction : std::uint8_t {
-  Forward,  ///< A token follows from the one before it.
-  Backward, ///< A token follows from the one after it. Only the source can be read so.
-};
-
-/// c[t] = decay[t] c[t - 1] + input[t] along each sequence, from zeros. Both are broadcast.
-Tensor linearScan(Operand decay, Operand input, Direction = Direction::Forward);
-/// x[t - 1] along each sequence, and zeros for its first token.
-Tensor tokenShift(Tensor x, Direction = Direction::Forward, Location = Location::current());
-
 Tensor relu(Tensor x, Location = Location::current());
 Tensor sigmoid(Tensor x, Location = Location::current());
 /// x sigmoid(x), also known as swish.

@@ -149,6 +149,11 @@ Places findSides(const NameList &names, const Sides &sides) {
     // They may be meant for another of the files.
     if (named(0) != Places::nowhere || named(1) != Places::nowhere)
       return {named(0), named(1)};
+    const Sides asLanguages{.pair = sides.columns[0] + '-' + sides.columns[1]};
+    if (const Places places{findLanguage(names, asLanguages, 0),
+                            findLanguage(names, asLanguages, 1)};
+        places.complete() && places.source != places.target)
+      return places;
   }
 
   Places byLanguage;

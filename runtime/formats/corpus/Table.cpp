@@ -105,6 +105,12 @@ struct TableLayout {
     const auto found =
         std::ranges::find_if(head, [&](const TableRow &row) { return isHeader(row.cells, named); });
     if (found != head.end()) {
+      const auto isFull = [&](const TableRow &row) { return row.filled() >= found->filled(); };
+      if (std::count_if(head.begin(), found, isFull) > 1)
+        throw Error(
+            "line {}: this row looks like a header, but the rows before it look like pairs; "
+            "remove it or them, or put a header on the first line",
+            found->line);
       header = found->cells;
       width = header.size();
       firstLine = found->line;
@@ -124,7 +130,7 @@ struct TableLayout {
     if (const Places named = findSides(header, sides); named.complete())
       return named;
     const Places evident = evidentColumns(body, width);
-    if (evident.complete() && (header.empty() || sides.pair.empty()))
+    if (evident.complete() && (header.empty() || (sides.pair.empty() && sides.columns.empty())))
       return evident;
     if (!header.empty() || !sides.columns.empty())
       throw Error("this row does not name the sides: {}",

@@ -91,6 +91,7 @@ private:
     if (!std::exchange(rooted, true) && element != "tmx")
       throw Error("{} is XML, but not TMX: it begins with <{}>", bytes.name(), name);
     if (inSegment) {
+      afterPlaceholder |= element == "ph";
       markupDepth += markupDepth > 0 || holdsMarkup(element) ? 1 : 0;
     } else if (element == "header") {
       sourceLanguage = attributeOf(attributes, "srclang");
@@ -119,8 +120,16 @@ private:
   }
 
   void addText(const char *text, int size) {
-    if (inSegment && markupDepth == 0)
-      texts.back().append(text, size);
+    if (!inSegment || markupDepth > 0 || size == 0)
+      return;
+    // A placeholder, such as a line break, may be all that divides two words.
+    std::string &segment = texts.back();
+    const auto isLetter = [](char c) { return (c | ' ') >= 'a' && (c | ' ') <= 'z'; };
+    if (std::exchange(afterPlaceholder, false) && !segment.empty() && isLetter(*text) &&
+        (isLetter(segment.back()) ||
+         std::string_view(".,:;!?").find(segment.back()) != std::string_view::npos))
+      segment += ' ';
+    segment.append(text, size);
   }
 
   /// Without being told, from the header's source language into the only other.
@@ -143,7 +152,7 @@ private:
   /// Of the unit that is open.
   NameList languages, texts;
   std::int64_t unitLine = 0;
-  bool rooted = false, inSegment = false;
+  bool rooted = false, inSegment = false, afterPlaceholder = false;
   int markupDepth = 0;
 };
 

@@ -5,6 +5,7 @@
 #include "tests/unit/compiler/Subject.h"
 
 #include <heddle/heddle.h>
+#include <heddle/order.h>
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>

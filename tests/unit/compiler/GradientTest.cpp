@@ -2,6 +2,7 @@
 #include "tests/unit/compiler/Student.h"
 
 #include <heddle/heddle.h>
+#include <heddle/order.h>
 
 #include <gtest/gtest.h>
 

@@ -3,6 +3,7 @@
 #include "tests/unit/compiler/Cases.h"
 
 #include <heddle/heddle.h>
+#include <heddle/order.h>
 
 #include <gmock/gmock.h>
 #include <mlir/Dialect/Func/IR/FuncOps.h>

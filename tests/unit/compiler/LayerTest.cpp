@@ -2,6 +2,7 @@
 #include "tests/unit/compiler/Subject.h"
 
 #include <heddle/heddle.h>
+#include <heddle/order.h>
 
 #include <gmock/gmock.h>
 

@@ -88,6 +88,9 @@ TEST_F(CorpusFormats, LeaveAMissingSideEmpty) {
 TEST_F(CorpusFormats, TakeTheSidesThatAreAskedFor) {
   EXPECT_THAT(read("a.tsv", "a\tb\tc\n", {.columns = {"3", "1"}}), ElementsAre("c|a"));
   EXPECT_THAT(read("a.csv", "x,y,z\na,b,c\n", {.columns = {"Y", "z"}}), ElementsAre("b|c"));
+  const std::string named = "English\tGerman\na\tb\n";
+  EXPECT_THAT(read("a.tsv", named, {.columns = {"de", "en"}}), ElementsAre("b|a"));
+  EXPECT_ERROR(read("a.tsv", named, {.columns = {"Germn", "Englsh"}}), "does not name the sides");
   const std::string unit = variant("de-DE", "Straße") + variant("en-US", "street");
   EXPECT_THAT(read("a.tmx", memory("<tu>" + unit + "</tu>"), {}), ElementsAre("street|Straße"));
   const std::string three = memory("<tu>" + unit + variant("de-CH", "Strasse") + "</tu>");
@@ -95,6 +98,12 @@ TEST_F(CorpusFormats, TakeTheSidesThatAreAskedFor) {
   EXPECT_ERROR(read("a.tmx", three), "a.tmx, line 2: both 'de-DE' and 'de-CH' could be 'de'");
   EXPECT_THAT(read("a.txt", "a, b\n\nc, d\n", {.targetsSuffice = true}),
               ElementsAre("|a, b", "|c, d"));
+}
+
+TEST_F(CorpusFormats, LoseNeitherRowsNorTheGapsBetweenWords) {
+  EXPECT_ERROR(read("a.tsv", "he\ter\nshe\tsie\nit\tes\n", {}), "line 3: this row looks like a");
+  const std::string unit = variant("en", "one<ph>br</ph>two") + variant("de", "<ph>b</ph>eins");
+  EXPECT_THAT(read("a.tmx", memory("<tu>" + unit + "</tu>")), ElementsAre("one two|eins"));
 }
 
 TEST_F(CorpusFormats, NameTheRowAndTheCause) {

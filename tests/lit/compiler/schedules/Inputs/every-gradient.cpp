@@ -1,5 +1,6 @@
 // A small model whose trainer has every kind of kernel.
 #include <heddle/heddle.h>
+#include <heddle/order.h>
 
 using namespace heddle;
 
