@@ -9,7 +9,7 @@
 namespace heddle::runtime {
 namespace {
 
-constexpr int formatVersion = 1;
+constexpr int formatVersion = 2;
 constexpr const char *versionKey = "heddle_checkpoint", *noteKey = "state", *checksumKey = "crc32";
 
 void release(const StoredTensor &mapped) {
@@ -51,9 +51,10 @@ Archive::Archive(const std::filesystem::path &path) : file(parse(path)) {
   int version = 0;
   std::from_chars(text.data(), text.data() + text.size(), version);
   if (version > formatVersion)
-    throw Error("{} is in checkpoint format {}, and this trainer reads format {}; continue the run "
-                "with a newer heddle",
-                path.string(), version, formatVersion);
+    throw Error(
+        "{} is in checkpoint format {}, and this trainer reads up to format {}; continue the run "
+        "with a newer heddle",
+        path.string(), version, formatVersion);
   if (field(checksumKey) != digestOf(tensors(), field(noteKey), release))
     throw Damaged("{}: its checksum is wrong", path.string());
 }

@@ -24,3 +24,15 @@ def test_a_run_of_format_1_resumes(tmp_path):
     *_, before, after = read_log(folder)
     assert after["step"] == 201
     assert abs(after["valid_loss"] - before["valid_loss"]) < 0.01
+
+
+def test_a_run_of_checkpoint_format_2_resumes(tmp_path):
+    folder = shutil.copytree(FIXTURE.with_name("format-2") / "model", tmp_path / "model")
+    model = [folder / "capitals.cpp", "--set", "width=8", "--freeze", "table"]
+    flags = ["--train", *CORPUS, "--steps", 21, "-o", folder]
+    result = succeed(HEDDLE, "train", *model, *flags, env=with_cache(tmp_path))
+    assert "resuming from step 20" in result.stderr
+    *_, before, after = read_log(folder)
+    assert after["step"] == 21
+    # Only the checkpoint says that a pair is held out.
+    assert abs(after["valid_loss"] - before["valid_loss"]) < 0.01

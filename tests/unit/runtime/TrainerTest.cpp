@@ -209,10 +209,11 @@ TEST_F(TrainerCommand, GoesOnWithoutDamagedSnapshotsButNotWithoutCheckpoints) {
 
 TEST_F(TrainerCommand, RefusesALaterFormat) {
   EXPECT_EQ(run(R"(train --steps 5 -o a
-                   sed -i 's/"heddle_checkpoint":"1"/"heddle_checkpoint":"2"/' a/training/*5.*
+                   sed -i 's/"heddle_checkpoint":"2"/"heddle_checkpoint":"3"/' a/training/*5.*
                    train --steps 9 -o a)"),
             1);
-  EXPECT_THAT(output, HasSubstr("is in checkpoint format 2, and this trainer reads format 1"));
+  EXPECT_THAT(output,
+              HasSubstr("is in checkpoint format 3, and this trainer reads up to format 2"));
 }
 
 TEST_F(TrainerCommand, LosesNothingWhenTheDiskIsFull) {
