@@ -24,7 +24,7 @@ NarrowColumns columnsOf(const Variables &vars, mlir::Value matrix, Interface &in
             [&](const Expr &c, const Expr &r) { return interface.matrix(matrix)(c % pitch, r); }};
   const auto height = static_cast<int>(heightOf(matrix.getType()));
   return {vars, height, height, [&](const Expr &c, const Expr &r) {
-            return interface.load(matrix, c, min(r, height - 1));
+            return interface.matrix(matrix)(pitch == 1 ? 0 : c, min(r, height - 1));
           }};
 }
 

@@ -18,7 +18,8 @@ Tensor attendingModel(Model &model) {
 }
 
 TEST(Profile, CountsAKernelsOperationsAndBytes) {
-  LoadedModel model = Subject(attendingModel).lowered(Precision::F32);
+  const Subject subject(attendingModel);
+  LoadedModel model = subject.lowered(Precision::F32);
   std::map<std::string, KernelCosts> kernels;
   model.module->lookupSymbol("forward")->walk(
       [&](mlir::func::CallOp call) { kernels[costsOf(call).summary] = costsOf(call); });

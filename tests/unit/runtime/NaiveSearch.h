@@ -27,7 +27,7 @@ inline std::vector<float> naiveScores(int vocabulary, const Sequence &source,
                                       const SearchOptions &options) {
   const std::vector<float> raw = logits(vocabulary, source, history);
   std::vector<float> scores = logSoftmax(raw, banned);
-  const float penalty = options.repetitionPenalty.value_or(1);
+  const float penalty = options.repetitionPenalty.value_or(options.firstToken ? 2 : 1);
   for (Token token = 0; token < vocabulary && penalty != 1; ++token) {
     const float x = options.beamSize == 1 ? raw[token] : scores[token];
     if (std::ranges::count(history, token) > 0)
