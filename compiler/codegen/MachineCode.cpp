@@ -2,6 +2,8 @@
 
 #include "runtime/core/Error.h"
 
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IRReader/IRReader.h>
@@ -39,6 +41,17 @@ std::unique_ptr<llvm::TargetMachine> machineFor(const Isa &isa) {
                                   llvm::CodeModel::Small, llvm::CodeGenOptLevel::Aggressive));
 }
 
+/// Halide's prefetches say that a line will be read once, and so pass the second-level cache by.
+void prefetchForKeeping(llvm::Function &function) {
+  constexpr unsigned localityOperand = 2, secondLevel = 2;
+  for (llvm::Instruction &instruction : llvm::instructions(function))
+    if (auto *call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+        call != nullptr && call->getIntrinsicID() == llvm::Intrinsic::prefetch)
+      call->setArgOperand(
+          localityOperand,
+          llvm::ConstantInt::get(call->getOperand(localityOperand)->getType(), secondLevel));
+}
+
 void emit(llvm::Module &module, llvm::TargetMachine &machine, llvm::CodeGenFileType type,
           const fs::path &path) {
   std::error_code error;
@@ -70,6 +83,7 @@ void emitMachineCode(llvm::Module &module, const Isa &isa, const fs::path &objec
     function.addFnAttr("tune-cpu", isa.cpu);
     function.addFnAttr("prefer-vector-width", std::to_string(isa.lanes * 32));
     function.removeFnAttr("min-legal-vector-width");
+    prefetchForKeeping(function);
   }
   if (!assembly.empty())
     emit(*llvm::CloneModule(module), *machine, llvm::CodeGenFileType::AssemblyFile, assembly);

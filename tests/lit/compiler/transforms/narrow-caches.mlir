@@ -21,14 +21,14 @@
 // STEP: heddle.cache 0 : tensor<?x8xbf16, #source_cache>
 func.func @forward(%source: !source, %target: !target) -> !y {
   %table = heddle.parameter "table" : !w
-  %0 = heddle.tokens %source : (!source) -> !x_ids
+  %0 = heddle.tokens %source : !source
   %x = heddle.embed %table[%0] : (!w, !x_ids) -> !x
   %encoded = heddle.attention %x, %x, %x in %source {heads = 1, keyValueHeads = 1}
       : (!x, !x, !x, !source) -> !x {
   ^bb0(%dot: f32, %head: f32, %i: f32, %j: f32):
     heddle.yield %dot : f32
   }
-  %1 = heddle.tokens %target : (!target) -> !y_ids
+  %1 = heddle.tokens %target : !target
   %y = heddle.embed %table[%1] : (!w, !y_ids) -> !y
   %read = heddle.attention %y, %encoded, %encoded in %target {heads = 1, keyValueHeads = 1}
       : (!y, !x, !x, !target) -> !y {
