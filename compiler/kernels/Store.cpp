@@ -33,7 +33,9 @@ Store store(Interface &interface, const Variables &vars, const Halide::Func &hea
   const auto valueOf = [&](mlir::Value x) {
     return values.contains(x) ? values.at(x) : interface.load(x, column, row);
   };
-  values[body.front().getResult(0)] = Halide::cast<float>(heavy(vars.lane, vars.block, row));
+  // A sum of integers is rounded to a float here. The bits of a bf16 are only ever copied.
+  const Expr first = heavy(vars.lane, vars.block, row);
+  values[body.front().getResult(0)] = first.type().is_int() ? Halide::cast<float>(first) : first;
   for (mlir::Operation &op : llvm::drop_begin(body.without_terminator())) {
     const Expr value = isa<AppendOp>(op) ? valueOf(op.getOperand(0))
                                          : elementwise(&op, valueOf, column, row, interface);
