@@ -53,7 +53,7 @@ public:
       for (Operation *reader : readersOf(values[next])) {
         if (isa<func::ReturnOp>(reader))
           continue;
-        uses[values[next]].push_back({reader, insert(values[next], reader)});
+        uses[values[next]].emplace_back(reader, insert(values[next], reader));
         values.insert(reader->getResult(0));
       }
     }

@@ -58,6 +58,7 @@ std::vector<std::string> foldNames(ArrayRef<StringRef> names) {
         folded = "*";
   }
   std::vector<std::string> folded;
+  folded.reserve(paths.size());
   for (const Path &path : paths)
     folded.push_back(llvm::join(path, "."));
   return folded;

@@ -43,6 +43,7 @@ LogicalResult ScanOp::inferReturnTypes(MLIRContext *, std::optional<Location> lo
 }
 
 // Of other tokens it needs only its own result.
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): an interface's method.
 SmallVector<OpOperand *> ScanOp::getHistory() { return {}; }
 LogicalResult ScanOp::verifyCausal() { return verifyDirection(*this, getReverse()); }
 

@@ -36,6 +36,7 @@ def tagged_marian(folder):
     ("save", "pair", "mentions"),
     [
         (tiny.marian, "de-en", ["no pair 'de-en'", "it has en-de"]),
+        (tiny.marian, "en-xx", ["no pair 'en-xx'", "it has en-de"]),
         (tagged_marian, "en-it", ["no language 'it'", "deu, fra"]),
         (tiny.m2m100, "en-xx", ["no language 'xx'", "af, am, ar", "zu"]),
         (tiny.m2m100, "en", ["a pair is two languages"]),

@@ -52,8 +52,8 @@ TEST_F(Check, NamesTheOpThatReadsTheWrongSlot) {
   // Takes the first token of each sequence for all that came before the last.
   faulty.step = [](heddle_context *context, const heddle_call *call) {
     auto *words = std::bit_cast<int32_t *>(call->tables[HEDDLE_TARGET]);
-    for (const heddle_row &row :
-         std::span(std::bit_cast<heddle_row *>(words), call->rows[HEDDLE_TARGET])) {
+    for (const heddle_row &row : std::span(std::bit_cast<heddle_row *>(call->tables[HEDDLE_TARGET]),
+                                           call->rows[HEDDLE_TARGET])) {
       int32_t *history = words + row.keys[HEDDLE_TARGET].first;
       std::fill_n(history, row.position, history[0]);
     }
