@@ -27,7 +27,7 @@ inline std::vector<float> naiveScores(int vocabulary, const Sequence &source,
                                       const SearchOptions &options) {
   const std::vector<float> raw = logits(vocabulary, source, history);
   std::vector<float> scores = logSoftmax(raw, banned);
-  const float penalty = options.repetitionPenalty.value_or(options.firstToken ? 2 : 1);
+  const float penalty = options.repetitionPenalty.value_or(1);
   for (Token token = 0; token < vocabulary && penalty != 1; ++token) {
     const float x = options.beamSize == 1 ? raw[token] : scores[token];
     if (std::ranges::count(history, token) > 0)
@@ -60,7 +60,8 @@ inline std::vector<Hypothesis> naiveRanking(int vocabulary, const Sequence &sour
   bool leaderFinished = false;
   for (int t = 1; !live.empty() && std::ssize(finished) < k; ++t) {
     std::vector<Path> all;
-    const Token banned = t <= options.minLength.value_or(1) ? endToken : noToken;
+    const int least = options.minLength.value_or(options.firstToken ? 2 : 1);
+    const Token banned = t <= least ? endToken : noToken;
     const bool endsByForce = t == limit && options.lastToken;
     const Token only = endsByForce               ? *options.lastToken
                        : t <= std::ssize(forced) ? forced[t - 1]
