@@ -38,6 +38,7 @@ include(LinkInputs)
 # cmake/CrossRuntime.cmake builds this project a second time, for only what runs on the target.
 if(CMAKE_CROSSCOMPILING)
   if(HEDDLE_TESTS)
+    add_subdirectory(compiler/check)
     add_subdirectory(tests/programs)
   endif()
   return()

@@ -1,6 +1,9 @@
 # What needs only the runtime, and so can check compiled code on a machine without LLVM.
 add_library(heddle_harness STATIC LoadedProgram.cpp Pairs.cpp Stepper.cpp)
 target_link_libraries(heddle_harness PUBLIC heddle_runtime)
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
 
 add_library(heddle_check STATIC
   Blame.cpp
