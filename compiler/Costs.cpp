@@ -82,10 +82,9 @@ std::string summaryOf(Block &body) {
       body, [](Operation &op) { return op.hasTrait<Heavy>() || isa<CrossEntropyOp, PackOp>(op); });
   if (main == body.end()) {
     const Value result = body.getTerminator()->getOperand(0);
-    return fmt::format("{} {}", isConstant(result.getType()) ? nameOf(&body.front()) : "rows",
-                       std::max(widthOf(result), widthOf(&body.front() == body.getTerminator()
-                                                             ? result
-                                                             : body.front().getResult(0))));
+    Operation &first = body.front();
+    return fmt::format("{} {}", isConstant(result.getType()) ? nameOf(&first) : "rows",
+                       std::max(widthOf(result), widthOf(first.getResult(0))));
   }
   const Type result = main->getResultTypes().front();
   return nameOf(&*main) + " " +
