@@ -1,14 +1,17 @@
 #include "compiler/Layout.h"
 
-#include "dialect/Types.h"
+#include "dialect/Ops.h"
 
 #include <llvm/Support/MathExtras.h>
+#include <mlir/IR/TypeUtilities.h>
 
 namespace heddle {
 
 int64_t pitchOf(mlir::Type type) {
-  if (isConstant(type) && packingOf(type))
-    return llvm::alignTo(widthOf(type), packingOf(type).getGroup());
+  if (isConstant(type) && packingOf(type)) {
+    const bool ofBytes = mlir::getElementTypeOrSelf(type).isInteger(8);
+    return llvm::alignTo(widthOf(type), ofBytes ? QuantizeOp::run : packingOf(type).getGroup());
+  }
   // A constant column is as long as a vocabulary, and only ever read one element at a time.
   if (isConstant(type) && widthOf(type) == 1)
     return 1;

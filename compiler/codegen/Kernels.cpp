@@ -65,7 +65,7 @@ void define(Interface &interface, const Scheduler &scheduler, int64_t rowLimit) 
   if (heavy == nullptr)
     schedule(RowKernel(interface));
   else if (auto linear = dyn_cast<LinearOp>(heavy))
-    schedule(LinearKernel(linear, interface, scheduler.needsSignedBytes()), rowLimit);
+    schedule(LinearKernel(linear, interface, scheduler.bytes(rowLimit)), rowLimit);
   else if (auto attention = dyn_cast<AttentionOp>(heavy))
     schedule(AttentionKernel(attention, interface, scheduler.attentionBlocking()));
   else if (auto candidates = dyn_cast<CandidatesOp>(heavy))

@@ -32,9 +32,17 @@ Store store(Interface &interface, const Variables &vars, const Halide::Func &hea
             int blocks);
 
 struct LinearKernel : Variables {
-  /// With `signedBytes`, an input of bytes is multiplied as signed ones, to the same result.
-  LinearKernel(LinearOp op, Interface &interface, bool signedBytes);
+  /// Ways to write a product of bytes. All have the same result.
+  enum class Bytes : std::uint8_t {
+    Plain,
+    Signed,    ///< With a signed input, for a machine that cannot mix signs.
+    TwoGroups, ///< Two groups in each step, for a machine that can add them at 16 bits.
+  };
 
+  LinearKernel(LinearOp op, Interface &interface, Bytes bytes);
+
+  /// The packed matrix, for a schedule to prefetch.
+  Halide::ImageParam panels;
   /// Over (column, row).
   Halide::Func input;
   /// Over (lane, column, block): a panel's outputs with the elements of a group side by side, the
@@ -45,9 +53,9 @@ struct LinearKernel : Variables {
   Halide::Func sum;
   /// Over (lane, block): each output's weights, summed. Defined only for an input of signed bytes.
   Halide::Func weightSum;
-  /// The elements of a group, and the groups.
+  /// The elements of a group, and the steps, which take one group each or two.
   Halide::RDom k;
-  int group, groups, columns;
+  int group, steps, columns;
   Store result;
 };
 

@@ -24,11 +24,20 @@ Expr RowTranslator::elementOf(LinearOp op) {
 
 void RowTranslator::defineResults(QuantizeOp op) {
   const mlir::Value x = op.getInput();
-  const Expr largest = reduce(Reduction::Max, widthOf(x), [&](const Expr &c) {
-    const Expr pair = select(c % 2 == 1, at(x, max(c - 1, 0)) + at(x, c), 0.0F);
-    return max(abs(at(x, c)), abs(pair));
+  const auto width = static_cast<int>(widthOf(x));
+  // Each column finds the quartet that it is in.
+  const Expr largest = reduce(Reduction::Max, width, [&](const Expr &c) {
+    const Expr first = c / QuantizeOp::run * QuantizeOp::run + c % 4 / 2 * 2;
+    Expr above = 0.0F, below = 0.0F;
+    for (const int offset : QuantizeOp::quartet) {
+      const Expr element =
+          select(first + offset < width, at(x, min(first + offset, width - 1)), 0.0F);
+      above += max(element, 0.0F);
+      below -= min(element, 0.0F);
+    }
+    return strict_float(max(above, below));
   });
-  const Expr scale = strict_float(max(largest, 1e-30F) / 127.0F);
+  const Expr scale = strict_float(max(largest, 1e-30F) / QuantizeOp::limit);
   const Func steps = keep("steps", x.getType(), strict_float(round(at(x, column) / scale)));
   define(op.getValues(), Halide::cast<int8_t>(Halide::cast<int>(steps(column, row))));
   define(op.getScales(), scale);

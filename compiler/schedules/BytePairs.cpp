@@ -1,6 +1,7 @@
 #include "compiler/schedules/BytePairs.h"
 
 using namespace Halide;
+using Internal::Call;
 using Internal::VectorReduce;
 
 namespace heddle {
@@ -9,8 +10,8 @@ namespace {
 /// Rewrites each sum of four products of bytes as a sum of two pairs.
 class SumInPairs : public Internal::IRMutator {
 public:
-  /// From the 16-bit products to their 16-bit pairs; or to nothing, which leaves the sum as it is.
-  using Pairing = Expr (*)(const Expr &products);
+  /// From the terms of a sum to their 16-bit pairs; or to nothing, which leaves the sum as it is.
+  using Pairing = Expr (*)(const Expr &terms);
 
   explicit SumInPairs(Pairing pairing) : pairing(pairing) {}
 
@@ -21,9 +22,7 @@ private:
     const int lanes = op->type.lanes();
     const bool sumsQuads =
         op->op == VectorReduce::Add && op->type.is_int() && op->value.type().lanes() == 4 * lanes;
-    const Expr products =
-        sumsQuads ? Internal::lossless_cast(Int(16, 4 * lanes), op->value) : Expr();
-    const Expr pairs = products.defined() ? pairing(products) : Expr();
+    const Expr pairs = sumsQuads ? pairing(op->value) : Expr();
     if (!pairs.defined())
       return IRMutator::visit(op);
     return VectorReduce::make(VectorReduce::Add, cast(Int(32, 2 * lanes), pairs), lanes);
@@ -32,12 +31,26 @@ private:
   Pairing pairing;
 };
 
-Expr saturatingPairs(const Expr &products) {
+/// Undefined if they may not fit.
+Expr in16Bits(const Expr &terms) {
+  return Internal::lossless_cast(Int(16, terms.type().lanes()), terms);
+}
+
+Expr saturatingPairs(const Expr &terms) {
+  if (const Call *both = Call::as_intrinsic(terms, {Call::widening_add})) {
+    const Expr first = saturatingPairs(both->args[0]), second = saturatingPairs(both->args[1]);
+    return first.defined() && second.defined() ? first + second : Expr();
+  }
+  const Expr products = in16Bits(terms);
+  if (!products.defined())
+    return {};
   return VectorReduce::make(VectorReduce::SaturatingAdd, products, products.type().lanes() / 2);
 }
 
-Expr evenAndOddPairs(const Expr &products) {
-  const auto *product = Internal::Call::as_intrinsic(products, {Internal::Call::widening_mul});
+Expr evenAndOddPairs(const Expr &terms) {
+  const Expr products = in16Bits(terms);
+  const Call *product =
+      products.defined() ? Call::as_intrinsic(products, {Call::widening_mul}) : nullptr;
   if (product == nullptr)
     return {};
   // Narrowing 16-bit lanes takes one instruction, where a slice might become a strided load.

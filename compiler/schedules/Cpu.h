@@ -13,7 +13,7 @@ public:
 
   // CpuLinear.cpp
   [[nodiscard]] std::vector<int64_t> rowLimits(LinearOp op) const override;
-  [[nodiscard]] bool needsSignedBytes() const override;
+  [[nodiscard]] LinearKernel::Bytes bytes(int64_t rowLimit) const override;
   void schedule(LinearKernel &kernel, int64_t rowLimit) const override;
   void addLoweringPasses(Halide::Pipeline &pipeline) const override;
 

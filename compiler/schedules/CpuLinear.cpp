@@ -2,7 +2,7 @@
 #include "compiler/schedules/BytePairs.h"
 #include "compiler/schedules/Cpu.h"
 #include "compiler/schedules/CpuStages.h"
-#include "compiler/schedules/PrefetchPanels.h"
+#include "compiler/schedules/PacePrefetches.h"
 
 #include <numeric>
 
@@ -22,6 +22,7 @@ Tile chooseTile(const Isa &isa, int group, int64_t rowLimit) {
   // A step loads `vectors` weights and broadcasts one input for each row. An eighth of the
   // registers holding weights makes that fewer loads than products; the rest hold sums, but for the
   // broadcast and, where a product takes several instructions, their constants and temporaries.
+  // Quartets need one more than that leaves: a sum waits on the stack, which costs less than a row.
   const int vectors = isa.registers / 8;
   const bool dotProduct =
       isa.byteProduct == ByteProduct::Quads || isa.byteProduct == ByteProduct::SignedQuads;
@@ -36,9 +37,16 @@ constexpr int mostStreams = 4;
 /// The places along k at which a panel is read at once. A core draws half as much again from memory
 /// in four streams as in one; but where a product needs temporaries, more streams spill them.
 int chooseStreams(const Isa &isa, const Tile &tile) {
-  if (isa.byteProduct == ByteProduct::Widened || isa.byteProduct == ByteProduct::SignedPairs)
-    return 1;
-  return isa.byteProduct == ByteProduct::Pairs && tile.rows > 1 ? 2 : mostStreams;
+  const bool spills = isa.byteProduct == ByteProduct::Widened ||
+                      isa.byteProduct == ByteProduct::SignedPairs ||
+                      (isa.byteProduct == ByteProduct::Pairs && tile.rows > 1);
+  return spills ? 1 : mostStreams;
+}
+
+/// Has each iteration of `loop` fetch the weights of the one that is `ahead` of it.
+void prefetchWeights(Stage stage, const LinearKernel &kernel, const VarOrRVar &loop,
+                     const Expr &ahead = 1) {
+  stage.prefetch(kernel.panels, loop, loop, ahead, PrefetchBoundStrategy::NonFaulting);
 }
 
 /// Sums `total` over k, a vector of outputs at a time, with the loops in `inner` inside that sum.
@@ -57,7 +65,7 @@ void sumOverK(Func &total, const LinearKernel &kernel, const Isa &isa, int strea
     step.atomic().vectorize(kernel.k.x);
     // Only integers may be summed in this order without changing the result.
     const RVar stream("stream"), k("k");
-    step.split(kernel.k.y, stream, k, kernel.groups / std::gcd(kernel.groups, streams))
+    step.split(kernel.k.y, stream, k, kernel.steps / std::gcd(kernel.steps, streams))
         .reorder(stream, k)
         .unroll(stream);
   }
@@ -74,7 +82,8 @@ void scheduleBands(LinearKernel &kernel, const Isa &isa, const Tile &tile) {
   constexpr int cacheBytes = 256 * 1024, tilesPerBand = 8;
   const Var lane = kernel.lane, panel = kernel.block, strip("strip");
   const RVar band("band"), tiles("tiles"), tileRow("tile_row"), task("task");
-  const int panelBytes = kernel.groups * kernel.result.width * 4, width = tile.vectors * isa.lanes;
+  const int panelBytes = kernel.steps * kernel.result.width * 4, width = tile.vectors * isa.lanes;
+  const int bandRows = tilesPerBand * tile.rows;
   Func &output = kernel.result.output;
   Stage stores =
       output.update()
@@ -85,7 +94,8 @@ void scheduleBands(LinearKernel &kernel, const Isa &isa, const Tile &tile) {
           .allow_race_conditions();
   // Threads take neighbouring tasks. If all weights stay in the cache, each keeps to its own rows,
   // as it does in the kernels before and after; else to its own panels.
-  if (static_cast<int64_t>(panelBytes) * kernel.result.blocks <= cacheBytes)
+  const bool cached = static_cast<int64_t>(panelBytes) * kernel.result.blocks <= cacheBytes;
+  if (cached)
     stores.reorder(lane, tileRow, strip, tiles, panel, band).fuse(panel, band, task);
   else
     stores.reorder(lane, tileRow, strip, tiles, band, panel).fuse(band, panel, task);
@@ -94,6 +104,9 @@ void scheduleBands(LinearKernel &kernel, const Isa &isa, const Tile &tile) {
   if (panelBytes <= cacheBytes / 2) {
     kernel.sum.compute_at(output, strip).bound_extent(kernel.row, tile.rows);
     sumOverK(kernel.sum, kernel, isa, 1, {kernel.row});
+    if (!cached)
+      prefetchWeights(stores, kernel, task,
+                      (kernel.result.rows.x.extent() + bandRows - 1) / bandRows);
     return;
   }
   // A longer panel goes through the whole band a stretch at a time, in the same order of summation.
@@ -101,7 +114,7 @@ void scheduleBands(LinearKernel &kernel, const Isa &isa, const Tile &tile) {
   const RVar stretch("stretch"), k("k");
   kernel.sum.compute_at(output, task)
       .store_in(MemoryType::Stack)
-      .bound_storage(row, tilesPerBand * tile.rows)
+      .bound_storage(row, bandRows)
       .vectorize(lane, isa.lanes);
   Stage step = kernel.sum.update();
   step.split(lane, strip, lane, width)
@@ -113,6 +126,7 @@ void scheduleBands(LinearKernel &kernel, const Isa &isa, const Tile &tile) {
   if (kernel.group > 1)
     step.atomic().vectorize(kernel.k.x);
   step.vectorize(lane).unroll(vector).unroll(row);
+  prefetchWeights(step, kernel, stretch);
 }
 
 /// One row is bound by memory, from which a core draws most in a few long streams. So a task takes
@@ -134,7 +148,7 @@ void scheduleTurns(LinearKernel &kernel, const Isa &isa, const Tile &tile) {
   Stage step = kernel.sum.update();
   step.split(lane, strip, lane, tile.vectors * isa.lanes)
       .split(lane, vector, lane, isa.lanes)
-      .split(kernel.k.y, turn, k, std::gcd(kernel.groups, groupsInTurn))
+      .split(kernel.k.y, turn, k, std::gcd(kernel.steps, groupsInTurn))
       .reorder(kernel.k.x, lane, vector, k, strip, panel, turn);
   if (kernel.group > 1)
     step.atomic().vectorize(kernel.k.x);
@@ -145,8 +159,12 @@ void scheduleTurns(LinearKernel &kernel, const Isa &isa, const Tile &tile) {
 
 std::vector<int64_t> CpuScheduler::rowLimits(LinearOp /*op*/) const { return {1, anyRows}; }
 
-bool CpuScheduler::needsSignedBytes() const {
-  return isa.byteProduct == ByteProduct::SignedPairs || isa.byteProduct == ByteProduct::SignedQuads;
+LinearKernel::Bytes CpuScheduler::bytes(int64_t rowLimit) const {
+  if (isa.byteProduct == ByteProduct::SignedPairs || isa.byteProduct == ByteProduct::SignedQuads)
+    return LinearKernel::Bytes::Signed;
+  // One row waits for memory, and has a better use for the registers.
+  return isa.byteProduct == ByteProduct::Pairs && rowLimit > 1 ? LinearKernel::Bytes::TwoGroups
+                                                               : LinearKernel::Bytes::Plain;
 }
 
 void CpuScheduler::schedule(LinearKernel &kernel, int64_t rowLimit) const {
@@ -166,7 +184,6 @@ void CpuScheduler::schedule(LinearKernel &kernel, int64_t rowLimit) const {
   }
 
   // A panel comes from memory once and then serves every row from the cache.
-  Var eachPanel = panel;
   kernel.result.output.update()
       .split(lane, strip, lane, tile.vectors * isa.lanes)
       .split(kernel.result.rows, tiles, tileRow, tile.rows, TailStrategy::GuardWithIf)
@@ -175,14 +192,14 @@ void CpuScheduler::schedule(LinearKernel &kernel, int64_t rowLimit) const {
       .never_partition_all()
       .parallel(panel);
   if (tile.rows > 1)
-    kernel.result.output.update().rename(panel, eachPanel = Var(prefetchingLoop));
+    prefetchWeights(kernel.result.output.update(), kernel, panel);
 
   kernel.sum.compute_at(kernel.result.output, strip).bound_extent(kernel.row, tile.rows);
   sumOverK(kernel.sum, kernel, isa, chooseStreams(isa, tile), {kernel.row});
 
   // The extra work for signed bytes is done once for a panel, and once for a tile's rows.
   if (kernel.weightSum.defined()) {
-    sumOverK(kernel.weightSum.compute_at(kernel.result.output, eachPanel), kernel, isa, mostStreams,
+    sumOverK(kernel.weightSum.compute_at(kernel.result.output, panel), kernel, isa, mostStreams,
              {});
     kernel.input.compute_at(kernel.result.output, tiles)
         .store_in(MemoryType::Register)
@@ -192,7 +209,7 @@ void CpuScheduler::schedule(LinearKernel &kernel, int64_t rowLimit) const {
 }
 
 void CpuScheduler::addLoweringPasses(Pipeline &pipeline) const {
-  prefetchPanels(pipeline);
+  pacePrefetches(pipeline);
   if (isa.byteProduct == ByteProduct::Pairs)
     sumInSaturatingPairs(pipeline);
   else if (isa.byteProduct == ByteProduct::SignedPairs)

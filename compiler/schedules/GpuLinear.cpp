@@ -141,7 +141,7 @@ std::vector<int64_t> GpuScheduler::rowLimits(LinearOp op) const {
 
 void GpuScheduler::schedule(LinearKernel &kernel, int64_t rowLimit) const {
   const Tile &tile = chooseTile(std::min(rowLimit, mostRows), kernel.columns);
-  const int depth = std::gcd(tile.depth, kernel.groups), unrolled = std::gcd(words, depth);
+  const int depth = std::gcd(tile.depth, kernel.steps), unrolled = std::gcd(words, depth);
   const Var lane = kernel.lane, row = kernel.row, strip("strip");
   const TileLoops loops(tile, lane, row);
   const Var x = loops.x, y = loops.y, run = loops.run, word = loops.word;

@@ -17,8 +17,9 @@ public:
 
   /// The row counts up to which a matrix product gets a form of its own; the last is `anyRows`.
   [[nodiscard]] virtual std::vector<int64_t> rowLimits(LinearOp op) const = 0;
-  /// Whether the machine multiplies signed weights only by signed inputs.
-  [[nodiscard]] virtual bool needsSignedBytes() const { return false; }
+  [[nodiscard]] virtual LinearKernel::Bytes bytes(int64_t /*rowLimit*/) const {
+    return LinearKernel::Bytes::Plain;
+  }
   [[nodiscard]] virtual PartnerKernel::Blocking attentionBlocking() const = 0;
   [[nodiscard]] virtual Summing summing() const { return {}; }
 

@@ -24,10 +24,11 @@ def Heddle_QuantizeOp : Heddle_ShapedOp<"quantize"> {
   let description = [{
     `values[n, k] = round(input[n, k] / scales[n])` and `sums[n] = sum over k of values[n, k]`.
 
-    The scale is the smallest that keeps each element, and the sum of each pair of elements
-    `2i` and `2i + 1`, within 127 before rounding. A pair so sums to at most 128 after it, and its
-    product with two unsigned bytes fits the 16 bits at which AVX2 saturates: results are exact,
-    and the same on every instruction set.
+    Each run of eight elements has two **quartets**, at 0, 1, 4, 5 and at 2, 3, 6, 7. The scale is
+    the smallest that keeps a quartet's positive elements, and its negative ones, from adding up to
+    more than 126 in magnitude, which is 128 after rounding. Its product with four unsigned bytes
+    then fits 16 bits, in which AVX2 is fastest: results are exact, and the same on every
+    instruction set.
 
     ```mlir
     %values, %scales, %sums = heddle.quantize %w
@@ -37,6 +38,12 @@ def Heddle_QuantizeOp : Heddle_ShapedOp<"quantize"> {
   let arguments = (ins Heddle_FloatConstant:$input);
   let results = (outs Heddle_Constant:$values, Heddle_FloatConstant:$scales,
                       Heddle_FloatConstant:$sums);
+  let extraClassDeclaration = [{
+    static constexpr int run = 8;
+    /// A quartet's elements, from its first.
+    static constexpr std::array<int, 4> quartet = {0, 1, 4, 5};
+    static constexpr float limit = 126;
+  }];
   let assemblyFormat = "$input" # types;
 }
 

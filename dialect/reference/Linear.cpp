@@ -18,11 +18,18 @@ std::vector<Matrix> evaluate(QuantizeOp op, const Values &values) {
   Matrix bytes(x.height, x.width), scales(x.height, 1), sums(x.height, 1);
   for (int64_t n = 0; n < x.height; n++) {
     float largest = 1e-30F; // Keeps the scale of a row of zeros above zero.
-    for (int64_t k = 0; k < x.width; k++) {
-      const float pair = k % 2 == 1 ? x(n, k - 1) + x(n, k) : 0;
-      largest = std::max({largest, std::abs(x(n, k)), std::abs(pair)});
+    for (int64_t run = 0; run < x.width; run += QuantizeOp::run) {
+      for (const int64_t first : {run, run + 2}) {
+        float above = 0, below = 0;
+        for (const int offset : QuantizeOp::quartet) {
+          const float element = first + offset < x.width ? x(n, first + offset) : 0;
+          above += std::max(element, 0.0F);
+          below -= std::min(element, 0.0F);
+        }
+        largest = std::max({largest, above, below});
+      }
     }
-    scales(n, 0) = largest / 127;
+    scales(n, 0) = largest / QuantizeOp::limit;
     for (int64_t k = 0; k < x.width; k++) {
       bytes(n, k) = std::rint(x(n, k) / scales(n, 0));
       sums(n, 0) += bytes(n, k);

@@ -43,8 +43,10 @@ Rates avx2Rates() {
   return {HEDDLE_PRODUCT_RATE(8, "vfmadd231ps %%ymm14, %%ymm15, %%ymm\\r"),
           HEDDLE_PRODUCT_RATE(16, "vpmaddwd %%ymm14, %%ymm15, %%ymm13;"
                                   "vpaddd %%ymm13, %%ymm\\r, %%ymm\\r"),
-          HEDDLE_PRODUCT_RATE(32, "vpmaddubsw %%ymm14, %%ymm15, %%ymm13;"
-                                  "vpmaddwd %%ymm12, %%ymm13, %%ymm13;"
+          HEDDLE_PRODUCT_RATE(64, "vpmaddubsw %%ymm14, %%ymm15, %%ymm13;"
+                                  "vpmaddubsw %%ymm15, %%ymm14, %%ymm12;"
+                                  "vpaddw %%ymm12, %%ymm13, %%ymm13;"
+                                  "vpmaddwd %%ymm14, %%ymm13, %%ymm13;"
                                   "vpaddd %%ymm13, %%ymm\\r, %%ymm\\r")};
 }
 

@@ -5,6 +5,8 @@
 extern "C" heddle::Definition heddleDefinition();
 extern "C" heddle::Definition everyGradientDefinition();
 
+#include <numbers>
+
 namespace heddle::testing {
 
 using Settings = std::map<std::string, std::string>;
@@ -51,20 +53,22 @@ Case largeWeightsCase() { return gradientCase("large_weights", 0, {{"large", "tr
 Case manyTokensCase() { return gradientCase("many_tokens", 520); }
 
 Case extremesCase() {
-  // Inputs of 0 and 255, and weights whose pairs are as large as quantisation lets them be.
+  // Inputs of 0 and 255, and weights that are as large as quantisation lets them be, with every
+  // pattern of signs in a run of eight.
   const Definition definition = [](Model &model) {
-    const auto odd = [](Tensor x) { return x - 2 * floor(x / 2); };
-    const Tensor table = generate(
-        4, 2048, [&](Tensor row, Tensor column) { return where(row < 2, row, odd(row + column)); });
-    const Tensor weight = generate(4, 2048, [&](Tensor row, Tensor column) {
-      return where(odd(row), -1, 1) * where(odd(column), 1, where(row < 2, 1, -1));
-    });
+    const auto modulo = [](Tensor x, int divisor) { return x - divisor * floor(x / divisor); };
+    const auto bit = [&](Tensor row, Tensor column) {
+      return modulo(floor(row / floor(exp(modulo(column, 8) * std::numbers::ln2) + 0.5)), 2);
+    };
+    const Tensor table = generate(256, 1024, bit);
+    const Tensor weight =
+        generate(256, 1024, [&](Tensor row, Tensor column) { return 2 * bit(row, column) - 1; });
     return linear(embed(table, model.target()), weight);
   };
   return {.name = "extremes",
           .subject = std::make_shared<Subject>(definition),
           .precision = Precision::Int8,
-          .pairs = {.sources = {{0}}, .targets = {{0, 1, 2, 3, 1}}},
+          .pairs = {.sources = {{0}}, .targets = {{0x00, 0xFF, 0x55, 0x33, 0xCC, 0x13, 0x0F}}},
           .tolerance = 0};
 }
 
