@@ -26,8 +26,9 @@ enum class Setting : std::uint8_t {
   Epsilon,
   Correction1,
   Correction2,
+  LeastScale,
 };
-constexpr int64_t settingCount = static_cast<int64_t>(Setting::Correction2) + 1;
+constexpr int64_t settingCount = static_cast<int64_t>(Setting::LeastScale) + 1;
 
 /// The domain of an activation's or a cache's rows.
 std::optional<Domain> domainOf(mlir::Type type);

@@ -90,6 +90,7 @@ typedef struct heddle_settings {
   float clip_norm;      /* Positive and finite. */
   float learning_rate, weight_decay, beta1, beta2, epsilon;
   float correction1, correction2; /* 1 / (1 - beta^step), with steps counted from 1. */
+  float least_scale; /* A row's rate is scaled by its root mean square, kept from this to 1. */
 } heddle_settings;
 
 /* Follows a call of `gradient`, so that gradients can be put to use while it goes on. */

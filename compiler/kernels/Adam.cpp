@@ -27,8 +27,10 @@ AdamKernel::AdamKernel(AdamOp op, Interface &interface)
                          change(second, beta2 * second + (1.0F - beta2) * g * g)};
 
   const Expr decay = op.getValues().getType().getRank() == 1 ? 0.0F : get(Setting::WeightDecay);
-  const Expr step = get(Setting::Correction1) * first /
-                    (sqrt(get(Setting::Correction2) * second) + get(Setting::Epsilon));
+  const Expr size =
+      sqrt(interface.load(op.getSquares(), 0, row) / static_cast<float>(widthOf(op.getValues())));
+  const Expr step = clamp(size, get(Setting::LeastScale), 1.0F) * get(Setting::Correction1) *
+                    first / (sqrt(get(Setting::Correction2) * second) + get(Setting::Epsilon));
   output(column,
          row) = {change(values, values - get(Setting::LearningRate) * (step + decay * values)),
                  change(gradients, 0.0F), same, same};

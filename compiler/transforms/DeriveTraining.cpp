@@ -98,14 +98,17 @@ void enableDropout(func::FuncOp function) {
   }
 }
 
+Value squaresOf(FunctionBuilder &b, Value tensor) {
+  return MapOp::create(b, tensor, [&](OpBuilder &inside, ValueRange x) {
+    return arith::MulFOp::create(inside, b.getLoc(), x[0], x[0]).getResult();
+  });
+}
+
 /// The squares of all gradients, summed into one row.
 Value sumOfSquares(FunctionBuilder &b, ArrayRef<ParameterOp> parameters) {
   std::map<int64_t, Value> byWidth;
   for (ParameterOp parameter : parameters) {
-    const Value squares = MapOp::create(
-        b, b.state(State::Gradients, parameter), [&](OpBuilder &inside, ValueRange g) {
-          return arith::MulFOp::create(inside, b.getLoc(), g[0], g[0]).getResult();
-        });
+    const Value squares = squaresOf(b, b.state(State::Gradients, parameter));
     Value &sum = byWidth[widthOf(squares)];
     if (!sum)
       sum = ZerosOp::create(b, RankedTensorType::get({1, widthOf(squares)}, b.getF32Type()));
@@ -122,7 +125,8 @@ void deriveUpdate(func::FuncOp forward, ArrayRef<ParameterOp> parameters) {
     for (const State kind :
          {State::Values, State::Gradients, State::FirstMoments, State::SecondMoments})
       operands.push_back(b.state(kind, parameter));
-    operands.append({clip.getFactor(), b.settings});
+    const Value squares = ReduceOp::create(b, Reduction::Sum, squaresOf(b, operands.front()));
+    operands.append({squares, clip.getFactor(), b.settings});
     AdamOp::create(b, operands);
   }
   b.finish(clip.getNorm());

@@ -27,6 +27,9 @@ LogicalResult ClipOp::inferReturnTypes(MLIRContext *, std::optional<Location> lo
 LogicalResult AdamOp::verify() {
   if (getFactor().getType().getNumElements() != 1)
     return emitOpError("needs a single factor");
+  if (widthOf(getSquares()) != 1 ||
+      heightOf(getSquares().getType()) != heightOf(getValues().getType()))
+    return emitOpError("needs one sum of squares for each row");
   return success();
 }
 

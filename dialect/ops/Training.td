@@ -23,7 +23,7 @@ def Heddle_SettingsOp : Heddle_Op<"settings", [Pure]> {
     `correction1` and `correction2`.
 
     ```mlir
-    %settings = heddle.settings : tensor<10xf32>
+    %settings = heddle.settings : tensor<11xf32>
     ```
   }];
   let results = (outs Heddle_Settings:$result);
@@ -43,7 +43,7 @@ def Heddle_CrossEntropyOp : Heddle_ShapedOp<"cross_entropy"> {
 
     ```mlir
     %loss, %plain, %gradient = heddle.cross_entropy %logits, %settings in %target
-        : (tensor<?x100xf32, #target>, tensor<10xf32>, !heddle.sequences<target>)
+        : (tensor<?x100xf32, #target>, tensor<11xf32>, !heddle.sequences<target>)
         -> (tensor<?x1xf32, #target>, tensor<?x1xf32, #target>, tensor<?x100xf32, #target>)
     ```
   }];
@@ -62,7 +62,7 @@ def Heddle_ClipOp : Heddle_ShapedOp<"clip"> {
 
     ```mlir
     %norm, %factor = heddle.clip %squares, %settings
-        : (tensor<1x8xf32>, tensor<10xf32>) -> (tensor<1x1xf32>, tensor<1x1xf32>)
+        : (tensor<1x8xf32>, tensor<11xf32>) -> (tensor<1x1xf32>, tensor<1x1xf32>)
     ```
   }];
   let arguments = (ins Heddle_FloatConstant:$squares, Heddle_Settings:$settings);
@@ -80,26 +80,29 @@ def Heddle_AdamOp : Heddle_Op<"adam", [
 
         first      = beta1 * first + (1 - beta1) * g
         second     = beta2 * second + (1 - beta2) * g * g
-        values    -= rate * (correction1 * first / (sqrt(correction2 * second) + epsilon)
+        scale      = clamp(sqrt(squares / width), least_scale, 1)
+        values    -= rate * (scale * correction1 * first / (sqrt(correction2 * second) + epsilon)
                              + decay * values)
         gradients  = 0
 
-    Parameters of rank 1, such as biases and gains, do not decay. With a factor of 0, nothing
-    changes.
+    `squares` has the sum of the squares of each row of `values`. A least scale of 1 gives plain
+    Adam. Parameters of rank 1, such as biases and gains, do not decay. With a factor of 0,
+    nothing changes.
 
     ```mlir
-    %new:4 = heddle.adam %w, %dw, %first, %second by %factor, %settings
-        : tensor<32x8xf32>, tensor<1x1xf32>, tensor<10xf32>
+    %new:4 = heddle.adam %w, %dw, %first, %second by %squares, %factor, %settings
+        : tensor<32x8xf32>, tensor<32x1xf32>, tensor<1x1xf32>, tensor<11xf32>
     ```
   }];
   let arguments = (ins Heddle_FloatConstant:$values, Heddle_FloatConstant:$gradients,
                        Heddle_FloatConstant:$first, Heddle_FloatConstant:$second,
-                       StaticShapeTensorOf<[F32]>:$factor, Heddle_Settings:$settings);
+                       Heddle_FloatConstant:$squares, StaticShapeTensorOf<[F32]>:$factor,
+                       Heddle_Settings:$settings);
   let results = (outs Heddle_FloatConstant:$newValues, Heddle_FloatConstant:$newGradients,
                       Heddle_FloatConstant:$newFirst, Heddle_FloatConstant:$newSecond);
   let assemblyFormat = [{
-    $values `,` $gradients `,` $first `,` $second `by` $factor `,` $settings attr-dict
-    `:` type($values) `,` type($factor) `,` type($settings)
+    $values `,` $gradients `,` $first `,` $second `by` $squares `,` $factor `,` $settings
+    attr-dict `:` type($values) `,` type($squares) `,` type($factor) `,` type($settings)
   }];
   let extraClassDeclaration = [{
     ::mlir::Value getOverwritten(unsigned result) { return getOperand(result); }

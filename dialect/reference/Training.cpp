@@ -44,7 +44,9 @@ std::vector<Matrix> evaluate(AdamOp op, const Values &values) {
     const double v = second.elements[i] = beta2 * second.elements[i] + (1 - beta2) * g * g;
     const double step = get(Setting::Correction1) * m /
                         (std::sqrt(get(Setting::Correction2) * v) + get(Setting::Epsilon));
-    x.elements[i] -= get(Setting::LearningRate) * (step + decay * x.elements[i]);
+    const double size = std::sqrt(values[op.getSquares()].elements[i / x.width] / x.width);
+    const double scale = std::clamp<double>(size, get(Setting::LeastScale), 1);
+    x.elements[i] -= get(Setting::LearningRate) * (scale * step + decay * x.elements[i]);
   }
   return {x, gradients, first, second};
 }

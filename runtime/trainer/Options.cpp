@@ -25,6 +25,20 @@ double parseDuration(const std::string &text) {
   return count * unit->second;
 }
 
+void parseCooldown(const std::string &text, Recipe &recipe) {
+  const auto read = []<class Number>(std::string digits, Number most) {
+    if (const std::string fault = between(Number{}, most)(digits); !fault.empty())
+      throw CLI::ValidationError("--cooldown", fault);
+    Number value{};
+    CLI::detail::lexical_cast(digits, value);
+    return value;
+  };
+  if (text.ends_with('%'))
+    recipe.cooldownShare = read(text.substr(0, text.size() - 1), 100.0) / 100;
+  else
+    recipe.cooldown = read(text, maxSteps);
+}
+
 /// Adds a number in a range. A `{}` in `help` stands for its default.
 template <class Number>
 CLI::Option *addNumber(CLI::App &app, const char *flag, Number &value,
@@ -114,11 +128,18 @@ void addBatches(CLI::App &app, Recipe &recipe) {
 
 void addOptimiser(CLI::App &app, Recipe &recipe) {
   app.option_defaults()->group("Optimiser");
-  addNumber(app, "--learning-rate", recipe.learningRate, 0, maxNumber, "The peak rate ({})");
+  CLI::Option *rate =
+      addNumber(app, "--learning-rate", recipe.learningRate, 0, maxNumber, "The peak rate ({})");
+  addNumber(app, "--relative-rate", recipe.learningRate, 0, maxNumber,
+            "The peak rate as a share of the size of each row of weights, such as 0.003")
+      ->each([&recipe](const std::string &) { recipe.relative = true; })
+      ->excludes(rate);
   addNumber(app, "--warmup", recipe.warmup, 0, maxSteps,
             "Steps up to the peak, then 1/sqrt(step) ({}); 0 keeps the rate constant");
-  addNumber(app, "--cooldown", recipe.cooldown, 0, maxSteps,
-            "Bring the rate linearly to 0 over the last N of --steps");
+  app.add_option_function<std::string>(
+         "--cooldown", [&recipe](const std::string &text) { parseCooldown(text, recipe); },
+         "Bring the rate linearly to 0 over the last N of --steps, or P% of --steps or --epochs")
+      ->type_name("N|P%");
   addNumber(app, "--label-smoothing", recipe.labelSmoothing, 0, 1,
             "The probability spread over all tokens ({})");
   addNumber(app, "--clip-norm", recipe.clipNorm, 0, maxNumber,
@@ -159,6 +180,8 @@ void checkCooldown(const Recipe &recipe) {
   if (recipe.cooldown > recipe.steps)
     throw CLI::ValidationError(
         "--cooldown", fmt::format("needs --steps {} or more, to count back from", recipe.cooldown));
+  if (recipe.cooldownShare > 0 && recipe.steps == 0 && recipe.epochs == 0)
+    throw CLI::ValidationError("--cooldown", "needs --steps or --epochs, to count back from");
 }
 
 } // namespace

@@ -8,6 +8,8 @@ namespace {
 
 /// Above any norm whose square a float can hold.
 constexpr double noClipping = 1e30;
+/// Lets a row of zeros, such as a new bias, get away from them.
+constexpr float leastRelativeScale = 1e-3F;
 
 } // namespace
 
@@ -29,7 +31,7 @@ Recipe Recipe::forTuning(double learningRate, double labelSmoothing) {
           .tuning = true};
 }
 
-double Recipe::rateAt(std::int64_t step) const {
+double Recipe::rateAt(std::int64_t step, double epoch) const {
   double rate = learningRate;
   if (warmup > 0) {
     const double warmth = static_cast<double>(step) / warmup;
@@ -37,21 +39,27 @@ double Recipe::rateAt(std::int64_t step) const {
   }
   if (cooldown > 0)
     rate *= std::min(1.0, static_cast<double>(steps - step + 1) / cooldown);
+  if (cooldownShare > 0) {
+    const double done = std::max(steps > 0 ? static_cast<double>(step - 1) / steps : 0,
+                                 epochs > 0 ? epoch / epochs : 0);
+    rate *= std::min(1.0, (1 - done) / cooldownShare);
+  }
   return rate;
 }
 
-heddle_settings Recipe::settingsAt(std::int64_t step, std::int64_t tokens) const {
+heddle_settings Recipe::settingsAt(std::int64_t step, std::int64_t tokens, double epoch) const {
   const auto narrow = [](double value) { return static_cast<float>(value); };
   return {.label_smoothing = narrow(labelSmoothing),
           .gradient_scale = narrow(1.0 / tokens),
           .clip_norm = narrow(clipNorm > 0 ? clipNorm : noClipping),
-          .learning_rate = narrow(rateAt(step)),
+          .learning_rate = narrow(rateAt(step, epoch)),
           .weight_decay = narrow(weightDecay),
           .beta1 = narrow(beta1),
           .beta2 = narrow(beta2),
           .epsilon = narrow(epsilon),
           .correction1 = narrow(1 / (1 - std::pow(beta1, step))),
-          .correction2 = narrow(1 / (1 - std::pow(beta2, step)))};
+          .correction2 = narrow(1 / (1 - std::pow(beta2, step))),
+          .least_scale = relative ? leastRelativeScale : 1};
 }
 
 } // namespace heddle::runtime

@@ -28,7 +28,11 @@ struct Recipe {
 
   /// The peak.
   double learningRate = 0.001;
+  /// Whether the rate is a share of the size of each row of weights, for rows smaller than 1.
+  bool relative = false;
   std::int64_t warmup = 500, cooldown = 0;
+  /// In place of `cooldown`: the share of the run, by its steps or its epochs, that it takes.
+  double cooldownShare = 0;
   double labelSmoothing = 0.1;
   double clipNorm = 1, weightDecay = 0;
   double beta1 = 0.9, beta2 = 0.98, epsilon = 1e-8;
@@ -59,10 +63,12 @@ struct Recipe {
     return static_cast<int>(std::min<std::int64_t>(stepTokens() * 3 / 2, 8192));
   }
   /// peak min(step / warmup, sqrt(warmup / step)), or the peak throughout if there is no warm-up;
-  /// times a ramp over the cooldown that would reach 0 one step after the last. Steps count from 1.
-  [[nodiscard]] double rateAt(std::int64_t step) const;
+  /// times a ramp over the cooldown that would reach 0 one step after the last. Steps count from 1,
+  /// and `epoch` is where this one begins.
+  [[nodiscard]] double rateAt(std::int64_t step, double epoch = 0) const;
   /// For the update that ends `step`, whose gradients are summed over `tokens`.
-  [[nodiscard]] heddle_settings settingsAt(std::int64_t step, std::int64_t tokens) const;
+  [[nodiscard]] heddle_settings settingsAt(std::int64_t step, std::int64_t tokens,
+                                           double epoch = 0) const;
 };
 
 } // namespace heddle::runtime

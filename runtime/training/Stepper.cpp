@@ -31,6 +31,7 @@ void Stepper::follow(const std::function<bool()> &wantsToStop) {
 }
 
 Stepper::Outcome Stepper::take(std::int64_t step, Position &position, bool interrupted) {
+  const double epoch = position.epoch + (static_cast<double>(position.pair) / data.size());
   const Batch batch = batches.take(position, step, {team.rank(), team.size()});
   const auto chunks = chunksOf(batch.examples, recipe.chunkTokens);
   const auto smoothing = static_cast<float>(recipe.labelSmoothing);
@@ -44,9 +45,11 @@ Stepper::Outcome Stepper::take(std::int64_t step, Position &position, bool inter
 
   std::array sums{own.smoothed, own.plain, static_cast<double>(own.tokens), interrupted ? 1.0 : 0};
   team.sum(sums);
-  Outcome outcome{.loss = {sums[0], sums[1], std::llround(sums[2])}, .interrupted = sums[3] > 0};
+  Outcome outcome{.loss = {sums[0], sums[1], std::llround(sums[2])},
+                  .learningRate = recipe.rateAt(step, epoch),
+                  .interrupted = sums[3] > 0};
   if (outcome.loss.isFinite())
-    outcome.gradientNorm = learner.update(recipe.settingsAt(step, outcome.loss.tokens));
+    outcome.gradientNorm = learner.update(recipe.settingsAt(step, outcome.loss.tokens, epoch));
   return outcome;
 }
 

@@ -17,6 +17,7 @@ public:
     Loss loss;
     /// If this or the loss is not finite, nothing has changed.
     float gradientNorm = 0;
+    double learningRate = 0;
     /// Whether a member besides the leader has been asked to stop.
     bool interrupted = false;
   };

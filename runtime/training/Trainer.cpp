@@ -119,7 +119,7 @@ void Trainer::train() {
 void Trainer::takeStep() {
   const Clock::time_point start = Clock::now();
   const std::int64_t step = ++state.step;
-  const auto [loss, norm, anyInterrupted] = stepper.lead(step, state.position);
+  const auto [loss, norm, rate, anyInterrupted] = stepper.lead(step, state.position);
   teamInterrupted = anyInterrupted;
   if (!loss.isFinite())
     throw Diverged("step {}: the loss is not finite", step);
@@ -130,6 +130,7 @@ void Trainer::takeStep() {
   ++interval.steps;
   interval.loss += loss;
   interval.gradientNorm += norm;
+  interval.lastRate = rate;
   interval.seconds += secondsSince(start);
 }
 
@@ -244,7 +245,7 @@ Report Trainer::standing() const {
           .seconds = runSeconds(),
           .loss = interval.loss.smoothed / interval.loss.tokens,
           .crossEntropy = interval.loss.plain / interval.loss.tokens,
-          .learningRate = recipe.rateAt(state.step),
+          .learningRate = interval.lastRate,
           .gradientNorm = interval.gradientNorm / interval.steps,
           .tokensPerSecond = interval.loss.tokens / interval.seconds,
           .validation = interval.validation,

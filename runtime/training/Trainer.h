@@ -31,7 +31,7 @@ private:
   struct Interval {
     std::int64_t steps = 0;
     Loss loss;
-    double gradientNorm = 0, seconds = 0;
+    double gradientNorm = 0, lastRate = 0, seconds = 0;
     std::optional<Verdict> validation;
   };
 

@@ -99,6 +99,20 @@ def test_t5_goes_back_into_transformers(t5):
     t5.assert_transformers_agrees()
 
 
+def test_a_relative_rate_moves_each_row_by_a_share_of_its_size(t5, tmp_path):
+    corpus = t5.folder / "pairs.jsonl"
+    flags = ["--train", corpus, "--steps", 1, "--relative-rate", 0.01, "-o", tmp_path / "tuned"]
+    succeed(HEDDLE, "train", t5.folder / "original", *T5_FLAGS, *flags, env=with_cache(t5.folder))
+    before, after = (
+        load_file(folder / "model.safetensors")["decoder.block.0.layer.1.EncDecAttention.o.weight"]
+        for folder in (t5.folder / "original", tmp_path / "tuned")
+    )
+    # Adam's first step is the sign of the gradient.
+    sizes = ((before**2).mean(axis=1) ** 0.5).clip(max=1)
+    assert sizes.min() < 0.9
+    assert abs(after - before).max(axis=1) == pytest.approx(0.01 * sizes, rel=0.01)
+
+
 def test_only_frozen_weights_stay_and_they_have_no_moments(t5):
     before, after = (load_file(t5.folder / x / "model.safetensors") for x in ("original", "tuned"))
     frozen = {name for name in before if name.startswith("encoder.block.0.")}

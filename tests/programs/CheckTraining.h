@@ -18,7 +18,8 @@ constexpr heddle_settings checkedSettings = {.label_smoothing = 0.1F,
                                              .beta2 = 0.98F,
                                              .epsilon = 1e-3F,
                                              .correction1 = 5,
-                                             .correction2 = 25};
+                                             .correction2 = 25,
+                                             .least_scale = 0.1F};
 
 /// What the reference interpreter got from a few steps on one batch.
 struct Lesson {

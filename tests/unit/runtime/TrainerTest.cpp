@@ -307,6 +307,19 @@ TEST_F(TrainerCommand, LeavesAloneAFolderThatIsNotItsOwn) {
   EXPECT_THAT(output, HasSubstr("another trainer is at work in a"));
 }
 
+TEST_F(TrainerCommand, CoolsDownOverTheEpochs) {
+  ASSERT_EQ(run("flags[6]=0; train --epochs 2 --cooldown 50% --report-every 1 -o a"), 0) << output;
+  std::istringstream log(read("a/log.jsonl"));
+  double epoch = 0;
+  for (std::string line; std::getline(log, line);) {
+    const json report = json::parse(line);
+    // The log's epochs count tokens, and the cooldown's count pairs.
+    EXPECT_NEAR(report["learning_rate"], 0.3 * std::min(1.0, 2 - epoch), 0.015) << line;
+    epoch = report["epoch"];
+  }
+  EXPECT_EQ(epoch, 2);
+}
+
 TEST_F(TrainerCommand, DropsPairsAsPairs) {
   ASSERT_EQ(run("train --steps 20 -o a"), 0);
   const std::string endless = "2 3 4 5 6 7 8 9 2 3 4 5 6 7 8 9 2 3 4 5 6 7 8 9 2 3 4 5 6 7 8 9";
@@ -357,8 +370,10 @@ TEST_F(TrainerCommand, RefusesABadCorpusBeforeMakingAnything) {
 TEST_F(TrainerCommand, NamesTheFlagThatIsWrong) {
   for (const std::string flags :
        {"--steps 0", "--max-time 10x", "--max-time m", "--learning-rate nan", "--cooldown 5",
-        "--adam-betas 0.9", "--adam-betas 0.9 1", "--label-smoothing 2", "--seed -1",
-        "--valid x --valid y", "--columns a a", "--hold-out -1"}) {
+        "--cooldown 50%", "--cooldown 101% --epochs 1", "--cooldown % --epochs 1",
+        "--cooldown 1.5 --steps 9", "--relative-rate 0.003", "--adam-betas 0.9",
+        "--adam-betas 0.9 1", "--label-smoothing 2", "--seed -1", "--valid x --valid y",
+        "--columns a a", "--hold-out -1"}) {
     EXPECT_EQ(run("train -o a " + flags), 2) << flags;
     EXPECT_THAT(output, HasSubstr(flags.substr(0, flags.find(' '))));
   }

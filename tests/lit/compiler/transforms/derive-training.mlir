@@ -23,9 +23,11 @@
 // CHECK-LABEL: func.func @update
 // CHECK:         %[[NORM:.*]], %[[FACTOR:.*]] = heddle.clip
 // CHECK:         heddle.state values "table"
-// CHECK:         heddle.adam {{.*}} by %[[FACTOR]]
+// CHECK:         %[[SQUARES:.*]] = heddle.reduce sum
+// CHECK:         heddle.adam {{.*}} by %[[SQUARES]], %[[FACTOR]]
 // CHECK:         heddle.state values "unused"
-// CHECK:         heddle.adam {{.*}} by %[[FACTOR]]
+// CHECK:         %[[SQUARES:.*]] = heddle.reduce sum
+// CHECK:         heddle.adam {{.*}} by %[[SQUARES]], %[[FACTOR]]
 // CHECK:         return %[[NORM]]
 func.func @forward(%source: !heddle.sequences<source>, %target: !target) -> !y {
   %unused = heddle.parameter "unused" : tensor<3xf32>
