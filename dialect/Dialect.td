@@ -76,7 +76,8 @@ def Heddle_PackedAttr : AttrDef<Heddle_Dialect, "Packed"> {
   let summary = "the encoding of a matrix laid out for multiplication";
   let description = [{
     Element (n, k) is stored at `[n / panel][k / group][n % panel][k % group]`, and zeros fill the
-    last panel and group. The layout does not change the matrix's meaning.
+    last panel and group. Bytes have an even number of groups, so that each run of `heddle.quantize`
+    is whole. The layout does not change the matrix's meaning.
   }];
   let parameters = (ins "int64_t":$panel, "int64_t":$group);
   let assemblyFormat = "`<` struct(params) `>`";

@@ -20,7 +20,7 @@ def Heddle_SettingsOp : Heddle_Op<"settings", [Pure]> {
   let summary = "the numbers that the caller chooses for a training step";
   let description = [{
     In order: `smoothing`, `scale`, `limit`, `rate`, `decay`, `beta1`, `beta2`, `epsilon`,
-    `correction1` and `correction2`.
+    `correction1`, `correction2` and `least_scale`.
 
     ```mlir
     %settings = heddle.settings : tensor<11xf32>

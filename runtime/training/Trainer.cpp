@@ -52,9 +52,9 @@ void Trainer::run() {
     conclude();
     compare();
   } catch (const Diverged &error) {
-    throw Diverged("{}. The last good checkpoint, of step {}, is kept; a lower --learning-rate or "
+    throw Diverged("{}. The last good checkpoint, of step {}, is kept; a lower --{}-rate or "
                    "a longer --warmup may get past this",
-                   error.what(), savedStep);
+                   error.what(), savedStep, recipe.relative ? "relative" : "learning");
   }
 }
 
