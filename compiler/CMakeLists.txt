@@ -31,7 +31,7 @@ add_library(heddle_kernels STATIC
   schedules/GpuRows.cpp
   schedules/GpuTraining.cpp
   schedules/LoadAhead.cpp
-  schedules/PacePrefetches.cpp
+  schedules/Prefetches.cpp
   schedules/ThreadPrivate.cpp)
 target_link_libraries(heddle_kernels PRIVATE heddle_transforms heddle::Halide fmt::fmt-header-only)
 # Its files use MLIR's names or Halide's unqualified, which must not meet.

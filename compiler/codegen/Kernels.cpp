@@ -128,11 +128,11 @@ std::vector<KernelForm> formsOf(mlir::func::FuncOp kernel, const Isa &isa) {
 Signature lowerKernel(const KernelForm &form, bool checked, const std::filesystem::path &bitcode,
                       const std::filesystem::path &listings) try {
   const std::unique_ptr<Scheduler> scheduler = schedulerFor(*form.isa);
-  Interface interface(form.kernel);
+  Interface interface(form.kernel, /*prefetches=*/form.isa->processor == Processor::Cpu);
   define(interface, *scheduler, form.rowLimit);
 
   Halide::Pipeline pipeline = interface.pipeline();
-  scheduler->addLoweringPasses(pipeline);
+  scheduler->addLoweringPasses(pipeline, heavyOpOf(form.kernel), form.rowLimit);
   if (checked)
     pipeline.add_custom_lowering_pass(new FailQuietly);
   std::map<Halide::OutputFileType, std::string> files = {

@@ -64,6 +64,10 @@ protected:
 private:
   [[nodiscard]] Halide::Expr partnerPosition(const Halide::Expr &index) const;
   Halide::Expr partnerRow(const Halide::Expr &index);
+  Halide::Expr nextRowsPartner(const Halide::Expr &index);
+  /// A zero that prefetches the current head of a partner, if `matrix` is a cache. A row fetches
+  /// its values while it scores its keys, and the next row's keys while it sums its values.
+  Halide::Expr fetch(mlir::Value matrix, const Halide::Expr &partner);
   Halide::Expr currentQuery();
 
   AttendingOpInterface op;

@@ -11,6 +11,8 @@ namespace heddle {
 namespace {
 
 constexpr int lanes = blockWidth, fanOut = CandidatesKernel::fanOut;
+/// How far the first pass over the logits fetches ahead of itself: 8 KB.
+constexpr int familiesAhead = 4;
 /// A banned token loses to every other, but still beats what is no token at all.
 constexpr float banned = -1e30F, absent = -2e30F;
 
@@ -62,6 +64,9 @@ CandidatesKernel::CandidatesKernel(CandidatesOp op, Interface &interface)
     Expr largest = maximumAt(levels.back(), lane, block * fanOut, row);
     for (int child = 1; child < fanOut; child++)
       largest = max(largest, maximumAt(levels.back(), lane, block * fanOut + child, row));
+    if (levels.size() == 1)
+      largest += interface.prefetch(op.getLogits(), (block + familiesAhead) * fanOut * lanes,
+                                    fanOut * lanes, row);
     levels.push_back(levelOf((levels.back().blocks + fanOut - 1) / fanOut));
     levels.back().maxima(lane, block, row) = largest;
   }
@@ -73,12 +78,14 @@ CandidatesKernel::CandidatesKernel(CandidatesOp op, Interface &interface)
            childOf(levels[above].chosen(column / fanOut, row), column % fanOut), wanted * fanOut);
 
   const RDom top(0, 1, "top");
-  // The exponentials are most of the work, and do not change the order.
+  // The exponentials are most of the work, and do not change the order. They leave memory idle for
+  // the next row.
   RDom all(0, levels.front().blocks, "blocks");
   all.where(interface.scored != 0);
   peak = fold(Reduction::Max, lane, lanes, {row}, top, levels.back().maxima(lane, top, row));
   total = fold(Reduction::Sum, lane, lanes, {row}, all,
-               elementary::exp(logits(lane, all, row) - peak.total(row)));
+               elementary::exp(logits(lane, all, row) - peak.total(row)) +
+                   interface.prefetch(op.getLogits(), all * lanes, lanes, row + 1));
 
   // Comparisons hide an overflow upstream. This is 0, unless it is NaN for the runtime to report.
   const Expr any = interface.matrix(op.getLogits())(0, row), alarm = strict_float(any - any);

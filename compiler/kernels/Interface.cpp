@@ -1,6 +1,7 @@
 #include "compiler/kernels/Interface.h"
 
 #include "compiler/Layout.h"
+#include "compiler/kernels/Prefetch.h"
 #include "runtime/Program.h"
 
 using Halide::Expr;
@@ -43,7 +44,8 @@ static Halide::Type elementTypeOf(mlir::Type type) {
 
 static uint32_t encode(Halide::Type type) { return halide_type_t(type).as_u32(); }
 
-Interface::Interface(mlir::func::FuncOp kernel) : kernel(kernel) {
+Interface::Interface(mlir::func::FuncOp kernel, bool prefetches)
+    : kernel(kernel), prefetches(prefetches) {
   for (int domain = 0; domain < HEDDLE_DOMAINS; domain++)
     rowCounts.emplace_back(stringifyDomain(static_cast<Domain>(domain)).str() + "_rows");
   rows = expressionOf(rowCountOf(kernel.getFunctionType()));
@@ -117,6 +119,19 @@ Expr Interface::load(mlir::Value operand, const Expr &column, const Expr &row) {
     return panels(operand)(r % panel * group + k % group, k / group, r / panel);
   }
   return matrix(operand)(c, r);
+}
+
+Expr Interface::prefetch(mlir::Value operand, const Expr &column, int count, const Expr &row) {
+  if (!prefetches)
+    return 0.0F;
+  const ImageParam buffer = matrix(operand);
+  const Expr first = row * static_cast<int>(pitchOf(operand.getType())) + column;
+  const Expr host =
+      Halide::Internal::Variable::make(Halide::Handle(), buffer.name(), buffer.parameter());
+  Expr zero = prefetchOf(buffer.type(), host, first);
+  for (int line = cacheLineBytes / buffer.type().bytes(), at = line; at < count; at += line)
+    zero += prefetchOf(buffer.type(), host, first + at);
+  return Halide::cast<float>(zero);
 }
 
 ImageParam Interface::table(mlir::Value sequences) {

@@ -11,7 +11,8 @@ namespace heddle {
 /// the signature that they come to need.
 class Interface {
 public:
-  explicit Interface(mlir::func::FuncOp kernel);
+  /// `prefetches` is whether the machine has a way to.
+  Interface(mlir::func::FuncOp kernel, bool prefetches);
 
   /// The number of rows to compute.
   Halide::Expr rows;
@@ -31,6 +32,10 @@ public:
   Halide::ImageParam matrix(mlir::Value operand);
   /// A packed operand, as (column in the panel x group, k / group, panel).
   Halide::ImageParam panels(mlir::Value operand);
+  /// A zero that fetches `count` elements of a row into the cache. Halide's own directive could
+  /// only take the bounding box of rows that come from a table.
+  Halide::Expr prefetch(mlir::Value operand, const Halide::Expr &column, int count,
+                        const Halide::Expr &row);
   /// A field of a row's `heddle_row`, given by its `offsetof`.
   Halide::Expr field(mlir::Value sequences, size_t offset, const Halide::Expr &row);
   /// An entry of the lists that rows point to.
@@ -60,6 +65,7 @@ private:
   Halide::Expr expressionOf(Size size);
 
   mlir::func::FuncOp kernel;
+  bool prefetches;
   /// By domain.
   std::vector<Halide::Param<int32_t>> rowCounts;
   /// By operand.

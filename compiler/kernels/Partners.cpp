@@ -48,6 +48,21 @@ Expr PartnerKernel::partnerRow(const Expr &index) {
                           interface.entry(sequences, list + partnerPosition(index)));
 }
 
+Expr PartnerKernel::nextRowsPartner(const Expr &index) {
+  const Expr next = min(row + 1, interface.rows - 1);
+  const auto ofNext = [&](const Expr &x) {
+    return Halide::Internal::substitute(row.name(), next, x);
+  };
+  return ofNext(partnerRow(min(index, count - 1)));
+}
+
+Expr PartnerKernel::fetch(mlir::Value matrix, const Expr &partner) {
+  if (!isCache(matrix.getType()))
+    return 0.0F;
+  const int width = static_cast<int>(widthOf(matrix)) / (heads / headsPerGroup);
+  return interface.prefetch(matrix, block / headsPerGroup * width, width, partner);
+}
+
 PartnerKernel::Dots PartnerKernel::dots(const std::string &name, mlir::Value ofQueries,
                                         mlir::Value ofKeys) {
   const Halide::Var head = block;
@@ -60,7 +75,7 @@ PartnerKernel::Dots PartnerKernel::dots(const std::string &name, mlir::Value ofQ
   const Expr query = rows == Rows::Queries ? row : partner;
   const Expr key = rows == Rows::Queries ? partner : row;
   const Expr c = d.along * parts + part;
-  d.partial(part, lane, partnerBlock, head, row) = 0.0F;
+  d.partial(part, lane, partnerBlock, head, row) = fetch(op.getValue(), partner);
   d.partial(part, lane, partnerBlock, head, row) +=
       interface.matrix(ofQueries)(head * width + c, query) *
       elementary::toFloat(interface.matrix(ofKeys)(head / headsPerGroup * width + c, key));
@@ -84,7 +99,8 @@ PartnerKernel::Mixture PartnerKernel::mix(const std::string &name, const Func &w
   sum(lane, block, row) = 0.0F;
   sum(lane, block, row) +=
       (weight.size() == 1 ? Expr(weight) : weight[index]) *
-      elementary::toFloat(interface.matrix(matrix)(first + lane, partnerRow(partners.x)));
+          elementary::toFloat(interface.matrix(matrix)(first + lane, partnerRow(partners.x))) +
+      fetch(op.getKey(), nextRowsPartner(partners.x));
   return {sum, partners, width};
 }
 

@@ -15,7 +15,8 @@ public:
   [[nodiscard]] std::vector<int64_t> rowLimits(LinearOp op) const override;
   [[nodiscard]] LinearKernel::Bytes bytes(int64_t rowLimit) const override;
   void schedule(LinearKernel &kernel, int64_t rowLimit) const override;
-  void addLoweringPasses(Halide::Pipeline &pipeline) const override;
+  void addLoweringPasses(Halide::Pipeline &pipeline, mlir::Operation *heavy,
+                         int64_t rowLimit) const override;
 
   // CpuRows.cpp: the kernels that finish one row before they begin the next.
   void schedule(RowKernel &kernel) const override;

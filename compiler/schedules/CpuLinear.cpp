@@ -2,7 +2,7 @@
 #include "compiler/schedules/BytePairs.h"
 #include "compiler/schedules/Cpu.h"
 #include "compiler/schedules/CpuStages.h"
-#include "compiler/schedules/PacePrefetches.h"
+#include "compiler/schedules/Prefetches.h"
 
 #include <numeric>
 
@@ -35,12 +35,12 @@ namespace {
 constexpr int mostStreams = 4;
 
 /// The places along k at which a panel is read at once. A core draws half as much again from memory
-/// in four streams as in one; but where a product needs temporaries, more streams spill them.
+/// in four streams as in one; but with several rows, or where a product needs temporaries, more
+/// streams leave too few registers.
 int chooseStreams(const Isa &isa, const Tile &tile) {
-  const bool spills = isa.byteProduct == ByteProduct::Widened ||
-                      isa.byteProduct == ByteProduct::SignedPairs ||
-                      (isa.byteProduct == ByteProduct::Pairs && tile.rows > 1);
-  return spills ? 1 : mostStreams;
+  const bool spills =
+      isa.byteProduct == ByteProduct::Widened || isa.byteProduct == ByteProduct::SignedPairs;
+  return spills || tile.rows > 1 ? 1 : mostStreams;
 }
 
 /// Has each iteration of `loop` fetch the weights of the one that is `ahead` of it.
@@ -91,6 +91,7 @@ void scheduleBands(LinearKernel &kernel, const Isa &isa, const Tile &tile) {
           .split(kernel.result.rows, tiles, tileRow, tile.rows, TailStrategy::GuardWithIf)
           .split(tiles, band, tiles, tilesPerBand, TailStrategy::GuardWithIf)
           .vectorize(lane)
+          .unroll(tileRow)
           .allow_race_conditions();
   // Threads take neighbouring tasks. If all weights stay in the cache, each keeps to its own rows,
   // as it does in the kernels before and after; else to its own panels.
@@ -142,6 +143,7 @@ void scheduleTurns(LinearKernel &kernel, const Isa &isa, const Tile &tile) {
       .reorder(lane, panel, kernel.result.rows, task)
       .vectorize(lane, isa.lanes)
       .parallel(task);
+  prefetchWeights(output.update(), kernel, task);
   keep(kernel.sum, {output, kernel.result.rows})
       .bound_storage(panel, mostStreams)
       .vectorize(lane, isa.lanes);
@@ -157,7 +159,12 @@ void scheduleTurns(LinearKernel &kernel, const Isa &isa, const Tile &tile) {
 
 } // namespace
 
-std::vector<int64_t> CpuScheduler::rowLimits(LinearOp /*op*/) const { return {1, anyRows}; }
+std::vector<int64_t> CpuScheduler::rowLimits(LinearOp op) const {
+  // A single tile of bytes, such as one sentence's beams, waits for memory as one row does.
+  if (packingOf(op.getWeight().getType()).getGroup() == 4)
+    return {1, chooseTile(isa, /*group=*/4, anyRows).rows, anyRows};
+  return {1, anyRows};
+}
 
 LinearKernel::Bytes CpuScheduler::bytes(int64_t rowLimit) const {
   if (isa.byteProduct == ByteProduct::SignedPairs || isa.byteProduct == ByteProduct::SignedQuads)
@@ -189,10 +196,10 @@ void CpuScheduler::schedule(LinearKernel &kernel, int64_t rowLimit) const {
       .split(kernel.result.rows, tiles, tileRow, tile.rows, TailStrategy::GuardWithIf)
       .reorder(lane, tileRow, strip, tiles, panel)
       .vectorize(lane)
+      .unroll(tileRow)
       .never_partition_all()
       .parallel(panel);
-  if (tile.rows > 1)
-    prefetchWeights(kernel.result.output.update(), kernel, panel);
+  prefetchWeights(kernel.result.output.update(), kernel, panel);
 
   kernel.sum.compute_at(kernel.result.output, strip).bound_extent(kernel.row, tile.rows);
   sumOverK(kernel.sum, kernel, isa, chooseStreams(isa, tile), {kernel.row});
@@ -208,8 +215,15 @@ void CpuScheduler::schedule(LinearKernel &kernel, int64_t rowLimit) const {
   }
 }
 
-void CpuScheduler::addLoweringPasses(Pipeline &pipeline) const {
-  pacePrefetches(pipeline);
+void CpuScheduler::addLoweringPasses(Pipeline &pipeline, mlir::Operation *heavy,
+                                     int64_t rowLimit) const {
+  // A product's next tile of the same rows is a panel on; a weight's gradient goes down its rows.
+  if (llvm::isa_and_present<LinearOp>(heavy) && rowLimit == anyRows)
+    prefetchStores(pipeline, blockWidth);
+  else if (auto outer = dyn_cast_if_present<OuterOp>(heavy))
+    prefetchStores(pipeline, chooseTile(isa, outer.getNarrow() ? 2 : 1, anyRows).rows *
+                                 static_cast<int>(pitchOf(outer.getType())));
+  pacePrefetches(pipeline, rowLimit < anyRows ? Reads::Once : Reads::Repeatedly);
   if (isa.byteProduct == ByteProduct::Pairs)
     sumInSaturatingPairs(pipeline);
   else if (isa.byteProduct == ByteProduct::SignedPairs)

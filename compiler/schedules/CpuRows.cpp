@@ -52,7 +52,7 @@ void CpuScheduler::schedule(CandidatesKernel &kernel) const {
   constexpr int family = CandidatesKernel::fanOut, most = HEDDLE_MAX_CANDIDATES * family;
   for (CandidatesKernel::Level &level : kernel.levels) {
     if (&level != &kernel.levels.front())
-      keep(level.maxima, eachRow).vectorize(lane, isa.lanes);
+      keep(level.maxima, eachRow).vectorize(lane);
     for (Func func : {level.node, level.value, level.rank, level.chosen})
       keep(func, eachRow).bound_storage(column, most).bound_extent(kernel.row, 1);
     level.rank.vectorize(column, family)

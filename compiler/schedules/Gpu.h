@@ -14,7 +14,8 @@ public:
   [[nodiscard]] std::vector<int64_t> rowLimits(LinearOp op) const override;
   void schedule(LinearKernel &kernel, int64_t rowLimit) const override;
   void schedule(OuterKernel &kernel) const override;
-  void addLoweringPasses(Halide::Pipeline &pipeline) const override;
+  void addLoweringPasses(Halide::Pipeline &pipeline, mlir::Operation *heavy,
+                         int64_t rowLimit) const override;
 
   // GpuRows.cpp: the kernels that give each row a block of threads.
   void schedule(RowKernel &kernel) const override;

@@ -224,7 +224,8 @@ void GpuScheduler::schedule(OuterKernel &kernel) const {
   inRegisters(right, {sum, run}).vectorize(column);
 }
 
-void GpuScheduler::addLoweringPasses(Pipeline &pipeline) const {
+void GpuScheduler::addLoweringPasses(Pipeline &pipeline, mlir::Operation * /*heavy*/,
+                                     int64_t /*rowLimit*/) const {
   pipeline.add_custom_lowering_pass(new LoadAhead);
   pipeline.add_custom_lowering_pass(new ThreadPrivate);
   pipeline.add_custom_lowering_pass(new RelaxComparisons);

@@ -41,7 +41,8 @@ public:
   virtual void schedule(AdamKernel &kernel) const = 0;
 
   /// Adds the lowering passes that Halide lacks for this machine.
-  virtual void addLoweringPasses(Halide::Pipeline &pipeline) const = 0;
+  virtual void addLoweringPasses(Halide::Pipeline &pipeline, mlir::Operation *heavy,
+                                 int64_t rowLimit) const = 0;
 };
 
 /// Has all outputs share the loop `row`, which each has scheduled alike, and returns it.
