@@ -3,13 +3,13 @@
 import argparse
 import json
 import sys
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from html import escape
 from pathlib import Path
 
 import measure
 
-LEFT, BAR, ROW, TOP = 330, 330, 30, 34
+LEFT, BAR, ROW, TOP = 360, 330, 30, 34
 
 
 @dataclass(frozen=True)
@@ -36,11 +36,13 @@ def ceilings(heddle: Path, variables: dict[str, str]) -> dict[str, float]:
     return rates
 
 
-def record(path: Path | None, result: Result) -> None:
+def record(arguments: argparse.Namespace, result: Result) -> None:
+    if arguments.avx2:
+        result = replace(result, title=f"{result.title}, AVX2")
     share = result.rate / result.ceiling
     print(f"  {result.title}: {result.rate:.0f} {result.unit}, {share:.0%} of the ceiling")
-    if path:
-        with path.open("a") as file:
+    if arguments.record:
+        with arguments.record.open("a") as file:
             print(json.dumps(asdict(result)), file=file)
 
 

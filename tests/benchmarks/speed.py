@@ -163,7 +163,7 @@ def main() -> None:
         for case in cases:
             runs = race(engines[case.precision], case, lines, arguments.rounds)
             print_table(case.title, runs, references)
-            results.record(arguments.record, result_of(case, runs[0][1], runs[1][1], ceilings))
+            results.record(arguments, result_of(case, runs[0][1], runs[1][1], ceilings))
 
 
 if __name__ == "__main__":

@@ -192,7 +192,7 @@ def main() -> None:
         rate = ours.tokens_per_second * ours.giga_operations_per_token
         title = f"Training in {precision}"
         result = results.Result(title, "PyTorch", speed, rate, ceilings[precision], "GOP/s")
-        results.record(arguments.record, result)
+        results.record(arguments, result)
 
 
 if __name__ == "__main__":
