@@ -7,6 +7,9 @@ extern "C" {
 const char *__asan_default_options() { return "exitcode=66"; }
 const char *__ubsan_default_options() { return "exitcode=66"; }
 
+// PoCL never frees its compiler, which it makes unless it has the kernels in its cache.
+const char *__lsan_default_suppressions() { return "leak:libpocl.so"; }
+
 // Or each process waits a second before it ends.
 const char *__tsan_default_options() { return "atexit_sleep_ms=0"; }
 

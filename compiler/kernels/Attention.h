@@ -13,6 +13,8 @@ public:
   struct Blocking {
     /// Partners in a block, and the most partial sums that a dot product is split into.
     int partners, dotLanes;
+    /// The most columns of a head that are mixed at a time; 0 for any number.
+    int strip = 0;
   };
 
   /// The dot product of a query's head with a key's, in interleaved sums and then in total.
@@ -21,11 +23,12 @@ public:
     Halide::RDom along, across;
   };
 
-  /// A weighted sum of the partners' rows, over (lane, block, row) for blocks of `width`.
+  /// A weighted sum of the partners' rows, over (lane, block, row) for blocks of `width`, which
+  /// are whole strips.
   struct Mixture {
     Halide::Func sum;
     Halide::RDom partners;
-    int width;
+    int width, strip;
   };
 
   Halide::Var partnerBlock{"partner_block"}, part{"part"};
@@ -65,16 +68,18 @@ private:
   [[nodiscard]] Halide::Expr partnerPosition(const Halide::Expr &index) const;
   Halide::Expr partnerRow(const Halide::Expr &index);
   Halide::Expr nextRowsPartner(const Halide::Expr &index);
-  /// A zero that prefetches the current head of a partner, if `matrix` is a cache. A row fetches
-  /// its values while it scores its keys, and the next row's keys while it sums its values.
-  Halide::Expr fetch(mlir::Value matrix, const Halide::Expr &partner);
+  /// A zero that, if `matrix` is a cache, prefetches part `index` of the `parts` of a partner's
+  /// current head. A row fetches its values while it scores its keys, and the next row's keys while
+  /// it sums its values.
+  Halide::Expr fetch(mlir::Value matrix, const Halide::Expr &partner, const Halide::Expr &index = 0,
+                     int parts = 1);
   Halide::Expr currentQuery();
 
   AttendingOpInterface op;
   Interface &interface;
   Rows rows;
   mlir::Value sequences;
-  int heads, headsPerGroup, dotLanes;
+  int heads, headsPerGroup, dotLanes, widestStrip;
   Halide::Expr position, list, skipped;
 };
 

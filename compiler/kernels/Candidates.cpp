@@ -78,8 +78,8 @@ CandidatesKernel::CandidatesKernel(CandidatesOp op, Interface &interface)
            childOf(levels[above].chosen(column / fanOut, row), column % fanOut), wanted * fanOut);
 
   const RDom top(0, 1, "top");
-  // The exponentials are most of the work, and do not change the order. They leave memory idle for
-  // the next row.
+  // The exponentials are most of the work, and do not change the order. The next row is fetched
+  // meanwhile.
   RDom all(0, levels.front().blocks, "blocks");
   all.where(interface.scored != 0);
   peak = fold(Reduction::Max, lane, lanes, {row}, top, levels.back().maxima(lane, top, row));

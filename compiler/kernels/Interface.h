@@ -11,7 +11,7 @@ namespace heddle {
 /// the signature that they come to need.
 class Interface {
 public:
-  /// `prefetches` is whether the machine has a way to.
+  /// Unless the machine `prefetches`, `prefetch` is a plain zero.
   Interface(mlir::func::FuncOp kernel, bool prefetches);
 
   /// The number of rows to compute.
@@ -33,7 +33,8 @@ public:
   /// A packed operand, as (column in the panel x group, k / group, panel).
   Halide::ImageParam panels(mlir::Value operand);
   /// A zero that fetches `count` elements of a row into the cache. Halide's own directive could
-  /// only take the bounding box of rows that come from a table.
+  /// only take the bounding box of rows that come from a table. A vectorised stage fetches once
+  /// for each vector, for its first lane.
   Halide::Expr prefetch(mlir::Value operand, const Halide::Expr &column, int count,
                         const Halide::Expr &row);
   /// A field of a row's `heddle_row`, given by its `offsetof`.

@@ -22,7 +22,7 @@ PartnerKernel::PartnerKernel(AttendingOpInterface op, Interface &interface, Bloc
       op(op), interface(interface), rows(rows), sequences(sequences),
       heads(static_cast<int>(op.getHeads())),
       headsPerGroup(static_cast<int>(op.getHeads() / op.getKeyValueHeads())),
-      dotLanes(blocking.dotLanes), skipped(0) {
+      dotLanes(blocking.dotLanes), widestStrip(blocking.strip), skipped(0) {
   const mlir::Value partners = rows == Rows::Queries ? op.getKey() : op.getQuery();
   const size_t span = offsetof(heddle_row, keys) +
                       static_cast<size_t>(sideOf(partners.getType())) * sizeof(heddle_span);
@@ -56,11 +56,13 @@ Expr PartnerKernel::nextRowsPartner(const Expr &index) {
   return ofNext(partnerRow(min(index, count - 1)));
 }
 
-Expr PartnerKernel::fetch(mlir::Value matrix, const Expr &partner) {
+Expr PartnerKernel::fetch(mlir::Value matrix, const Expr &partner, const Expr &index, int parts) {
   if (!isCache(matrix.getType()))
     return 0.0F;
   const int width = static_cast<int>(widthOf(matrix)) / (heads / headsPerGroup);
-  return interface.prefetch(matrix, block / headsPerGroup * width, width, partner);
+  const int columns = (width + parts - 1) / parts;
+  return interface.prefetch(matrix, block / headsPerGroup * width + index * columns, columns,
+                            partner);
 }
 
 PartnerKernel::Dots PartnerKernel::dots(const std::string &name, mlir::Value ofQueries,
@@ -89,6 +91,7 @@ PartnerKernel::Mixture PartnerKernel::mix(const std::string &name, const Func &w
   // A query's head reads its group's columns; a key's sums over all heads of its group.
   const bool ofKeys = rows == Rows::Queries;
   const int width = static_cast<int>(widthOf(matrix)) / (ofKeys ? heads / headsPerGroup : heads);
+  const int strip = std::gcd(width, widestStrip);
   RDom partners(0, maxLength, 0, ofKeys ? 1 : headsPerGroup, "partner");
   partners.where(partners.x < count);
   const Expr head = ofKeys ? block : block * headsPerGroup + partners.y;
@@ -100,8 +103,8 @@ PartnerKernel::Mixture PartnerKernel::mix(const std::string &name, const Func &w
   sum(lane, block, row) +=
       (weight.size() == 1 ? Expr(weight) : weight[index]) *
           elementary::toFloat(interface.matrix(matrix)(first + lane, partnerRow(partners.x))) +
-      fetch(op.getKey(), nextRowsPartner(partners.x));
-  return {sum, partners, width};
+      fetch(op.getKey(), nextRowsPartner(partners.x), lane / strip, width / strip);
+  return {sum, partners, width, strip};
 }
 
 Func PartnerKernel::stage(const std::string &name, const Halide::Tuple &values) {

@@ -1,8 +1,6 @@
 #include "compiler/schedules/Cpu.h"
 #include "compiler/schedules/CpuStages.h"
 
-#include <numeric>
-
 using namespace Halide;
 
 namespace heddle {
@@ -26,21 +24,21 @@ void scheduleDots(PartnerKernel::Dots &dots, const PartnerKernel &kernel, const 
   dots.total.update().reorder(dots.across, lane).atomic().vectorize(dots.across).vectorize(lane);
 }
 
-/// Cuts a head of `stores`, a stage of `output`, into strips of as much as half the registers hold.
+/// Cuts a head of `stores`, a stage of `output`, into strips.
 void scheduleMixture(PartnerKernel::Mixture &mixture, const Var &lane, const Func &output,
-                     Stage stores, const Isa &isa) {
+                     Stage stores) {
   const Var strip("strip");
-  stores.split(lane, strip, lane, std::gcd(mixture.width, isa.lanes * isa.registers / 2))
-      .vectorize(lane);
+  stores.split(lane, strip, lane, mixture.strip).vectorize(lane);
   keep(mixture.sum, {output, strip}).vectorize(lane);
   mixture.sum.update().reorder(lane, mixture.partners.x, mixture.partners.y).vectorize(lane);
 }
 
 } // namespace
 
-// Sentences are short: blocks of more than 8 keys would mostly hold padding.
+// Sentences are short: blocks of more than 8 keys would mostly hold padding. A strip's sums take
+// half the registers.
 PartnerKernel::Blocking CpuScheduler::attentionBlocking() const {
-  return {.partners = 8, .dotLanes = isa.lanes};
+  return {.partners = 8, .dotLanes = isa.lanes, .strip = isa.lanes * isa.registers / 2};
 }
 
 void CpuScheduler::schedule(AttentionKernel &kernel) const {
@@ -50,7 +48,7 @@ void CpuScheduler::schedule(AttentionKernel &kernel) const {
 
   // No two rows share a slot, so they can be stored in parallel.
   output.update().reorder(lane, head, rows).allow_race_conditions().parallel(rows);
-  scheduleMixture(kernel.values, lane, output, output.update(), isa);
+  scheduleMixture(kernel.values, lane, output, output.update());
 
   const LoopLevel eachRow(output, rows), eachHead(output, head);
   scheduleStage(kernel.logits, kernel, eachRow);
@@ -63,7 +61,7 @@ void CpuScheduler::schedule(AttentionKernel &kernel) const {
 }
 
 void CpuScheduler::schedule(QueryGradientKernel &kernel) const {
-  scheduleMixture(kernel.keys, kernel.lane, kernel.byQuery, kernel.byQuery, isa);
+  scheduleMixture(kernel.keys, kernel.lane, kernel.byQuery, kernel.byQuery);
   const LoopLevel eachRow = shareRowLoop({kernel.byQuery, kernel.statistics}, kernel.row);
   for (Func stage : {kernel.terms, kernel.weights, kernel.shares})
     scheduleStage(stage, kernel, eachRow);
@@ -74,8 +72,8 @@ void CpuScheduler::schedule(QueryGradientKernel &kernel) const {
 }
 
 void CpuScheduler::schedule(KeyGradientKernel &kernel) const {
-  scheduleMixture(kernel.queries, kernel.lane, kernel.byKey, kernel.byKey, isa);
-  scheduleMixture(kernel.gradients, kernel.lane, kernel.byValue, kernel.byValue, isa);
+  scheduleMixture(kernel.queries, kernel.lane, kernel.byKey, kernel.byKey);
+  scheduleMixture(kernel.gradients, kernel.lane, kernel.byValue, kernel.byValue);
   scheduleStage(kernel.shares, kernel, shareRowLoop({kernel.byKey, kernel.byValue}, kernel.row));
   for (PartnerKernel::Dots *dots : {&kernel.scores, &kernel.pulls})
     scheduleDots(*dots, kernel, kernel.shares);

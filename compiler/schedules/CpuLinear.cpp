@@ -190,7 +190,8 @@ void CpuScheduler::schedule(LinearKernel &kernel, int64_t rowLimit) const {
     return;
   }
 
-  // A panel comes from memory once and then serves every row from the cache.
+  // A panel comes from memory once and then serves every row from the cache. With the rows
+  // unrolled, a tile's sums go from their registers to the epilogue.
   kernel.result.output.update()
       .split(lane, strip, lane, tile.vectors * isa.lanes)
       .split(kernel.result.rows, tiles, tileRow, tile.rows, TailStrategy::GuardWithIf)

@@ -51,6 +51,7 @@ void CpuScheduler::schedule(CandidatesKernel &kernel) const {
   // Contenders come in whole families.
   constexpr int family = CandidatesKernel::fanOut, most = HEDDLE_MAX_CANDIDATES * family;
   for (CandidatesKernel::Level &level : kernel.levels) {
+    // A block is one vector, or each of its parts would repeat the prefetches.
     if (&level != &kernel.levels.front())
       keep(level.maxima, eachRow).vectorize(lane);
     for (Func func : {level.node, level.value, level.rank, level.chosen})

@@ -17,10 +17,10 @@ Stmt fetch(Type type, const std::string &buffer, const Expr &index) {
   return Evaluate::make(prefetchOf(type.element_of(), Variable::make(Handle(), buffer), index));
 }
 
-/// The elements of a vector in memory that are the first of a cache line.
+/// The elements of a vector in memory that may be the first of a cache line.
 std::vector<Expr> linesBegunBy(Type type, const Expr &index, ModulusRemainder alignment) {
   std::vector<Expr> lines;
-  if (const auto *ramp = index.as<Ramp>())
+  if (const auto *ramp = index.as<Ramp>(); ramp != nullptr && is_const_one(ramp->stride))
     for (int lane = 0; lane < type.lanes(); lane++)
       if ((alignment.remainder + lane) * type.bytes() % cacheLineBytes == 0)
         lines.push_back(simplify(ramp->base + lane));
@@ -100,6 +100,13 @@ private:
   Expr pace;
 };
 
+struct Loads : IRGraphVisitor {
+  using IRGraphVisitor::visit;
+  void visit(const Load *op) override { all.push_back(op); }
+
+  std::vector<const Load *> all;
+};
+
 /// Has each load that begins a cache line fetch the line that lies a region further on.
 class Mirror : public IRMutator {
 public:
@@ -108,19 +115,15 @@ public:
 private:
   using IRMutator::visit;
 
-  Expr visit(const Load *op) override {
-    if (op->name == region.buffer)
-      for (const Expr &line : linesBegunBy(op->type, op->index, op->alignment))
-        if (fetched.insert(line).second)
-          pending.push_back(line);
-    return op;
-  }
-
   Stmt visit(const Store *op) override {
-    mutate(substitute_in_all_lets(op->value));
+    const Expr value = substitute_in_all_lets(op->value);
+    Loads loads;
+    value.accept(&loads);
     Stmt result = op;
-    for (const Expr &line : std::exchange(pending, {}))
-      result = Block::make(fetch(region.type, region.buffer, line + region.size), result);
+    for (const Load *load : loads.all)
+      for (const Expr &line : linesBegunBy(load->type, load->index, load->alignment))
+        if (load->name == region.buffer && fetched.insert(line).second)
+          result = Block::make(fetch(region.type, region.buffer, line + region.size), result);
     return result;
   }
 
@@ -130,9 +133,8 @@ private:
   }
 
   const Region region;
-  /// The lines of the current loop, which all rows of a tile load; and those new to this store.
+  /// The lines of the current loop, which all rows of a tile load.
   std::set<Expr, IRDeepCompare> fetched;
-  std::vector<Expr> pending;
 };
 
 class PacePrefetches : public IRMutator {

@@ -21,6 +21,8 @@ def load_model(model):
     import torch
     from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM
 
+    # Other suites run meanwhile, and PyTorch's threads spin while they wait for each other.
+    torch.set_num_threads(1)
     has_source = AutoConfig.from_pretrained(model).is_encoder_decoder
     kind = AutoModelForSeq2SeqLM if has_source else AutoModelForCausalLM
     return kind.from_pretrained(model, dtype=torch.float32).requires_grad_(False)

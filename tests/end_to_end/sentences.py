@@ -1,6 +1,7 @@
 """English of many lengths, for the tests that need text but no particular text."""
 
-GREETING = "The weather is nice today."
+# Its translation wins by far. With "nice", f32 all but ties "schön" and "nett", and int8 may differ.
+GREETING = "The weather is beautiful today."
 GREETING_IN_GERMAN = "Das Wetter ist heute schön."
 
 SENTENCES = [
