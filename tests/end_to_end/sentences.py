@@ -1,6 +1,6 @@
 """English of many lengths, for the tests that need text but no particular text."""
 
-# Its translation wins by far. With "nice", f32 all but ties "schön" and "nett", and int8 may differ.
+# Its translation wins by far. With "nice", f32 all but ties "schön" and "nett", so int8 may vary.
 GREETING = "The weather is beautiful today."
 GREETING_IN_GERMAN = "Das Wetter ist heute schön."
 
