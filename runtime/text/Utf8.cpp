@@ -2,39 +2,45 @@
 
 #include "runtime/text/Unicode.h"
 
-#include <array>
 #include <bit>
-#include <optional>
+#include <utility>
 
 namespace heddle::runtime {
 namespace {
 
 struct Character {
-  char32_t code;
-  std::size_t bytes;
+  char32_t code = 0xfffd;
+  std::size_t bytes = 1;
+  bool wellFormed = false;
 };
 
-/// The first character of `text`, which is not empty, if it is well formed.
-std::optional<Character> firstCharacter(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  const std::size_t bytes = std::countl_one(lead);
-  if (bytes == 0)
-    return Character{.code = lead, .bytes = 1};
-  if (bytes == 1 || bytes > 4 || bytes > text.size())
-    return std::nullopt;
+/// The least and the greatest byte that may follow `previous` in a character. The narrow ranges
+/// keep out overlong forms, surrogates and whatever is beyond U+10FFFF.
+std::pair<unsigned, unsigned> rangeAfter(unsigned char previous) {
+  const unsigned least = previous == 0xe0 ? 0xa0 : previous == 0xf0 ? 0x90 : 0x80;
+  const unsigned greatest = previous == 0xed ? 0x9f : previous == 0xf4 ? 0x8f : 0xbf;
+  return {least, greatest};
+}
 
+/// The first character of `text`, which is not empty. An ill-formed one takes all the bytes that
+/// could have begun a character, and at least one.
+Character firstCharacter(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text.front());
+  if (lead < 0x80)
+    return {.code = lead, .wellFormed = true};
+  if (lead < 0xc2 || lead > 0xf4)
+    return {};
+
+  const std::size_t bytes = std::countl_one(lead);
   char32_t code = lead & (0x7fU >> bytes);
-  for (const unsigned char byte : text.substr(1, bytes - 1)) {
-    if (std::countl_one(byte) != 1)
-      return std::nullopt;
+  for (std::size_t index = 1; index < bytes; ++index) {
+    const auto [least, greatest] = rangeAfter(text[index - 1]);
+    const unsigned byte = index < text.size() ? static_cast<unsigned char>(text[index]) : 0;
+    if (byte < least || byte > greatest)
+      return {.bytes = index};
     code = (code << 6) | (byte & 0x3fU);
   }
-  constexpr std::array<char32_t, 3> smallest = {0x80, 0x800, 0x10000};
-  const bool overlong = code < smallest[bytes - 2];
-  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
-  if (overlong || surrogate || code > 0x10ffff)
-    return std::nullopt;
-  return Character{.code = code, .bytes = bytes};
+  return {.code = code, .bytes = bytes, .wellFormed = true};
 }
 
 } // namespace
@@ -42,10 +48,8 @@ std::optional<Character> firstCharacter(std::string_view text) {
 bool repairUtf8(std::string &text) {
   std::string repaired;
   for (std::string_view rest = text; !rest.empty();) {
-    const auto character = firstCharacter(rest);
-    const bool sound = character && character->code != 0;
-    const std::size_t bytes = sound ? character->bytes : 1;
-    repaired += sound ? rest.substr(0, bytes) : "\ufffd";
+    const auto [code, bytes, wellFormed] = firstCharacter(rest);
+    repaired += wellFormed && code != 0 ? rest.substr(0, bytes) : "\ufffd";
     rest.remove_prefix(bytes);
   }
   text.swap(repaired);
@@ -56,9 +60,9 @@ std::u32string decodeUtf8(std::string_view text) {
   std::u32string codes;
   codes.reserve(text.size());
   while (!text.empty()) {
-    const auto [code, bytes] = firstCharacter(text).value_or(Character{.code = 0xfffd, .bytes = 1});
-    codes += code;
-    text.remove_prefix(bytes);
+    const Character character = firstCharacter(text);
+    codes += character.code;
+    text.remove_prefix(character.bytes);
   }
   return codes;
 }
@@ -84,10 +88,10 @@ std::string encodeUtf8(std::u32string_view text) {
 
 bool isBlank(std::string_view text) {
   while (!text.empty()) {
-    const auto character = firstCharacter(text);
-    if (!character || !isSpace(character->code))
+    const Character character = firstCharacter(text);
+    if (!isSpace(character.code))
       return false;
-    text.remove_prefix(character->bytes);
+    text.remove_prefix(character.bytes);
   }
   return true;
 }

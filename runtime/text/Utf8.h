@@ -5,11 +5,11 @@
 
 namespace heddle::runtime {
 
-/// Replaces NUL, and each byte that is not part of well-formed UTF-8, with U+FFFD. Returns whether
-/// there was any.
+/// Replaces NUL, each stray byte and each character that is cut short with one U+FFFD, as Unicode
+/// recommends and transformers does. Returns whether there was any.
 bool repairUtf8(std::string &text);
 
-/// The code points of `text`, with U+FFFD for each byte that is not part of well-formed UTF-8.
+/// The code points of `text`, with U+FFFD for each stray byte and each character cut short.
 std::u32string decodeUtf8(std::string_view text);
 void appendUtf8(std::string &text, char32_t code);
 std::string encodeUtf8(std::u32string_view text);

@@ -56,14 +56,18 @@ TEST(Tokenizer, ReadsAndWritesIdsWithoutAModel) {
 }
 
 TEST(Utf8, RepairsOnlyWhatIsIllFormed) {
-  std::string sound = "aß€😀\U0010ffff";
+  std::string sound = "aß\u0800\ud7ff€\U00010000😀\U0010ffff";
   EXPECT_FALSE(repairUtf8(sound));
-  EXPECT_EQ(sound, "aß€😀\U0010ffff");
-  for (const std::string &bad : {"\0"s, "\x80"s, "\xe9"s, "\xc0\xaf"s, "\xe2\x82"s, "\xed\xa0\x80"s,
-                                 "\xf4\x90\x80\x80"s, "\xff"s}) {
+  EXPECT_EQ(sound, "aß\u0800\ud7ff€\U00010000😀\U0010ffff");
+  // Each with the number of marks that Python's decoder gives, which lets NUL through.
+  const std::vector<std::pair<std::string, int>> cases = {
+      {"\0"s, 1},          {"\x80", 1},         {"\xe9", 1},         {"\xff", 1},
+      {"\xe2\x82", 1},     {"\xf0\x9f\x98", 1}, {"\xe2\x82\xe2", 2}, {"\xc0\xaf", 2},
+      {"\xe0\x9f\xbf", 3}, {"\xed\xa0\x80", 3}, {"\xf0\x8f\xbf", 3}, {"\xf4\x90\x80\x80", 4}};
+  for (const auto &[bad, count] : cases) {
     std::string text = fmt::format("<{0}>{0}", bad);
     std::string marks;
-    for (std::size_t i = 0; i < bad.size(); ++i)
+    for (int i = 0; i < count; ++i)
       marks += "\ufffd";
     EXPECT_TRUE(repairUtf8(text));
     EXPECT_EQ(text, fmt::format("<{0}>{0}", marks));
