@@ -59,6 +59,9 @@ def save_model(folder, architecture, config, **generation):
             continue
         is_gain = tensor.ndim == 1 and name.endswith("weight")
         tensor.normal_(mean=1 if is_gain else 0, std=0.3 if tensor.ndim == 2 else 0.1)
+    if config.model_type == "marian" and not config.scale_embedding:
+        # Or else the sinusoids would drown the source's tokens.
+        model.get_encoder().embed_tokens.weight.data *= config.d_model**0.5
     model.generation_config.update(**generation)
     model.save_pretrained(folder)
     return folder
