@@ -9,7 +9,7 @@
 namespace heddle::runtime {
 namespace {
 
-/// What each token adds to the text. A character that takes several belongs to the last.
+/// What each token adds to the text. A whole character that takes several belongs to the last.
 std::vector<std::string> labelsOf(const Codec &codec, std::span<const Token> tokens) {
   const std::u32string whole = decodeUtf8(codec.decode(tokens));
   std::vector<std::string> labels;

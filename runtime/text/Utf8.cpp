@@ -22,8 +22,8 @@ std::pair<unsigned, unsigned> rangeAfter(unsigned char previous) {
   return {least, greatest};
 }
 
-/// The first character of `text`, which is not empty. An ill-formed one takes all the bytes that
-/// could have begun a character, and at least one.
+/// The first character of `text`, which is not empty. An ill-formed one is Unicode's maximal
+/// subpart: the longest prefix that a well-formed character could have, or else one byte.
 Character firstCharacter(std::string_view text) {
   const auto lead = static_cast<unsigned char>(text.front());
   if (lead < 0x80)

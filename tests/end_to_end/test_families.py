@@ -34,6 +34,7 @@ class Case:
     opening: str = ""
     first_token: str | None = None
     pytorch: dict | None = None
+    has_byte_tokens: bool = False
 
 
 ZIP, LEGACY = {"zipped": True}, {"zipped": False}
@@ -55,9 +56,9 @@ CASES = {
     "m2m100-zip-shards": replace(M2M100, pytorch=ZIP | {"shards": 3}),
     "nllb": NLLB,
     "nllb-legacy": replace(NLLB, save=partial(tiny.nllb, legacy_behaviour=True), pytorch=LEGACY),
-    "bart": Case(tiny.bart),
-    "distilgpt2": Case("distilbert/distilgpt2"),
-    "bart-large-cnn": Case("facebook/bart-large-cnn"),
+    "bart": Case(tiny.bart, has_byte_tokens=True),
+    "distilgpt2": Case("distilbert/distilgpt2", has_byte_tokens=True),
+    "bart-large-cnn": Case("facebook/bart-large-cnn", has_byte_tokens=True),
 }
 
 
@@ -142,6 +143,12 @@ def test_tokens_are_the_same(rivals):
         assert rivals.library.tokenize(text, TARGET) == rivals.encode_target(text), text
     for text in SENTENCES:
         assert rivals.library.detokenize(rivals.encode_target(text)) == text
+    if rivals.case.has_byte_tokens:
+        ids = rivals.encode_target("日本語 🙂")
+        cuts = [ids[:count] for count in range(1, len(ids) + 1)]
+        expected = [rivals.decode(cut) for cut in cuts]
+        assert any("\ufffd" in text for text in expected), "some cuts should split a character"
+        assert [rivals.library.detokenize(cut) for cut in cuts] == expected
 
 
 def test_text_never_becomes_a_control_token(rivals):
