@@ -13,7 +13,7 @@ heddle_add_test(compiler_test
   LIBRARIES heddle_cases heddle_check)
 heddle_precompile_mlir(compiler_test)
 # PoCL would spend minutes vectorising kernels that each run for a millisecond.
-set_tests_properties(compiler_test PROPERTIES COST 1 ENVIRONMENT POCL_WORK_GROUP_METHOD=loops)
+set_tests_properties(compiler_test PROPERTIES COST 2 ENVIRONMENT POCL_WORK_GROUP_METHOD=loops)
 
 add_executable(heddle-listings Listings.cpp)
 set_target_properties(heddle-listings PROPERTIES ENABLE_EXPORTS ON) # As heddle, for definitions.
