@@ -16,6 +16,14 @@ import sacrebleu
 MODEL = "google-t5/t5-small"
 # CTranslate2's default. Every engine is given it, so that none gains by stopping sooner.
 MAX_LENGTH = 256
+# Each library picks its own instructions, so a peer is held only if all of its libraries are.
+HOLD_TO_AVX2 = {
+    "HEDDLE_ISA": "avx2",
+    "ATEN_CPU_CAPABILITY": "avx2",
+    "CT2_FORCE_CPU_ISA": "AVX2",
+    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
+    "ONEDNN_MAX_CPU_ISA": "AVX2",
+}
 
 Command = Sequence[str | int | Path]
 

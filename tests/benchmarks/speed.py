@@ -45,7 +45,6 @@ CASES = {
     "f32": Case("f32, beam 4, batched", beam_size=4, batched=True, precision="f32"),
 }
 PEER_BATCH_SIZES = [16, 32, 64]
-HOLD_TO_AVX2 = {"HEDDLE_ISA": "avx2", "ONEDNN_MAX_CPU_ISA": "AVX2", "CT2_FORCE_CPU_ISA": "AVX2"}
 
 
 def convert_for_peer(
@@ -150,7 +149,7 @@ def main() -> None:
     lines, references = (
         measure.read_newstest(arguments.data, language)[::10][:300] for language in ("en", "de")
     )
-    variables = HOLD_TO_AVX2 if arguments.avx2 else {}
+    variables = measure.HOLD_TO_AVX2 if arguments.avx2 else {}
     ceilings = results.ceilings(arguments.heddle, variables)
     cases = [CASES[name] for name in arguments.case or CASES]
     with tempfile.TemporaryDirectory() as scratch:

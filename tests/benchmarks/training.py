@@ -23,12 +23,6 @@ VOCABULARY = 10000
 BATCH_TOKENS = 4096
 UNTIMED_STEPS = 2
 KEEP_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": "8000000000"}
-HOLD_TO_AVX2 = {
-    "HEDDLE_ISA": "avx2",
-    "ATEN_CPU_CAPABILITY": "avx2",
-    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
-    "ONEDNN_MAX_CPU_ISA": "AVX2",
-}
 
 
 @dataclass(frozen=True)
@@ -164,7 +158,7 @@ def compare(arguments: argparse.Namespace, corpus: list[Path]) -> dict[str, Spee
             target, folder = target_of(arguments), Path(scratch, precision)
             folder.mkdir()
             trainer, model = build_trainer(arguments.heddle, corpus, target, precision, folder)
-            variables = HOLD_TO_AVX2 if arguments.avx2 else {}
+            variables = measure.HOLD_TO_AVX2 if arguments.avx2 else {}
             return Engines(trainer, "training_peer.py", model, flags, variables)
 
         exact, narrow = engines("f32"), engines("int16")
@@ -183,7 +177,7 @@ def main() -> None:
     parser = argument_parser(__doc__, steps=20, rounds=3)
     results.add_flag(parser)
     arguments, corpus = parse(parser)
-    ceilings = results.ceilings(arguments.heddle, HOLD_TO_AVX2 if arguments.avx2 else {})
+    ceilings = results.ceilings(arguments.heddle, measure.HOLD_TO_AVX2 if arguments.avx2 else {})
     speeds = compare(arguments, corpus)
     print_table(speeds)
     for precision in ("f32", "int16"):

@@ -48,7 +48,7 @@ def main() -> None:
             *("--steps", training.UNTIMED_STEPS + arguments.steps),
             *("--batch-tokens", arguments.batch_tokens),
         ]
-        variables = training.HOLD_TO_AVX2 if arguments.avx2 else {}
+        variables = measure.HOLD_TO_AVX2 if arguments.avx2 else {}
         engines = training.Engines(trainer, "tuning_peer.py", measure.MODEL, flags, variables)
         print(f"{measure.cpu_name()}{', held to AVX2' if arguments.avx2 else ''}")
         print(
