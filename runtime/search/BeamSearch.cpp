@@ -84,10 +84,17 @@ void BeamSearch::advance(const Candidates &candidates) {
 
   // Without a penalty scores only fall, so nothing can overtake a leader that has finished.
   leaderFinished = leaderFinished || (rules->options.lengthPenalty == 0 && ends(ranked.front()));
-  if (finished >= (leaderFinished ? nBest : beamSize))
-    ranked.clear();
   std::erase_if(ranked, ends);
+  if (!ranked.empty() && mayStop(ranked.front().score))
+    ranked.clear();
   replaceBeams(firstK());
+}
+
+/// `bestLive` is the log-probability of the best hypothesis that has not finished.
+bool BeamSearch::mayStop(float bestLive) const {
+  if (finished < (leaderFinished ? nBest : beamSize))
+    return false;
+  return bestLive / rules->lengthDivisor(length) <= found.score;
 }
 
 Token BeamSearch::forcedToken() const {

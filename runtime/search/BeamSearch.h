@@ -7,12 +7,15 @@
 
 namespace heddle::runtime {
 
-/// The search for one sentence's translation, by CTranslate2's rule. With K beams:
+/// The search for one sentence's translation. With K beams:
 ///
 /// - Of all continuations, ranked by summed log-probability, one among the first K finishes if it
 ///   is the end token or reaches the length limit. The best K others go on.
-/// - The search stops when K have finished or, with no length penalty, when the first in rank has
-///   and there are `nBest`.
+/// - The search stops when K have finished, and the best live beam, scored at its present length,
+///   does not beat the best of them. Counting alone would let K unlikely hypotheses that end early
+///   cut off a likely one.
+/// - With no length penalty, it also stops when the first in rank has finished and there are
+///   `nBest`.
 /// - A forced token is a beam's only continuation, and adds nothing to its log-probability.
 ///
 /// Greedy search and sampling are the case K = 1. The object is reused from sentence to sentence,
@@ -56,6 +59,7 @@ private:
   [[nodiscard]] Token forcedToken() const;
   std::span<const Token> contextOf(const Beam &beam);
   bool rank(const Candidates &candidates);
+  [[nodiscard]] bool mayStop(float bestLive) const;
   void finish(const Continuation &continuation);
   void record(const Continuation &continuation, double score, Hypothesis &hypothesis) const;
   void replaceBeams(std::span<const Continuation> survivors);

@@ -26,7 +26,6 @@ awk -v unseen="${unseen[*]}" -f "$here/generate.awk"
   --steps 700 --warmup 100 --cooldown 400 --learning-rate 0.003 -o numbers.model "${@:3}"
 "$heddle" build numbers.model --target native -o numbers
 
-# Greedy search: a model this sure of itself would fill a wider beam with junk that ends sooner.
-printf '%s\n' "${unseen[@]}" | ./numbers -b 1 | paste <(printf '%s\n' "${unseen[@]}") -
-./numbers -b 1 -i test.digits | paste - test.de |
+printf '%s\n' "${unseen[@]}" | ./numbers | paste <(printf '%s\n' "${unseen[@]}") -
+./numbers -i test.digits | paste - test.de |
   awk -F '\t' '$1 == $2 { right++ } END { print right + 0 " of " NR " unseen numbers are right" }'

@@ -36,7 +36,7 @@ inline std::vector<float> naiveScores(int vocabulary, const Sequence &source,
   return scores;
 }
 
-/// CTranslate2's search on the fake model, with whole sequences and the whole vocabulary. Gives
+/// Beam search on the fake model, with whole sequences and the whole vocabulary. Gives
 /// all that finished, best first. `given` is what comes before the first generated token.
 inline std::vector<Hypothesis> naiveRanking(int vocabulary, const Sequence &source,
                                             const SearchOptions &options,
@@ -58,7 +58,9 @@ inline std::vector<Hypothesis> naiveRanking(int vocabulary, const Sequence &sour
   std::vector<Path> live{{.tokens = given, .score = 0}};
   std::vector<Hypothesis> finished;
   bool leaderFinished = false;
-  for (int t = 1; !live.empty() && std::ssize(finished) < k; ++t) {
+  for (int t = 1; !live.empty(); ++t) {
+    const double divisor =
+        std::pow(options.paperLengthPenalty ? (5.0 + t) / 6 : t, double{options.lengthPenalty});
     std::vector<Path> all;
     const int least = options.minLength.value_or(options.firstToken ? 2 : 1);
     const Token banned = t <= least ? endToken : noToken;
@@ -90,16 +92,17 @@ inline std::vector<Hypothesis> naiveRanking(int vocabulary, const Sequence &sour
       } else if (rank < k) {
         finished.push_back(
             {.tokens = {tokens.begin() + std::ssize(given), tokens.end() - (ended ? 1 : 0)},
-             .score = score / std::pow(options.paperLengthPenalty ? (5.0 + t) / 6 : t,
-                                       double{options.lengthPenalty}),
+             .score = score / divisor,
              .ending = ended && !endsByForce ? Ending::EndToken : Ending::LengthLimit});
       }
     }
+    std::ranges::sort(finished, std::greater(), &Hypothesis::score);
     leaderFinished |= options.lengthPenalty == 0 && all.front().tokens.back() == endToken;
     if (leaderFinished && std::ssize(finished) >= options.nBest)
       break;
+    if (std::ssize(finished) >= k && !live.empty() && live[0].score / divisor <= finished[0].score)
+      break;
   }
-  std::ranges::sort(finished, std::greater(), &Hypothesis::score);
   return finished;
 }
 
