@@ -20,7 +20,7 @@ constexpr llvm::StringLiteral tiedName = "heddle.tied", ignoredName = "heddle.ig
 constexpr llvm::StringLiteral exactName = "heddle.exact";
 
 constexpr llvm::StringLiteral generationName = "heddle.generation";
-constexpr std::array<std::pair<llvm::StringLiteral, int64_t Generation::*>, 9> rules = {{
+constexpr std::array<std::pair<llvm::StringLiteral, int64_t Generation::*>, 12> rules = {{
     {"whole_lines", &Generation::wholeLines},
     {"bare_prompts", &Generation::barePrompts},
     {"first_token", &Generation::firstToken},
@@ -30,16 +30,24 @@ constexpr std::array<std::pair<llvm::StringLiteral, int64_t Generation::*>, 9> r
     {"min_new_tokens", &Generation::minNewTokens},
     {"max_new_tokens", &Generation::maxNewTokens},
     {"no_repeat_ngram", &Generation::noRepeatNgram},
+    {"beam_size", &Generation::beamSize},
+    {"stopping", &Generation::stopping},
+    {"renormalizing", &Generation::renormalizing},
 }};
-constexpr llvm::StringLiteral penaltyName = "repetition_penalty", bannedName = "banned";
+constexpr std::array<std::pair<llvm::StringLiteral, double Generation::*>, 2> penalties = {{
+    {"length_penalty", &Generation::lengthPenalty},
+    {"repetition_penalty", &Generation::repetitionPenalty},
+}};
+constexpr llvm::StringLiteral bannedName = "banned";
 
 Generation toGeneration(DictionaryAttr fields) {
   Generation generation;
   for (const auto &[name, member] : rules)
     if (auto number = fields.getAs<IntegerAttr>(name))
       generation.*member = number.getInt();
-  if (auto penalty = fields.getAs<FloatAttr>(penaltyName))
-    generation.repetitionPenalty = penalty.getValueAsDouble();
+  for (const auto &[name, member] : penalties)
+    if (auto penalty = fields.getAs<FloatAttr>(name))
+      generation.*member = penalty.getValueAsDouble();
   if (auto banned = fields.getAs<DenseI64ArrayAttr>(bannedName))
     generation.banned = banned.asArrayRef();
   return generation;
@@ -49,7 +57,8 @@ DictionaryAttr fromGeneration(Builder &builder, const Generation &generation) {
   NamedAttrList fields;
   for (const auto &[name, member] : rules)
     fields.set(name, builder.getI64IntegerAttr(generation.*member));
-  fields.set(penaltyName, builder.getF64FloatAttr(generation.repetitionPenalty));
+  for (const auto &[name, member] : penalties)
+    fields.set(name, builder.getF64FloatAttr(generation.*member));
   fields.set(bannedName, builder.getDenseI64ArrayAttr(generation.banned));
   return fields.getDictionary(builder.getContext());
 }

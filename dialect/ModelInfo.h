@@ -13,7 +13,8 @@ struct Generation {
   int64_t firstToken = -1, lastToken = -1;
   int64_t minLength = 0, maxLength = 0, minNewTokens = 0, maxNewTokens = 0;
   int64_t noRepeatNgram = 0;
-  double repetitionPenalty = 1;
+  int64_t beamSize = 0, stopping = 0, renormalizing = 0;
+  double lengthPenalty = 1, repetitionPenalty = 1;
   /// Sequences of tokens, each followed by -1.
   std::vector<int64_t> banned;
 

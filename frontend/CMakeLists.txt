@@ -17,6 +17,7 @@ add_library(heddle_checkpoint STATIC
   tokenizers/SentencePieces.cpp
   tokenizers/TokenList.cpp
   tokenizers/TokenizerJson.cpp
+  tokenizers/TokenizerSettings.cpp
   training/AddTokens.cpp
   training/TextSample.cpp
   training/TrainedFolder.cpp

@@ -37,32 +37,38 @@ std::string trainedPair(const json &config) {
   return pair.is_string() ? pair.get<std::string>() : "";
 }
 
+/// Whether heddle trained the model, which then reads its input and its weights as it did in
+/// training.
+bool wasTrainedHere(const json &config) { return config.contains("heddle_format"); }
+
 /// Has the tokenizer tag each sentence for `pair`.
 void chooseTags(LoadedModel &model, const std::string &name, const std::string &pair,
-                const json &config, FolderTokenizer &tokenizer, const LoadOptions &options) {
+                const json &config, FolderTokenizer &tokenizer) {
   Languages &languages = tokenizer.languages;
   if (const std::string trained = trainedPair(config); !trained.empty())
     std::tie(languages.source, languages.target) = splitPair(trained);
   addAbout(model, "pair", tokenizer.choosePair(pair, name));
-  if (!languages.tags.empty() && tokenizer.sourceOpening.empty() && tokenizer.targetOpening.empty())
-    options.note(fmt::format("without --pair, {} is not told which language to write; it has {}",
-                             name, languages.list()));
+  if (!languages.tags.empty() && tokenizer.sourceOpening.empty() &&
+      tokenizer.targetOpening.empty() && !wasTrainedHere(config))
+    throw Error(
+        "{} must be told which language to write, and needs --pair FROM-TO; its tags are {}", name,
+        languages.list());
 }
 
 /// Sets the model's prefix for `pair`.
 void choosePrefix(LoadedModel &model, const std::string &name, const std::string &pair,
-                  json &config, const LoadOptions &options) {
+                  json &config, Reads reads, const LoadOptions &options) {
   if (options.training && !pair.empty() && languagePairs(config).empty())
     addLanguagePair(config, pair);
 
   std::map<std::string, std::string> pairs = languagePairs(config);
   std::string known = llvm::join(llvm::make_first_range(pairs), ", ");
   if (pair.empty()) {
-    if (pairs.empty())
+    if (pairs.empty() && reads != Reads::PrefixedLines)
       return;
     options.note(fmt::format("without --pair, each line must begin with its own task prefix, and "
-                             "is not split into sentences; {} has the pairs {}",
-                             name, known));
+                             "is not split into sentences; {} {}",
+                             name, pairs.empty() ? "lists no pairs" : "has the pairs " + known));
     // The runtime reads this.
     addAbout(model, "task prefix", "on each line");
     return;
@@ -78,15 +84,15 @@ void choosePrefix(LoadedModel &model, const std::string &name, const std::string
 
 /// Says how the model takes its input. If it is to be trained, `config` comes to say so too.
 void describeInput(LoadedModel &model, const std::string &name, json &config,
-                   FolderTokenizer *tokenizer, const LoadOptions &options) {
+                   FolderTokenizer *tokenizer, Reads reads, const LoadOptions &options) {
   const std::string pair =
       options.pair.empty() ? trainedPair(config) : llvm::StringRef(options.pair).lower();
   if (options.training && !pair.empty())
     config["heddle_pair"] = pair;
   if (tokenizer && tokenizer->knowsLanguages())
-    chooseTags(model, name, pair, config, *tokenizer, options);
+    chooseTags(model, name, pair, config, *tokenizer);
   else
-    choosePrefix(model, name, pair, config, options);
+    choosePrefix(model, name, pair, config, reads, options);
   const Sides sides{.pair = std::string(runtime::describe(model.about, "pair")),
                     .targetsSuffice = ModelInfo::read(*model.module).sourceVocabulary == 0};
   if (options.isRawText && options.isRawText(sides))
@@ -95,16 +101,16 @@ void describeInput(LoadedModel &model, const std::string &name, json &config,
     addAbout(model, "text", "raw"); // The runtime reads this.
 }
 
-/// Takes the folder's generation settings. Results that heddle gave before it could follow them
-/// must not change, so for T5 and for definitions they count only on request.
+/// Takes the folder's generation settings. A definition's config.json holds its options, which may
+/// have the names of such settings, so it counts only on request.
 void attachGeneration(LoadedModel &model, ModelFolder &folder, const json &config,
                       const FolderTokenizer *tokenizer, Reads reads, const LoadOptions &options) {
   const json type = config.value("model_type", json(ownModelType));
   ModelInfo info = ModelInfo::read(*model.module);
   // transformers leaves it to the tokenizer to begin a prompt.
   info.generation.barePrompts = info.sourceVocabulary == 0 && type != ownModelType;
-  if (options.generationConfig.value_or(type != "t5" && type != ownModelType &&
-                                        options.weights.empty())) {
+  const bool isDefinition = type == ownModelType || !options.weights.empty();
+  if (options.generationConfig.value_or(!isDefinition || folder.has("generation_config.json"))) {
     const GenerationConfig found = readGeneration(folder, info);
     info.generation = found.rules;
     if (!found.unsupported.empty())
@@ -127,7 +133,7 @@ int64_t sharedVocabulary(const LoadedModel &model) {
 
 void attachTokenizer(LoadedModel &model, const FolderTokenizer &tokenizer, const json &config) {
   const ModelInfo info = ModelInfo::read(*model.module);
-  model.tokenizer = tokenizer.pack(info.sourceVocabulary, info.targetVocabulary);
+  model.tokenizer = tokenizer.pack(info.sourceVocabulary, info.targetVocabulary, info.endToken);
   tokenizer.checkControls(config);
 }
 
@@ -139,8 +145,9 @@ std::shared_ptr<Checkpoint> openCheckpoint(ModelFolder &folder, json &config) {
 }
 
 void attachWeights(LoadedModel &model, ModelFolder &folder,
-                   const std::shared_ptr<Checkpoint> &checkpoint, const LoadOptions &options) {
-  model.weights = bindWeights(*model.module, checkpoint, options.note);
+                   const std::shared_ptr<Checkpoint> &checkpoint, const LoadOptions &options,
+                   std::string_view staleTensor = {}) {
+  model.weights = bindWeights(*model.module, checkpoint, options.note, staleTensor);
   model.weightsIdentity = checkpoint->identity();
   addAbout(model, "licence", readLicence(folder));
 }
@@ -167,7 +174,7 @@ LoadedModel loadFamily(mlir::MLIRContext &context, ModelFolder &folder, json con
   std::optional<FolderTokenizer> tokenizer = FolderTokenizer::read(folder);
   if (!tokenizer)
     throw FolderTokenizer::absent(folder);
-  describeInput(model, folder.name(), config, &*tokenizer, options);
+  describeInput(model, folder.name(), config, &*tokenizer, family.reads, options);
   attachTokenizer(model, *tokenizer, config);
   if (options.training) {
     json changes = json::object();
@@ -180,7 +187,8 @@ LoadedModel loadFamily(mlir::MLIRContext &context, ModelFolder &folder, json con
   // Only now can the definition learn which tensors are stored.
   const auto checkpoint = openCheckpoint(folder, config);
   model.module = trace(context, family.definition, config, options.overrides);
-  attachWeights(model, folder, checkpoint, options);
+  attachWeights(model, folder, checkpoint, options,
+                wasTrainedHere(config) ? "" : family.staleTensor);
   attachGeneration(model, folder, config, &*tokenizer, family.reads, options);
   return model;
 }
@@ -199,7 +207,8 @@ LoadedModel loadStored(mlir::MLIRContext &context, const fs::path &source, Model
       std::array{"spiece.model", "tokenizer.model", "tokenizer.json", "tokenizer_config.json"},
       [&](const char *name) { return folder.has(name); });
   auto tokenizer = hasTokenizer ? FolderTokenizer::read(folder) : std::nullopt;
-  describeInput(model, folder.name(), config, tokenizer ? &*tokenizer : nullptr, options);
+  describeInput(model, folder.name(), config, tokenizer ? &*tokenizer : nullptr, Reads::Sentences,
+                options);
   if (options.training)
     model.folder =
         trainedDefinitionFolder(definition.files(), config, used, tokenizerFiles(folder));
@@ -228,7 +237,7 @@ LoadedModel loadSeeded(mlir::MLIRContext &context, const fs::path &source, uint6
   LoadedModel model;
   model.module = definition.trace(context, config, options.overrides, used);
   addAbout(model, "model", source.filename().string());
-  describeInput(model, source, config, nullptr, options);
+  describeInput(model, source, config, nullptr, Reads::Sentences, options);
   if (options.training) // Before the vocabulary too, as this may refuse the definition.
     model.folder = trainedDefinitionFolder(definition.files(), config, used);
 

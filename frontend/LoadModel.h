@@ -26,8 +26,8 @@ struct LoadOptions {
   /// For a definition file, either the folder of its weights and tokenizer or a seed.
   std::filesystem::path weights;
   std::optional<uint64_t> seed;
-  /// Whether to follow the folder's generation settings. By default every built-in family does but
-  /// T5, and no definition.
+  /// Whether to follow the folder's generation settings. By default they are followed, but a
+  /// definition takes none from config.json, whose keys are its own options.
   std::optional<bool> generationConfig;
   /// Whether the model is to be trained, and so needs its `folder`.
   bool training = false;

@@ -21,6 +21,7 @@ add_library(heddle_runtime STATIC
   pipeline/Alignment.cpp
   pipeline/Combination.cpp
   pipeline/LineQueue.cpp
+  pipeline/MissingCapitals.cpp
   pipeline/RawMethod.cpp
   pipeline/Results.cpp
   pipeline/Scorer.cpp
@@ -31,12 +32,14 @@ add_library(heddle_runtime STATIC
   search/BeamSearch.cpp
   search/Chooser.cpp
   search/Engine.cpp
+  search/Rescorer.cpp
   search/Rules.cpp
   search/Sampling.cpp
   search/Scheduler.cpp
   search/Search.cpp
   text/Capitals.cpp
   text/Codec.cpp
+  text/CodecWithAddedTokens.cpp
   text/Coverage.cpp
   text/Language.cpp
   text/LineSplitter.cpp

@@ -15,7 +15,7 @@ extern "C" {
 #endif
 
 enum {
-  HEDDLE_PROGRAM_VERSION = 4,
+  HEDDLE_PROGRAM_VERSION = 5,
   /* Every buffer starts at a multiple of this many bytes. */
   HEDDLE_BUFFER_ALIGNMENT = 512,
   /* A pool has room for its rows rounded up to a multiple of this, which the height of every
@@ -226,6 +226,22 @@ typedef struct heddle_training {
   heddle_bytes origin;
 } heddle_training;
 
+/* What a beam search waits for, once as many hypotheses have finished as there are beams. A live
+ * beam is scored at its present length. The last three are transformers' `early_stopping`. */
+enum heddle_stopping {
+  HEDDLE_STOP_AT_BEST,  /* Until no live beam beats the best that has finished. */
+  HEDDLE_STOP_AT_ONCE,  /* true: nothing. */
+  HEDDLE_STOP_AT_WORST, /* false: until none beats the worst of the best so many. */
+  HEDDLE_STOP_AT_BOUND  /* "never": likewise, with a beam scored at the length that suits it. */
+};
+
+/* Which of the probability that the rules take from some tokens is shared out among the others. */
+enum heddle_renormalizing {
+  HEDDLE_RENORMALIZE_EARLY_END, /* Only that of an end token that comes too early. */
+  HEDDLE_RENORMALIZE_NOTHING,
+  HEDDLE_RENORMALIZE_ALL
+};
+
 /* How a model's makers want it searched. A length or a size of 0 sets no rule. */
 typedef struct heddle_generation {
   int64_t whole_lines;  /* If not 0, it is no translator: its output does not follow its input. */
@@ -236,7 +252,10 @@ typedef struct heddle_generation {
   int64_t min_length, max_length;         /* With the start token or the prompt. */
   int64_t min_new_tokens, max_new_tokens; /* Without. These come first. */
   int64_t no_repeat_ngram;
-  double repetition_penalty;
+  int64_t beam_size;
+  int64_t stopping;      /* A `heddle_stopping`. */
+  int64_t renormalizing; /* A `heddle_renormalizing`. */
+  double length_penalty, repetition_penalty;
   /* Sequences of tokens that may not be generated, each followed by -1. */
   int64_t banned_size;
   const int64_t *banned;

@@ -95,7 +95,8 @@ Value emitGeneration(HostBuilder &b, ModuleOp module) {
     auto fields =
         b.numbers({rules.wholeLines != 0 || info.sourceVocabulary == 0, rules.barePrompts,
                    recurrent, rules.firstToken, rules.lastToken, rules.minLength, rules.maxLength,
-                   rules.minNewTokens, rules.maxNewTokens, rules.noRepeatNgram,
+                   rules.minNewTokens, rules.maxNewTokens, rules.noRepeatNgram, rules.beamSize,
+                   rules.stopping, rules.renormalizing, std::bit_cast<int64_t>(rules.lengthPenalty),
                    std::bit_cast<int64_t>(rules.repetitionPenalty), std::ssize(rules.banned)});
     fields.push_back(b.addressOf("banned"));
     return b.aggregate(fields);

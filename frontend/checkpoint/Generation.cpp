@@ -1,7 +1,9 @@
 #include "frontend/checkpoint/Generation.h"
 
 #include "frontend/checkpoint/Config.h"
+#include "runtime/search/Search.h"
 
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <limits>
@@ -24,11 +26,37 @@ public:
     return value;
   }
 
-  double factor(const char *key) const {
-    const json value = find(key, 1);
-    if (!value.is_number() || value < 0.01 || value > 100)
-      reject(key, value, "a number from 0.01 to 100");
+  /// Or 0.
+  int64_t beamSize(const char *key) const {
+    const json value = find(key, nullptr);
+    if (value.is_null())
+      return 0;
+    if (!isWhole(value, runtime::maxBeamSize + 1) || value == 0)
+      reject(key, value, fmt::format("a whole number from 1 to {}", runtime::maxBeamSize));
     return value;
+  }
+
+  /// Or 1.
+  double penalty(const char *key, float least, float most) const {
+    const json value = find(key, 1);
+    if (!value.is_number() || value < least || value > most)
+      reject(key, value, fmt::format("a number from {} to {}", least, most));
+    return value;
+  }
+
+  /// What the value means by `meanings`, or else `absent`.
+  int64_t choice(const char *key, const std::vector<std::pair<json, int64_t>> &meanings,
+                 int64_t absent) const {
+    const json value = find(key, nullptr);
+    if (value.is_null())
+      return absent;
+    std::vector<std::string> known;
+    for (const auto &[stated, meaning] : meanings) {
+      if (value == stated)
+        return meaning;
+      known.push_back(stated.dump());
+    }
+    reject(key, value, fmt::format("one of {}", fmt::join(known, ", ")));
   }
 
   /// Or -1.
@@ -126,7 +154,20 @@ GenerationConfig readGeneration(ModelFolder &folder, const ModelInfo &model) {
   rules.minNewTokens = reader.count("min_new_tokens");
   rules.maxNewTokens = reader.count("max_new_tokens");
   rules.noRepeatNgram = reader.count("no_repeat_ngram_size");
-  rules.repetitionPenalty = reader.factor("repetition_penalty");
+  rules.repetitionPenalty =
+      reader.penalty("repetition_penalty", runtime::minFactor, runtime::maxFactor);
+  rules.beamSize = reader.beamSize("num_beams");
+  rules.lengthPenalty =
+      reader.penalty("length_penalty", -runtime::maxLengthPenalty, runtime::maxLengthPenalty);
+  rules.stopping = reader.choice(
+      "early_stopping",
+      {{true, HEDDLE_STOP_AT_ONCE}, {false, HEDDLE_STOP_AT_WORST}, {"never", HEDDLE_STOP_AT_BOUND}},
+      HEDDLE_STOP_AT_BEST);
+  // A minimum that the makers set is applied as transformers applied it for them.
+  const bool hasMinimum = rules.minLength > 1 || rules.minNewTokens > 0;
+  rules.renormalizing = reader.choice(
+      "renormalize_logits", {{true, HEDDLE_RENORMALIZE_ALL}, {false, HEDDLE_RENORMALIZE_NOTHING}},
+      hasMinimum ? HEDDLE_RENORMALIZE_NOTHING : HEDDLE_RENORMALIZE_EARLY_END);
   rules.banned = bannedSequences(reader, model.endToken);
 
   const std::initializer_list<std::pair<const char *, json>> others = {
@@ -135,8 +176,10 @@ GenerationConfig readGeneration(ModelFolder &folder, const ModelInfo &model) {
       {"encoder_no_repeat_ngram_size", 0},
       {"encoder_repetition_penalty", 1},
       {"exponential_decay_length_penalty", nullptr},
+      {"force_words_ids", json::array()},
       {"forced_decoder_ids", json::array()},
-      {"length_penalty", 1},
+      {"num_beam_groups", 1},
+      {"penalty_alpha", 0},
       {"sequence_bias", json::array()}};
   for (const auto &[key, neutral] : others)
     if (reader.changes(key, neutral))

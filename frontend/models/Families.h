@@ -10,7 +10,12 @@
 namespace heddle {
 
 /// What a model is given at a time, unless it is built for a language pair and so translates.
-enum class Reads : std::uint8_t { Sentences, Lines };
+enum class Reads : std::uint8_t {
+  Sentences,
+  Lines,
+  /// Lines that each begin with the prefix of a task, which a second sentence would lack.
+  PrefixedLines,
+};
 
 struct Family {
   /// As in config.json.
@@ -21,6 +26,9 @@ struct Family {
   std::optional<int> startToken;
   int endToken;
   Reads reads;
+  /// A tied tensor that this family's converter left at its random initial values in published
+  /// files. If another of its group is stored, that one is the trained one.
+  std::string_view staleTensor = {};
 };
 
 /// Throws Error, which lists the known ones.

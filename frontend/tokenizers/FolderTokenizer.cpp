@@ -3,6 +3,7 @@
 #include "frontend/checkpoint/Config.h"
 #include "frontend/tokenizers/SentencePieces.h"
 #include "frontend/tokenizers/TokenizerJson.h"
+#include "frontend/tokenizers/TokenizerSettings.h"
 #include "runtime/formats/MappedFile.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -16,42 +17,25 @@ namespace fs = std::filesystem;
 using nlohmann::json;
 using Scheme = TokenList::Scheme;
 
-json readOptional(ModelFolder &folder, const std::string &name) {
-  const auto path = folder.find(name);
-  return path ? readJsonObject(*path) : json::object();
-}
-
-/// The text of `key`, which for a token may be an object with its `content`.
-std::string textIn(const json &settings, const std::string &key) {
-  json value = settings.contains(key) ? settings[key] : json();
-  if (value.is_object())
-    value = json(value["content"]);
-  return value.is_string() ? value.get<std::string>() : "";
-}
-
 /// A file of ids by name, which does not say which of them are control tokens.
-TokenList readIds(const fs::path &path, Scheme scheme, const json &settings) {
+TokenList readIds(const fs::path &path, Scheme scheme, const TokenizerSettings &settings) {
   TokenList list{.file = path.string(), .scheme = scheme};
   list.add(readJsonObject(path));
-  list.controls = {"<s>", "</s>", "<pad>", "<unk>", "<mask>", "<|endoftext|>"};
-  for (const auto &setting : settings.items())
-    if (setting.key().ends_with("_token"))
-      list.controls.insert(textIn(settings, setting.key()));
-  const json additions = settings.value("added_tokens_decoder", json::object());
-  for (const auto &[number, added] : additions.items()) {
-    const std::string text = textIn(added, "content");
-    if (added.is_object() && added.value("special", json()) == true)
-      list.controls.insert(text);
-    else if (int64_t id = 0; llvm::to_integer(number, id, 10) && !list.ids.contains(text))
-      list.add(json{{text, id}});
-  }
-  if (const std::string unknown = textIn(settings, "unk_token"); !unknown.empty())
+  settings.applyTo(list);
+  if (const std::string unknown = settings.text("unk_token"); !unknown.empty())
     list.unknown = unknown;
   return list;
 }
 
+/// A SentencePiece model that numbers its own pieces, as T5's does.
+FolderTokenizer readNumberedPieces(const fs::path &path, const TokenizerSettings &settings) {
+  TokenList list{.file = path.string(), .sentencePiece = readSentencePiece(path)};
+  settings.applyTo(list);
+  return {.sides = {std::move(list)}};
+}
+
 TokenList readSpelledPieces(ModelFolder &folder, const std::string &model, const std::string &ids,
-                            const json &settings) {
+                            const TokenizerSettings &settings) {
   TokenList list = readIds(folder.require(ids), Scheme::SpelledPieces, settings);
   const fs::path path = folder.require(model);
   list.sentencePiece = readSentencePiece(path);
@@ -66,8 +50,8 @@ TokenList readSpelledPieces(ModelFolder &folder, const std::string &model, const
 }
 
 /// Marian's: a SentencePiece model for each side, and ids for both or for each.
-FolderTokenizer readTwoSided(ModelFolder &folder, const json &settings) {
-  const bool separate = settings.value("separate_vocabs", json()) == true;
+FolderTokenizer readTwoSided(ModelFolder &folder, const TokenizerSettings &settings) {
+  const bool separate = settings.value("separate_vocabs") == true;
   FolderTokenizer tokenizer{
       .sides = {readSpelledPieces(folder, "source.spm", "vocab.json", settings),
                 readSpelledPieces(folder, "target.spm",
@@ -81,13 +65,19 @@ FolderTokenizer readTwoSided(ModelFolder &folder, const json &settings) {
     for (TokenList &side : tokenizer.sides)
       side.controls.insert(name);
   }
+  // An added token is numbered for the source, and a separate target may use that id for another.
+  TokenList &target = tokenizer.sides.back();
+  if (separate)
+    std::erase_if(target.added, [&](const auto &entry) {
+      return !target.ids.contains(entry.first) && entry.second.token < std::ssize(target.ids);
+    });
   return tokenizer;
 }
 
 /// M2M100's: its tags follow the vocabulary, in an order that none of its files need give.
-FolderTokenizer readTaggedPieces(ModelFolder &folder, const json &settings) {
+FolderTokenizer readTaggedPieces(ModelFolder &folder, const TokenizerSettings &settings) {
   const llvm::StringRef codes =
-      textIn(settings, "language_codes") == "wmt21"
+      settings.text("language_codes") == "wmt21"
           ? "en ha is ja cs ru zh de"
           : "af am ar ast az ba be bg bn br bs ca ceb cs cy da de el en es et fa ff fi fr fy ga gd "
             "gl gu ha he hi hr ht hu hy id ig ilo is it ja jv ka kk km kn ko lb lg ln lo lt lv mg "
@@ -102,7 +92,7 @@ FolderTokenizer readTaggedPieces(ModelFolder &folder, const json &settings) {
   return tokenizer;
 }
 
-TokenList readMergedBytes(ModelFolder &folder, const json &settings) {
+TokenList readMergedBytes(ModelFolder &folder, const TokenizerSettings &settings) {
   TokenList list = readIds(folder.require("vocab.json"), Scheme::MergedBytes, settings);
   const fs::path path = folder.require("merges.txt");
   const MappedFile file(path);
@@ -123,25 +113,37 @@ TokenList readMergedBytes(ModelFolder &folder, const json &settings) {
 }
 
 /// Finds what goes around a text among the control tokens of `list`.
-FolderTokenizer withControls(TokenList list, const json &settings) {
+FolderTokenizer withControls(TokenList list, const TokenizerSettings &settings) {
   FolderTokenizer tokenizer{.sides = {}};
   if (auto opener = list.find("<s>"); opener && list.scheme == Scheme::MergedBytes)
     tokenizer.sourceOpening = tokenizer.targetOpening = {*opener};
-  tokenizer.languages.placement = settings.value("legacy_behaviour", json()) == true
+  tokenizer.languages.placement = settings.value("legacy_behaviour") == true
                                       ? Languages::CloseSourceOpenTarget
                                       : Languages::OpenEachSide;
   for (const std::string &name : list.controls)
-    if (isLanguageWithScript(name))
-      tokenizer.languages.tags[name] = list.require(name);
+    if (auto tag = list.find(name); tag && isLanguageWithScript(name))
+      tokenizer.languages.tags[name] = *tag;
+  // A post_processor that has tags has those of the pair that it was last used for.
+  if (auto frame = settings.statedFrame(); frame && tokenizer.languages.tags.empty()) {
+    tokenizer.sourceOpening = tokenizer.targetOpening = frame->opening;
+    tokenizer.statedClosing = frame->closing;
+  }
   tokenizer.sides.push_back(std::move(list));
   return tokenizer;
 }
 
-std::optional<FolderTokenizer> readWithSettings(ModelFolder &folder, const json &settings) {
+std::optional<FolderTokenizer> readWithSettings(ModelFolder &folder,
+                                                const TokenizerSettings &settings) {
+  for (const char *name : {"spiece.model", "tokenizer.model"})
+    if (auto path = folder.find(name))
+      return readNumberedPieces(*path, settings);
   if (folder.has("source.spm") || folder.has("target.spm"))
     return readTwoSided(folder, settings);
-  if (auto path = folder.find("tokenizer.json"))
-    return withControls(readTokenizerJson(*path), settings);
+  if (settings.tokenizerPath) {
+    TokenList list = readTokenizerJson(*settings.tokenizerPath, settings.tokenizer);
+    settings.applyTo(list);
+    return withControls(std::move(list), settings);
+  }
   if (folder.has("merges.txt"))
     return withControls(readMergedBytes(folder, settings), settings);
   if (folder.has("sentencepiece.bpe.model") && folder.has("vocab.json"))
@@ -156,23 +158,19 @@ std::optional<FolderTokenizer> readWithSettings(ModelFolder &folder, const json 
 } // namespace
 
 std::optional<FolderTokenizer> FolderTokenizer::read(ModelFolder &folder) {
-  for (const char *name : {"spiece.model", "tokenizer.model"})
-    if (auto path = folder.find(name))
-      return FolderTokenizer{
-          .sides = {{.file = path->string(), .sentencePiece = readSentencePiece(*path)}}};
-
-  const json settings = readOptional(folder, "tokenizer_config.json");
+  const TokenizerSettings settings(folder);
   std::optional<FolderTokenizer> tokenizer = readWithSettings(folder, settings);
   if (!tokenizer)
     return std::nullopt;
   if (tokenizer->sides.front().scheme == Scheme::MergedBytes &&
-      settings.value("add_prefix_space", json()) == true)
+      settings.value("add_prefix_space") == true)
     throw Error("{}: heddle does not support add_prefix_space in tokenizer_config.json",
                 folder.name());
+  tokenizer->promptFrame = settings.promptFrame(tokenizer->sides.front());
   Languages &languages = tokenizer->languages;
   const bool isTwoSided = tokenizer->sides.size() == 2;
-  languages.source = textIn(settings, isTwoSided ? "source_lang" : "src_lang");
-  languages.target = textIn(settings, isTwoSided ? "target_lang" : "tgt_lang");
+  languages.source = settings.text(isTwoSided ? "source_lang" : "src_lang");
+  languages.target = settings.text(isTwoSided ? "target_lang" : "tgt_lang");
   return tokenizer;
 }
 
@@ -220,33 +218,46 @@ void FolderTokenizer::checkControls(const json &config) const {
                 target.file, padding.dump(), target.require("<pad>"));
 }
 
-std::string FolderTokenizer::pack(int64_t sourceRows, int64_t targetRows) const {
+std::string FolderTokenizer::pack(int64_t sourceRows, int64_t targetRows, int64_t endToken) const {
   const TokenList &source = sides.front();
   const bool hasSource = sourceRows != 0;
   if (sides.size() == 1 || !hasSource)
     sourceRows = targetRows = hasSource ? std::min(sourceRows, targetRows) : targetRows;
 
+  const runtime::Sequence &opening = hasSource ? sourceOpening : promptFrame.opening;
+  runtime::Sequence closing =
+      hasSource ? statedClosing.value_or(sourceClosing) : promptFrame.closing;
+  bool addsEndToken = !hasSource || !statedClosing;
+  if (!addsEndToken && !closing.empty() && closing.front() == endToken) {
+    closing.erase(closing.begin());
+    addsEndToken = true;
+  }
+
   if (source.scheme == Scheme::NumberedPieces) {
-    if (const int64_t pieces = std::ssize(piecesOf(source.sentencePiece)); pieces > sourceRows)
-      throw Error("{} has {} pieces, but the model's vocabulary has only {}", source.file, pieces,
-                  sourceRows);
-    return source.sentencePiece;
+    const std::vector<std::string> pieces = piecesOf(source.sentencePiece);
+    if (std::ssize(pieces) > sourceRows)
+      throw Error("{} has {} pieces, but the model's vocabulary has only {}", source.file,
+                  pieces.size(), sourceRows);
+    if (opening.empty() && closing.empty() && addsEndToken &&
+        source.readableAdditions(sourceRows).empty())
+      return source.sentencePiece;
   }
 
   const std::string first = source.pack(sourceRows);
   const std::string second = sides.size() == 1 ? "" : sides.back().pack(targetRows);
+  const auto beforeTarget = std::span(targetOpening).first(hasSource ? targetOpening.size() : 0);
   for (const runtime::Token tag :
-       llvm::concat<const runtime::Token>(sourceOpening, sourceClosing, targetOpening))
-    if (tag >= sourceRows)
+       llvm::concat<const runtime::Token>(opening, std::as_const(closing), beforeTarget))
+    if (tag < 0 || tag >= sourceRows)
       throw Error("{} does not fit the weights: it would tag sentences with the token {}, but the "
                   "model's vocabulary has only {}",
                   source.file, tag, sourceRows);
-  const runtime::TokenizerTables tables{
-      .source = first,
-      .target = second,
-      .sourceOpening = sourceOpening,
-      .sourceClosing = sourceClosing,
-      .targetOpening = std::span(targetOpening).first(hasSource ? targetOpening.size() : 0)};
+  const runtime::TokenizerTables tables{.source = first,
+                                        .target = second,
+                                        .sourceOpening = opening,
+                                        .sourceClosing = closing,
+                                        .targetOpening = beforeTarget,
+                                        .addsEndToken = addsEndToken};
   return tables.pack();
 }
 

@@ -25,13 +25,18 @@ struct FolderTokenizer {
   void checkControls(const nlohmann::json &config) const;
   /// A program's `tokenizer`, for a model with so many tokens on each side; 0 if it has no source.
   /// Throws Error if it does not fit.
-  std::string pack(int64_t sourceRows, int64_t targetRows) const;
+  std::string pack(int64_t sourceRows, int64_t targetRows, int64_t endToken) const;
 
   /// The source's and then the target's, or one for both.
   std::vector<TokenList> sides;
   Languages languages = {};
   /// As in `runtime::TokenizerTables`.
   runtime::Sequence sourceOpening = {}, sourceClosing = {}, targetOpening = {};
+  /// All that follows a source, if its files say so. Otherwise that is the model's end token and
+  /// `sourceClosing`.
+  std::optional<runtime::Sequence> statedClosing = {};
+  /// This takes the place of all those in a model without a source.
+  TokenFrame promptFrame = {};
 };
 
 /// The contents, by name, of all files in `folder` that heddle or transformers reads a tokenizer

@@ -15,7 +15,7 @@ using runtime::Merge;
 using runtime::Token;
 
 /// The bytes that a name of byte-level BPE stands for. A printable byte is written as the character
-/// of its number, and the others as the characters from 256 on. An added token is plain text.
+/// of its number, and the others as the characters from 256 on. Any other name is plain text.
 std::string bytesNamed(const std::string &name) {
   static const std::map<char32_t, char> bytes = [] {
     std::map<char32_t, char> table;
@@ -49,6 +49,14 @@ std::vector<std::string> spellingsOf(const TokenList &list, int64_t rows) {
       throw Error("{} gives both '{}' and '{}' the id {}", list.file, *other, name, id);
     if (!isControl)
       spellings[id] = list.scheme == TokenList::Scheme::MergedBytes ? bytesNamed(name) : name;
+  }
+  for (const auto &[text, added] : list.readableAdditions(rows)) {
+    if (list.ids.contains(text))
+      continue;
+    if (const std::string *other = names[added.token])
+      throw Error("{} gives '{}' the id {}, which is that of the added token '{}'", list.file,
+                  *other, added.token, text);
+    spellings[added.token] = text;
   }
   return spellings;
 }
@@ -117,6 +125,19 @@ std::optional<std::string> TokenList::textOf(int64_t token) const {
   return std::nullopt;
 }
 
+std::map<std::string, runtime::AddedToken> TokenList::readableAdditions(int64_t rows) const {
+  std::map<std::string, runtime::AddedToken> readable;
+  for (auto [text, token] : added) {
+    token.token = find(text).value_or(token.token);
+    // In byte-level BPE, a name such as "é" may be that of a byte already.
+    const bool namesOtherBytes =
+        scheme == Scheme::MergedBytes && ids.contains(text) && bytesNamed(text) != text;
+    if (token.token < rows && !controls.contains(text) && !namesOtherBytes)
+      readable.emplace(text, token);
+  }
+  return readable;
+}
+
 std::string TokenList::pack(int64_t rows) const {
   const std::vector<std::string> spellings = spellingsOf(*this, rows);
   std::string joined;
@@ -134,13 +155,18 @@ std::string TokenList::pack(int64_t rows) const {
 
   const bool hasAllBytes = scheme == Scheme::MergedBytes;
   const std::vector<Merge> ranked = mergesOf(*this);
+  std::vector<runtime::AddedToken> additions;
+  for (const auto &entry : readableAdditions(rows))
+    additions.push_back(entry.second);
+  const bool looksUpPieces = !hasAllBytes && scheme != Scheme::NumberedPieces;
   const runtime::Lexicon lexicon{.scheme = scheme,
-                                 .unknown = hasAllBytes ? runtime::noToken : require(unknown),
+                                 .unknown = looksUpPieces ? require(unknown) : runtime::noToken,
                                  .sentencePiece = sentencePiece,
                                  .spellings = joined,
                                  .ends = ends,
                                  .alphabetical = alphabetical,
-                                 .merges = ranked};
+                                 .merges = ranked,
+                                 .added = additions};
   for (int byte = 0; hasAllBytes && byte < 256; ++byte)
     if (lexicon.find(std::string(1, static_cast<char>(byte))) == runtime::noToken)
       throw Error("{} has no token for the byte {}, which byte-level BPE needs", file, byte);

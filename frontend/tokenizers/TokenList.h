@@ -12,6 +12,11 @@
 
 namespace heddle {
 
+/// The control tokens that go around a text.
+struct TokenFrame {
+  runtime::Sequence opening = {}, closing = {};
+};
+
 /// One side's vocabulary as its files give it, on its way to becoming a `runtime::Lexicon`.
 struct TokenList {
   using Scheme = runtime::Lexicon::Scheme;
@@ -28,6 +33,10 @@ struct TokenList {
   /// The name of a token that text can become.
   std::optional<std::string> textOf(int64_t token) const;
 
+  /// The added tokens that text can become, by their text. That leaves out control tokens, and
+  /// those for which a model with `rows` tokens has no row.
+  std::map<std::string, runtime::AddedToken> readableAdditions(int64_t rows) const;
+
   /// The packed lexicon. Throws Error if text could become a token that a model with `rows` tokens
   /// does not have.
   std::string pack(int64_t rows) const;
@@ -37,6 +46,8 @@ struct TokenList {
   Scheme scheme = Scheme::NumberedPieces;
   std::string sentencePiece = {};
   std::map<std::string, Token> ids = {};
+  /// These need not be among `ids`. Where they are, that id counts.
+  std::map<std::string, runtime::AddedToken> added = {};
   /// The names that no text may become.
   std::set<std::string> controls = {};
   std::string unknown = "<unk>";

@@ -1,7 +1,8 @@
 #include "frontend/tokenizers/TokenizerJson.h"
 
-#include "frontend/checkpoint/Config.h"
+#include "frontend/tokenizers/Languages.h"
 #include "frontend/tokenizers/SentencePieces.h"
+#include "runtime/core/Error.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Base64.h>
@@ -14,8 +15,8 @@ using nlohmann::json;
 
 class TokenizerJson {
 public:
-  explicit TokenizerJson(const std::filesystem::path &path)
-      : root(readJsonObject(path)), model(root["model"]), list{.file = path.string()} {}
+  TokenizerJson(const std::filesystem::path &path, json contents)
+      : root(std::move(contents)), model(root["model"]), list{.file = path.string()} {}
 
   TokenList read() && {
     for (const char *key :
@@ -97,9 +98,9 @@ private:
     for (const json &merge : model.at("merges"))
       list.addMerge(merge, list.file);
     for (const json &added : root["added_tokens"]) {
-      list.add(added.at("content"), added.at("id"));
-      if (added.at("special") == true)
-        list.controls.insert(added.at("content"));
+      if (added.at("special") == true ||
+          isLanguageWithScript(added.at("content").get<std::string>()))
+        list.add(added.at("content"), added.at("id"));
     }
   }
 
@@ -109,10 +110,13 @@ private:
       pieces.push_back({.text = entry.at(0), .score = entry.at(1)});
     for (const json &added : root["added_tokens"]) {
       const size_t id = added.at("id");
+      // SentencePiece is never to read an added token, so its piece only holds its number.
       if (id == pieces.size())
-        pieces.push_back({.text = added.at("content")});
-      pieces.at(id).type =
-          added.at("special") == true ? ScoredPiece::Control : ScoredPiece::UserDefined;
+        pieces.push_back({.text = fmt::format("<added_{}>", id), .type = ScoredPiece::Control});
+      if (added.at("special") == true) {
+        pieces.at(id).text = added.at("content");
+        pieces.at(id).type = ScoredPiece::Control;
+      }
     }
     pieces.at(model.at("unk_id")).type = ScoredPiece::Unknown;
     return pieces;
@@ -125,8 +129,8 @@ private:
 
 } // namespace
 
-TokenList readTokenizerJson(const std::filesystem::path &path) try {
-  return TokenizerJson(path).read();
+TokenList readTokenizerJson(const std::filesystem::path &path, const json &contents) try {
+  return TokenizerJson(path, contents).read();
 } catch (const json::exception &error) {
   throw Error("{} is not a tokenizer: {}", path.string(),
               llvm::StringRef(error.what()).split("] ").second.str());

@@ -6,8 +6,9 @@
 
 namespace heddle {
 
-/// Reads a tokenizer.json that is byte-level BPE, or was converted from a SentencePiece model.
-/// Throws Error for any other, with the part of it that heddle cannot follow.
-TokenList readTokenizerJson(const std::filesystem::path &path);
+/// Reads the vocabulary in the `contents` of a tokenizer.json that is byte-level BPE, or was
+/// converted from a SentencePiece model. Throws Error for any other, with the part of it that
+/// heddle cannot follow.
+TokenList readTokenizerJson(const std::filesystem::path &path, const nlohmann::json &contents);
 
 } // namespace heddle

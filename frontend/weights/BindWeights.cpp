@@ -23,16 +23,18 @@ bool haveSameValues(const StoredTensor &a, const StoredTensor &b) {
   return a.isFloat() && b.isFloat() && a.toFloats() == b.toFloats();
 }
 
-/// For each tied name, the stored tensor that supplies it.
+/// For each tied name, the stored tensor that supplies it. `stale` comes last in its group.
 std::map<std::string, std::string> resolveTies(const std::vector<Names> &groups,
-                                               const Checkpoint &checkpoint) {
+                                               const Checkpoint &checkpoint,
+                                               std::string_view stale) {
   const auto &tensors = checkpoint.tensors();
   std::map<std::string, std::string> suppliers;
   for (const Names &group : groups)
     for (const std::string &name : group) {
       auto supplier = std::ranges::find_if(group, [&](const std::string &other) {
-        return tensors.contains(other) && (other == name || !tensors.contains(name) ||
-                                           haveSameValues(tensors.at(name), tensors.at(other)));
+        return tensors.contains(other) &&
+               (other == name || name == stale || !tensors.contains(name) ||
+                haveSameValues(tensors.at(name), tensors.at(other)));
       });
       if (supplier != group.end())
         suppliers[name] = *supplier;
@@ -50,13 +52,21 @@ std::string listTensors(const Names &names) {
                      names.size() > most ? ", ..." : "");
 }
 
-/// transformers, too, uses each as it is stored. It saves FLAN's own head under a config that ties
-/// it.
+/// Tied tensors that differ are used as they are stored, as in transformers, which saves FLAN's own
+/// head under a config that ties it. A stale one is the exception.
 void noteBrokenTies(const std::vector<Names> &groups,
                     const std::map<std::string, std::string> &suppliers,
                     const Checkpoint &checkpoint,
                     const std::function<void(std::string_view)> &note) {
   for (const Names &group : groups) {
+    for (const std::string &name : group) {
+      const auto stored = checkpoint.tensors().find(name);
+      if (stored != checkpoint.tensors().end() &&
+          !haveSameValues(stored->second, checkpoint.tensors().at(suppliers.at(name))))
+        note(fmt::format("{}: the tensor '{}' differs from '{}', to which it is tied, and is left "
+                         "unused; if it was trained apart, give --set tie_word_embeddings=false",
+                         checkpoint.name(), name, suppliers.at(name)));
+    }
     Names distinct;
     llvm::copy_if(group, std::back_inserter(distinct), [&](const std::string &name) {
       return suppliers.contains(name) && suppliers.at(name) == name;
@@ -120,11 +130,11 @@ void checkAllUsed(const std::vector<ParameterOp> &parameters, const ModelInfo &i
 } // namespace
 
 Weights bindWeights(mlir::ModuleOp module, std::shared_ptr<const Checkpoint> checkpoint,
-                    const std::function<void(std::string_view)> &note) {
+                    const std::function<void(std::string_view)> &note, std::string_view stale) {
   ModelInfo info = ModelInfo::read(module);
   std::vector<ParameterOp> parameters = parametersOf(module);
 
-  auto suppliers = resolveTies(info.tied, *checkpoint);
+  auto suppliers = resolveTies(info.tied, *checkpoint, stale);
   for (ParameterOp op : parameters)
     if (auto supplier = suppliers.find(op.getName().str()); supplier != suppliers.end())
       op.setName(supplier->second);

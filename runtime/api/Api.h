@@ -101,6 +101,10 @@ typedef int (*heddle_text_callback)(void *user, size_t index, const char *part, 
 /* Turns off one of the model's own settings. */
 enum { HEDDLE_NONE = -1 };
 
+/* As `beam_size` or `length_penalty`: what the model's settings say, or else 4 and 1. Such a beam
+ * is raised to `n_best`. */
+enum { HEDDLE_MODEL_DEFAULT = -1000 };
+
 /* Start from heddle_default_options(). */
 typedef struct heddle_options {
   size_t size;
@@ -169,7 +173,7 @@ typedef struct heddle_info {
 
 /* ---- The table, for bindings to other languages. Each version only adds to its end. ---- */
 
-#define HEDDLE_API_VERSION 2
+#define HEDDLE_API_VERSION 3
 
 struct heddle_api {
   int64_t version;
@@ -264,9 +268,9 @@ static inline heddle_options heddle_default_options(void) {
   heddle_options options;
   memset(&options, 0, sizeof options);
   options.size = sizeof options;
-  options.beam_size = 4;
+  options.beam_size = HEDDLE_MODEL_DEFAULT;
   options.n_best = 1;
-  options.length_penalty = 1;
+  options.length_penalty = (float)HEDDLE_MODEL_DEFAULT;
   return options;
 }
 
@@ -277,13 +281,30 @@ static inline heddle_status heddle_no_session_(heddle_result **result) {
   return HEDDLE_INVALID_ARGUMENT;
 }
 
+/* Not for callers: `options` as the session's library takes them, in `copy` if they must change.
+ * One header serves all the models of a program, and a model before version 3 has no defaults. */
+static inline const heddle_options *heddle_options_for_(const heddle_session *session,
+                                                        const heddle_options *options,
+                                                        heddle_options *copy) {
+  if (!options || session->api->version >= 3 || options->size != sizeof *copy)
+    return options;
+  *copy = *options;
+  if (copy->beam_size == HEDDLE_MODEL_DEFAULT)
+    copy->beam_size = copy->n_best > 4 ? copy->n_best : 4;
+  if (copy->length_penalty <= (float)HEDDLE_MODEL_DEFAULT)
+    copy->length_penalty = 1;
+  return copy;
+}
+
 /* Translates texts of any number of lines. An output has the `text`, with the source's line
  * endings, and the sum of its lines' `score`. Each line has candidates of its own. */
 static inline heddle_status heddle_translate_batch(heddle_session *session,
                                                    const heddle_text *texts, size_t count,
                                                    const heddle_options *options,
                                                    heddle_result **result) {
-  return session ? session->api->translate(session, texts, count, options, result)
+  heddle_options copy;
+  return session ? session->api->translate(session, texts, count,
+                                           heddle_options_for_(session, options, &copy), result)
                  : heddle_no_session_(result);
 }
 
@@ -302,8 +323,11 @@ static inline heddle_status heddle_translate_tokens(heddle_session *session,
                                                     const heddle_tokens *sources, size_t count,
                                                     const heddle_options *options,
                                                     heddle_result **result) {
-  return session ? session->api->translate_tokens(session, sources, count, options, result)
-                 : heddle_no_session_(result);
+  heddle_options copy;
+  return session
+             ? session->api->translate_tokens(session, sources, count,
+                                              heddle_options_for_(session, options, &copy), result)
+             : heddle_no_session_(result);
 }
 
 /* Rates targets[i] as the translation of sources[i]; each is one sequence. `values` are the

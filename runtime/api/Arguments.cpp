@@ -91,25 +91,33 @@ runtime::TranslateOptions translateOptions(const heddle_options &options,
                                            const runtime::Session &session) {
   const std::optional<runtime::Sampling> sampling = readSampling(options);
   const std::string_view prefix = readText(options.target_prefix, "target_prefix");
-  return {.search = {.beamSize = sampling ? 1 : options.beam_size,
-                     .lengthPenalty = options.length_penalty,
-                     .maxLength = options.max_length,
-                     .nBest = options.n_best,
-                     .paperLengthPenalty = options.paper_length_penalty != 0,
-                     .scored = options.skip_scores == 0,
-                     .sampling = sampling,
-                     .minLength = readOverride(options.min_length),
-                     .noRepeatNgram = readOverride(options.no_repeat_ngram),
-                     .repetitionPenalty = options.repetition_penalty == 0
-                                              ? std::nullopt
-                                              : std::optional(options.repetition_penalty),
-                     .firstToken = readToken(options.first_token),
-                     .lastToken = readToken(options.last_token),
-                     .banned = readSequences(options.banned, options.banned_count, "banned"),
-                     .keepsModelBans = options.no_model_bans == 0},
-          .raw = options.raw != 0,
-          .prefix = session.tokenizePart(prefix),
-          .seed = options.seed};
+  const int beamSize =
+      sampling || options.beam_size == HEDDLE_MODEL_DEFAULT
+          ? runtime::defaultBeamSize({.nBest = options.n_best, .sampling = sampling},
+                                     session.model().program)
+          : options.beam_size;
+  return {
+      .search = {.beamSize = beamSize,
+                 .lengthPenalty = options.length_penalty == static_cast<float>(HEDDLE_MODEL_DEFAULT)
+                                      ? std::nullopt
+                                      : std::optional(options.length_penalty),
+                 .maxLength = options.max_length,
+                 .nBest = options.n_best,
+                 .paperLengthPenalty = options.paper_length_penalty != 0,
+                 .scored = options.skip_scores == 0,
+                 .sampling = sampling,
+                 .minLength = readOverride(options.min_length),
+                 .noRepeatNgram = readOverride(options.no_repeat_ngram),
+                 .repetitionPenalty = options.repetition_penalty == 0
+                                          ? std::nullopt
+                                          : std::optional(options.repetition_penalty),
+                 .firstToken = readToken(options.first_token),
+                 .lastToken = readToken(options.last_token),
+                 .banned = readSequences(options.banned, options.banned_count, "banned"),
+                 .keepsModelBans = options.no_model_bans == 0},
+      .raw = options.raw != 0,
+      .prefix = session.tokenizePart(prefix),
+      .seed = options.seed};
 }
 
 std::string_view readText(heddle_text text, const char *name) {

@@ -8,7 +8,7 @@ const heddle_generation &generationOf(const heddle_program &program) {
   static constexpr heddle_generation none = [] {
     heddle_generation rules{};
     rules.first_token = rules.last_token = noToken;
-    rules.repetition_penalty = 1;
+    rules.length_penalty = rules.repetition_penalty = 1;
     return rules;
   }();
   return program.generation != nullptr ? *program.generation : none;

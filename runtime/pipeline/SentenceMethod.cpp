@@ -129,7 +129,8 @@ Passages SentenceMethod::begin(const Attempt &attempt) const {
   return {
       {.source = std::move(source),
        .constraints = {.maxLength = maxLength > 0 ? 0 : static_cast<int>(outputCap(tokens)),
-                       .banned = attempt.bansUnknown ? tokenizer.unknownToken() : noToken},
+                       .banned = attempt.bansUnknown ? tokenizer.unknownToken() : noToken,
+                       .questioner = missingCapitals.questioner()},
        .resume = [this, attempt](const Outcome &outcome) { return conclude(attempt, outcome); }}};
 }
 
@@ -170,11 +171,12 @@ SentenceMethod::read(const Attempt &attempt, const Hypothesis &hypothesis) const
   const bool isCut = hypothesis.ending == Ending::LengthLimit;
   if (isCut && maxLength == 0)
     return Flaw::Runaway;
-  if (std::ranges::count(hypothesis.tokens, tokenizer.unknownToken()) > 0)
+  const std::optional<std::u32string> written = missingCapitals.write(hypothesis);
+  if (!written)
     return Flaw::UnknownToken;
 
   const StandIns standIns(attempt.text, attempt.standInStyle);
-  std::u32string text = tidy(decodeUtf8(tokenizer.decode(hypothesis.tokens)));
+  std::u32string text = tidy(*written);
   const Length length = judgeLength(standIns.masked(), text, pair.source);
   if (length == Length::TooLong)
     return Flaw::Runaway;

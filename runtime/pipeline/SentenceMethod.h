@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/pipeline/Method.h"
+#include "runtime/pipeline/MissingCapitals.h"
 #include "runtime/text/Coverage.h"
 #include "runtime/text/Language.h"
 #include "runtime/text/ProtectedText.h"
@@ -48,6 +49,7 @@ private:
 
   const heddle_program &program;
   const Tokenizer &tokenizer;
+  MissingCapitals missingCapitals{tokenizer};
   const Coverage &coverage;
   LanguagePair pair;
   int maxLength;

@@ -8,16 +8,17 @@
 
 namespace heddle::runtime {
 
-BeamSearch::BeamSearch(const Rules &rules, Chooser &chooser, History &history)
+BeamSearch::BeamSearch(const Rules &rules, Chooser &chooser, Device &device, History &history)
     : rules(&rules), chooser(&chooser), history(&history),
       endToken(static_cast<Token>(rules.program.end_token)), beamSize(rules.options.beamSize),
-      nBest(rules.options.nBest) {
+      nBest(rules.options.nBest), rescorer(rules.program, device, history) {
   const std::int64_t longest = rules.program.max_length;
   forced.reserve(longest + 1);
   prompt.reserve(hasSource(rules.program) ? 0 : longest);
   context.reserve(rules.readsContext() ? longest : 0);
   beams.reserve(beamSize);
   parents.reserve(beamSize);
+  finishedScores.reserve(beamSize + 1);
   ranked.reserve(static_cast<std::size_t>(beamSize) * (beamSize + 1));
   found.tokens.reserve(longest);
 }
@@ -36,7 +37,10 @@ void BeamSearch::start(std::span<const Token> input, const Constraints &constrai
       std::accumulate(input.begin(), input.end(), constraints.seed, hashOf<std::uint64_t, Token>);
   length = finished = 0;
   leaderFinished = false;
+  finishedScores.clear();
   found.runnersUp.clear();
+  found.answers.clear();
+  questioner = constraints.questioner;
 
   const auto startToken = static_cast<Token>(rules->program.start_token);
   const std::span given = hasSource(rules->program) ? std::span(&startToken, 1) : input;
@@ -51,6 +55,8 @@ void BeamSearch::start(std::span<const Token> input, const Constraints &constrai
 }
 
 void BeamSearch::addRows(Table &table, heddle_span sourceKeys) const {
+  if (rescorer.busy())
+    rescorer.addRow(table, sourceKeys);
   const int position = static_cast<int>(prompt.size()) + length;
   for (const Beam &beam : beams) {
     const heddle_span targetKeys = table.addList(position + 1);
@@ -58,12 +64,16 @@ void BeamSearch::addRows(Table &table, heddle_span sourceKeys) const {
     table.addRow({.token = history->token(beam.last),
                   .position = position,
                   .slot = beam.last,
-                  .banned = banned(),
+                  .banned = rules->stepBan(isTooEarlyToEnd()),
                   .keys = {sourceKeys, targetKeys}});
   }
 }
 
 void BeamSearch::advance(const Candidates &candidates) {
+  if (rescorer.busy()) {
+    rescorer.advance(candidates, found);
+    return;
+  }
   if (!rank(candidates)) {
     found.tokens.clear();
     found.runnersUp.clear();
@@ -83,18 +93,26 @@ void BeamSearch::advance(const Candidates &candidates) {
       finish(next);
 
   // Without a penalty scores only fall, so nothing can overtake a leader that has finished.
-  leaderFinished = leaderFinished || (rules->options.lengthPenalty == 0 && ends(ranked.front()));
+  leaderFinished = leaderFinished || (rules->lengthPenalty == 0 && ends(ranked.front()));
   std::erase_if(ranked, ends);
   if (!ranked.empty() && mayStop(ranked.front().score))
     ranked.clear();
   replaceBeams(firstK());
+  if (beams.empty() && questioner && hasSource(rules->program))
+    rescorer.start(questioner, found, limit);
 }
 
 /// `bestLive` is the log-probability of the best hypothesis that has not finished.
 bool BeamSearch::mayStop(float bestLive) const {
-  if (finished < (leaderFinished ? nBest : beamSize))
+  if (leaderFinished)
+    return finished >= nBest;
+  if (finished < beamSize)
     return false;
-  return bestLive / rules->lengthDivisor(length) <= found.score;
+  if (rules->stopping == HEDDLE_STOP_AT_ONCE)
+    return true;
+  const bool gainsByGrowing = rules->stopping == HEDDLE_STOP_AT_BOUND && rules->lengthPenalty > 0;
+  return bestLive / rules->lengthDivisor(gainsByGrowing ? limit : length) <=
+         (rules->stopping == HEDDLE_STOP_AT_BEST ? finishedScores.front() : finishedScores.back());
 }
 
 Token BeamSearch::forcedToken() const {
@@ -114,6 +132,7 @@ std::span<const Token> BeamSearch::contextOf(const Beam &beam) {
 /// Leaves the best 2K continuations in `ranked`, best first. Fails if the model's answer is unfit.
 bool BeamSearch::rank(const Candidates &candidates) {
   ranked.clear();
+  const Token earlyEnd = isTooEarlyToEnd() ? endToken : noToken;
   const Choice only{.token = forcedToken(), .logProbability = 0};
   for (std::size_t row = 0; row < beams.size(); ++row) {
     const Beam &beam = beams[row];
@@ -121,7 +140,8 @@ bool BeamSearch::rank(const Candidates &candidates) {
         only.token != noToken ? std::span(&only, 1)
                               : chooser->choose({.candidates = candidates.slice(row, 1),
                                                  .context = contextOf(beam),
-                                                 .bans = {banned(), excluded},
+                                                 .bans = {earlyEnd, excluded},
+                                                 .stepBan = rules->stepBan(isTooEarlyToEnd()),
                                                  .width = candidatesNeeded(),
                                                  .randomBits = hashOf(seed, length)});
     if (choices.empty())
@@ -147,6 +167,8 @@ bool BeamSearch::rank(const Candidates &candidates) {
 void BeamSearch::finish(const Continuation &continuation) {
   const double score = rules->needsScores() ? continuation.score / rules->lengthDivisor(length) : 0;
   const bool isFirst = ++finished == 1;
+  finishedScores.insert(std::ranges::upper_bound(finishedScores, score, std::greater()), score);
+  finishedScores.resize(std::min(finished, beamSize));
   const bool isBest = isFirst || score > found.score;
   if (nBest > 1 && !isFirst) {
     std::vector<Hypothesis> &others = found.runnersUp;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/search/Chooser.h"
-#include "runtime/search/Slots.h"
+#include "runtime/search/Rescorer.h"
 
 #include <vector>
 
@@ -13,16 +13,17 @@ namespace heddle::runtime {
 ///   is the end token or reaches the length limit. The best K others go on.
 /// - The search stops when K have finished, and the best live beam, scored at its present length,
 ///   does not beat the best of them. Counting alone would let K unlikely hypotheses that end early
-///   cut off a likely one.
+///   cut off a likely one. A model's settings can choose another `heddle_stopping`.
 /// - With no length penalty, it also stops when the first in rank has finished and there are
 ///   `nBest`.
 /// - A forced token is a beam's only continuation, and adds nothing to its log-probability.
 ///
-/// Greedy search and sampling are the case K = 1. The object is reused from sentence to sentence,
-/// and allocates only when it is made, or for runners-up.
+/// Greedy search and sampling are the case K = 1. Any Questions about the result are answered in
+/// further steps. The object is reused from sentence to sentence, and allocates only when it is
+/// made, or for runners-up and questions.
 class BeamSearch {
 public:
-  BeamSearch(const Rules &rules, Chooser &chooser, History &history);
+  BeamSearch(const Rules &rules, Chooser &chooser, Device &device, History &history);
 
   /// The most slots that a search can hold at once, besides those of a prompt.
   static int slotsNeeded(int beamSize, int lengthLimit) { return beamSize * lengthLimit; }
@@ -33,7 +34,9 @@ public:
   [[nodiscard]] std::span<const Slot> promptSlots() const { return prompt; }
 
   /// The rows of the next step: one at first, and none once the search is over.
-  [[nodiscard]] int rows() const { return static_cast<int>(beams.size()); }
+  [[nodiscard]] int rows() const { return rescorer.busy() ? 1 : static_cast<int>(beams.size()); }
+  /// Whether that step must give true log-probabilities.
+  [[nodiscard]] bool needsScores() const { return rules->needsScores() || rescorer.busy(); }
   void addRows(Table &table, heddle_span sourceKeys) const;
   /// How many candidates `advance` needs for each row. It ignores any more.
   [[nodiscard]] int candidatesNeeded() const;
@@ -55,7 +58,7 @@ private:
     int order;
   };
 
-  [[nodiscard]] Token banned() const { return length < minLength ? endToken : noToken; }
+  [[nodiscard]] bool isTooEarlyToEnd() const { return length < minLength; }
   [[nodiscard]] Token forcedToken() const;
   std::span<const Token> contextOf(const Beam &beam);
   bool rank(const Candidates &candidates);
@@ -80,10 +83,14 @@ private:
   /// Tokens generated so far.
   int length = 0;
   int finished = 0;
+  /// The best K scores of those, best first.
+  std::vector<double> finishedScores;
   bool leaderFinished = false;
   std::vector<Beam> beams, parents;
   std::vector<Continuation> ranked;
   Outcome found;
+  Questioner questioner;
+  Rescorer rescorer;
 };
 
 } // namespace heddle::runtime

@@ -4,15 +4,33 @@
 #include <cmath>
 
 namespace heddle::runtime {
+namespace {
+
+void removeDuplicates(Sequence &tokens) {
+  std::ranges::sort(tokens);
+  tokens.erase(std::ranges::unique(tokens).begin(), tokens.end());
+}
+
+/// The logarithm of the sum of the probabilities of `choices`, of which there is at least one.
+float logOfTotal(std::span<const Choice> choices) {
+  const float peak = std::ranges::min(choices, Choice::precedes).logProbability;
+  double total = 0;
+  for (const Choice &choice : choices)
+    total += std::exp(choice.logProbability - peak);
+  return peak + static_cast<float>(std::log(total));
+}
+
+} // namespace
 
 // The usual 2K is more than one row can use: K to go on, and its one end token. A greedy search
 // that takes the end token does not go on at all.
 Chooser::Chooser(const Rules &rules, Device &device)
     : rules(rules), device(device), vocabulary(rules.program.vocabulary[HEDDLE_TARGET]),
       wanted(rules.options.beamSize == 1 ? 1 : rules.options.beamSize + 1),
-      needsLogits(rules.options.sampling || rules.repetitionPenalty != 1) {
+      needsLogits(rules.options.sampling || rules.repetitionPenalty != 1),
+      renormalizes(rules.renormalizing == HEDDLE_RENORMALIZE_ALL && rules.needsScores()) {
   bans.reserve(rules.mostBans() + 2);
-  repeats.reserve(rules.program.max_length);
+  distinct.reserve(bans.capacity());
   logits.reserve(vocabulary);
   choices.reserve(vocabulary);
 }
@@ -30,7 +48,7 @@ std::span<const Choice> Chooser::choose(const Row &row) {
   if (!takeCandidates(row))
     return {};
   const bool enough = std::ssize(choices) == wanted || row.width == vocabulary;
-  if ((needsLogits || !enough) && !takeLogits(row))
+  if ((needsLogits || !enough || (renormalizes && !shareOutBans(row))) && !takeLogits(row))
     return {};
   if (choices.empty())
     choices.push_back({.token = static_cast<Token>(rules.program.end_token), .logProbability = 0});
@@ -48,6 +66,36 @@ bool Chooser::takeCandidates(const Row &row) {
     if (std::ranges::find(bans, choice.token) == bans.end())
       choices.push_back(choice);
   }
+  return true;
+}
+
+/// Raises the choices by the probability of the banned tokens, for which it reads only their
+/// logits. Fails if they are many, or so likely that the rest would be lost in rounding.
+bool Chooser::shareOutBans(const Row &row) {
+  constexpr std::size_t mostReads = 8;
+  constexpr float mostProbability = 0.5F;
+  distinct.clear();
+  std::ranges::copy_if(bans, std::back_inserter(distinct),
+                       [&](Token token) { return token != noToken && token != row.stepBan; });
+  removeDuplicates(distinct);
+  if (distinct.empty() || distinct.size() > mostReads)
+    return distinct.empty();
+
+  const auto logitOf = [&](Token token) {
+    float logit = 0;
+    device.download(std::as_writable_bytes(std::span(&logit, 1)),
+                    row.candidates.logits + (token * sizeof logit));
+    return logit;
+  };
+  const float shift =
+      row.candidates.logProbabilities.front() - logitOf(row.candidates.tokens.front());
+  float probability = 0;
+  for (const Token token : distinct)
+    probability += std::exp(logitOf(token) + shift);
+  if (std::isnan(probability) || probability > mostProbability)
+    return false;
+  for (Choice &choice : choices)
+    choice.logProbability -= std::log1p(-probability);
   return true;
 }
 
@@ -72,6 +120,10 @@ bool Chooser::takeLogits(const Row &row) {
   for (Token token = 0; token < vocabulary; ++token)
     if (logits[token] != -INFINITY)
       choices.push_back({.token = token, .logProbability = logits[token]});
+  // The offset is added last, so that the choice is the same whether or not the step was scored.
+  float offset = isAlone ? row.candidates.logProbabilities.front() - peak : 0;
+  if (renormalizes && !choices.empty())
+    offset = -logOfTotal(choices);
   const auto kept = choices.begin() + std::min<std::ptrdiff_t>(wanted, std::ssize(choices));
   if (rules.options.sampling && !choices.empty())
     choices.front() = draw(choices, *rules.options.sampling, row.randomBits);
@@ -79,18 +131,15 @@ bool Chooser::takeLogits(const Row &row) {
     std::ranges::partial_sort(choices, kept, Choice::precedes);
   choices.erase(kept, choices.end());
 
-  // Only now, so that the choice is the same whether or not the step was scored.
-  if (isAlone)
-    for (Choice &choice : choices)
-      choice.logProbability += row.candidates.logProbabilities.front() - peak;
+  for (Choice &choice : choices)
+    choice.logProbability += offset;
   return true;
 }
 
 void Chooser::penalizeRepeats(std::span<const Token> context) {
-  repeats.assign(context.begin(), context.end());
-  std::ranges::sort(repeats);
-  repeats.erase(std::ranges::unique(repeats).begin(), repeats.end());
-  for (const Token token : repeats) {
+  distinct.assign(context.begin(), context.end());
+  removeDuplicates(distinct);
+  for (const Token token : distinct) {
     float &logit = logits[token];
     logit = logit < 0 ? logit * rules.repetitionPenalty : logit / rules.repetitionPenalty;
   }

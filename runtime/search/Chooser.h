@@ -23,6 +23,8 @@ public:
     std::span<const Token> context;
     /// Besides those of the rules. Either may be noToken.
     std::array<Token, 2> bans;
+    /// What the step has left out of the softmax, which is among the bans or noToken.
+    Token stepBan;
     /// How many of the candidates to look at. A batch may have more, which must change nothing.
     int width;
     std::uint64_t randomBits;
@@ -36,6 +38,7 @@ public:
 
 private:
   bool takeCandidates(const Row &row);
+  bool shareOutBans(const Row &row);
   bool takeLogits(const Row &row);
   void penalizeRepeats(std::span<const Token> context);
 
@@ -44,8 +47,10 @@ private:
   std::int64_t vocabulary;
   /// The choices that one row can use.
   int wanted;
-  bool needsLogits;
-  Sequence bans, repeats;
+  bool needsLogits, renormalizes;
+  Sequence bans;
+  /// Room for a set of tokens, such as those of the bans or of the context.
+  Sequence distinct;
   std::vector<float> logits;
   std::vector<Choice> choices;
 };

@@ -34,7 +34,7 @@ Engine::Engine(const Model &model, const SearchOptions &search, const BatchOptio
   storage.reserve(count);
   sentences.reserve(count);
   for (int i = 0; i < count; ++i) {
-    Sentence &sentence = storage.emplace_back(BeamSearch(rules, chooser, history));
+    Sentence &sentence = storage.emplace_back(BeamSearch(rules, chooser, model.device, history));
     sentence.source.reserve(program.max_length);
     sentence.slots.reserve(program.max_length);
     spare.push_back(&sentence);
@@ -100,15 +100,17 @@ void Engine::step(const ResultHandler &onResult) {
   const auto seated = std::span(sentences).first(std::min(size(), batch.size));
   int rows = 0;
   int width = 0;
+  bool scored = false;
   for (const Sentence *sentence : seated) {
     rows += sentence->search.rows();
     width = std::max(width, sentence->search.candidatesNeeded());
+    scored = scored || sentence->search.needsScores();
   }
   table.reset(rows);
   for (const Sentence *sentence : seated)
     sentence->search.addRows(table, table.addList(sentence->slots));
 
-  const Candidates candidates = runner.step(table, width, rules.needsScores());
+  const Candidates candidates = runner.step(table, width, scored);
 
   int firstRow = 0;
   for (Sentence *&sentence : seated) {

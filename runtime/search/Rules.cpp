@@ -21,8 +21,11 @@ Rules::Rules(const heddle_program &program, const SearchOptions &options)
     : program(program), options(checkedFor(program, options)),
       firstToken(options.firstToken.value_or(generationOf(program).first_token)),
       lastToken(options.lastToken.value_or(generationOf(program).last_token)),
+      lengthPenalty(options.lengthPenalty.value_or(generationOf(program).length_penalty)),
       repetitionPenalty(
           options.repetitionPenalty.value_or(generationOf(program).repetition_penalty)),
+      stopping(static_cast<heddle_stopping>(generationOf(program).stopping)),
+      renormalizing(static_cast<heddle_renormalizing>(generationOf(program).renormalizing)),
       model(generationOf(program)),
       noRepeatNgram(options.noRepeatNgram.value_or(model.no_repeat_ngram)) {
   for (const Sequence &sequence : options.banned)
@@ -81,8 +84,14 @@ int Rules::minLength(std::int64_t inputLength) const {
 }
 
 double Rules::lengthDivisor(int length) const {
-  return std::pow(options.paperLengthPenalty ? (5.0 + length) / 6 : length,
-                  double{options.lengthPenalty});
+  return std::pow(options.paperLengthPenalty ? (5.0 + length) / 6 : length, double{lengthPenalty});
+}
+
+Token Rules::stepBan(bool isTooEarlyToEnd) const {
+  if (isTooEarlyToEnd && renormalizing != HEDDLE_RENORMALIZE_NOTHING)
+    return static_cast<Token>(program.end_token);
+  return renormalizing == HEDDLE_RENORMALIZE_ALL && !bannedTokens.empty() ? bannedTokens.front()
+                                                                          : noToken;
 }
 
 bool Rules::readsContext() const {
@@ -92,7 +101,8 @@ bool Rules::readsContext() const {
 int Rules::likelyBans() const {
   // Ranking takes time by the square of the candidates, so past a few it is faster to read a row.
   constexpr int few = 3;
-  return std::min(static_cast<int>(bannedTokens.size()), few) + (readsContext() ? few : 0);
+  return std::min(static_cast<int>(bannedTokens.size()), few) + (readsContext() ? few : 0) +
+         (renormalizing == HEDDLE_RENORMALIZE_NOTHING ? 1 : 0);
 }
 
 std::size_t Rules::mostBans() const {

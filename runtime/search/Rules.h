@@ -24,6 +24,10 @@ public:
   /// Beams are compared by their log-probabilities, whether or not anyone else wants them.
   [[nodiscard]] bool needsScores() const { return options.scored || options.beamSize > 1; }
 
+  /// The one token that a step itself leaves out of a row's softmax, or noToken. The probability
+  /// of any other banned token can be shared out only by reading its logit.
+  [[nodiscard]] Token stepBan(bool isTooEarlyToEnd) const;
+
   /// Whether the context matters to `findBans` or to the repetition penalty.
   [[nodiscard]] bool readsContext() const;
   /// As a rule, no more of a row's best candidates are banned than this.
@@ -35,7 +39,9 @@ public:
   const heddle_program &program;
   const SearchOptions options;
   const Token firstToken, lastToken;
-  const float repetitionPenalty;
+  const float lengthPenalty, repetitionPenalty;
+  const heddle_stopping stopping;
+  const heddle_renormalizing renormalizing;
 
 private:
   /// The tokens of a context before any is generated.

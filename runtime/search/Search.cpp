@@ -2,6 +2,7 @@
 
 #include "runtime/core/Error.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace heddle::runtime {
@@ -41,6 +42,13 @@ void checkForced(const char *name, std::optional<Token> token, const heddle_prog
 
 } // namespace
 
+int defaultBeamSize(const SearchOptions &options, const heddle_program &program) {
+  if (options.sampling)
+    return 1;
+  const auto own = static_cast<int>(generationOf(program).beam_size);
+  return std::max(own > 0 ? own : usualBeamSize, std::min(options.nBest, maxBeamSize));
+}
+
 void checkPrefix(std::span<const Token> prefix, const heddle_program &program) {
   if (!prefix.empty())
     checkTokens("the target prefix", prefix, program);
@@ -49,8 +57,9 @@ void checkPrefix(std::span<const Token> prefix, const heddle_program &program) {
 void checkOptions(const SearchOptions &options, const heddle_program &program) {
   if (options.beamSize < 1 || options.beamSize > maxBeamSize)
     throw Error("the beam size is {}, and must be from 1 to {}", options.beamSize, maxBeamSize);
-  if (std::isnan(options.lengthPenalty) || std::abs(options.lengthPenalty) > maxLengthPenalty)
-    throw Error("the length penalty is {0}, and must be from -{1} to {1}", options.lengthPenalty,
+  const float penalty = options.lengthPenalty.value_or(1);
+  if (std::isnan(penalty) || std::abs(penalty) > maxLengthPenalty)
+    throw Error("the length penalty is {0}, and must be from -{1} to {1}", penalty,
                 maxLengthPenalty);
   checkCount("the length limit", options.maxLength);
   if (options.nBest < 1 || options.nBest > options.beamSize)

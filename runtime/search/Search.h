@@ -3,12 +3,13 @@
 #include "runtime/core/Sequence.h"
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <vector>
 
 namespace heddle::runtime {
 
-constexpr int maxBeamSize = 64;
+constexpr int usualBeamSize = 4, maxBeamSize = 64;
 constexpr float maxLengthPenalty = 10;
 /// Bounds on a temperature and on a repetition penalty.
 constexpr float minFactor = 0.01F, maxFactor = 100;
@@ -26,9 +27,11 @@ struct Sampling {
 };
 
 struct SearchOptions {
-  int beamSize = 4;
-  /// A finished hypothesis of t tokens scores its log-probability over t to this power.
-  float lengthPenalty = 1;
+  /// A caller who has no wish of its own takes `defaultBeamSize`.
+  int beamSize = usualBeamSize;
+  /// A finished hypothesis of t tokens scores its log-probability over t to this power. By default
+  /// it is the model's own.
+  std::optional<float> lengthPenalty = {};
   /// Most tokens to generate, the end token included. With 0 it grows with the source.
   int maxLength = 0;
   /// How many finished hypotheses to keep, from 1 to `beamSize`.
@@ -56,10 +59,25 @@ struct SearchOptions {
   bool operator==(const SearchOptions &) const = default;
 };
 
+/// The model's own beam size or else the usual one, raised to `options.nBest`. Sampling has 1.
+int defaultBeamSize(const SearchOptions &options, const heddle_program &program);
 /// Throws Error if an option is out of range.
 void checkOptions(const SearchOptions &options, const heddle_program &program);
 /// Throws Error unless `prefix` can be that of Constraints.
 void checkPrefix(std::span<const Token> prefix, const heddle_program &program);
+
+/// Asks which of several continuations of a target the model finds likeliest.
+struct Question {
+  static constexpr int noAnswer = -1;
+
+  /// The target's tokens so far, after the start token.
+  Sequence context;
+  /// None of them is empty.
+  std::vector<Sequence> options;
+};
+
+/// Makes the questions about the tokens of a finished hypothesis. It is called on a lane's thread.
+using Questioner = std::function<std::vector<Question>(std::span<const Token>)>;
 
 /// What one sentence's search must keep to, besides the options of its batch.
 struct Constraints {
@@ -71,6 +89,9 @@ struct Constraints {
   Sequence prefix = {};
   /// With the source, this decides what sampling draws.
   std::uint64_t seed = 0;
+  /// If set, and the model has a source, each hypothesis comes with the answers to its questions.
+  /// Questions with the same options are answered once for a sentence, in the context of the first.
+  Questioner questioner = {};
 };
 
 enum class Ending : std::uint8_t {
@@ -85,6 +106,8 @@ struct Hypothesis {
   Sequence tokens;
   double score = 0;
   Ending ending = Ending::EndToken;
+  /// For each question of `Constraints::questioner`, the index of an option or `noAnswer`.
+  std::vector<int> answers = {};
 };
 
 /// The best hypothesis of a search, with the others that `nBest` asks for.

@@ -1,6 +1,7 @@
 #include "runtime/text/Codec.h"
 
 #include "runtime/core/Error.h"
+#include "runtime/text/CodecWithAddedTokens.h"
 #include "runtime/text/Merging.h"
 #include "runtime/text/Utf8.h"
 
@@ -30,6 +31,19 @@ protected:
       throw Error("the model's tokenizer failed to {}: {}", action, status.message());
   }
 
+  /// Applies SentencePiece's map of characters, but not its treatment of spaces.
+  [[nodiscard]] std::string mapCharacters(std::string_view text) const {
+    std::string normal;
+    check(processor.Normalize(text, &normal), "normalise");
+    std::u32string mapped = decodeUtf8(normal);
+    std::ranges::replace(mapped, wordMark, U' ');
+    if (!text.starts_with(' '))
+      mapped.erase(0, mapped.find_first_not_of(U' '));
+    if (text.ends_with(' ') && !mapped.ends_with(U' '))
+      mapped += U' ';
+    return encodeUtf8(mapped);
+  }
+
   Lexicon lexicon;
   sentencepiece::SentencePieceProcessor processor;
 };
@@ -46,15 +60,29 @@ public:
 
   [[nodiscard]] std::string decode(std::span<const Token> tokens) const override {
     // A vocabulary may go on past the pieces, with sentinels and padding that have no text.
-    Sequence pieces;
-    std::ranges::copy_if(tokens, std::back_inserter(pieces),
-                         [&](Token token) { return token < processor.GetPieceSize(); });
+    // Only added tokens have a spelling here, and SentencePiece copies what is not its own.
+    std::vector<std::string_view> pieces;
+    for (const Token token : tokens) {
+      if (const std::string_view added = lexicon.spelling(token); !added.empty())
+        pieces.push_back(added);
+      else if (token >= 0 && token < processor.GetPieceSize())
+        pieces.emplace_back(processor.IdToPiece(token));
+    }
     std::string text;
     check(processor.Decode(pieces, &text), "decode");
     return text;
   }
 
   [[nodiscard]] Token unknownToken() const override { return processor.unk_id(); }
+
+  [[nodiscard]] Token pieceToken(std::string_view piece) const override {
+    const Token token = processor.PieceToId(piece);
+    return processor.IsUnknown(token) || processor.IsControl(token) ? noToken : token;
+  }
+
+  [[nodiscard]] std::string normalise(std::string_view text) const override {
+    return mapCharacters(text);
+  }
 };
 
 class SpelledPieces : public SentencePieceCodec {
@@ -87,6 +115,11 @@ public:
   }
 
   [[nodiscard]] Token unknownToken() const final { return lexicon.unknown; }
+
+  [[nodiscard]] Token pieceToken(std::string_view piece) const final {
+    const Token token = lexicon.find(piece);
+    return token == lexicon.unknown ? noToken : token;
+  }
 };
 
 class MergedCharacters final : public SpelledPieces {
@@ -106,6 +139,10 @@ public:
     }
     appendMerged(std::move(word), lexicon.merges, tokens);
     return tokens;
+  }
+
+  [[nodiscard]] std::string normalise(std::string_view text) const override {
+    return mapCharacters(text);
   }
 };
 
@@ -169,12 +206,7 @@ private:
   }
 };
 
-} // namespace
-
-std::unique_ptr<Codec> Codec::create(std::string_view packed) {
-  if (packed.empty())
-    return std::make_unique<WrittenIds>();
-  const Lexicon lexicon = Lexicon::unpack(packed);
+std::unique_ptr<Codec> codecOfScheme(const Lexicon &lexicon) {
   switch (lexicon.scheme) {
   case Lexicon::Scheme::SpelledPieces:
     return std::make_unique<SpelledPieces>(lexicon);
@@ -186,6 +218,16 @@ std::unique_ptr<Codec> Codec::create(std::string_view packed) {
     break;
   }
   return std::make_unique<NumberedPieces>(lexicon);
+}
+
+} // namespace
+
+std::unique_ptr<Codec> Codec::create(std::string_view packed) {
+  if (packed.empty())
+    return std::make_unique<WrittenIds>();
+  const Lexicon lexicon = Lexicon::unpack(packed);
+  std::unique_ptr<Codec> codec = codecOfScheme(lexicon);
+  return lexicon.added.empty() ? std::move(codec) : withAddedTokens(std::move(codec), lexicon);
 }
 
 } // namespace heddle::runtime

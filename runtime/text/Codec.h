@@ -27,6 +27,12 @@ public:
   [[nodiscard]] virtual std::string decode(std::span<const Token> tokens) const = 0;
   /// What stands for a character outside the vocabulary, or noToken.
   [[nodiscard]] virtual Token unknownToken() const { return noToken; }
+  /// The token that is exactly this piece, as SentencePiece spells it, or noToken.
+  [[nodiscard]] virtual Token pieceToken(std::string_view /*piece*/) const { return noToken; }
+  /// `text` as transformers has it when it looks for added tokens that are `normalised`.
+  [[nodiscard]] virtual std::string normalise(std::string_view text) const {
+    return std::string(text);
+  }
 };
 
 } // namespace heddle::runtime

@@ -49,10 +49,22 @@ auto fieldsOf(Record &r) {
     return std::tie(r.source, r.target, r.sourceOpening, r.sourceClosing, r.targetOpening);
 }
 
+/// The last field, which is left out unless it is needed. A trainer's checkpoints hold a checksum
+/// of these bytes, so they must stay the same for as long as the tokens do.
 template <class Record>
-std::string packRecord(const Record &record) {
+auto &optionalFieldOf(Record &r) {
+  if constexpr (std::is_same_v<const Record, const Lexicon>)
+    return r.added;
+  else
+    return r.addsEndToken;
+}
+
+template <class Record>
+std::string packRecord(const Record &record, bool needsOptionalField) {
   std::string bytes(recordSignature);
   std::apply([&](const auto &...field) { (appendField(bytes, field), ...); }, fieldsOf(record));
+  if (needsOptionalField)
+    appendField(bytes, optionalFieldOf(record));
   return bytes;
 }
 
@@ -61,6 +73,8 @@ Record unpackRecord(std::string_view bytes) {
   Record record;
   bytes.remove_prefix(recordSignature.size());
   std::apply([&](auto &...field) { (takeField(bytes, field), ...); }, fieldsOf(record));
+  if (!bytes.empty())
+    takeField(bytes, optionalFieldOf(record));
   return record;
 }
 
@@ -71,7 +85,7 @@ Lexicon Lexicon::unpack(std::string_view bytes) {
                                             : Lexicon{.sentencePiece = bytes};
 }
 
-std::string Lexicon::pack() const { return packRecord(*this); }
+std::string Lexicon::pack() const { return packRecord(*this, !added.empty()); }
 
 std::string_view Lexicon::spelling(Token token) const {
   if (token < 0 || token >= std::ssize(ends))
@@ -94,6 +108,6 @@ TokenizerTables TokenizerTables::unpack(std::string_view bytes) {
   return arePacked(bytes) ? unpackRecord<TokenizerTables>(bytes) : TokenizerTables{.source = bytes};
 }
 
-std::string TokenizerTables::pack() const { return packRecord(*this); }
+std::string TokenizerTables::pack() const { return packRecord(*this, !addsEndToken); }
 
 } // namespace heddle::runtime

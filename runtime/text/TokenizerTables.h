@@ -15,6 +15,17 @@ struct Merge {
   std::int32_t rank;
 };
 
+/// A token that was added to a vocabulary afterwards, and is found in a text before that is cut.
+struct AddedToken {
+  Token token;
+  /// Whether it takes up the spaces before it, and those after it.
+  bool stripsLeft, stripsRight;
+  /// Whether it counts only where it is no part of a longer word.
+  bool singleWord;
+  /// Whether it is looked for in the normalised text, after the others.
+  bool normalised;
+};
+
 /// The vocabulary of one side, and how text is cut into it. It owns nothing.
 struct Lexicon {
   enum class Scheme : std::uint8_t {
@@ -47,6 +58,8 @@ struct Lexicon {
   std::span<const Token> alphabetical = {};
   /// In order of `left`, then of `right`.
   std::span<const Merge> merges = {};
+  /// Their texts are among the spellings, of which numbered pieces have no others.
+  std::span<const AddedToken> added = {};
 };
 
 /// A whole tokenizer. It owns nothing.
@@ -63,6 +76,8 @@ struct TokenizerTables {
   std::string_view source = {}, target = {};
   /// The control tokens that go before each source, after its end token, and before each target.
   std::span<const Token> sourceOpening = {}, sourceClosing = {}, targetOpening = {};
+  /// Whether a source has the end token. If not, `sourceClosing` follows its text, or a prompt's.
+  bool addsEndToken = true;
 };
 
 } // namespace heddle::runtime

@@ -129,7 +129,7 @@ int run(const heddle_program &program, const std::string &name, TranslatorOption
 int main(int argc, char **argv) {
   using namespace heddle::runtime;
   return runMain([&](const char *name) {
-    const auto parsed = parseOptions(name, argc, argv);
+    const auto parsed = parseOptions(heddle_compiled_program, name, argc, argv);
     if (const auto *status = std::get_if<ExitStatus>(&parsed))
       return status->value;
     try {

@@ -48,18 +48,20 @@ void reconcileAttention(const CLI::App &app, TranslatorOptions &options) {
     throw CLI::ValidationError("--attention-svg", "the translation goes there already");
 }
 
-void addFlags(CLI::App &app, TranslatorOptions &options) {
+void addFlags(CLI::App &app, TranslatorOptions &options, const heddle_program &program) {
   app.set_help_flag("-h,--help", "Print this help");
   app.add_option("-i,--input", options.input, "Read this file, not standard input")
       ->type_name("FILE");
   app.add_option("-o,--output", options.output, "Write this file, not standard output")
       ->type_name("FILE");
   app.add_option("-b,--beam-size", options.translate.search.beamSize,
-                 "Hypotheses kept for a sentence (4); 1 is greedy search")
+                 fmt::format("Hypotheses kept for a sentence ({}); 1 is greedy search",
+                             defaultBeamSize({}, program)))
       ->type_name("N")
       ->check(between(1, maxBeamSize));
   app.add_option("--length-penalty", options.translate.search.lengthPenalty,
-                 "Higher values favour longer translations (1)")
+                 fmt::format("Higher values favour longer translations ({})",
+                             generationOf(program).length_penalty))
       ->type_name("X")
       ->check(between(-maxLengthPenalty, maxLengthPenalty));
   app.add_flag("--paper-length-penalty", options.translate.search.paperLengthPenalty,
@@ -101,10 +103,10 @@ void addFlags(CLI::App &app, TranslatorOptions &options) {
 }
 
 /// Settles what depends on more than one flag.
-void reconcile(const CLI::App &app, TranslatorOptions &options) {
+void reconcile(const CLI::App &app, TranslatorOptions &options, const heddle_program &program) {
   SearchOptions &search = options.translate.search;
   if (app.count("--beam-size") == 0)
-    search.beamSize = std::max(search.sampling ? 1 : search.beamSize, search.nBest);
+    search.beamSize = std::max(defaultBeamSize(search, program), search.nBest);
   if (search.sampling && search.beamSize > 1)
     throw CLI::ValidationError("sampling draws one translation, so it takes no --beam-size or "
                                "--n-best above 1");
@@ -128,12 +130,13 @@ void reconcile(const CLI::App &app, TranslatorOptions &options) {
 
 } // namespace
 
-std::variant<TranslatorOptions, ExitStatus> parseOptions(const std::string &name, int argc,
+std::variant<TranslatorOptions, ExitStatus> parseOptions(const heddle_program &program,
+                                                         const std::string &name, int argc,
                                                          const char *const *argv) {
   TranslatorOptions options;
   CLI::App app("Translates text, one line out for each line in.", name);
-  addFlags(app, options);
-  app.callback([&] { reconcile(app, options); });
+  addFlags(app, options, program);
+  app.callback([&] { reconcile(app, options, program); });
   if (const std::optional<ExitStatus> status = parseFlags(app, argc, argv))
     return *status;
   return options;

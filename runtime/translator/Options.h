@@ -29,8 +29,9 @@ struct TranslatorOptions {
   bool about = false;
 };
 
-/// Reads the translator's flags.
-std::variant<TranslatorOptions, ExitStatus> parseOptions(const std::string &name, int argc,
+/// Reads the translator's flags, some of whose defaults are the settings of `program`.
+std::variant<TranslatorOptions, ExitStatus> parseOptions(const heddle_program &program,
+                                                         const std::string &name, int argc,
                                                          const char *const *argv);
 
 } // namespace heddle::runtime

@@ -35,7 +35,7 @@ def test_learns_to_spell_numbers(sample, options, steps, corpus, tmp_path):
     succeed(HEDDLE, "train", SAMPLES / f"{sample}.cpp", *flags, env=with_cache(tmp_path))
 
     translator = build(tmp_path / "model", tmp_path / "numbers", "--target", "native")
-    spelt = translate(translator, "-b", 1, lines=read_lines(corpus / "test.digits"))
+    spelt = translate(translator, lines=read_lines(corpus / "test.digits"))
     right = sum(a == b for a, b in zip(spelt, read_lines(corpus / "test.de"), strict=True))
     # By chance none is right. samples/numbers/run.sh trains for long enough to get them all.
     assert right >= 50

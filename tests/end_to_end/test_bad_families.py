@@ -10,7 +10,6 @@ import zipfile
 import pytest
 import tiny_families as tiny
 from commands import HEDDLE, run
-from safetensors.numpy import load_file, save_file
 
 WEIGHTS = "pytorch_model.bin"
 
@@ -38,6 +37,7 @@ def tagged_marian(folder):
         (tiny.marian, "de-en", ["no pair 'de-en'", "it has en-de"]),
         (tiny.marian, "en-xx", ["no pair 'en-xx'", "it has en-de"]),
         (tagged_marian, "en-it", ["no language 'it'", "deu, fra"]),
+        (tagged_marian, "", ["needs --pair", "deu, fra"]),
         (tiny.m2m100, "en-xx", ["no language 'xx'", "af, am, ar", "zu"]),
         (tiny.m2m100, "en", ["a pair is two languages"]),
         (tiny.m2m100, "", ["needs --pair", "af, am, ar"]),
@@ -120,14 +120,22 @@ def test_a_tokenizer_of_another_kind(copy_of, assert_refused, change, mention):
     assert_refused(folder, "--pair", "en-de", mentions=["tokenizer.json", mention])
 
 
-def test_tied_tensors_that_differ_get_a_note(copy_of, tmp_path):
-    folder = copy_of(tiny.marian)
-    tensors = load_file(folder / "model.safetensors")
-    tensors["lm_head.weight"] = tensors["model.shared.weight"] + 1
-    save_file(tensors, folder / "model.safetensors")
+@pytest.mark.parametrize(
+    ("save", "config", "note"),
+    [
+        (tiny.marian, {}, "'lm_head.weight' differs from 'model.shared.weight'"),
+        (tiny.marian, {"heddle_format": 1}, "each is used as it is stored"),
+        (tiny.bart, {}, "each is used as it is stored"),
+    ],
+)
+def test_tied_tensors_that_differ_get_a_note(copy_of, tmp_path, save, config, note):
+    folder = copy_of(save)
+    tiny.add_untrained_head(folder)
+    with editing(folder / "config.json") as stored:
+        stored.update(config)
     # The note comes before any kernel is compiled, and this stops the build there.
     result = run(HEDDLE, "build", folder, "--keep-ir", "/dev/null/ir", "-o", tmp_path / "out")
-    assert "'model.shared.weight' and 'lm_head.weight' are tied, but" in result.stderr
+    assert note in result.stderr
 
 
 class Intruder:

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 import reference
+import tiny_families
 import tiny_t5
 from commands import assert_failed, build, join_ids, run, succeed, translate
 from sentencepiece import SentencePieceProcessor
@@ -56,7 +57,7 @@ class Subject:
         }
         path = self.folder / "generation_config.json"
         path.write_text(json.dumps({**json.loads(path.read_text()), **self.settings}))
-        flags = ["--precision", "f32", "--target", "native", "--generation-config", "use"]
+        flags = ["--precision", "f32", "--target", "native"]
         self.translator = build(self.folder, folder / "translator", *flags, "--attention-maps")
 
     def source(self, line):
@@ -103,6 +104,34 @@ def test_flags_replace_the_settings(subject):
         assert subject.greedy(*others, *flags, "--max-length", 12) == expected, flags
 
 
+def test_a_marian_folder_runs_as_its_makers_ran_it(tmp_path):
+    """Its beam search is that of transformers, though its file also holds an untrained head."""
+    (folder := tmp_path / "model").mkdir()
+    tiny_families.marian(folder)
+    network, tokenizer = reference.load_model(folder), reference.load_tokenizer(folder)
+    settings = {"num_beams": 3, "length_penalty": 0.6, "early_stopping": False}
+    settings |= {"renormalize_logits": True, "min_length": 3, "max_length": 12}
+    settings |= {"suppress_tokens": list(range(5, 10))}
+    path = folder / "generation_config.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | settings))
+    tiny_families.add_untrained_head(folder)
+    translator = build(folder, tmp_path / "translator", "--precision", "f32", "--target", "native")
+
+    flagged = settings | {"num_beams": 2, "length_penalty": 2.0}
+    for flags, meaning in [([], settings), (["-b", 2, "--length-penalty", 2], flagged)]:
+        records = translate(translator, "--raw", "--json", *flags, lines=SENTENCES)
+        for line, record in zip(SENTENCES, map(json.loads, records), strict=True):
+            expected = network.generate(
+                **tokenizer(line, return_tensors="pt"),
+                **meaning,
+                return_dict_in_generate=True,
+                output_scores=True,
+            )
+            text = tokenizer.decode(expected.sequences[0], skip_special_tokens=True)
+            assert record["text"] == text
+            assert record["score"] == pytest.approx(expected.sequences_scores.item(), abs=1e-3)
+
+
 def test_a_target_prefix(subject):
     import torch
 
@@ -131,7 +160,7 @@ def test_a_setting_that_does_not_fit(subject, setting, assert_refused, tmp_path)
     folder = shutil.copytree(subject.folder, tmp_path / "model")
     (folder / "generation_config.json").write_text(json.dumps(setting))
     mentions = ["generation_config.json", *setting]
-    assert_refused(folder, "--generation-config", "use", mentions=mentions)
+    assert_refused(folder, mentions=mentions)
 
 
 def test_a_flag_that_does_not_fit(subject):

@@ -18,6 +18,17 @@ def test_translates_a_file_whose_last_line_has_no_newline(ende, tmp_path):
     assert split_lines((tmp_path / "out").read_bytes().decode()) == [GREETING_IN_GERMAN] * 2
 
 
+def test_writes_capitals_that_the_vocabulary_lacks(ende):
+    words = {
+        "Austria is a small country.": ["Österreich"],
+        "The doctors in Egypt need more oil.": ["Ärzte", "Ägypten", "Öl"],
+    }
+    for flags in [[], ["-b", 1]]:
+        translations = translate(ende, "--strict", *flags, lines=list(words))
+        for translation, expected in zip(translations, words.values(), strict=True):
+            assert re.findall(r"\b[ÄÖ]\w+", translation) == expected
+
+
 def test_no_input_gives_no_output(ende):
     assert translate(ende, lines=[]) == []
 

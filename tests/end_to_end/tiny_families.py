@@ -4,7 +4,9 @@ import io
 import json
 import random
 
+import numpy as np
 import sentencepiece
+from safetensors.numpy import load_file, save_file
 from sentences import SENTENCES
 
 POSITIONS = 150
@@ -100,6 +102,14 @@ def marian(folder, separate=False, tags=()):
         **SIZES,
     )
     return save_model(folder, MarianMTModel, config, bad_words_ids=[[pad], [1]])
+
+
+def add_untrained_head(folder):
+    """Marian's converter once replaced the embedding, and saved the head as it was initialised."""
+    tensors = load_file(folder / "model.safetensors")
+    shape = tensors["model.shared.weight"].shape
+    tensors["lm_head.weight"] = np.random.default_rng(1).normal(0, 0.02, shape).astype("f4")
+    save_file(tensors, folder / "model.safetensors", {"format": "pt"})
 
 
 def save_m2m100(folder, vocabulary):

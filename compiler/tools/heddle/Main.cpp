@@ -73,8 +73,7 @@ void addBuildFlags(CLI::App &command, BuildFlags &flags) {
 /// The flags that mean nothing to a trainer.
 void addSearchFlags(CLI::App &command, BuildFlags &flags) {
   addChoice(command, "--generation-config", flags.generationConfig, {"use", "ignore"},
-            "The model's forced and banned tokens and so on; T5 and definitions ignore them by "
-            "default");
+            "Whether to follow the folder's beam size, penalties, bans and so on (use)");
   command.add_flag("--attention-maps", flags.attentionMaps,
                    "Adds the code for the translator's --alignments and --attention-svg");
 }

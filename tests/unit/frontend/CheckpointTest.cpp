@@ -3,7 +3,7 @@
 #include "frontend/checkpoint/Alphabets.h"
 #include "frontend/checkpoint/Config.h"
 #include "frontend/tokenizers/FolderTokenizer.h"
-#include "runtime/text/Codec.h"
+#include "runtime/text/Tokenizer.h"
 #include "tests/unit/frontend/TestFolders.h"
 
 namespace heddle::test {
@@ -18,7 +18,7 @@ struct CheckpointTest : testing::Test {
   }
   static TestTensor holding(float value) { return {{1}, bytesOf<float>({value})}; }
   std::string packTokenizer(int64_t rows) {
-    return FolderTokenizer::read(folder).value().pack(rows, rows);
+    return FolderTokenizer::read(folder).value().pack(rows, rows, /*endToken=*/0);
   }
 
   ScratchFolder scratch;
@@ -126,6 +126,62 @@ TEST_F(CheckpointTest, RebuildsSentencePieceFromTokenizerJson) {
       [["</s>", 0], ["<unk>", 0], ["▁", -1], ["a", -1], ["b", -1], ["ab", -1.5], ["▁a", -3]]}})");
   const std::string model = packTokenizer(7);
   EXPECT_THAT(runtime::Codec::create(model)->encode("ab a</s>"), ElementsAre(2, 5, 2, 3, 1));
+}
+
+TEST_F(CheckpointTest, ALoneVocabJsonIsNoTokenizer) {
+  scratch.write("vocab.json", R"({"<unk>": 0, "a": 1})");
+  EXPECT_ERROR(FolderTokenizer::read(folder), "or merges.txt to go with vocab.json");
+}
+
+TEST_F(CheckpointTest, ReadsAndWritesTokensAddedToVocabJson) {
+  const std::string pieces = tokenizerOf(3) + "\n\5\n\3▁";
+  scratch.write("source.spm", pieces);
+  scratch.write("target.spm", pieces);
+  scratch.write("vocab.json", R"({"</s>": 0, "<unk>": 1, "▁": 2, "a": 3, "b": 4})");
+  const auto expectAdded = [&] {
+    const std::string packed = packTokenizer(7);
+    const auto codec = runtime::Codec::create(runtime::TokenizerTables::unpack(packed).source);
+    EXPECT_THAT(codec->encode("abba"), ElementsAre(2, 3, 5, 2, 3));
+    EXPECT_EQ(codec->decode(runtime::Sequence{3, 5, 6}), "abb");
+    // One is a control token, and the model has no row for the other.
+    EXPECT_THAT(codec->encode("ba aa"), ElementsAre(2, 4, 3, 2, 3, 3));
+  };
+  scratch.write("added_tokens.json", R"({"bb": 5, "ba": 6, "aa": 7})");
+  scratch.write("special_tokens_map.json", R"({"additional_special_tokens": ["ba"]})");
+  expectAdded();
+
+  scratch.write("added_tokens.json", "{}");
+  scratch.write("tokenizer_config.json", R"({"added_tokens_decoder": {"5": {"content": "bb"},
+    "6": {"content": "ba", "special": true}, "7": {"content": "aa"}}})");
+  expectAdded();
+
+  scratch.write("tokenizer_config.json", R"({"added_tokens_decoder": {"4": {"content": "bb"}}})");
+  EXPECT_ERROR(packTokenizer(7), "gives 'b' the id 4, which is that of the added token 'bb'");
+  scratch.write("tokenizer_config.json", R"({"added_tokens_decoder": {"x": {"content": "bb"}}})");
+  EXPECT_ERROR(packTokenizer(7), "the id of the added token 'bb' in tokenizer_config.json");
+}
+
+TEST_F(CheckpointTest, FollowsOrRefusesAPostProcessor) {
+  json tokenizer = json::parse(R"({"pre_tokenizer": {"type": "Metaspace", "replacement": "▁"},
+    "model": {"type": "Unigram", "unk_id": 1, "vocab": [["</s>", 0], ["<unk>", 0], ["▁a", -1]]}})");
+  const auto encodeWith = [&](const char *processor) {
+    tokenizer["post_processor"] = json::parse(processor);
+    scratch.write("tokenizer.json", tokenizer.dump());
+    const std::string packed = packTokenizer(5);
+    heddle_program program{};
+    program.vocabulary[HEDDLE_SOURCE] = 5;
+    program.tokenizer = {reinterpret_cast<const uint8_t *>(packed.data()), std::ssize(packed)};
+    return runtime::Tokenizer::create(program)->encode("a");
+  };
+  EXPECT_THAT(encodeWith("null"), ElementsAre(2, 0));
+  EXPECT_THAT(encodeWith(R"({"type": "BertProcessing", "cls": ["x", 3], "sep": ["y", 4]})"),
+              ElementsAre(3, 2, 4));
+  EXPECT_THAT(encodeWith(R"({"type": "TemplateProcessing", "single": [{"Sequence": {}}]})"),
+              ElementsAre(2));
+  EXPECT_ERROR(encodeWith(R"({"type": "BertProcessing", "cls": ["x", 5], "sep": ["y", 0]})"),
+               "the token 5, but the model's vocabulary has only 5");
+  EXPECT_ERROR(encodeWith(R"({"type": "BertProcessing"})"), "malformed post_processor");
+  EXPECT_ERROR(encodeWith(R"({"type": "Other"})"), "does not support the post_processor");
 }
 
 TEST_F(CheckpointTest, ListsTheLettersThatATokenizerLacks) {

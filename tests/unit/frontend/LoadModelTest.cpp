@@ -1,10 +1,12 @@
 #include "frontend/LoadModel.h"
 
+#include "dialect/ModelInfo.h"
 #include "dialect/reference/Interpreter.h"
 #include "frontend/dsl/Trace.h"
 #include "frontend/models/Families.h"
 #include "frontend/weights/Parameters.h"
 #include "frontend/weights/Weights.h"
+#include "runtime/Program.h"
 #include "tests/unit/frontend/TestFolders.h"
 
 #include <mlir/Dialect/Func/IR/FuncOps.h>
@@ -182,6 +184,36 @@ TEST_F(LoadModelTest, PicksThePrefixOfAPair) {
   EXPECT_ERROR(load(), "has no pair 'de-en'; it has en-de, en-fr");
   config.erase("task_specific_params");
   EXPECT_ERROR(load(), "lists no language pairs");
+}
+
+TEST_F(LoadModelTest, AT5WithoutTasksIsGivenWholeLines) {
+  config.erase("task_specific_params");
+  EXPECT_THAT(load().about, HasSubstr("task prefix: on each line\n"));
+}
+
+TEST_F(LoadModelTest, FollowsTheGenerationSettingsThatAreStated) {
+  const auto settings = [&] { return ModelInfo::read(*load().module).generation; };
+  config["task_specific_params"]["translation_en_to_de"]["num_beams"] = 7;
+  options.pair = "en-de";
+  EXPECT_EQ(settings(), Generation());
+  config["num_beams"] = 6;
+  EXPECT_EQ(settings().beamSize, 6);
+
+  folder.write("generation_config.json", R"({"length_penalty": 0, "early_stopping": "never",
+                                             "renormalize_logits": true, "do_sample": true})");
+  Generation expected;
+  expected.lengthPenalty = 0;
+  expected.stopping = HEDDLE_STOP_AT_BOUND;
+  expected.renormalizing = HEDDLE_RENORMALIZE_ALL;
+  EXPECT_EQ(settings(), expected);
+  EXPECT_THAT(notes, HasSubstr("are not built in: do_sample"));
+
+  folder.write("generation_config.json", R"({"early_stopping": 3})");
+  EXPECT_ERROR(load(), R"(early_stopping has 3, where it needs one of true, false, "never")");
+  folder.write("generation_config.json", R"({"num_beams": 65})");
+  EXPECT_ERROR(load(), "num_beams has 65, where it needs a whole number from 1 to 64");
+  options.generationConfig = false;
+  EXPECT_EQ(settings(), Generation());
 }
 
 TEST_F(LoadModelTest, ATrainedFamilyKeepsWhatTransformersReads) {

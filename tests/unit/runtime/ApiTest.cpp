@@ -234,7 +234,7 @@ TEST_F(Api, RefusesBadArgumentsAndCarriesOn) {
   refuse(&heddle_options::size, 0, "heddle_default_options");
   refuse(&heddle_options::beam_size, 0, "beam");
   refuse(&heddle_options::beam_size, 65, "64");
-  refuse(&heddle_options::n_best, 5, "5");
+  refuse(&heddle_options::n_best, 65, "65");
   refuse(&heddle_options::max_length, -1, "-1");
   refuse(&heddle_options::length_penalty, NAN, "penalty");
   refuse(&heddle_options::min_length, -2, "minimum length");
@@ -264,6 +264,34 @@ TEST_F(Api, SaysWhyItCannotOpenInTheRoomGiven) {
   bad.error_capacity = 4;
   heddle_open(&model, &bad, &none);
   EXPECT_EQ(error.data(), whole.substr(0, 3));
+}
+
+TEST_F(Api, DefaultsAreTheModelsSettings) {
+  heddle_generation rules = generationOf(program);
+  rules.beam_size = 2;
+  rules.length_penalty = 3;
+  program.generation = &rules;
+  const Sequence source{4, 5, 6, 7, 8, 9, 1};
+  const heddle_tokens input = view(source);
+  const auto expectSearch = [&](const heddle_options *given, const SearchOptions &meaning) {
+    ASSERT_EQ(heddle_translate_tokens(session, &input, 1, given, next()), HEDDLE_OK);
+    EXPECT_EQ(output()->score, fake::naiveSearch(vocabulary, source, meaning).score);
+  };
+  expectSearch(nullptr, {.beamSize = 2, .lengthPenalty = 3});
+  expectSearch(&options, {.beamSize = 2, .lengthPenalty = 3});
+  options.n_best = 5;
+  expectSearch(&options, {.beamSize = 5, .lengthPenalty = 3});
+  options.beam_size = 6;
+  options.length_penalty = 0;
+  expectSearch(&options, {.beamSize = 6, .lengthPenalty = 0});
+
+  // A library of version 2 must be given numbers.
+  options = heddle_default_options();
+  heddle_api older = *session->api;
+  older.version = 2;
+  const heddle_api *const own = std::exchange(session->api, &older);
+  expectSearch(&options, {.beamSize = 4, .lengthPenalty = 1});
+  session->api = own;
 }
 
 TEST_F(Api, TakesTheFirstVersionsOptions) {

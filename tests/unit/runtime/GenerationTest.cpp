@@ -25,8 +25,9 @@ struct Generator {
                              .translateTokens(inputs, options, {.prefix = prefix});
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       const auto expected =
-          weights.hasSource ? fake::naiveRanking(20, inputs[i], meaning, {fake::startToken}, prefix)
-                            : fake::naiveRanking(20, {}, meaning, inputs[i], prefix);
+          weights.hasSource
+              ? fake::naiveRanking(20, inputs[i], meaning, {fake::startToken}, prefix, rules)
+              : fake::naiveRanking(20, {}, meaning, inputs[i], prefix, rules);
       ASSERT_EQ(results[i].size(), std::min<std::size_t>(options.nBest, expected.size()));
       for (std::size_t rank = 0; rank < results[i].size(); ++rank) {
         EXPECT_EQ(results[i][rank].tokens, expected[rank].tokens) << "input " << i;
@@ -73,6 +74,66 @@ TEST(Generation, EachRuleAgreesWithNaiveSearch) {
       generator.expectNaive(sources, options, options);
       generator.expectNaive(sources, options, options, {11, 12, 11});
     }
+}
+
+TEST(Generation, EachWayToRenormalizeAgreesWithNaiveSearch) {
+  Generator generator;
+  const auto sources = fake::randomSources(fake::affordable(8));
+  for (const auto way : {HEDDLE_RENORMALIZE_NOTHING, HEDDLE_RENORMALIZE_ALL})
+    for (const int beamSize : {1, 3})
+      for (int rule = 0; const SearchOptions &options : everyRule(beamSize)) {
+        SCOPED_TRACE(fmt::format("way {}, beam {}, rule {}", int{way}, beamSize, rule++));
+        generator.rules.renormalizing = way;
+        generator.expectNaive(sources, options, options);
+      }
+}
+
+TEST(Generation, EachWayToStopAgreesWithNaiveSearch) {
+  Generator generator;
+  const auto sources = fake::randomSources(fake::affordable(32));
+  for (const auto way :
+       {HEDDLE_STOP_AT_BEST, HEDDLE_STOP_AT_ONCE, HEDDLE_STOP_AT_WORST, HEDDLE_STOP_AT_BOUND})
+    for (const float penalty : {-1.F, 0.F, 2.F}) {
+      SCOPED_TRACE(fmt::format("way {}, penalty {}", int{way}, penalty));
+      generator.rules.stopping = way;
+      generator.rules.length_penalty = penalty;
+      generator.expectNaive(sources, {.nBest = 3}, {.lengthPenalty = penalty, .nBest = 3});
+    }
+}
+
+TEST(Generation, AQuestionIsAnsweredWithItsLikeliestOption) {
+  const Generator generator;
+  const auto sources = fake::randomSources(fake::affordable(16));
+  // They branch at every depth, and one is the beginning of another.
+  const std::vector<Sequence> options{{5, 6, 7}, {9, 2},    {5, 6, 8}, {5, 3},
+                                      {4, 4, 4}, {9, 2, 3}, {12, 13}};
+  const Questioner questioner = [&](std::span<const Token> tokens) {
+    return std::vector<Question>{{.context = {tokens.front(), 3}, .options = options},
+                                 {.context = {}, .options = {}},
+                                 {.context = Sequence(fake::maxLength, 3), .options = {{4}}}};
+  };
+  for (const SearchOptions &search :
+       {SearchOptions{.beamSize = 1, .scored = false}, {.nBest = 2}}) {
+    const auto results = Session(generator.program, {.threads = 1, .batchSize = 3})
+                             .translateTokens(sources, search, {.questioner = questioner});
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+      const Sequence best = fake::naiveSearch(20, sources[i], search).tokens;
+      const auto scoreOf = [&](const Sequence &option) {
+        Sequence history{fake::startToken, best.front(), 3};
+        float score = 0;
+        for (const Token token : option) {
+          score += fake::logSoftmax(fake::logits(20, sources[i], history), noToken)[token];
+          history.push_back(token);
+        }
+        return score;
+      };
+      const auto likeliest = std::ranges::max_element(options, {}, scoreOf) - options.begin();
+      EXPECT_EQ(results[i].front().tokens, best);
+      for (const Hypothesis &hypothesis : results[i])
+        EXPECT_EQ(hypothesis.answers, (std::vector{static_cast<int>(likeliest), Question::noAnswer,
+                                                   Question::noAnswer}));
+    }
+  }
 }
 
 TEST(Generation, APromptIsContinuedUnderEachRule) {

@@ -36,12 +36,25 @@ inline std::vector<float> naiveScores(int vocabulary, const Sequence &source,
   return scores;
 }
 
+/// Makes the probabilities of the tokens that may follow `history` add up to 1.
+inline void renormalize(std::vector<float> &scores, Sequence history,
+                        const SearchOptions &options) {
+  double total = 0;
+  history.push_back(0);
+  for (Token &token = history.back(); token < std::ssize(scores); ++token)
+    total += breaksRules(history, options) ? 0 : std::exp(scores[token]);
+  for (float &score : scores)
+    score -= static_cast<float>(std::log(total));
+}
+
 /// Beam search on the fake model, with whole sequences and the whole vocabulary. Gives
-/// all that finished, best first. `given` is what comes before the first generated token.
+/// all that finished, best first. `given` is what comes before the first generated token. Of
+/// `model`, it follows only the stopping and the renormalizing.
 inline std::vector<Hypothesis> naiveRanking(int vocabulary, const Sequence &source,
                                             const SearchOptions &options,
                                             const Sequence &given = {startToken},
-                                            Sequence forced = {}) {
+                                            Sequence forced = {},
+                                            const heddle_generation &model = generationOf({})) {
   struct Path {
     Sequence tokens;
     float score;
@@ -58,9 +71,11 @@ inline std::vector<Hypothesis> naiveRanking(int vocabulary, const Sequence &sour
   std::vector<Path> live{{.tokens = given, .score = 0}};
   std::vector<Hypothesis> finished;
   bool leaderFinished = false;
+  const double penalty = options.lengthPenalty.value_or(1);
+  const auto divisor = [&](int t) {
+    return std::pow(options.paperLengthPenalty ? (5.0 + t) / 6 : t, penalty);
+  };
   for (int t = 1; !live.empty(); ++t) {
-    const double divisor =
-        std::pow(options.paperLengthPenalty ? (5.0 + t) / 6 : t, double{options.lengthPenalty});
     std::vector<Path> all;
     const int least = options.minLength.value_or(options.firstToken ? 2 : 1);
     const Token banned = t <= least ? endToken : noToken;
@@ -69,7 +84,11 @@ inline std::vector<Hypothesis> naiveRanking(int vocabulary, const Sequence &sour
                        : t <= std::ssize(forced) ? forced[t - 1]
                                                  : noToken;
     for (const Path &path : live) {
-      const auto scores = naiveScores(vocabulary, source, path.tokens, banned, options);
+      const bool sharesEnd = model.renormalizing != HEDDLE_RENORMALIZE_NOTHING;
+      auto scores =
+          naiveScores(vocabulary, source, path.tokens, sharesEnd ? banned : noToken, options);
+      if (model.renormalizing == HEDDLE_RENORMALIZE_ALL)
+        renormalize(scores, path.tokens, options);
       for (Token token = 0; token < vocabulary; ++token) {
         Sequence tokens = path.tokens;
         tokens.push_back(token);
@@ -92,15 +111,20 @@ inline std::vector<Hypothesis> naiveRanking(int vocabulary, const Sequence &sour
       } else if (rank < k) {
         finished.push_back(
             {.tokens = {tokens.begin() + std::ssize(given), tokens.end() - (ended ? 1 : 0)},
-             .score = score / divisor,
+             .score = score / divisor(t),
              .ending = ended && !endsByForce ? Ending::EndToken : Ending::LengthLimit});
       }
     }
     std::ranges::sort(finished, std::greater(), &Hypothesis::score);
-    leaderFinished |= options.lengthPenalty == 0 && all.front().tokens.back() == endToken;
+    leaderFinished |= penalty == 0 && all.front().tokens.back() == endToken;
     if (leaderFinished && std::ssize(finished) >= options.nBest)
       break;
-    if (std::ssize(finished) >= k && !live.empty() && live[0].score / divisor <= finished[0].score)
+    if (std::ssize(finished) < k || live.empty())
+      continue;
+    const int length = model.stopping == HEDDLE_STOP_AT_BOUND && penalty > 0 ? limit : t;
+    const Hypothesis &rival = finished[model.stopping == HEDDLE_STOP_AT_BEST ? 0 : k - 1];
+    if (k == 1 || model.stopping == HEDDLE_STOP_AT_ONCE ||
+        live[0].score / divisor(length) <= rival.score)
       break;
   }
   return finished;

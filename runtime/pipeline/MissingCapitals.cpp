@@ -1,0 +1,92 @@
+#include "runtime/pipeline/MissingCapitals.h"
+
+#include "runtime/text/Unicode.h"
+#include "runtime/text/Utf8.h"
+
+#include <algorithm>
+
+namespace heddle::runtime {
+
+const std::u32string &MissingCapitals::letters() const {
+  std::call_once(lettersFound, [&] {
+    // No script with case lies beyond Unicode's first two planes.
+    constexpr char32_t endOfCasedScripts = 0x20000;
+    const Codec &codec = tokenizer.target();
+    for (char32_t small = U'a'; small < endOfCasedScripts; ++small) {
+      const char32_t capital = toUpper(small);
+      if (capital != small && toLower(capital) == small &&
+          codec.pieceToken(encodeUtf8({&small, 1})) != noToken &&
+          std::ranges::count(codec.encode(encodeUtf8({&capital, 1})), codec.unknownToken()) > 0)
+        foundLetters += small;
+    }
+  });
+  return foundLetters;
+}
+
+MissingCapitals::Draft MissingCapitals::draftOf(std::span<const Token> tokens) const {
+  // Decoding puts spaces around the unknown token, so a letter takes its place first.
+  const char32_t letter = letters().front();
+  const Token filler = tokenizer.target().pieceToken(encodeUtf8({&letter, 1}));
+  Draft draft;
+  Sequence filled;
+  for (const Token token : tokens) {
+    const bool isUnknown = token == tokenizer.unknownToken();
+    filled.push_back(isUnknown ? filler : token);
+    if (isUnknown)
+      draft.gaps.push_back(decodeUtf8(tokenizer.decode(filled)).size() - 1);
+  }
+  draft.text = decodeUtf8(tokenizer.decode(filled));
+  for (const std::size_t gap : draft.gaps)
+    draft.text.at(gap) = toUpper(letter);
+  return draft;
+}
+
+/// One question for each unknown token, or none if any of them cannot be a capital.
+std::vector<Question> MissingCapitals::questionsAbout(std::span<const Token> tokens) const {
+  if (std::ranges::count(tokens, tokenizer.unknownToken()) == 0 || letters().empty())
+    return {};
+  const Draft draft = draftOf(tokens);
+  const auto beginsWord = [&](std::size_t gap) {
+    return !isAlphanumeric(at(draft.text, gap - 1)) && isLower(at(draft.text, gap + 1));
+  };
+  std::vector<Question> questions;
+  if (std::ranges::all_of(draft.gaps, beginsWord))
+    for (const std::size_t gap : draft.gaps)
+      questions.push_back(questionAbout(draft.text, gap));
+  return questions;
+}
+
+Question MissingCapitals::questionAbout(std::u32string text, std::size_t gap) const {
+  text.resize(skip(text, gap, isLetter));
+  Question question;
+  // Each spelling is tokenized anew, as the model knows "öffentlich" as one token.
+  for (const char32_t letter : letters()) {
+    text[gap] = letter;
+    question.options.push_back(tokenizer.encodeTarget(encodeUtf8(text)));
+  }
+
+  // What all options begin with becomes the context, but each keeps at least one token.
+  question.context = question.options.front();
+  for (const Sequence &option : question.options) {
+    const auto shared = std::ranges::mismatch(question.context, option).in2 - option.begin();
+    question.context.resize(std::min(shared, std::ssize(option) - 1));
+  }
+  for (Sequence &option : question.options)
+    option.erase(option.begin(), option.begin() + std::ssize(question.context));
+  return question;
+}
+
+std::optional<std::u32string> MissingCapitals::write(const Hypothesis &hypothesis) const {
+  const auto unknowns = std::ranges::count(hypothesis.tokens, tokenizer.unknownToken());
+  if (unknowns == 0)
+    return decodeUtf8(tokenizer.decode(hypothesis.tokens));
+  if (std::ssize(hypothesis.answers) != unknowns ||
+      std::ranges::count(hypothesis.answers, Question::noAnswer) > 0)
+    return std::nullopt;
+  Draft draft = draftOf(hypothesis.tokens);
+  for (std::size_t i = 0; i < draft.gaps.size(); ++i)
+    draft.text[draft.gaps[i]] = toUpper(letters()[hypothesis.answers[i]]);
+  return std::move(draft.text);
+}
+
+} // namespace heddle::runtime
