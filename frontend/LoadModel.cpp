@@ -1,6 +1,7 @@
 #include "frontend/LoadModel.h"
 
 #include "dialect/ModelInfo.h"
+#include "frontend/checkpoint/Alphabets.h"
 #include "frontend/checkpoint/Checkpoint.h"
 #include "frontend/checkpoint/Config.h"
 #include "frontend/checkpoint/Generation.h"
@@ -135,6 +136,10 @@ void attachTokenizer(LoadedModel &model, const FolderTokenizer &tokenizer, const
   const ModelInfo info = ModelInfo::read(*model.module);
   model.tokenizer = tokenizer.pack(info.sourceVocabulary, info.targetVocabulary, info.endToken);
   tokenizer.checkControls(config);
+  // The runtime reads this.
+  const llvm::StringRef pair = runtime::describe(model.about, "pair");
+  addAbout(model, "letters without a token",
+           missingLetters(model.tokenizer, pair.rsplit('-').second));
 }
 
 /// Also lists its tensors in `config`, for `Model::stores`.

@@ -2,6 +2,8 @@
 
 #include "runtime/text/Codec.h"
 #include "runtime/text/TokenizerTables.h"
+#include "runtime/text/Unicode.h"
+#include "runtime/text/Utf8.h"
 
 #include <algorithm>
 #include <bit>
@@ -59,6 +61,15 @@ std::string missingLetters(std::string_view tokenizer, std::string_view language
     }
   }
   return missing;
+}
+
+std::string unwritableLetters(std::string_view tokenizer, std::string_view language) {
+  const std::u32string missing = runtime::decodeUtf8(missingLetters(tokenizer, language));
+  std::u32string unwritable;
+  for (const char32_t letter : missing)
+    if (letter != U' ' && runtime::isOneOf(runtime::toLower(letter), missing))
+      unwritable.append(unwritable.empty() ? U"" : U" ").push_back(letter);
+  return runtime::encodeUtf8(unwritable);
 }
 
 } // namespace heddle

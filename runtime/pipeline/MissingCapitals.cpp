@@ -1,5 +1,6 @@
 #include "runtime/pipeline/MissingCapitals.h"
 
+#include "runtime/core/About.h"
 #include "runtime/text/Unicode.h"
 #include "runtime/text/Utf8.h"
 
@@ -12,9 +13,10 @@ const std::u32string &MissingCapitals::letters() const {
     // No script with case lies beyond Unicode's first two planes.
     constexpr char32_t endOfCasedScripts = 0x20000;
     const Codec &codec = tokenizer.target();
+    const std::u32string own = decodeUtf8(describe(program, "letters without a token"));
     for (char32_t small = U'a'; small < endOfCasedScripts; ++small) {
       const char32_t capital = toUpper(small);
-      if (capital != small && toLower(capital) == small &&
+      if (capital != small && toLower(capital) == small && (own.empty() || isOneOf(capital, own)) &&
           codec.pieceToken(encodeUtf8({&small, 1})) != noToken &&
           std::ranges::count(codec.encode(encodeUtf8({&capital, 1})), codec.unknownToken()) > 0)
         foundLetters += small;

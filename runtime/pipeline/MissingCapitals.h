@@ -17,7 +17,9 @@ namespace heddle::runtime {
 /// small letters, and the best is written as a capital. Any threads may use it at once.
 class MissingCapitals {
 public:
-  explicit MissingCapitals(const Tokenizer &tokenizer) : tokenizer(tokenizer) {}
+  /// Both must outlive it.
+  MissingCapitals(const heddle_program &program, const Tokenizer &tokenizer)
+      : program(program), tokenizer(tokenizer) {}
 
   /// For the Constraints of a search, which must not outlive this object.
   [[nodiscard]] Questioner questioner() const {
@@ -38,9 +40,11 @@ private:
   [[nodiscard]] std::vector<Question> questionsAbout(std::span<const Token> tokens) const;
   [[nodiscard]] Question questionAbout(std::u32string text, std::size_t gap) const;
   [[nodiscard]] Draft draftOf(std::span<const Token> tokens) const;
-  /// The small letters whose capitals are missing. Most texts never need them.
+  /// The small letters whose capitals are missing: those of the target's alphabet, if that is known
+  /// to lack any. Most texts never need them.
   [[nodiscard]] const std::u32string &letters() const;
 
+  const heddle_program &program;
   const Tokenizer &tokenizer;
   mutable std::once_flag lettersFound;
   mutable std::u32string foundLetters;

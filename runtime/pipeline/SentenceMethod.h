@@ -49,7 +49,7 @@ private:
 
   const heddle_program &program;
   const Tokenizer &tokenizer;
-  MissingCapitals missingCapitals{tokenizer};
+  MissingCapitals missingCapitals{program, tokenizer};
   const Coverage &coverage;
   LanguagePair pair;
   int maxLength;

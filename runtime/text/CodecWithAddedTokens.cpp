@@ -12,6 +12,10 @@ namespace {
 /// Added tokens by their text.
 class AddedTokenFinder {
 public:
+  /// For SentencePiece with a vocab.json, transformers ends a word only at a space.
+  explicit AddedTokenFinder(const Lexicon &lexicon)
+      : wordsEndAtSpaces(lexicon.scheme == Lexicon::Scheme::SpelledPieces) {}
+
   void add(std::u32string text, const AddedToken &token) {
     if (text.empty())
       return;
@@ -50,7 +54,9 @@ public:
 private:
   using Tokens = std::map<std::u32string, AddedToken, std::less<>>;
 
-  static bool isInWord(char32_t c) { return isAlphanumeric(c) || isMark(c) || c == U'_'; }
+  [[nodiscard]] bool isInWord(char32_t c) const {
+    return wordsEndAtSpaces ? c != 0 && c != U' ' : isAlphanumeric(c) || isMark(c) || c == U'_';
+  }
 
   [[nodiscard]] Tokens::const_iterator longestPrefix(Text text) const {
     for (const std::size_t length : lengths)
@@ -59,6 +65,7 @@ private:
     return tokens.end();
   }
 
+  bool wordsEndAtSpaces;
   Tokens tokens;
   std::set<std::size_t, std::greater<>> lengths;
 };
@@ -68,7 +75,8 @@ public:
   CodecWithAddedTokens(std::unique_ptr<Codec> inner, const Lexicon &lexicon)
       : base(std::move(inner)),
         loneSpace(lexicon.scheme == Lexicon::Scheme::MergedCharacters ? base->pieceToken("▁")
-                                                                      : noToken) {
+                                                                      : noToken),
+        verbatim(lexicon), normalised(lexicon) {
     for (const AddedToken &added : lexicon.added) {
       const std::string_view text = lexicon.spelling(added.token);
       if (added.normalised)

@@ -7,13 +7,14 @@ import reference
 import tiny_families as tiny
 import tiny_t5
 from binding import Library
+from sentencepiece import SentencePieceProcessor
 
 TEXTS = [
     "The heddle lifts a thread.",
     "heddles, a heddle bar and aheddle",
     "heddle",
     "heddleheddle  heddle bar",
-    "an Äxe, the loom, looms and a broadloom",
+    "an Äxe, the loom, a loom or looms and a broadloom",
     "an A\u0308xe and a \uff48eddle",
     "a [left] b [right] c",
 ]
@@ -37,14 +38,25 @@ def gpt2_with_post_processor(folder):
     reference.load_tokenizer(tiny.gpt2(folder), add_bos_token=True).save_pretrained(folder)
 
 
+def t5(folder):
+    from transformers import T5Tokenizer
+
+    model = tiny_t5.save(folder) / "spiece.model"
+    pieces = SentencePieceProcessor(str(model))
+    vocabulary = [(pieces.id_to_piece(i), pieces.get_score(i)) for i in range(len(pieces))]
+    characters = tiny.precompiled_charsmap(model)
+    tokenizer = T5Tokenizer(vocabulary, _spm_precompiled_charsmap=characters, extra_ids=0)
+    tokenizer.save_pretrained(folder)
+
+
 def t5_without_sentencepiece(folder):
-    reference.load_tokenizer(tiny_t5.save(folder)).save_pretrained(folder)
+    t5(folder)
     (folder / "spiece.model").unlink()
 
 
 CASES = {
     "marian": (tiny.marian, []),
-    "t5": (tiny_t5.save, []),
+    "t5": (t5, []),
     "t5-json": (t5_without_sentencepiece, []),
     "nllb": (tiny.nllb, ["--pair", "en-de"]),
     "gpt2": (gpt2_with_post_processor, []),

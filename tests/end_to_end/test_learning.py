@@ -70,7 +70,7 @@ def test_the_sample_learns_to_spell_numbers_that_it_has_not_seen(numbers):
     assert not {"742", *test} & set(training)
     assert "742\tsiebenhundertzweiundvierzig\n" in numbers.printed
     [right] = re.findall(r"(\d+) of 200 unseen numbers are right", numbers.printed)
-    assert int(right) >= 190
+    assert int(right) >= 199
 
 
 def test_the_papers_model_learns_as_in_pytorch(numbers, tmp_path):

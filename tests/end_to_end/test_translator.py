@@ -21,7 +21,8 @@ def test_translates_a_file_whose_last_line_has_no_newline(ende, tmp_path):
 def test_writes_capitals_that_the_vocabulary_lacks(ende):
     words = {
         "Austria is a small country.": ["Österreich"],
-        "The doctors in Egypt need more oil.": ["Ärzte", "Ägypten", "Öl"],
+        "Egypt needs more oil.": ["Ägypten", "Öl"],
+        "Open the door.": ["Öffnen"],
     }
     for flags in [[], ["-b", 1]]:
         translations = translate(ende, "--strict", *flags, lines=list(words))

@@ -131,7 +131,7 @@ void build(const BuildFlags &flags, const fs::path &output, Reporter &reporter) 
   checkOutput(output, flags);
   Build job(flags, reporter);
   const std::string target = llvm::StringRef(flags.pair).rsplit('-').second.lower();
-  if (const std::string letters = missingLetters(job.model.tokenizer, target); !letters.empty())
+  if (const std::string letters = unwritableLetters(job.model.tokenizer, target); !letters.empty())
     reporter.say(fmt::format("note: the model cannot write these letters of '{}', and will avoid "
                              "words that have them: {}",
                              target, letters));

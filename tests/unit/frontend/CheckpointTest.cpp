@@ -188,6 +188,7 @@ TEST_F(CheckpointTest, ListsTheLettersThatATokenizerLacks) {
   // Two more pieces: the mark that begins a word, and ä.
   std::string tokenizer = tokenizerOf(25) + "\n\5\n\3▁" + "\n\4\n\2ä";
   EXPECT_THAT(missingLetters(tokenizer, "de"), testing::EndsWith("Y Z y z Ä Ö Ü ö ü ß"));
+  EXPECT_EQ(unwritableLetters(tokenizer, "de"), "Y Z y z Ö Ü ö ü ß");
   EXPECT_EQ(missingLetters(tokenizer, "xx"), "");
 }
 
