@@ -28,6 +28,7 @@ else()
   heddle_import(SentencePieceTrainer STATIC sentencepiece-0.2.1 lib/libsentencepiece_train.a)
   target_link_libraries(heddle::SentencePieceTrainer INTERFACE heddle::SentencePiece)
   find_package(CURL REQUIRED)
+  find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
   find_package(ZLIB REQUIRED)
   # Static, as they go into trainers.
   foreach(name Expat Zstd)

@@ -10,7 +10,7 @@ set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_LIST_DIR}/package/PerGenerator.cma
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "Turns a model into one executable or C library that translates.")
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-  "libc6 (>= 2.36)" "libcurl4" "libgcc-s1" "libstdc++6 (>= 12)" "libzstd1" "zlib1g"
+  "libc6 (>= 2.36)" "libcurl4" "libgcc-s1" "libssl3" "libstdc++6 (>= 12)" "libzstd1" "zlib1g"
   "libllvm22 (>= 1:${LLVM_PACKAGE_VERSION})" "libmlir-22 (>= 1:${LLVM_PACKAGE_VERSION})")
 list(JOIN CPACK_DEBIAN_PACKAGE_DEPENDS ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ca-certificates)

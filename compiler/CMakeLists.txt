@@ -48,13 +48,15 @@ add_library(heddle_compiler STATIC
   codegen/HostFunctions.cpp
   codegen/HostProfile.cpp
   codegen/HostProgram.cpp
+  codegen/Install.cpp
   codegen/Library.cpp
   codegen/Link.cpp
   codegen/MachineCode.cpp
   codegen/Mirrors.cpp
-  codegen/Scratch.cpp
   codegen/WeightImage.cpp)
-target_link_libraries(heddle_compiler PUBLIC heddle_transforms PRIVATE heddle_kernels heddle_runtime)
+target_link_libraries(heddle_compiler
+  PUBLIC heddle_formats heddle_transforms
+  PRIVATE heddle_kernels heddle_runtime)
 heddle_precompile_mlir(heddle_compiler)
 set_source_files_properties(codegen/Library.cpp PROPERTIES
   COMPILE_DEFINITIONS HEDDLE_VERSION="${PROJECT_VERSION}")

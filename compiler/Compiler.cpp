@@ -1,18 +1,19 @@
 #include "compiler/Compiler.h"
 
 #include "compiler/codegen/HostCode.h"
+#include "compiler/codegen/Install.h"
 #include "compiler/codegen/Kernels.h"
 #include "compiler/codegen/Library.h"
 #include "compiler/codegen/Link.h"
 #include "compiler/codegen/MachineCode.h"
 #include "compiler/codegen/Mirrors.h"
-#include "compiler/codegen/Scratch.h"
 #include "compiler/codegen/WeightImage.h"
 #include "compiler/transforms/Passes.h"
 #include "dialect/Diagnostics.h"
 #include "dialect/ModelInfo.h"
 #include "runtime/Program.h"
 #include "runtime/core/Error.h"
+#include "runtime/formats/Scratch.h"
 
 #include <llvm/IR/Module.h>
 #include <llvm/Support/ThreadPool.h>
@@ -73,7 +74,7 @@ public:
     if (isLibrary(options.artifact)) {
       writeLibrary(objects, options, scratch, output);
     } else {
-      link(objects, options, scratch.file("link.log"), scratch.file("linked"));
+      link(objects, options, scratch.file("linked"));
       install(scratch.file("linked"), output);
     }
     report("linking", 1, 1);
@@ -159,9 +160,10 @@ private:
   }
 
   Signature compileKernel(const KernelForm &form) const {
-    const fs::path bitcode = scratch.file(form.symbol + ".bc");
-    Signature signature = lowerKernel(form, options.checked, bitcode, kept("kernels"));
-    emitMachineCode(bitcode, *form.isa, scratch.file(form.symbol + ".o"),
+    // Halide ends the process if it cannot write a file, so it gets one that no full disk affects.
+    const MemoryFile bitcode;
+    Signature signature = lowerKernel(form, options.checked, bitcode.path(), kept("kernels"));
+    emitMachineCode(bitcode.path(), *form.isa, scratch.file(form.symbol + ".o"),
                     kept("kernels/" + form.symbol + ".s"));
     return signature;
   }

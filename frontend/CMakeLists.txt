@@ -8,6 +8,7 @@ add_library(heddle_checkpoint STATIC
   checkpoint/Pickle.cpp
   checkpoint/TorchFile.cpp
   checkpoint/Zip.cpp
+  hub/Digest.cpp
   hub/Download.cpp
   hub/HubClient.cpp
   hub/HubFolder.cpp
@@ -25,7 +26,8 @@ add_library(heddle_checkpoint STATIC
 target_compile_definitions(heddle_checkpoint PRIVATE HEDDLE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(heddle_checkpoint
   PUBLIC heddle_formats heddle_runtime nlohmann_json::nlohmann_json
-  PRIVATE CURL::libcurl heddle::MLIR heddle::SentencePiece heddle::SentencePieceTrainer)
+  PRIVATE CURL::libcurl OpenSSL::Crypto
+          heddle::MLIR heddle::SentencePiece heddle::SentencePieceTrainer)
 
 add_library(heddle_families OBJECT
   models/Bart.cpp
@@ -43,6 +45,7 @@ add_library(heddle_frontend STATIC
   checkpoint/Generation.cpp
   definition/ChildProcess.cpp
   definition/DefinitionFile.cpp
+  definition/TrustedCode.cpp
   models/Families.cpp
   training/Freeze.cpp
   training/Repair.cpp

@@ -198,11 +198,44 @@ LoadedModel loadFamily(mlir::MLIRContext &context, ModelFolder &folder, json con
   return model;
 }
 
+/// Compiles a definition that the user has named or consented to, and remembers that they have.
+std::unique_ptr<DefinitionFile> compileChosen(const fs::path &source, const LoadOptions &options) {
+  auto definition = std::make_unique<DefinitionFile>(source, options.resources / "include");
+  llvm::for_each(definition->files(), options.reads);
+  try {
+    if (!options.trustRecords.empty())
+      rememberDefinition(options.trustRecords, definition->files());
+  } catch (const Error &error) {
+    if (options.training || options.trustCode)
+      options.note(fmt::format("a folder that holds {} will need --trust-code, as heddle {}; "
+                               "XDG_STATE_HOME chooses another place",
+                               source.filename().string(), error.what()));
+  }
+  return definition;
+}
+
+/// Compiles the definition that a model folder has brought along, if the user trusts it.
+std::unique_ptr<DefinitionFile> compileBrought(const fs::path &source, const LoadOptions &options) {
+  if (options.trustCode)
+    return compileChosen(source, options);
+  const auto vetted =
+      options.trustRecords.empty() ? std::nullopt : recallDefinition(options.trustRecords, source);
+  if (!vetted)
+    throw Error("loading this model would compile and run {}, and you have not used that C++ with "
+                "heddle before, or it has changed; read it and the headers beside it, and if you "
+                "trust them, add --trust-code",
+                source.string());
+  auto definition =
+      std::make_unique<DefinitionFile>(source, options.resources / "include", *vetted);
+  llvm::for_each(definition->files(), options.reads);
+  return definition;
+}
+
 /// A definition with the options, the weights and the tokenizer in `folder`.
-LoadedModel loadStored(mlir::MLIRContext &context, const fs::path &source, ModelFolder &folder,
-                       const LoadOptions &options) {
+LoadedModel loadStored(mlir::MLIRContext &context, const DefinitionFile &definition,
+                       ModelFolder &folder, const LoadOptions &options) {
+  const fs::path &source = definition.files().front();
   json config = folder.has("config.json") ? readConfig(folder) : json::object(), used;
-  DefinitionFile definition(source, options.resources / "include");
   LoadedModel model;
   const auto checkpoint = openCheckpoint(folder, config);
   model.module = definition.trace(context, config, options.overrides, used);
@@ -235,10 +268,10 @@ LoadedModel loadStored(mlir::MLIRContext &context, const fs::path &source, Model
 }
 
 /// A definition with random weights.
-LoadedModel loadSeeded(mlir::MLIRContext &context, const fs::path &source, uint64_t seed,
+LoadedModel loadSeeded(mlir::MLIRContext &context, const DefinitionFile &definition, uint64_t seed,
                        const LoadOptions &options) {
   json config = json::object(), used;
-  DefinitionFile definition(source, options.resources / "include");
+  const fs::path &source = definition.files().front();
   LoadedModel model;
   model.module = definition.trace(context, config, options.overrides, used);
   addAbout(model, "model", source.filename().string());
@@ -275,33 +308,35 @@ LoadedModel loadDefinition(mlir::MLIRContext &context, const fs::path &source,
                 "for random ones",
                 source.string());
   if (options.seed)
-    return loadSeeded(context, source, *options.seed, options);
+    return loadSeeded(context, *compileChosen(source, options), *options.seed, options);
   if (!is_directory(options.weights))
     throw Error("--weights {} is not a folder; it should hold model.safetensors",
                 options.weights.string());
-  LocalFolder folder(options.weights);
-  return loadStored(context, source, folder, options);
+  LocalFolder folder(options.weights, options.reads);
+  return loadStored(context, *compileChosen(source, options), folder, options);
 }
 
 LoadedModel loadLocalFolder(mlir::MLIRContext &context, const fs::path &path,
                             const LoadOptions &options) {
-  LocalFolder folder(path);
+  LocalFolder folder(path, options.reads);
   json config = readConfig(folder);
   if (modelTypeOf(config, folder) == ownModelType)
-    return loadStored(context, definitionIn(folder, config), folder, options);
+    return loadStored(context, *compileBrought(definitionIn(folder, config), options), folder,
+                      options);
   return loadFamily(context, folder, config, options);
 }
 
 LoadedModel loadFromHub(mlir::MLIRContext &context, const std::string &id,
                         const LoadOptions &options) {
-  HubSettings settings = HubSettings::fromEnvironment();
-  HubFolder folder(id, settings, options.progress);
-  if (!settings.offline && !folder.whyOffline().empty())
-    options.note(fmt::format("using the cached copy of {}, as {}", id, folder.whyOffline()));
+  HubFolder folder(id, HubSettings::fromEnvironment(),
+                   {.revision = options.revision.value_or("main"),
+                    .progress = options.progress,
+                    .note = options.note,
+                    .reads = options.reads});
   json config = readConfig(folder);
   if (modelTypeOf(config, folder) == ownModelType)
     throw Error("{} is defined by its own C++, and heddle runs no code that it has downloaded; if "
-                "you trust that code, download the folder and name it instead",
+                "you trust that code, download the folder and name it with --trust-code",
                 id);
   LoadedModel model = loadFamily(context, folder, config, options);
   addAbout(model, "revision", folder.commit());
@@ -327,6 +362,8 @@ LoadedModel loadModel(mlir::MLIRContext &context, const std::string &model,
     throw Error("cannot read '{}': {}; a model is a folder, a .cpp file or a Hub id such as "
                 "google-t5/t5-small",
                 model, whyNot.message());
+  if (options.revision && exists(status))
+    throw Error("--revision is for a model on the Hub, but {} is on this machine", model);
   if (isSource)
     return loadDefinition(context, path, options);
 

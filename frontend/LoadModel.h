@@ -1,6 +1,7 @@
 #pragma once
 
 #include "frontend/LoadedModel.h"
+#include "frontend/checkpoint/ModelFolder.h"
 #include "frontend/hub/Download.h"
 #include "frontend/training/Vocabulary.h"
 #include "runtime/formats/Corpus.h"
@@ -39,6 +40,13 @@ struct LoadOptions {
   VocabularySource vocabulary;
   /// The folder whose `include` holds the DSL's headers.
   std::filesystem::path resources;
+  /// For a Hub id: a branch, a tag or a commit other than main.
+  std::optional<std::string> revision;
+  /// Whether to run the definition in a model folder even if `trustRecords` does not know it.
+  bool trustCode = false;
+  /// The folder that remembers the definitions which the user has chosen to run, or nothing.
+  std::filesystem::path trustRecords;
+  FileObserver reads = [](const std::filesystem::path &) {};
   DownloadProgress progress;
   /// Told what the user should know, though it is no error.
   std::function<void(std::string_view)> note = [](std::string_view) {};

@@ -73,6 +73,8 @@ add_library(heddle_translator STATIC
   translator/Tasks.cpp)
 target_link_libraries(heddle_translator PRIVATE heddle_runtime CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(heddle_translator PRIVATE HEDDLE_VERSION="${PROJECT_VERSION}")
+# heddle links the library for its flags, and has a `main` of its own.
+set_source_files_properties(translator/Main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 set(libraries heddle_runtime heddle_translator)
 

@@ -1,10 +1,10 @@
 #include "compiler/check/Specimen.h"
 
 #include "compiler/Layout.h"
-#include "compiler/codegen/Scratch.h"
 #include "compiler/transforms/MemoryPlan.h"
 #include "runtime/core/Cores.h"
 #include "runtime/core/Isa.h"
+#include "runtime/formats/Scratch.h"
 
 #include <llvm/ADT/ScopeExit.h>
 #include <mlir/Dialect/Func/IR/FuncOps.h>

@@ -1,6 +1,7 @@
 #include "compiler/codegen/Library.h"
 
 #include "compiler/codegen/Archive.h"
+#include "compiler/codegen/Install.h"
 #include "compiler/codegen/Link.h"
 #include "runtime/core/Error.h"
 
@@ -87,13 +88,18 @@ LibraryNames::LibraryNames(const fs::path &library)
 
 void checkLibraryOutput(const fs::path &output) {
   const LibraryNames names(output);
-  for (const fs::path &path : {names.header, names.pkgConfig}) {
+  // A file of the user's may well mention heddle, so each is known by how it begins.
+  const std::string header = fmt::format("/* The model {}, {} ", names.stem, signature);
+  const std::string pkgConfig = pkgConfigFor(names, output);
+  for (const auto &[path, opening] :
+       {std::pair(names.header, header),
+        std::pair(names.pkgConfig, pkgConfig.substr(0, pkgConfig.find("\nVersion: ")))}) {
     std::error_code unreadable;
-    if (!fs::exists(path, unreadable))
+    if (!fs::exists(fs::symlink_status(path, unreadable)))
       continue;
     if (fs::is_regular_file(path, unreadable))
       if (const auto earlier = llvm::MemoryBuffer::getFile(path.native());
-          earlier && (*earlier)->getBuffer().contains(signature))
+          earlier && (*earlier)->getBuffer().starts_with(opening))
         continue;
     throw Error("{} would be replaced, but heddle did not write it; move it or choose another -o",
                 path.string());
@@ -103,16 +109,16 @@ void checkLibraryOutput(const fs::path &output) {
 void writeLibrary(const std::vector<fs::path> &objects, const CompileOptions &options,
                   const Scratch &scratch, const fs::path &output) {
   const LibraryNames names(output);
-  const fs::path library = scratch.file("library"), log = scratch.file("link.log");
+  const fs::path library = scratch.file("library");
   if (options.artifact == Artifact::Library) {
     const fs::path exports = scratch.file("exports.map");
     writeFile(exports, fmt::format("{{ global: {}; local: *; }};", names.symbol));
-    link(objects, options, log, library,
+    link(objects, options, library,
          {fmt::format("--defsym={}={}", names.symbol, entry),
           "--version-script=" + exports.string(), "--soname=" + output.filename().string()});
   } else {
     const fs::path merged = scratch.file("merged.o");
-    link(objects, options, log, merged, {fmt::format("--undefined={}", entry)});
+    link(objects, options, merged, {fmt::format("--undefined={}", entry)});
     writeSealedArchive(merged, entry, names.symbol, library);
   }
   writeFile(scratch.file("header"), headerFor(names, options));

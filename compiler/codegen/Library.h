@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/Compiler.h"
-#include "compiler/codegen/Scratch.h"
+#include "runtime/formats/Scratch.h"
 
 namespace heddle {
 

@@ -2,9 +2,13 @@
 
 #include "compiler/Isa.h"
 #include "runtime/core/Error.h"
+#include "runtime/formats/MappedFile.h"
+#include "runtime/formats/Scratch.h"
 
-#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Program.h>
+
+#include <csignal>
+#include <cstring>
 
 namespace fs = std::filesystem;
 
@@ -100,18 +104,32 @@ static std::vector<std::string> commandFor(const std::vector<fs::path> &objects,
   return command;
 }
 
-void link(const std::vector<fs::path> &objects, const CompileOptions &options, const fs::path &log,
+void link(const std::vector<fs::path> &objects, const CompileOptions &options,
           const fs::path &output, const std::vector<std::string> &extraFlags) {
   std::vector<std::string> command = commandFor(objects, options, output);
   llvm::append_range(command, extraFlags);
+  // A full disk is the likeliest cause of a failure, so the linker's messages must not need one.
+  const MemoryFile log;
+  const std::string logPath = log.path();
   std::string failure;
-  if (llvm::sys::ExecuteAndWait(command.front(), llvm::to_vector_of<llvm::StringRef>(command),
-                                std::nullopt, {{"", log.native(), log.native()}}, 0, 0,
-                                &failure) == 0)
+  const int status =
+      llvm::sys::ExecuteAndWait(command.front(), llvm::to_vector_of<llvm::StringRef>(command),
+                                std::nullopt, {{"", logPath, logPath}}, 0, 0, &failure);
+  if (status == 0)
     return;
-  if (const auto messages = llvm::MemoryBuffer::getFile(log.native()))
-    failure += (*messages)->getBuffer().trim();
-  throw Error("linking failed: {}", failure);
+  // lld writes its output through a mapping, so a full disk reaches it as a bus error.
+  if (failure.starts_with(strsignal(SIGBUS)))
+    throw Error("linking {} failed: {}; TMPDIR chooses another place", output.string(),
+                std::strerror(ENOSPC));
+  // After a crash, the cause is followed by a stack trace that is of no use to the user.
+  const MappedFile messages(logPath);
+  const llvm::StringRef cause =
+      llvm::StringRef(messages.bytes()).split("PLEASE submit a bug report").first.trim();
+  if (!cause.empty())
+    failure = cause;
+  else if (failure.empty())
+    failure = fmt::format("lld ended with status {}", status);
+  throw Error("linking {} failed: {}", output.string(), failure);
 }
 
 } // namespace heddle

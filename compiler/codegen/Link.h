@@ -12,9 +12,8 @@ namespace heddle {
 std::filesystem::path librariesFor(const CompileOptions &options);
 
 /// Links `objects` into `output` with the linker and the libraries in `options.resources`, so that
-/// no C++ compiler is needed. Its messages go to the file `log`. Throws Error.
+/// no C++ compiler is needed. Throws Error.
 void link(const std::vector<std::filesystem::path> &objects, const CompileOptions &options,
-          const std::filesystem::path &log, const std::filesystem::path &output,
-          const std::vector<std::string> &extraFlags = {});
+          const std::filesystem::path &output, const std::vector<std::string> &extraFlags = {});
 
 } // namespace heddle

@@ -3,6 +3,7 @@
 #include "runtime/core/Error.h"
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,11 +11,15 @@
 
 namespace heddle {
 
+/// Told of each file that is read to load a model.
+using FileObserver = std::function<void(const std::filesystem::path &)>;
+
 /// A model's files, in the Hugging Face layout. Readers ask for them one at a time, so a model
 /// on the Hub that heddle cannot use is turned down before its weights are downloaded.
 class ModelFolder {
 public:
-  explicit ModelFolder(std::string name) : label(std::move(name)) {}
+  explicit ModelFolder(std::string name, FileObserver observer = {})
+      : label(std::move(name)), observer(std::move(observer)) {}
   virtual ~ModelFolder() = default;
 
   /// What the user calls it.
@@ -32,14 +37,24 @@ public:
     throw lacks(file);
   }
 
+protected:
+  /// Each result of `find` passes through this.
+  std::filesystem::path found(std::filesystem::path path) const {
+    if (observer)
+      observer(path);
+    return path;
+  }
+
 private:
   std::string label;
+  FileObserver observer;
 };
 
 /// A folder on this machine.
 class LocalFolder : public ModelFolder {
 public:
-  explicit LocalFolder(const std::filesystem::path &path) : ModelFolder(path.string()) {}
+  explicit LocalFolder(const std::filesystem::path &path, FileObserver observer = {})
+      : ModelFolder(path.string(), std::move(observer)) {}
 
   std::optional<std::filesystem::path> find(const std::string &file) override {
     // A dangling link or an unreadable file is found, so that reading it reports the real cause.
@@ -47,7 +62,7 @@ public:
     std::error_code ignored;
     if (symlink_status(path, ignored).type() == std::filesystem::file_type::not_found)
       return std::nullopt;
-    return path;
+    return found(path);
   }
 };
 

@@ -7,8 +7,6 @@
 #include "runtime/core/Error.h"
 #include "runtime/formats/MappedFile.h"
 
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/Signals.h>
 #include <llvm/Support/raw_ostream.h>
 #include <mlir/Bytecode/BytecodeWriter.h>
 #include <mlir/Parser/Parser.h>
@@ -28,19 +26,23 @@ namespace fs = std::filesystem;
 /// The shell's exit status for a command that it cannot find.
 constexpr int commandNotFound = 127;
 
-void compileDefinition(const std::string &source, const fs::path &includes, const char *library,
-                       const char *rule) {
+/// Compiles `input` into `library`, and writes a rule for make to `rule`. Messages call it
+/// `source`.
+void compileDefinition(const std::string &source, const fs::path &input, const fs::path &includes,
+                       const fs::path &library, const fs::path &rule) {
   const char *variable = std::getenv("CXX");
   std::string compiler = variable && *variable ? variable : "c++";
   // The shell splits $CXX into a command and its flags, as it does for make.
   std::string script = compiler + R"( -std=c++20 -shared -fPIC -I "$1" "$2" -o "$3" -MMD -MF "$4")";
-  std::string input = source.starts_with('-') ? "./" + source : source;
+  const fs::path operand = input.native().starts_with('-') ? "." / input : input;
 
   ChildResult result = runInChild([&](int output) {
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
-    execl("/bin/sh", "sh", "-c", script.c_str(), "sh", includes.c_str(), input.c_str(), library,
-          rule, nullptr);
+    // A compiler that is killed leaves its own temporary files, which so go with ours.
+    setenv("TMPDIR", library.parent_path().c_str(), 1);
+    execl("/bin/sh", "sh", "-c", script.c_str(), "sh", includes.c_str(), operand.c_str(),
+          library.c_str(), rule.c_str(), nullptr);
     return commandNotFound;
   });
   if (result.status == commandNotFound)
@@ -48,6 +50,17 @@ void compileDefinition(const std::string &source, const fs::path &includes, cons
                 source, compiler);
   if (result.signal != 0 || result.status != 0)
     throw Error("{} does not compile:\n{}", source, llvm::StringRef(result.output).rtrim().str());
+}
+
+/// Writes `file` below `copy`, marked so that errors and ops cite the one below `original`.
+void writeCopy(const SourceText &file, const fs::path &original, const fs::path &copy) {
+  std::string name;
+  for (const unsigned char byte : (original / file.place).string())
+    name += fmt::format("\\{:03o}", byte);
+  llvm::StringRef text = file.text;
+  text.consume_front("\xef\xbb\xbf"); // A byte order mark may only come first.
+  create_directories((copy / file.place).parent_path());
+  writeFile(copy / file.place, fmt::format("#line 1 \"{}\"\n{}", name, std::string_view(text)));
 }
 
 /// The files after the colon of a rule for make, as a compiler writes it.
@@ -106,24 +119,25 @@ std::string reply(const std::string &source, const Function &traceModule) {
 
 } // namespace
 
-DefinitionFile::TemporaryFile::TemporaryFile(const char *extension) {
-  llvm::SmallString<128> name;
-  if (std::error_code error = llvm::sys::fs::createTemporaryFile("heddle", extension, name))
-    throw Error("cannot make a temporary file: {}; check TMPDIR", error.message());
-  path = name.str();
-  llvm::sys::RemoveFileOnSignal(path);
-}
+DefinitionFile::DefinitionFile(const fs::path &source, const fs::path &includes,
+                               const std::vector<SourceText> &vetted) {
+  const fs::path rule = scratch.file("definition.d");
+  if (!vetted.empty()) {
+    // In the folder itself, a further file could take the place of a header, as a precompiled one
+    // or one named like a header of heddle's would.
+    const fs::path copy = scratch.file("sources");
+    for (const SourceText &file : vetted) {
+      writeCopy(file, source.parent_path(), copy);
+      sources.push_back(source.parent_path() / file.place);
+    }
+    compileDefinition(source, copy / source.filename(), includes, library, rule);
+    return;
+  }
 
-DefinitionFile::TemporaryFile::~TemporaryFile() {
-  unlink(path.c_str());
-  llvm::sys::DontRemoveFileOnSignal(path);
-}
-
-DefinitionFile::DefinitionFile(const fs::path &source, const fs::path &includes) : sources{source} {
-  TemporaryFile rule("d");
-  compileDefinition(source, includes, library.path.c_str(), rule.path.c_str());
+  compileDefinition(source, source, includes, library, rule);
+  sources.push_back(source);
   std::error_code absent;
-  for (fs::path file : prerequisitesOf(MappedFile(rule.path).bytes()))
+  for (fs::path file : prerequisitesOf(MappedFile(rule).bytes()))
     if (!equivalent(file, source, absent) &&
         !equivalent(file.parent_path(), includes / "heddle", absent))
       sources.push_back(std::move(file));
@@ -136,7 +150,7 @@ DefinitionFile::trace(mlir::MLIRContext &context, const nlohmann::json &config,
   const std::string source = sources.front();
   ChildResult result = runInChild([&](int output) {
     llvm::raw_fd_ostream(output, /*shouldClose=*/false) << reply(source, [&](nlohmann::json &read) {
-      return heddle::trace(context, openDefinition(source, library.path.c_str()), config, overrides,
+      return heddle::trace(context, openDefinition(source, library.c_str()), config, overrides,
                            &read);
     });
     return 0;

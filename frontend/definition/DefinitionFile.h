@@ -1,5 +1,8 @@
 #pragma once
 
+#include "frontend/definition/TrustedCode.h"
+#include "runtime/formats/Scratch.h"
+
 #include <mlir/IR/BuiltinOps.h>
 #include <mlir/IR/OwningOpRef.h>
 #include <nlohmann/json_fwd.hpp>
@@ -14,8 +17,11 @@ namespace heddle {
 /// A C++ file that names a HEDDLE_MODEL, compiled and ready to be run.
 class DefinitionFile {
 public:
-  /// Compiles `source` with $CXX against the public headers in `includes`. Throws Error.
-  DefinitionFile(const std::filesystem::path &source, const std::filesystem::path &includes);
+  /// Compiles `source` with $CXX against the public headers in `includes`. If there are `vetted`
+  /// texts of it and its headers, the compiler sees those and nothing else of its folder. Throws
+  /// Error.
+  DefinitionFile(const std::filesystem::path &source, const std::filesystem::path &includes,
+                 const std::vector<SourceText> &vetted = {});
 
   /// As `heddle::trace`, but in a child process, so that whatever goes wrong there becomes an
   /// Error. The executable must export the DSL's symbols and have only one thread.
@@ -27,17 +33,8 @@ public:
   const std::vector<std::filesystem::path> &files() const { return sources; }
 
 private:
-  /// A file that goes when this does, or on a fatal signal.
-  struct TemporaryFile {
-    explicit TemporaryFile(const char *extension);
-    TemporaryFile(const TemporaryFile &) = delete;
-    TemporaryFile &operator=(const TemporaryFile &) = delete;
-    ~TemporaryFile();
-
-    std::string path;
-  };
-
-  TemporaryFile library{"so"};
+  Scratch scratch;
+  std::filesystem::path library = scratch.file("definition.so");
   std::vector<std::filesystem::path> sources;
 };
 

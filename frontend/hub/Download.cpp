@@ -1,11 +1,8 @@
 #include "frontend/hub/Download.h"
 
+#include "frontend/hub/Digest.h"
 #include "runtime/formats/FileDescriptor.h"
 #include "runtime/formats/MappedFile.h"
-
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/SHA1.h>
-#include <llvm/Support/SHA256.h>
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -18,34 +15,26 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// How often a transfer may break off without having got any further.
-constexpr int maxFruitlessAttempts = 3;
-
 Error cannotWrite(const fs::path &path) {
   return Error("cannot write {}: {}", path.string(), std::strerror(errno));
 }
 
 bool hasHash(const fs::path &path, const std::string &hash) {
   MappedFile file(path);
-  auto digest = [&](auto hasher, const std::string &header) {
-    hasher.update(header);
-    hasher.update(llvm::StringRef(file.bytes()));
-    return llvm::toHex(hasher.final(), /*LowerCase=*/true);
-  };
-  if (hash.size() == 64)
-    return hash == digest(llvm::SHA256(), "");
-  return hash == digest(llvm::SHA1(), fmt::format("blob {}", file.bytes().size()) + '\0');
+  return hash == (hash.size() == 64 ? sha256(file.bytes()) : gitBlobHash(file.bytes()));
 }
 
-/// Brings `partial` up to the size of `file`.
+/// Fetches what `partial` lacks of `file`. Only a file of known size is resumed, as there is no
+/// telling otherwise whether any of it is left.
 void complete(HubClient &client, const RemoteFile &file, const fs::path &partial,
               const DownloadProgress &progress) {
-  FileDescriptor output(open(partial.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
+  FileDescriptor output(
+      open(partial.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | (file.size ? 0 : O_TRUNC), 0666));
   if (!output)
     throw cannotWrite(partial);
   auto write = [&](uint64_t offset, std::string_view bytes) {
-    if (offset + bytes.size() > file.size)
-      throw Error("the server sent more than the {} bytes of {}", file.size, file.name);
+    if (file.size && offset + bytes.size() > *file.size)
+      throw Error("the server sent more than the {} bytes of {}", *file.size, file.name);
     while (!bytes.empty()) {
       ssize_t written =
           pwrite(output.get(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
@@ -55,22 +44,28 @@ void complete(HubClient &client, const RemoteFile &file, const fs::path &partial
       bytes.remove_prefix(written);
     }
     if (progress)
-      progress(file.name, offset, file.size);
+      progress(file.name, offset, file.size.value_or(0));
   };
 
-  for (int fruitless = 0; file_size(partial) < file.size;) {
-    uint64_t before = file_size(partial);
-    std::string failure = "the server sent too little";
+  for (int failures = 0; !file.size || file_size(partial) < *file.size;) {
+    const uint64_t before = file_size(partial);
     try {
-      if (long status = client.get(file.url, before, write).status; status != 200 && status != 206)
+      const long status = client.get(file.url, file.size ? before : 0, write).status;
+      if (status != 200 && status != 206)
         throw Error("cannot download {}: HTTP status {}", file.url, status);
+      if (!file.size || file_size(partial) == *file.size)
+        return;
+      throw NetworkError("the server sent too little of {}", file.name);
     } catch (const NetworkError &error) {
-      failure = error.what();
+      // A transfer that got further before it broke off starts the count again.
+      const uint64_t after = file_size(partial);
+      failures = after > before ? 1 : failures + 1;
+      if (!client.backOff(error, failures))
+        throw Error("the download of {} stopped after {}{} bytes, and the same command will "
+                    "resume it: {}",
+                    file.name, after, file.size ? fmt::format(" of {}", *file.size) : "",
+                    error.what());
     }
-    if (file_size(partial) == before && ++fruitless == maxFruitlessAttempts)
-      throw Error("the download of {} stopped after {} of {} bytes, and the same command will "
-                  "resume it: {}",
-                  file.name, before, file.size, failure);
   }
 }
 
@@ -81,7 +76,7 @@ void download(HubClient &client, const RemoteFile &file, const fs::path &blob, c
   FileDescriptor held(open(lock.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
   if (!held || flock(held.get(), LOCK_EX) != 0)
     throw cannotWrite(lock);
-  if (exists(blob) && file_size(blob) == file.size)
+  if (exists(blob) && (!file.size || file_size(blob) == *file.size))
     return;
 
   fs::path partial = blob.string() + ".incomplete";

@@ -5,12 +5,13 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
 namespace heddle {
 
-/// Told how many bytes of a file have arrived.
+/// Told how many bytes of a file have arrived. The total is 0 if it is not known.
 using DownloadProgress = std::function<void(std::string_view file, uint64_t done, uint64_t total)>;
 
 /// A file as the Hub describes it.
@@ -18,7 +19,8 @@ struct RemoteFile {
   std::string name, url;
   /// In hexadecimal: the SHA-256 of a large file, or Git's SHA-1 of a small one.
   std::string hash;
-  uint64_t size = 0;
+  /// The Hub does not state that of a small file.
+  std::optional<uint64_t> size{};
 };
 
 /// Makes `blob` a copy of `file`, unless it is one. It appears only once its hash is right; an

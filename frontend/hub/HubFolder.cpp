@@ -1,11 +1,14 @@
 // A model's part of the cache, models--OWNER--NAME, holds
-//   refs/main                 the commit last seen
+//   refs/REVISION             the commit that a branch or a tag was last seen at
 //   blobs/HASH                the contents of a file
 //   snapshots/COMMIT/FILE     a link to a blob
 //   .no_exist/COMMIT/FILE     marks a file that the commit lacks
 #include "frontend/hub/HubFolder.h"
 
+#include "frontend/checkpoint/Config.h"
+
 #include <llvm/ADT/StringExtras.h>
+#include <nlohmann/json.hpp>
 
 #include <unistd.h>
 
@@ -61,18 +64,10 @@ std::string percentEncoded(std::string_view text) {
   return encoded;
 }
 
-Error refusal(const std::string &id, const std::string &endpoint, const Response &response) {
-  std::string code = response.header("x-error-code");
-  if (code == "GatedRepo")
-    return Error("{0} is gated: accept its terms at {1}/{0}, and set HF_TOKEN", id, endpoint);
-  if (code == "EntryNotFound")
-    return Error("{} has no config.json, so it is not a model that heddle can read", id);
-  // The Hub does not let strangers tell a private model from one that does not exist.
-  if (response.status == 401 || response.status == 403 || response.status == 404)
-    return Error("'{}' is neither a folder here nor a model at {} (HTTP status {}); check its "
-                 "spelling, or HF_TOKEN if it is private",
-                 id, endpoint, response.status);
-  return Error("{} answered a request for {} with HTTP status {}", endpoint, id, response.status);
+/// A revision becomes a path below refs/, and may have slashes, as in refs/pr/1.
+bool isRevision(llvm::StringRef text) {
+  return llvm::none_of(llvm::split(text, '/'),
+                       [](llvm::StringRef part) { return part.empty() || part.starts_with('.'); });
 }
 
 } // namespace
@@ -88,39 +83,92 @@ bool isHubId(std::string_view text) {
   return id.count('/') <= 1 && llvm::all_of(llvm::split(id, '/'), isName);
 }
 
-HubFolder::HubFolder(const std::string &id, const HubSettings &settings, DownloadProgress progress)
-    : ModelFolder(id), client(settings), progress(std::move(progress)), endpoint(settings.endpoint),
+HubFolder::HubFolder(const std::string &id, const HubSettings &settings, HubRequest request)
+    : ModelFolder(id, request.reads), client(settings, request.note), request(std::move(request)),
+      endpoint(settings.endpoint),
       root(settings.cache / ("models--" + llvm::join(llvm::split(id, '/'), "--"))) {
+  const std::string &revision = this->request.revision;
   if (!isHubId(id))
     throw Error("'{}' is not a Hub id, such as google-t5/t5-small", id);
+  if (!isRevision(revision))
+    throw Error("--revision '{}' is not the name of a branch, a tag or a commit", revision);
+
+  // The cached commit stands until the Hub names another.
+  pinned = isHex(revision, 40) ? revision : readWord(root / "refs" / revision);
+  if (!isHex(pinned, 40) || !exists(root / "snapshots" / pinned))
+    pinned.clear();
   try {
     if (settings.offline)
       offlineReason = "offline mode is on (HF_HUB_OFFLINE)";
-    else
-      pinLatest();
+    else if (pinned != revision) // A commit never changes.
+      pinFromHub();
   } catch (const NetworkError &error) {
-    offlineReason = error.what();
+    useCache(error.what());
   }
-  if (!offlineReason.empty())
-    pinCached();
+  if (pinned.empty())
+    throw Error("'{}'{} is neither a folder here nor in the cache at {}, and {}", id,
+                revision == "main" ? "" : " at revision " + revision, settings.cache.string(),
+                offlineReason);
 }
 
-void HubFolder::pinLatest() {
-  Response response = client.head(urlOf("main", "config.json"));
-  if (response.status >= 400)
-    throw refusal(name(), endpoint, response);
-  pinned = response.header("x-repo-commit");
-  if (!isHex(pinned, 40)) // As when a hotel's login page answers instead.
+void HubFolder::pinFromHub() {
+  // A Hub that is busy or down is waited for only if the cache cannot take its place.
+  const std::string url = urlOf(request.revision, "config.json");
+  const Response response = hasCachedWeights() ? client.head(url) : client.headWithRetries(url);
+  const std::string code = response.header("x-error-code");
+  if (code == "RevisionNotFound")
+    throw Error("{} has no branch, tag or commit '{}'", name(), request.revision);
+  if (code == "EntryNotFound")
+    throw Error("{} has no config.json, so it is not a model that heddle can read", name());
+  if (response.status >= 400) {
+    if (pinned.empty())
+      throw refusal(response);
+    return useCache(fmt::format("{} refuses it (HTTP status {}{})", endpoint, response.status,
+                                code.empty() ? "" : ", " + code));
+  }
+
+  const std::string commit = response.header("x-repo-commit");
+  if (!isHex(commit, 40)) // As when a hotel's login page answers instead.
     throw NetworkError("{} does not answer like the Hub: it names no valid commit", endpoint);
-  if (readWord(root / "refs/main") != pinned)
-    writeText(root / "refs/main", pinned);
+  if (commit != pinned && commit != request.revision)
+    writeText(root / "refs" / request.revision, commit);
+  pinned = commit;
 }
 
-void HubFolder::pinCached() {
-  pinned = readWord(root / "refs/main");
-  if (!isHex(pinned, 40))
-    throw Error("'{}' is neither a folder here nor in the cache at {}, and {}", name(),
-                root.parent_path().string(), offlineReason);
+void HubFolder::useCache(const std::string &reason) {
+  offlineReason = reason;
+  if (!pinned.empty())
+    request.note(fmt::format("using the cached copy of {}, as {}", name(), reason));
+}
+
+/// The weights are fetched last, so a snapshot that has them has the rest.
+bool HubFolder::hasCachedWeights() const {
+  const auto isCached = [&](const nlohmann::json &file) {
+    return file.is_string() && exists(inSnapshot(file));
+  };
+  const auto isWhole = [&](const std::string &weights) {
+    const fs::path index = inSnapshot(weights + ".index.json");
+    return isCached(weights) ||
+           (exists(index) && llvm::all_of(readJsonObject(index)["weight_map"], isCached));
+  };
+  return !pinned.empty() && (isWhole("model.safetensors") || isWhole("pytorch_model.bin"));
+}
+
+Error HubFolder::refusal(const Response &response) const {
+  const char *withheld = client.withholdsToken()
+                             ? "; the token was not sent, as HF_ENDPOINT is not an https:// address"
+                             : "";
+  if (response.header("x-error-code") == "GatedRepo")
+    return Error("{0} is gated: accept its terms at {1}/{0}, and set HF_TOKEN{2}", name(), endpoint,
+                 withheld);
+  // The Hub does not let strangers tell a private model from one that does not exist.
+  if (response.status == 401 || response.status == 403 || response.status == 404)
+    return Error("'{}'{} is neither a folder here nor a model at {} (HTTP status {}); check its "
+                 "spelling, or HF_TOKEN if it is private{}",
+                 name(), request.revision == "main" ? "" : " at revision " + request.revision,
+                 endpoint, response.status, withheld);
+  return Error("{} answered a request for {} with HTTP status {}", endpoint, name(),
+               response.status);
 }
 
 std::optional<RemoteFile> HubFolder::describe(const std::string &file) {
@@ -129,46 +177,56 @@ std::optional<RemoteFile> HubFolder::describe(const std::string &file) {
     return std::nullopt;
 
   RemoteFile remote{file, urlOf(pinned, file), {}};
-  Response response = client.head(remote.url);
+  Response response;
+  try {
+    response = client.headWithRetries(remote.url);
+    if (response.status >= 400 && response.status != 404)
+      throw Error("cannot download {}: HTTP status {}", remote.url, response.status);
+  } catch (const Error &error) {
+    if (!hasCachedWeights())
+      throw;
+    useCache(error.what());
+    return std::nullopt;
+  }
   if (response.status == 404) {
     // Every reader of the cache trusts the mark for good, and a mirror's bare 404 may not last.
     if (response.header("x-error-code") == "EntryNotFound")
       writeText(absent, "");
     return std::nullopt;
   }
-  if (response.status >= 400)
-    throw Error("cannot download {}: HTTP status {}", remote.url, response.status);
 
   bool linked = response.headers.contains("x-linked-etag");
   std::string tag = response.header(linked ? "x-linked-etag" : "etag");
   remote.hash = llvm::StringRef(tag).ltrim("W/").trim('"').str();
   if (!isHex(remote.hash, 40) && !isHex(remote.hash, 64))
     throw Error("the server gives no valid hash for {}", remote.url);
-  bool sized = response.headers.contains("x-linked-size");
-  if (!llvm::to_integer(response.header(sized ? "x-linked-size" : "content-length"), remote.size,
-                        10))
-    throw Error("the server gives no size for {}", remote.url);
+  // The Content-Length of a redirect is that of its own body.
+  std::string size = response.header("x-linked-size");
+  if (size.empty() && !response.isRedirect())
+    size = response.header("content-length");
+  if (uint64_t bytes = 0; llvm::to_integer(size, bytes, 10))
+    remote.size = bytes;
   return remote;
 }
 
 std::optional<fs::path> HubFolder::find(const std::string &file) {
   fs::path link = inSnapshot(file);
   if (exists(link))
-    return link;
+    return found(link);
   std::optional<RemoteFile> remote = describe(file);
   if (!remote)
     return std::nullopt;
 
   fs::path locks = root.parent_path() / ".locks" / root.filename();
   download(client, *remote, withParents(root / "blobs" / remote->hash),
-           withParents(locks / (remote->hash + ".lock")), progress);
+           withParents(locks / (remote->hash + ".lock")), request.progress);
   publish(link, [&](const fs::path &temporary) {
     std::error_code noLinksHere;
     fs::create_symlink("../../blobs/" + remote->hash, temporary, noLinksHere);
     if (noLinksHere)
       copy_file(root / "blobs" / remote->hash, temporary);
   });
-  return link;
+  return found(link);
 }
 
 bool HubFolder::has(const std::string &file) { return exists(inSnapshot(file)) || describe(file); }
@@ -180,7 +238,8 @@ Error HubFolder::lacks(std::string_view file) const {
 }
 
 std::string HubFolder::urlOf(const std::string &revision, const std::string &file) const {
-  return fmt::format("{}/{}/resolve/{}/{}", endpoint, name(), revision, percentEncoded(file));
+  return fmt::format("{}/{}/resolve/{}/{}", endpoint, name(), percentEncoded(revision),
+                     percentEncoded(file));
 }
 
 fs::path HubFolder::inSnapshot(const std::string &file) const {

@@ -22,6 +22,11 @@ std::optional<std::string> variable(Names names) {
   return std::nullopt;
 }
 
+bool isSwitchedOn(Names names) {
+  return llvm::is_contained({"1", "ON", "YES", "TRUE"},
+                            llvm::StringRef(variable(names).value_or("")).upper());
+}
+
 /// Replaces $NAME and ${NAME}. As in Python, a variable that is not set stays as it is.
 std::string expandVariables(llvm::StringRef text) {
   std::string expanded;
@@ -54,6 +59,8 @@ fs::path pathVariable(Names names, const fs::path &fallback) {
 
 fs::path userCacheFolder() { return pathVariable({"XDG_CACHE_HOME"}, "~/.cache"); }
 
+fs::path userStateFolder() { return pathVariable({"XDG_STATE_HOME"}, "~/.local/state"); }
+
 HubSettings HubSettings::fromEnvironment() {
   HubSettings settings;
   fs::path home = pathVariable({"HF_HOME"}, userCacheFolder() / "huggingface");
@@ -66,10 +73,10 @@ HubSettings HubSettings::fromEnvironment() {
     settings.token = llvm::StringRef(*token).trim().str();
   else
     std::ifstream(pathVariable({"HF_TOKEN_PATH"}, home / "token")) >> settings.token;
+  if (isSwitchedOn({"HF_HUB_DISABLE_IMPLICIT_TOKEN"}))
+    settings.token.clear();
 
-  std::string offline = variable({"HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"}).value_or("");
-  settings.offline =
-      llvm::is_contained({"1", "ON", "YES", "TRUE"}, llvm::StringRef(offline).upper());
+  settings.offline = isSwitchedOn({"HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"});
 
   settings.caBundle =
       variable({"CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "SSL_CERT_FILE"}).value_or("");

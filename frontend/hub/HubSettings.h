@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <string>
 
@@ -15,6 +16,8 @@ struct HubSettings {
   bool offline = false;
   /// The certificate authorities to trust, if not the system's.
   std::string caBundle;
+  /// The wait before the first retry of a request, which doubles for later ones.
+  std::chrono::milliseconds backoff{1000};
 
   /// Reads the variables that huggingface_hub does, so that both share one cache and one login.
   static HubSettings fromEnvironment();
@@ -22,5 +25,7 @@ struct HubSettings {
 
 /// $XDG_CACHE_HOME, or else ~/.cache.
 std::filesystem::path userCacheFolder();
+/// $XDG_STATE_HOME, or else ~/.local/state.
+std::filesystem::path userStateFolder();
 
 } // namespace heddle

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/cli/ExitStatus.h"
+#include "runtime/cli/Terminal.h"
 #include "runtime/core/Cores.h"
 
 #include <CLI/CLI.hpp>
@@ -34,7 +35,7 @@ inline std::optional<ExitStatus> parseFlags(CLI::App &app, int argc, const char 
   } catch (const CLI::Success &request) {
     return ExitStatus{app.exit(request)};
   } catch (const CLI::ParseError &error) {
-    fmt::print(stderr, "{0}: error: {1}\nTry '{0} --help'.\n", app.get_name(), error.what());
+    printMessage(fmt::format("{0}: error: {1}\nTry '{0} --help'.\n", app.get_name(), error.what()));
     return ExitStatus{wrongUsage};
   }
 }

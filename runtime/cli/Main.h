@@ -1,5 +1,7 @@
 #pragma once
 
+#include "runtime/cli/Terminal.h"
+
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
@@ -13,6 +15,7 @@ namespace heddle::runtime {
 /// status, and what it throws becomes a message.
 template <class Work>
 int runMain(const Work &work) {
+  reserveStandardStreams();
   // Both then arrive as failed writes, which can be told apart and cleaned up after.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
@@ -22,7 +25,7 @@ int runMain(const Work &work) {
   } catch (const std::bad_alloc &) {
     std::fprintf(stderr, "%s: error: out of memory\n", name);
   } catch (const std::exception &error) {
-    std::fprintf(stderr, "%s: error: %s\n", name, error.what());
+    printMessage(fmt::format("{}: error: {}\n", name, error.what()));
   }
   return EXIT_FAILURE;
 }

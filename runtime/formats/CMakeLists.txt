@@ -7,6 +7,7 @@ add_library(heddle_formats STATIC
   MappedFile.cpp
   Origin.cpp
   Safetensors.cpp
+  Scratch.cpp
   Spool.cpp
   corpus/JsonLines.cpp
   corpus/Names.cpp

@@ -1,5 +1,7 @@
 #include "runtime/trainer/Console.h"
 
+#include "runtime/cli/Terminal.h"
+
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -87,7 +89,7 @@ bool Console::wantsToStop() const { return signalled; }
 
 void Console::replaceStatus(const std::string &text) const {
   // A failure is ignored: a reader that has gone away is no reason to stop training.
-  std::fprintf(stderr, "%s%s", terminal ? "\r\033[K" : "", text.c_str());
+  std::fprintf(stderr, "%s%s", terminal ? "\r\033[K" : "", printable(text).c_str());
 }
 
 } // namespace heddle::runtime

@@ -48,7 +48,7 @@ void train(const heddle_program &program, TrainerOptions options, Team &team) tr
     console.notice(fmt::format("each step is shared among {} ranks", team.size()));
   trainer.run();
   if (options.profile)
-    std::fputs(profile.table().c_str(), stderr);
+    printMessage(profile.table());
 } catch (const OutOfMemory &error) {
   throw Error("{}; the model and its optimiser take {} MiB, and the rest grows with "
               "--chunk-tokens, which is {}",

@@ -4,10 +4,10 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <optional>
 #include <random>
@@ -47,10 +47,16 @@ bool shouldRetry(int descriptor, short event) {
 
 /// Where writing to `path` would land, even if nothing is there yet.
 fs::path followLinks(fs::path path) {
+  constexpr int mostLinks = 40; // As for Linux. Links may form a circle.
   std::error_code ignored;
-  while (fs::is_symlink(path, ignored))
+  for (int link = 0; link < mostLinks && fs::is_symlink(path, ignored); ++link)
     path = path.parent_path() / fs::read_symlink(path);
-  return fs::absolute(path);
+  return fs::absolute(path, ignored);
+}
+
+/// The file of this program. Unlike /proc/self/exe, this needs no /proc and holds in an emulator.
+fs::path programFile() {
+  return reinterpret_cast<const char *>(getauxval(AT_EXECFN)); // NOLINT(performance-no-int-to-ptr)
 }
 
 fs::path pathOf(const Descriptor &file) { return fmt::format("/proc/self/fd/{}", file.get()); }
@@ -85,17 +91,23 @@ std::string_view Input::read(std::span<char> buffer) {
   }
 }
 
+bool isSamePlace(const fs::path &a, const fs::path &b) {
+  const fs::path first = followLinks(a), second = followLinks(b);
+  std::error_code absent;
+  return first.filename() == second.filename() &&
+         fs::equivalent(first.parent_path(), second.parent_path(), absent);
+}
+
 Output::Output(const std::string &path, std::span<const Input *const> inputs)
     : name(path == "-" ? "standard output" : fmt::format("'{}'", path)) {
-  // With standard output closed, an input would have been given its number.
-  if (path == "-" && std::ranges::count(inputs, STDOUT_FILENO, &Input::descriptor) > 0)
-    throw Error("cannot write {}: it is closed", name);
   const auto existing = path == "-" ? statusOf(STDOUT_FILENO) : statusOf(path);
   if (!existing && (errno != ENOENT || path.empty()))
     fail();
   for (const Input *input : inputs)
     if (sameRegularFile(existing, statusOf(input->descriptor())))
       throw Error("cannot write {}: it is also the input", name);
+  if (sameRegularFile(existing, statusOf(programFile())))
+    throw Error("cannot write {}: it is this translator itself", name);
 
   if (path == "-" || sameRegularFile(existing, statusOf(STDOUT_FILENO)))
     file = Descriptor(dup(STDOUT_FILENO));

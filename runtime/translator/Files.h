@@ -47,6 +47,9 @@ private:
   Descriptor file;
 };
 
+/// Whether writing to either path would land in one place, even if nothing is there yet.
+bool isSamePlace(const std::filesystem::path &a, const std::filesystem::path &b);
+
 /// Nobody reads the output any more, which is no failure.
 struct PipeClosed : std::exception {};
 
@@ -54,7 +57,7 @@ struct PipeClosed : std::exception {};
 /// it was otherwise; anything else is written as it goes. Failures throw Error.
 class Output {
 public:
-  /// Refuses a file that one of `inputs` reads.
+  /// Refuses a file that one of `inputs` reads, and the program's own.
   Output(const std::string &path, std::span<const Input *const> inputs);
   ~Output();
   Output(const Output &) = delete;

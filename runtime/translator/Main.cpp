@@ -15,12 +15,9 @@
 namespace heddle::runtime {
 namespace {
 
-/// Unlike fmt::print, this does not throw: there is nowhere to report a failure to report.
-void printError(const std::string &text) { std::fputs(text.c_str(), stderr); }
-
 void printAbout(const heddle_program &program, const heddle_variant &chosen) {
   const std::string_view about = asText(program.about);
-  fmt::print("{}{}", about, about.empty() || about.ends_with('\n') ? "" : "\n");
+  fmt::print("{}{}", printable(about), about.empty() || about.ends_with('\n') ? "" : "\n");
   fmt::print("compiled for:");
   for (const heddle_variant &variant : std::span(program.variants, program.variant_count))
     fmt::print(" {}", variant.isa);
@@ -42,19 +39,19 @@ using Seconds = std::chrono::duration<double>;
 /// `startUp` is the time to open the device and to load the tokenizer, the weights and the kernels.
 void printStats(const Totals &totals, Seconds startUp, Seconds translating, int threads,
                 const heddle_variant &variant) {
-  printError(fmt::format("sentences: {}\nsource tokens: {}\noutput tokens: {}\n"
-                         "start-up seconds: {:.3f}\nseconds: {:.3f}\n"
-                         "tokens/s: {:.0f}\nthreads: {}\nisa: {}\n",
-                         totals.sentences, totals.sourceTokens, totals.outputTokens,
-                         startUp.count(), translating.count(),
-                         static_cast<double>(totals.outputTokens) / translating.count(), threads,
-                         variant.isa));
+  printMessage(fmt::format("sentences: {}\nsource tokens: {}\noutput tokens: {}\n"
+                           "start-up seconds: {:.3f}\nseconds: {:.3f}\n"
+                           "tokens/s: {:.0f}\nthreads: {}\nisa: {}\n",
+                           totals.sentences, totals.sourceTokens, totals.outputTokens,
+                           startUp.count(), translating.count(),
+                           static_cast<double>(totals.outputTokens) / translating.count(), threads,
+                           variant.isa));
 }
 
 void printTraffic(const GpuStatus &before, const GpuStatus &after) {
-  printError(fmt::format("device: {}\nbytes uploaded: {}\nbytes downloaded: {}\n", after.name,
-                         after.uploadedBytes - before.uploadedBytes,
-                         after.downloadedBytes - before.downloadedBytes));
+  printMessage(fmt::format("device: {}\nbytes uploaded: {}\nbytes downloaded: {}\n", after.name,
+                           after.uploadedBytes - before.uploadedBytes,
+                           after.downloadedBytes - before.downloadedBytes));
 }
 
 /// Gives the options the tokens of the flags that are text.
@@ -119,7 +116,7 @@ int run(const heddle_program &program, const std::string &name, TranslatorOption
       printTraffic(*gpu, *model.device.gpuStatus());
   }
   if (options.profile)
-    printError(profile.table());
+    printMessage(profile.table());
   return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
@@ -129,7 +126,7 @@ int run(const heddle_program &program, const std::string &name, TranslatorOption
 int main(int argc, char **argv) {
   using namespace heddle::runtime;
   return runMain([&](const char *name) {
-    const auto parsed = parseOptions(heddle_compiled_program, name, argc, argv);
+    const auto parsed = parseOptions(&heddle_compiled_program, name, argc, argv);
     if (const auto *status = std::get_if<ExitStatus>(&parsed))
       return status->value;
     try {

@@ -1,9 +1,8 @@
 #include "runtime/translator/Options.h"
 
 #include "runtime/cli/Flags.h"
+#include "runtime/translator/Files.h"
 #include "runtime/translator/SearchFlags.h"
-
-#include <filesystem>
 
 namespace heddle::runtime {
 namespace {
@@ -38,30 +37,30 @@ void reconcileAttention(const CLI::App &app, TranslatorOptions &options) {
   else if (late || !layer.empty())
     throw CLI::ValidationError("--attention-layer and --attention-late need --alignments or "
                                "--attention-svg");
-  const auto placeOf = [](const std::string &path) {
-    return std::filesystem::absolute(path).lexically_normal();
-  };
   if (options.attentionSvg == "")
     throw CLI::ValidationError("--attention-svg", "needs a file's name");
-  if (options.attentionSvg && !options.output.empty() &&
-      placeOf(*options.attentionSvg) == placeOf(options.output))
+  if (options.attentionSvg && isSamePlace(*options.attentionSvg, options.output))
     throw CLI::ValidationError("--attention-svg", "the translation goes there already");
 }
 
-void addFlags(CLI::App &app, TranslatorOptions &options, const heddle_program &program) {
+void addFlags(CLI::App &app, TranslatorOptions &options, const heddle_program *program) {
+  std::string beamSize = fmt::format("the model's, or {}", usualBeamSize);
+  std::string lengthPenalty = "the model's, or 1";
+  if (program != nullptr) {
+    beamSize = fmt::to_string(defaultBeamSize({}, *program));
+    lengthPenalty = fmt::to_string(generationOf(*program).length_penalty);
+  }
   app.set_help_flag("-h,--help", "Print this help");
   app.add_option("-i,--input", options.input, "Read this file, not standard input")
       ->type_name("FILE");
   app.add_option("-o,--output", options.output, "Write this file, not standard output")
       ->type_name("FILE");
   app.add_option("-b,--beam-size", options.translate.search.beamSize,
-                 fmt::format("Hypotheses kept for a sentence ({}); 1 is greedy search",
-                             defaultBeamSize({}, program)))
+                 fmt::format("Hypotheses kept for a sentence ({}); 1 is greedy search", beamSize))
       ->type_name("N")
       ->check(between(1, maxBeamSize));
   app.add_option("--length-penalty", options.translate.search.lengthPenalty,
-                 fmt::format("Higher values favour longer translations ({})",
-                             generationOf(program).length_penalty))
+                 fmt::format("Higher values favour longer translations ({})", lengthPenalty))
       ->type_name("X")
       ->check(between(-maxLengthPenalty, maxLengthPenalty));
   app.add_flag("--paper-length-penalty", options.translate.search.paperLengthPenalty,
@@ -130,13 +129,19 @@ void reconcile(const CLI::App &app, TranslatorOptions &options, const heddle_pro
 
 } // namespace
 
-std::variant<TranslatorOptions, ExitStatus> parseOptions(const heddle_program &program,
+void addTranslatorFlags(CLI::App &app, TranslatorOptions &options, const heddle_program *program) {
+  addFlags(app, options, program);
+  app.callback([&app, &options, program] {
+    reconcile(app, options, program != nullptr ? *program : heddle_program{});
+  });
+}
+
+std::variant<TranslatorOptions, ExitStatus> parseOptions(const heddle_program *program,
                                                          const std::string &name, int argc,
                                                          const char *const *argv) {
   TranslatorOptions options;
   CLI::App app("Translates text, one line out for each line in.", name);
-  addFlags(app, options, program);
-  app.callback([&] { reconcile(app, options, program); });
+  addTranslatorFlags(app, options, program);
   if (const std::optional<ExitStatus> status = parseFlags(app, argc, argv))
     return *status;
   return options;

@@ -8,6 +8,10 @@
 #include <string>
 #include <variant>
 
+namespace CLI { // NOLINT(readability-identifier-naming): CLI11's.
+class App;
+} // namespace CLI
+
 namespace heddle::runtime {
 
 struct TranslatorOptions {
@@ -29,8 +33,13 @@ struct TranslatorOptions {
   bool about = false;
 };
 
-/// Reads the translator's flags, some of whose defaults are the settings of `program`.
-std::variant<TranslatorOptions, ExitStatus> parseOptions(const heddle_program &program,
+/// Has `app` read the translator's flags into `options`. Some defaults are the settings of
+/// `program`. That is null for `heddle translate`, which takes the same flags before it has
+/// compiled one.
+void addTranslatorFlags(CLI::App &app, TranslatorOptions &options, const heddle_program *program);
+
+/// Reads those flags from a command line.
+std::variant<TranslatorOptions, ExitStatus> parseOptions(const heddle_program *program,
                                                          const std::string &name, int argc,
                                                          const char *const *argv);
 

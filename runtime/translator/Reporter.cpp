@@ -1,6 +1,6 @@
 #include "runtime/translator/Reporter.h"
 
-#include <cstdio>
+#include "runtime/cli/Terminal.h"
 
 namespace heddle::runtime {
 
@@ -12,9 +12,8 @@ void Reporter::add(std::int64_t number, std::string_view record,
   for (const Notice &notice : notices) {
     (notice.isError() ? failed : warned) = true;
     progress.erase();
-    const std::string message = fmt::format("{}: line {}: {}: {}\n", name, number,
-                                            notice.isError() ? "error" : "warning", notice.message);
-    std::fputs(message.c_str(), stderr);
+    printMessage(fmt::format("{}: line {}: {}: {}\n", name, number,
+                             notice.isError() ? "error" : "warning", notice.message));
   }
   records += record;
   lastLine = number;

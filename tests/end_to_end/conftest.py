@@ -14,6 +14,14 @@ from commands import HEDDLE, assert_failed, build, run, split_lines  # noqa: E40
 from reference import T5_SMALL  # noqa: E402
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_state(tmp_path_factory):
+    """The definitions that the tests name must not become ones that this user trusts."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def newstest():
     """The English side of newstest2014."""

@@ -7,13 +7,15 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from huggingface_hub import errors, hf_hub_download
 from reference import T5_SMALL
 
 
 class EmptyHub(BaseHTTPRequestHandler):
     def do_HEAD(self):
+        wrong_revision = self.path.startswith("/acme/model/resolve/v9/")
         self.send_response(HTTPStatus.NOT_FOUND)
-        self.send_header("X-Error-Code", "RepoNotFound")
+        self.send_header("X-Error-Code", "RevisionNotFound" if wrong_revision else "RepoNotFound")
         self.send_header("Content-Length", "0")
         self.end_headers()
 
@@ -40,6 +42,21 @@ def closed_port():
 def isolated(endpoint, home):
     """An environment with an empty cache, and none of the user's tokens or proxies."""
     return {"PATH": os.environ["PATH"], "HOME": str(home), "HF_ENDPOINT": endpoint}
+
+
+def test_the_official_client_understands_the_refusals(empty_hub, tmp_path):
+    options = {"endpoint": empty_hub, "cache_dir": tmp_path, "token": False}
+    with pytest.raises(errors.RepositoryNotFoundError):
+        hf_hub_download("nobody/nothing", "config.json", **options)
+    with pytest.raises(errors.RevisionNotFoundError):
+        hf_hub_download("acme/model", "config.json", revision="v9", **options)
+
+
+def test_an_unknown_revision(assert_refused, empty_hub, tmp_path):
+    mentions = ["no branch, tag or commit 'v9'"]
+    assert_refused(
+        "acme/model", "--revision", "v9", mentions=mentions, env=isolated(empty_hub, tmp_path)
+    )
 
 
 def test_an_unknown_id(assert_refused, empty_hub, tmp_path):

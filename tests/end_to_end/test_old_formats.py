@@ -10,7 +10,8 @@ CORPUS = [FIXTURE / "small.txt", FIXTURE / "capital.txt"]
 
 
 def test_a_folder_of_format_1_builds(tmp_path):
-    translator = build(FIXTURE / "model", tmp_path / "capitals", "--target", "native")
+    flags = ["--target", "native", "--trust-code"]
+    translator = build(FIXTURE / "model", tmp_path / "capitals", *flags)
     sources, targets = map(read_lines, CORPUS)
     assert translate(translator, lines=sources) == targets
 

@@ -20,6 +20,8 @@ config.test_source_root = str(here)
 config.test_exec_root = str(build / "tests" / "lit")
 
 config.environment["PATH"] = os.pathsep.join([str(build / "bin"), llvm_tools, os.environ["PATH"]])
+# The definitions that the tests name must not become ones that this user trusts.
+config.environment["XDG_STATE_HOME"] = config.test_exec_root
 # heddle compiles a definition with it.
 if "CXX" in os.environ:
     config.environment["CXX"] = os.environ["CXX"]

@@ -3,14 +3,11 @@
 #include "compiler/Isa.h"
 #include "compiler/codegen/Library.h"
 #include "compiler/codegen/Link.h"
+#include "compiler/tools/heddle/Outputs.h"
 #include "dialect/ModelInfo.h"
 #include "frontend/checkpoint/Alphabets.h"
+#include "frontend/hub/HubSettings.h"
 #include "frontend/training/Freeze.h"
-
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstring>
 
 namespace heddle {
 namespace {
@@ -23,20 +20,6 @@ Artifact artifactNamed(std::string_view emit) {
   if (emit == "static-library")
     return Artifact::StaticLibrary;
   return emit == "trainer" ? Artifact::Trainer : Artifact::Translator;
-}
-
-/// Whether `path` is the definition, or a file of the kind that a model folder is read for.
-bool isInput(const fs::path &path, const BuildFlags &flags) {
-  std::error_code absent;
-  if (fs::equivalent(path, flags.model, absent))
-    return true;
-  fs::path folder = absolute(path).parent_path();
-  return (fs::equivalent(folder, flags.model, absent) ||
-          fs::equivalent(folder, flags.weights, absent)) &&
-         (isDefinitionFile(path) || path.stem().string().starts_with("pytorch_model") ||
-          path.filename() == "merges.txt" ||
-          llvm::is_contained({".json", ".safetensors", ".model", ".spm", ".md", ".h", ".hpp"},
-                             path.extension().string()));
 }
 
 void checkCanTrain(const BuildFlags &flags) {
@@ -55,30 +38,9 @@ bool trainsNarrow(const BuildFlags &flags) {
 
 } // namespace
 
-void checkOutput(const fs::path &output, const BuildFlags &flags) {
-  std::error_code unreadable;
-  fs::file_status status = fs::status(output, unreadable);
-  if (is_directory(status) || !output.has_filename())
-    throw Error("cannot write '{}': -o names a file, not a folder", output.string());
-  if (exists(status) && !is_regular_file(status))
-    throw Error("cannot write {}: it is not a regular file", output.string());
-  if (exists(status) && isInput(output, flags))
-    throw Error("cannot write {}: it is part of the model", output.string());
-  if (!status_known(status))
-    throw Error("cannot write {}: {}", output.string(), unreadable.message());
-  if (isLibrary(artifactNamed(flags.emit)))
-    checkLibraryOutput(output);
-
-  // Only trying will tell: access() lets root write anywhere.
-  std::string probe = absolute(output).replace_filename(".heddle-XXXXXX");
-  int file = mkstemp(probe.data());
-  if (file < 0)
-    throw Error("cannot write {}: {}", output.string(), std::strerror(errno));
-  unlink(probe.c_str());
-  close(file);
-}
-
 fs::path ownPath() { return fs::read_symlink("/proc/self/exe"); }
+
+fs::path ownResources() { return ownPath().parent_path().parent_path() / "lib/heddle"; }
 
 BuildFlags withAnyWeights(BuildFlags flags) {
   if (isDefinitionFile(flags.model) && flags.weights.empty())
@@ -97,7 +59,9 @@ Build::Build(const BuildFlags &flags, Reporter &reporter, LoadOptions load) {
   options.attentionMaps = flags.attentionMaps && !training;
   options.mpi = flags.mpi;
   options.keepIr = flags.keepIr;
-  options.resources = ownPath().parent_path().parent_path() / "lib/heddle";
+  if (!flags.keepIr.empty())
+    checkIrFolder(flags.keepIr);
+  options.resources = ownResources();
   options.progress = [&](std::string_view stage, int done, int total) {
     reporter.progress(stage, done, total);
   };
@@ -110,12 +74,17 @@ Build::Build(const BuildFlags &flags, Reporter &reporter, LoadOptions load) {
   load.pair = flags.pair;
   if (!flags.generationConfig.empty())
     load.generationConfig = flags.generationConfig == "use";
+  load.revision = flags.revision;
+  load.trustCode = flags.trustCode;
+  load.trustRecords = userStateFolder() / "heddle/trusted";
+  load.reads = [&](const fs::path &file) { inputs.push_back(file); };
   load.weights = flags.weights;
   load.seed = training ? withAnyWeights(flags).seed : flags.seed;
   load.training = training;
   load.resources = options.resources;
   load.progress = [&](std::string_view file, uint64_t done, uint64_t total) {
-    reporter.progress(fmt::format("downloading {} ({})", file, inBytes(total)), done, total);
+    const std::string size = total > 0 ? fmt::format(" ({})", inBytes(total)) : "";
+    reporter.progress(fmt::format("downloading {}{}", file, size), done, total);
   };
   load.note = [&](std::string_view text) { reporter.say(fmt::format("note: {}", text)); };
   model = loadModel(context, flags.model, load);
@@ -129,7 +98,10 @@ Build::Build(const BuildFlags &flags, Reporter &reporter, LoadOptions load) {
 
 void build(const BuildFlags &flags, const fs::path &output, Reporter &reporter) {
   checkOutput(output, flags);
+  if (isLibrary(artifactNamed(flags.emit)))
+    checkLibraryOutput(output);
   Build job(flags, reporter);
+  checkIsNoInput(output, job.inputs);
   const std::string target = llvm::StringRef(flags.pair).rsplit('-').second.lower();
   if (const std::string letters = unwritableLetters(job.model.tokenizer, target); !letters.empty())
     reporter.say(fmt::format("note: the model cannot write these letters of '{}', and will avoid "

@@ -8,9 +8,8 @@ namespace heddle {
 
 /// This executable.
 std::filesystem::path ownPath();
-
-/// Throws Error unless `output` can be written, now rather than after minutes of work.
-void checkOutput(const std::filesystem::path &output, const BuildFlags &flags);
+/// The folder with the linker, the runtime and the DSL's headers.
+std::filesystem::path ownResources();
 
 /// `flags`, with a seed for a definition that has no weights.
 BuildFlags withAnyWeights(BuildFlags flags);
@@ -23,6 +22,8 @@ struct Build {
   mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
   CompileOptions options;
   LoadedModel model;
+  /// The files that it was read from.
+  std::vector<std::filesystem::path> inputs;
 };
 
 } // namespace heddle

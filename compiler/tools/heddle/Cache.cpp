@@ -1,12 +1,15 @@
 #include "compiler/tools/heddle/Cache.h"
 
 #include "frontend/checkpoint/Checkpoint.h"
+#include "frontend/hub/Digest.h"
 #include "frontend/hub/HubSettings.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/SHA256.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Support/raw_ostream.h>
 
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -21,10 +24,8 @@ namespace fs = std::filesystem;
 /// A digest of all that goes into the program. The traced module stands for the definition, the
 /// headers that it includes and its options.
 std::string cacheKey(const Build &job) {
-  llvm::SHA256 digest;
-  auto add = [&](const std::string &part) {
-    digest.update(fmt::format("{}:{}", part.size(), part));
-  };
+  std::string parts;
+  auto add = [&](const std::string &part) { parts += fmt::format("{}:{}", part.size(), part); };
 
   std::string ir;
   llvm::raw_string_ostream stream(ir);
@@ -49,19 +50,42 @@ std::string cacheKey(const Build &job) {
       ownFiles.insert(entry);
   for (const fs::path &file : ownFiles)
     add(fileIdentity(file));
-  return llvm::toHex(digest.final(), /*LowerCase=*/true).substr(0, 32);
+  return sha256(parts).substr(0, 32);
 }
 
-} // namespace
+/// The most bytes that cached translators and trainers may take together.
+uint64_t cacheLimit() {
+  uint32_t megabytes = 4000;
+  const char *text = std::getenv("HEDDLE_CACHE_MB");
+  if (text && *text && !llvm::to_integer(text, megabytes, 10))
+    throw Error("HEDDLE_CACHE_MB is '{}', but must be a whole number of megabytes", text);
+  return uint64_t{megabytes} * 1'000'000;
+}
 
-fs::path compileIntoCache(Build &job, Reporter &reporter) {
-  fs::path cache = userCacheFolder() / "heddle" /
-                   (job.options.artifact == Artifact::Trainer ? "trainers" : "translators");
-  fs::path program = cache / cacheKey(job);
-  // The IR to keep exists only while compiling.
-  if (std::error_code absent; exists(program, absent) && job.options.keepIr.empty())
-    return program;
+/// Marks `program` as just used, and drops the least recently used of the others until the rest fit
+/// in `limit`. A program that is running is not disturbed by losing its name.
+void trimCache(const fs::path &root, const fs::path &program, uint64_t limit) {
+  utimensat(AT_FDCWD, program.c_str(), nullptr, 0);
+  // Only what heddle wrote counts: programs, and the copies that killed builds left unfinished.
+  const llvm::Regex ours(R"(^[0-9a-f]{32}(\.[0-9a-f]{6}\.partial)?$)");
+  std::multimap<fs::file_time_type, fs::path, std::greater<>> newestFirst;
+  std::error_code gone; // Another heddle may be trimming too.
+  for (const char *kind : {"translators", "trainers"})
+    for (const fs::path &file : fs::directory_iterator(root / kind, gone))
+      if (file != program && ours.match(file.filename().native()))
+        newestFirst.emplace(last_write_time(file, gone), file);
 
+  uint64_t total = file_size(program);
+  for (const fs::path &file : llvm::make_second_range(newestFirst)) {
+    const uint64_t size = file_size(file, gone);
+    total += gone ? 0 : size;
+    if (total > limit)
+      remove(file, gone);
+  }
+}
+
+void compileInto(const fs::path &program, Build &job, Reporter &reporter) {
+  const fs::path cache = program.parent_path();
   std::error_code error;
   create_directories(cache, error);
   if (error || access(cache.c_str(), W_OK) != 0)
@@ -69,6 +93,20 @@ fs::path compileIntoCache(Build &job, Reporter &reporter) {
                 cache.string(), error ? error.message() : std::strerror(errno));
   compile(job.model, job.options, program);
   reporter.say(fmt::format("cached {} ({})", program.string(), inBytes(file_size(program))));
+}
+
+} // namespace
+
+fs::path compileIntoCache(Build &job, Reporter &reporter) {
+  const uint64_t limit = cacheLimit();
+  const fs::path root = userCacheFolder() / "heddle";
+  fs::path program = root /
+                     (job.options.artifact == Artifact::Trainer ? "trainers" : "translators") /
+                     cacheKey(job);
+  // The IR to keep exists only while compiling.
+  if (std::error_code absent; !exists(program, absent) || !job.options.keepIr.empty())
+    compileInto(program, job, reporter);
+  trimCache(root, program, limit);
   return program;
 }
 

@@ -5,7 +5,8 @@
 
 namespace heddle {
 
-/// The program of `job` in the user's cache, compiled now unless it is there. Throws Error.
+/// The program of `job` in the user's cache, compiled now unless it is there. If the cache
+/// is then over its size, the programs that were used longest ago go. Throws Error.
 std::filesystem::path compileIntoCache(Build &job, Reporter &reporter);
 
 /// Replaces this process with `program`. Throws Error.

@@ -1,6 +1,7 @@
 #include "compiler/Isa.h"
 #include "compiler/check/Checks.h"
 #include "compiler/tools/heddle/Build.h"
+#include "compiler/tools/heddle/Outputs.h"
 #include "dialect/ModelInfo.h"
 #include "runtime/core/Error.h"
 #include "runtime/formats/LineReader.h"
@@ -89,10 +90,10 @@ private:
 
   bool report(std::string_view title, const Verdict &verdict) {
     reporter.clear();
-    fmt::print("{:<8}{}: {}\n", verdict.fault.empty() ? "ok" : "FAILED", title, verdict.summary);
+    printResult(fmt::format("{:<8}{}: {}\n", verdict.fault.empty() ? "ok" : "FAILED", title,
+                            verdict.summary));
     if (!verdict.fault.empty())
-      fmt::print("{:<8}{}\n", "", verdict.fault);
-    std::fflush(stdout);
+      printResult(fmt::format("{:<8}{}\n", "", verdict.fault));
     passed = passed && verdict.fault.empty();
     return verdict.fault.empty();
   }

@@ -16,6 +16,8 @@ namespace heddle {
 /// The flags that say what to compile, and how.
 struct BuildFlags {
   std::string model, pair, weights, keepIr;
+  std::optional<std::string> revision;
+  bool trustCode = false;
   std::string emit = "translator", precision = "int8", target = "portable", device = "cpu";
   /// If empty, the fastest that the device has.
   std::string trainingPrecision;
@@ -51,9 +53,9 @@ bool check(BuildFlags flags, const CheckFlags &checks, Reporter &reporter);
 /// Prints the kernels and their costs, and draws the graph in `picture` unless that is empty.
 void explain(BuildFlags flags, const std::filesystem::path &picture, Reporter &reporter);
 
-/// Compiles a translator unless the cache has it, and becomes it.
-[[noreturn]] void translate(const BuildFlags &flags, std::vector<std::string> arguments,
-                            Reporter &reporter);
+/// Compiles a translator unless the cache has it, and becomes it. Returns an exit status only if
+/// the `arguments` can be answered without it, as they are wrong or ask for help.
+int translate(BuildFlags flags, std::vector<std::string> arguments, Reporter &reporter);
 
 /// Settles the vocabulary, compiles a trainer unless the cache has it, and becomes it.
 [[noreturn]] void train(BuildFlags flags, const TrainFlags &training,

@@ -1,6 +1,8 @@
+#include "compiler/codegen/Install.h"
 #include "compiler/explain/Outline.h"
 #include "compiler/tools/heddle/Build.h"
-#include "runtime/formats/AtomicFile.h"
+#include "compiler/tools/heddle/Outputs.h"
+#include "runtime/formats/Scratch.h"
 
 namespace heddle {
 
@@ -8,14 +10,17 @@ void explain(BuildFlags flags, const std::filesystem::path &picture, Reporter &r
   if (!picture.empty())
     checkOutput(picture, flags);
   Build job(withAnyWeights(std::move(flags)), reporter);
+  checkIsNoInput(picture, job.inputs);
   job.options.artifact = Artifact::Listings;
   lower(job.model, job.options);
 
   const Outline outline(*job.model.module);
   reporter.clear();
-  fmt::print("{}", tabulate(outline));
+  printResult(tabulate(outline));
   if (!picture.empty()) {
-    writeAtomically(picture, draw(outline));
+    const Scratch scratch;
+    writeFile(scratch.file("picture"), draw(outline));
+    install(scratch.file("picture"), picture);
     reporter.say(fmt::format("wrote {}", picture.string()));
   }
 }

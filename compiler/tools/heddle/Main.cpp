@@ -1,12 +1,15 @@
 // The command line of `heddle`.
 #include "compiler/tools/heddle/Commands.h"
 #include "runtime/cli/Flags.h"
+#include "runtime/cli/Terminal.h"
 #include "runtime/trainer/Options.h"
+#include "runtime/translator/Options.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
 #include <charconv>
+#include <csignal>
 
 namespace heddle {
 namespace {
@@ -66,6 +69,10 @@ void addBuildFlags(CLI::App &command, BuildFlags &flags) {
       ->option_text("NAME=VALUE");
   command.add_option("--weights", flags.weights, "For a definition: its weights and tokenizer")
       ->option_text("DIR");
+  command.add_option("--revision", flags.revision, "For a Hub id: a branch, tag or commit (main)")
+      ->option_text("REV");
+  command.add_flag("--trust-code", flags.trustCode,
+                   "Compiles and runs the C++ in a model folder that you did not train here");
   command.add_option("--keep-ir", flags.keepIr, "Saves the IR after each stage")
       ->option_text("DIR");
 }
@@ -119,43 +126,45 @@ void addBuild(CLI::App &app, BuildFlags &flags, std::string &output) {
   });
 }
 
+/// Has `command` take the translator's `flag` too, and add it to `passedOn`. A name that `command`
+/// already has, such as --seed, keeps its meaning.
+void passOn(const CLI::Option &flag, CLI::App &command, std::vector<std::string> &passedOn) {
+  std::vector<std::string> names;
+  for (const std::string &letter : flag.get_snames())
+    names.push_back("-" + letter);
+  for (const std::string &word : flag.get_lnames())
+    names.push_back("--" + word);
+  std::erase_if(names, [&](const std::string &name) { return command.get_option_no_throw(name); });
+  if (names.empty())
+    return;
+
+  const std::string spelling = fmt::format("{}", fmt::join(names, ","));
+  const auto addName = [&passedOn, name = names.back()] { passedOn.push_back(name); };
+  const auto addValue = [&passedOn, addName](const std::string &value) {
+    addName();
+    passedOn.push_back(value);
+  };
+  CLI::Option *copy = flag.get_items_expected_max() == 0
+                          ? command.add_flag_callback(spelling, addName)
+                          : command.add_option_function<std::string>(spelling, addValue)
+                                ->type_name(flag.get_type_name())
+                                ->trigger_on_parse();
+  copy->description(flag.get_description());
+  copy->group(flag.get_group() == "Options" ? "The translator's flags" : flag.get_group());
+}
+
 void addTranslate(CLI::App &app, BuildFlags &flags, std::vector<std::string> &passedOn) {
   CLI::App &command = *app.add_subcommand("translate", "Compile a model into a cache, and run it");
   addBuildFlags(command, flags);
   addSearchFlags(command, flags);
   addSeed(command, flags);
-  command.allow_extras();
-  command.footer("Other flags go to the translator, such as -i FILE, -o FILE, --beam-size N and "
-                 "--threads N.\nAfter --, so does --help.");
-  // These are known here only so that their values are not taken for MODEL.
-  for (std::string_view names : {"-i,--input",
-                                 "-o,--output",
-                                 "-b,--beam-size",
-                                 "--length-penalty",
-                                 "--batch-size",
-                                 "--threads",
-                                 "--max-length",
-                                 "--min-length",
-                                 "--first-token",
-                                 "--last-token",
-                                 "--ban",
-                                 "--ban-ids",
-                                 "--no-repeat-ngram",
-                                 "--repetition-penalty",
-                                 "--target-prefix",
-                                 "--temperature",
-                                 "--top-k",
-                                 "--top-p",
-                                 "--sampling-seed",
-                                 "--attention-svg",
-                                 "--attention-layer"}) {
-    auto passOn = [&passedOn, names](const std::string &value) {
-      passedOn.insert(passedOn.end(), {std::string(names.substr(names.find("--"))), value});
-    };
-    command.add_option_function<std::string>(std::string(names), passOn)
-        ->trigger_on_parse()
-        ->group("");
-  }
+  command.footer("Everything after -- goes to the translator as it is.");
+
+  CLI::App translator;
+  runtime::TranslatorOptions unused;
+  runtime::addTranslatorFlags(translator, unused, /*program=*/nullptr);
+  for (const CLI::Option *flag : translator.get_options())
+    passOn(*flag, command, passedOn);
 }
 
 CLI::App &addCheck(CLI::App &app, BuildFlags &flags, CheckFlags &checks) {
@@ -285,12 +294,8 @@ int run(int argc, char **argv, Reporter &reporter) {
   if (training.chosen())
     training.run(reporter);
   if (translating) {
-    std::ranges::copy(app.remaining(/*recurse=*/true), std::back_inserter(passedOn));
     passedOn.insert(passedOn.end(), std::min(dashes + 1, end), end);
-    flags.attentionMaps |= std::ranges::any_of(passedOn, [](const std::string &word) {
-      return word == "--alignments" || word.starts_with("--attention-svg");
-    });
-    translate(flags, passedOn, reporter);
+    return translate(flags, passedOn, reporter);
   }
   if (checking.parsed())
     return check(flags, checks, reporter) ? Done : Failed;
@@ -305,6 +310,8 @@ int run(int argc, char **argv, Reporter &reporter) {
 } // namespace heddle
 
 int main(int argc, char **argv) {
+  heddle::runtime::reserveStandardStreams();
+  std::signal(SIGXFSZ, SIG_IGN); // A file that grows too large is then an error like any other.
   heddle::Reporter reporter;
   try {
     return heddle::run(argc, argv, reporter);

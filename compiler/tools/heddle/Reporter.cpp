@@ -1,5 +1,7 @@
 #include "compiler/tools/heddle/Reporter.h"
 
+#include "runtime/cli/Terminal.h"
+
 #include <fmt/format.h>
 
 #include <unistd.h>
@@ -44,7 +46,7 @@ void Reporter::progress(std::string_view stage, uint64_t done, uint64_t total) {
     return;
   }
   // Wrapping is off meanwhile, as a line that wrapped could not be drawn over.
-  print(fmt::format("\r\033[K\033[?7lheddle: {}\033[?7h", line));
+  print(fmt::format("\r\033[K\033[?7lheddle: {}\033[?7h", runtime::printable(line)));
   drawn = true;
 }
 
@@ -62,7 +64,7 @@ std::string Reporter::howFar(uint64_t done, uint64_t total) const {
 
 void Reporter::say(std::string_view message) {
   clear();
-  print(fmt::format("heddle: {}\n", message));
+  runtime::printMessage(fmt::format("heddle: {}\n", message));
 }
 
 void Reporter::clear() {

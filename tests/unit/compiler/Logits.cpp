@@ -1,7 +1,7 @@
 // heddle-logits MODEL OUT [PAIR]: the compiled f32 forward pass, for comparison with other engines.
 // Reads lines of "source ids<TAB>target ids", and writes float[all target tokens][vocabulary].
-#include "compiler/codegen/Scratch.h"
 #include "frontend/LoadModel.h"
+#include "runtime/formats/Scratch.h"
 #include "tests/unit/compiler/Subject.h"
 
 #include <iostream>

@@ -2,7 +2,7 @@
 // and writes each with what the reference interpreter expects of it, for heddle-run-checks.
 // A GPU also gets trainers.
 #include "compiler/Isa.h"
-#include "compiler/codegen/Scratch.h"
+#include "runtime/formats/Scratch.h"
 #include "tests/unit/compiler/Cases.h"
 #include "tests/unit/compiler/Student.h"
 

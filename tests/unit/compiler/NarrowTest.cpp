@@ -1,5 +1,5 @@
 // Trainers that multiply in 16 bits, against the reference in f32.
-#include "compiler/codegen/Scratch.h"
+#include "runtime/formats/Scratch.h"
 #include "tests/unit/compiler/Student.h"
 
 #include <heddle/heddle.h>

@@ -1,13 +1,13 @@
 #include "tests/unit/compiler/Subject.h"
 
 #include "compiler/Isa.h"
-#include "compiler/codegen/Scratch.h"
 #include "dialect/Ops.h"
 #include "dialect/reference/Interpreter.h"
 #include "frontend/dsl/Trace.h"
 #include "frontend/weights/Weights.h"
 #include "runtime/core/Error.h"
 #include "runtime/core/Isa.h"
+#include "runtime/formats/Scratch.h"
 
 #include <mlir/Pass/PassManager.h>
 

@@ -1,7 +1,9 @@
 heddle_add_test(checkpoint_test
   SOURCES CheckpointTest.cpp HubTest.cpp MockServer.cpp VocabularyTest.cpp
   LIBRARIES heddle_checkpoint heddle::SentencePiece Threads::Threads)
-target_compile_definitions(checkpoint_test PRIVATE TORCH_FILES="${PROJECT_SOURCE_DIR}/tests/fuzz/seeds/torch")
+target_compile_definitions(checkpoint_test PRIVATE
+  TESTS_PYTHON="${HEDDLE_DEPS}/venv/bin/python"
+  TORCH_FILES="${PROJECT_SOURCE_DIR}/tests/fuzz/seeds/torch")
 
 heddle_add_test(frontend_test
   SOURCES DefinitionFileTest.cpp LoadModelTest.cpp

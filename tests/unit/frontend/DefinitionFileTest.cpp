@@ -26,6 +26,7 @@ struct DefinitionFileTest : testing::Test {
   DefinitionFileTest() {
     options.resources = HEDDLE_RESOURCES;
     options.seed = 1;
+    options.trustRecords = records.path;
   }
   LoadedModel load(const std::string &source) {
     return loadModel(context, folder.write("my model.cpp", source), options);
@@ -37,7 +38,7 @@ struct DefinitionFileTest : testing::Test {
   }
 
   mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
-  ScratchFolder folder;
+  ScratchFolder folder, records;
   LoadOptions options;
 };
 
@@ -102,9 +103,43 @@ TEST_F(DefinitionFileTest, ATrainedFolderHoldsTheSourcesAndEveryOption) {
                                                   {"shift", {{2}, bytesOf<float>({5, 6})}}}));
   options = {};
   options.resources = HEDDLE_RESOURCES;
+  options.trustRecords = records.path;
   LoadedModel model = loadModel(context, trained.path, options);
   EXPECT_THAT(model.weights("shift"), testing::ElementsAre(5, 6));
   EXPECT_THAT(model.about, HasSubstr("pair: en-de"));
+}
+
+TEST_F(DefinitionFileTest, AFolderRunsOnlyTheCodeThatWasChosenBefore) {
+  const std::string source = "\ufeff#include \"heddle/heddle.h\"\n#include \"parts/body.h\"\n";
+  const ScratchFolder download;
+  const std::filesystem::path main = download.write("a \"=\\ b.cpp", source);
+  download.write("parts/body.h", bigram);
+  download.write(
+      "config.json",
+      json{{"model_type", "heddle"}, {"heddle_definition", main.filename()}, {"rows", 2}}.dump());
+  download.write("model.safetensors", safetensors({{"in", {{2, 2}, bytesOf<float>({1, 2, 3, 4})}},
+                                                   {"shift", {{2}, bytesOf<float>({5, 6})}}}));
+  LoadOptions unseeded = options;
+  unseeded.seed.reset();
+  const auto loadDownload = [&] { return loadModel(context, download.path, unseeded); };
+  EXPECT_ERROR(loadDownload(), "add --trust-code");
+
+  folder.write("parts/body.h", bigram);
+  load(source);
+  download.write("heddle/heddle.h", "#error This file was never seen, and must not be compiled.");
+  const LoadedModel model = loadDownload();
+  EXPECT_THAT(parametersOf(*model.module)[0]
+                  .getLoc()
+                  ->findInstanceOf<mlir::FileLineColLoc>()
+                  .getFilename()
+                  .str(),
+              HasSubstr(download.path / "parts/body.h"));
+  EXPECT_THAT(sourceLine(parametersOf(*model.module)[0].getLoc()), HasSubstr("body.h:6"));
+
+  download.write("parts/body.h", std::string(bigram) + "\n");
+  EXPECT_ERROR(loadDownload(), "add --trust-code");
+  remove(download.path / "parts/body.h");
+  EXPECT_ERROR(loadDownload(), "add --trust-code");
 }
 
 TEST_F(DefinitionFileTest, IsNotTrainedWithAHeaderThatAFolderCannotHold) {
@@ -113,6 +148,7 @@ TEST_F(DefinitionFileTest, IsNotTrainedWithAHeaderThatAFolderCannotHold) {
   options.training = true;
   EXPECT_ERROR(loadModel(context, source, options),
                "bigram.h, which a trained model's folder could not");
+  EXPECT_TRUE(is_empty(records.path));
 }
 
 TEST_F(DefinitionFileTest, AVocabularyMustFitATableOfFixedSize) {

@@ -1,7 +1,5 @@
 #include "frontend/checkpoint/Checkpoint.h"
-#include "frontend/hub/HubFolder.h"
-#include "tests/unit/frontend/MockServer.h"
-#include "tests/unit/frontend/TestFolders.h"
+#include "tests/unit/frontend/MockHub.h"
 
 #include <future>
 
@@ -12,73 +10,81 @@ namespace fs = std::filesystem;
 using testing::Each;
 using testing::ElementsAre;
 using testing::Field;
+using testing::HasSubstr;
 
-const std::string commit(40, 'c');
-// The hashes are from `git hash-object` and `sha256sum`.
-const std::string config = "{}", configHash = "9e26dfeeb6e641a33dae4961196235bdb965b21b";
-const std::string weights = "0123456789";
-const std::string weightsHash = "84d89877f0d4041efb6bf91a16f0248f2fd573e6af05c19f96bedb9f882f7882";
+using HubTest = MockHub;
 
-/// A Hub that serves config.json itself, and model.safetensors through another host.
-struct HubTest : testing::Test {
-  HubTest() { environment.set("no_proxy", "*"); }
+TEST_F(HubTest, TheOfficialClientAcceptsTheMockAndSharesTheCache) {
+  const ScratchFolder home;
+  const fs::path script = home.write("download.py", R"(
+from pathlib import Path
+from huggingface_hub import errors, hf_hub_download
 
-  Reply answerAsHub(const Request &request) const {
-    Reply reply{404, {{"X-Error-Code", "EntryNotFound"}}};
-    if (request.path.starts_with("/moved/"))
-      reply = {200, {{"ETag", "W/\"" + configHash + "\""}}, config};
-    else if (!request.path.starts_with("/acme/tiny/resolve/"))
-      return {401, {{"X-Error-Code", "RepoNotFound"}}};
-    else if (request.path.ends_with("/config.json"))
-      reply = {307, {{"Location", "/moved/config.json"}}};
-    else if (request.path.ends_with("/" + commit + "/model.safetensors"))
-      reply = {302,
-               {{"Location", storage.url() + "/blob"},
-                {"X-Linked-Etag", "\"" + weightsHash + "\""},
-                {"X-Linked-Size", "10"}}};
-    reply.headers["X-Repo-Commit"] = commit;
-    alterHub(reply);
-    return reply;
-  }
-  Reply answerAsStorage(const Request &request) const {
-    Reply reply{request.offset ? 206 : 200, {}, weights.substr(request.offset)};
-    alterStorage(reply);
-    return reply;
-  }
+def refusal(*names, **options):
+    try:
+        hf_hub_download(*names, **options)
+    except errors.HfHubHTTPError as error:
+        return type(error)
 
-  HubFolder open(const DownloadProgress &progress = {}) const {
-    return HubFolder("acme/tiny", settings, progress);
-  }
-  std::string fetchWeights() const { return readFile(open().require("model.safetensors")); }
-  std::vector<size_t> offsetsAsked() {
-    std::vector<size_t> offsets;
-    for (const Request &request : storage.takeRequests())
-      offsets.push_back(request.offset);
-    return offsets;
-  }
+for name, text in ("config.json", "{}"), ("model.safetensors", "0123456789"):
+    for model, revision in ("acme/tiny", "main"), ("acme/tiny", "refs/pr/1"), ("acme/renamed", "main"):
+        assert Path(hf_hub_download(model, name, revision=revision)).read_text() == text
+assert refusal("acme/tiny", "absent.json") is errors.RemoteEntryNotFoundError
+assert refusal("acme/tiny", "config.json", revision="v9") is errors.RevisionNotFoundError
+assert refusal("acme/other", "config.json") is errors.RepositoryNotFoundError
+)");
+  alterStorage = atFirst(1, {429, {{"Retry-After", "0"}}});
+  const std::string command =
+      fmt::format("env -i HOME='{}' HF_ENDPOINT={} HF_HUB_CACHE='{}' '{}' '{}'", home.path.string(),
+                  hub.url(), cache.path.string(), TESTS_PYTHON, script.string());
+  ASSERT_EQ(std::system(command.c_str()), 0); // NOLINT(bugprone-command-processor)
 
-  ScopedEnvironment environment;
-  ScratchFolder cache;
-  fs::path root = cache.path / "models--acme--tiny", blob = root / "blobs" / weightsHash;
-  std::function<void(Reply &)> alterHub = [](Reply &) {}, alterStorage = alterHub;
-  MockServer storage{[this](const Request &request) { return answerAsStorage(request); }};
-  MockServer hub{[this](const Request &request) { return answerAsHub(request); }};
-  HubSettings settings{hub.url(), "secret", cache.path, false, ""};
-};
+  settings.offline = true;
+  EXPECT_EQ(fetchWeights(), weights);
+  EXPECT_EQ(open("refs/pr/1").commit(), proposal);
+}
 
 TEST_F(HubTest, FillsTheStandardCache) {
-  std::string last;
-  HubFolder folder = open([&](std::string_view file, uint64_t done, uint64_t total) {
-    last = fmt::format("{} {}/{}", file, done, total);
-  });
+  HubFolder folder = open();
   EXPECT_EQ(readFile(folder.require("config.json")), config);
   EXPECT_EQ(folder.find("model.safetensors"), root / "snapshots" / commit / "model.safetensors");
   EXPECT_EQ(read_symlink(folder.require("model.safetensors")), "../../blobs/" + weightsHash);
   EXPECT_EQ(readFile(blob), weights);
-  EXPECT_EQ(last, "model.safetensors 10/10");
+  EXPECT_EQ(progress, "model.safetensors 10/10");
   EXPECT_EQ(readFile(root / "refs/main"), commit);
   EXPECT_FALSE(folder.find("absent.json"));
   EXPECT_TRUE(exists(root / ".no_exist" / commit / "absent.json"));
+}
+
+TEST_F(HubTest, FollowsAModelThatWasRenamed) {
+  EXPECT_EQ(readFile(HubFolder("acme/renamed", settings).require("config.json")), config);
+}
+
+TEST_F(HubTest, FetchesTheRevisionThatIsAskedFor) {
+  EXPECT_EQ(open("refs/pr/1").find("config.json"), root / "snapshots" / proposal / "config.json");
+  EXPECT_EQ(readFile(root / "refs/refs/pr/1"), proposal);
+  EXPECT_EQ(open(commit).find("config.json"), root / "snapshots" / commit / "config.json");
+  EXPECT_FALSE(exists(root / "refs/main") || exists(root / "refs" / commit));
+
+  hub.takeRequests();
+  EXPECT_EQ(readFile(open(commit).require("config.json")), config);
+  EXPECT_TRUE(hub.takeRequests().empty());
+  EXPECT_ERROR(open("v9"), "acme/tiny has no branch, tag or commit 'v9'");
+  for (const char *path : {"", "../main", "/main"})
+    EXPECT_ERROR(open(path), "is not the name of a branch");
+}
+
+TEST_F(HubTest, HashesAFileOf512MiB) {
+  // It is all zeros, and only its last ten bytes are still to come.
+  constexpr size_t size = size_t{512} << 20;
+  const std::string hash = "9acca8e8c22201155389f65abbf6bc9723edc7384ead80503839f49dcc56d767";
+  resize_file(cache.write(root / "blobs" / (hash + ".incomplete"), ""), size - 10);
+  alterHub = [&](Reply &reply) {
+    reply.headers["X-Linked-Etag"] = hash;
+    reply.headers["X-Linked-Size"] = std::to_string(size);
+  };
+  alterStorage = always({206, {}, std::string(10, '\0')});
+  EXPECT_EQ(file_size(open().require("model.safetensors")), size);
 }
 
 TEST_F(HubTest, DownloadsOnlyWhatIsReadAndOnlyOnce) {
@@ -90,7 +96,7 @@ TEST_F(HubTest, DownloadsOnlyWhatIsReadAndOnlyOnce) {
 }
 
 TEST_F(HubTest, FetchesPyTorchWeightsIfThereAreNoOthers) {
-  MockServer older([](const Request &request) {
+  MockServer older([this](const Request &request) {
     Reply reply{404, {{"X-Error-Code", "EntryNotFound"}}};
     if (request.path.ends_with("/config.json"))
       reply = {200, {{"ETag", configHash}}, config};
@@ -108,7 +114,9 @@ TEST_F(HubTest, FetchesPyTorchWeightsIfThereAreNoOthers) {
 
 TEST_F(HubTest, WritersTakeTurns) {
   alterStorage = [](Reply &) { std::this_thread::sleep_for(std::chrono::milliseconds(100)); };
-  auto other = std::async(std::launch::async, [&] { return fetchWeights(); });
+  auto other = std::async(std::launch::async, [&] {
+    return readFile(HubFolder("acme/tiny", settings).require("model.safetensors"));
+  });
   EXPECT_EQ(fetchWeights(), weights);
   EXPECT_EQ(other.get(), weights);
   EXPECT_THAT(offsetsAsked(), ElementsAre(0));
@@ -118,6 +126,51 @@ TEST_F(HubTest, KeepsTheTokenFromOtherHosts) {
   fetchWeights();
   EXPECT_THAT(hub.takeRequests(), Each(Field(&Request::authorization, "Bearer secret")));
   EXPECT_THAT(storage.takeRequests(), ElementsAre(Field(&Request::authorization, "")));
+}
+
+TEST_F(HubTest, SendsNoTokenOverPlainHttpToAnotherMachine) {
+  MockServer proxy([](const Request &) { return Reply{401, {{"X-Error-Code", "RepoNotFound"}}}; });
+  environment.set("no_proxy", nullptr);
+  environment.set("NO_PROXY", nullptr);
+  environment.set("http_proxy", proxy.url().c_str());
+  EXPECT_EQ(fetchWeights(), weights); // What is for this machine does not go through the proxy.
+
+  settings.endpoint = "http://127.0.0.1.mirror.invalid";
+  EXPECT_ERROR(HubFolder("acme/private", settings), "the token was not sent");
+  EXPECT_THAT(proxy.takeRequests(), ElementsAre(Field(&Request::authorization, "")));
+}
+
+TEST_F(HubTest, TriesAgainAfterAFailureThatMayPass) {
+  for (const Reply &failure : {Reply{429}, Reply{500}, Reply{503}, Reply{.hangsUp = true}}) {
+    remove_all(root);
+    notes.clear();
+    alterHub = atFirst(3, failure);
+    alterStorage = atFirst(2, failure);
+    EXPECT_EQ(fetchWeights(), weights);
+    EXPECT_THAT(notes, testing::AllOf(testing::SizeIs(5), Each(HasSubstr("trying again"))));
+  }
+}
+
+TEST_F(HubTest, WaitsAsLongAsItIsAskedTo) {
+  using Headers = decltype(Reply::headers);
+  for (const Headers &headers :
+       {Headers{{"Retry-After", "1"}}, Headers{{"RateLimit", R"("resolvers";r=0;t=1)"}}}) {
+    alterHub = atFirst(1, {429, headers});
+    const auto start = std::chrono::steady_clock::now();
+    EXPECT_EQ(open().commit(), commit);
+    EXPECT_GE(std::chrono::steady_clock::now() - start, std::chrono::seconds(1));
+  }
+  alterHub = always({429, {{"Retry-After", "86400"}}});
+  EXPECT_ERROR(open(), "asks to wait 86400 s");
+}
+
+TEST_F(HubTest, FetchesASmallFileAgainIfItsTransferBreaks) {
+  alterHub = [cuts = 2](Reply &reply) mutable {
+    if (reply.status == 200 && cuts-- > 0)
+      reply.cutAfter = 1;
+  };
+  EXPECT_EQ(readFile(open().require("config.json")), config);
+  EXPECT_EQ(notes.size(), 2u);
 }
 
 TEST_F(HubTest, ResumesABrokenTransfer) {
@@ -138,7 +191,7 @@ TEST_F(HubTest, ResumesInALaterRun) {
 
 TEST_F(HubTest, CopesWithAServerThatIgnoresRanges) {
   cache.write(blob.string() + ".incomplete", "0123");
-  alterStorage = [](Reply &reply) { reply = {200, {}, weights}; };
+  alterStorage = always({200, {}, weights});
   EXPECT_EQ(fetchWeights(), weights);
   EXPECT_THAT(offsetsAsked(), ElementsAre(4));
 }
@@ -160,27 +213,44 @@ TEST_F(HubTest, KeepsNothingOfACorruptDownload) {
 TEST_F(HubTest, MakesNoPathOfAnInvalidName) {
   alterHub = [](Reply &reply) { reply.headers["X-Repo-Commit"] = "../elsewhere"; };
   EXPECT_ERROR(open(), "no valid commit");
-  alterHub = [](Reply &reply) { reply.headers["ETag"] = "../elsewhere"; };
+  alterHub = [](Reply &reply) { reply.headers["X-Linked-Etag"] = "../elsewhere"; };
   EXPECT_ERROR(open().find("config.json"), "no valid hash");
 }
 
-TEST_F(HubTest, FallsBackToTheCache) {
-  auto outOfOrder = [](Reply &reply) { reply = {503}; };
-  alterHub = outOfOrder;
+TEST_F(HubTest, FallsBackToTheCacheWithoutWaiting) {
+  alterHub = always({503});
   EXPECT_ERROR(open(), "nor in the cache");
-  alterHub = [](Reply &) {};
+  EXPECT_EQ(hub.takeRequests().size(), 6u);
+  alterHub = nullptr;
   fetchWeights();
-  alterHub = outOfOrder;
-  EXPECT_EQ(fetchWeights(), weights);
-  EXPECT_THAT(open().whyOffline(), testing::HasSubstr("503"));
+  for (const Reply &refusal : {Reply{503}, Reply{429}, Reply{403, {{"X-Error-Code", "GatedRepo"}}},
+                               Reply{401, {{"X-Error-Code", "RepoNotFound"}}}}) {
+    notes.clear();
+    alterHub = always(refusal);
+    EXPECT_EQ(fetchWeights(), weights);
+    EXPECT_THAT(notes, ElementsAre(testing::AllOf(HasSubstr("using the cached copy of acme/tiny"),
+                                                  HasSubstr(std::to_string(refusal.status)))));
+  }
   EXPECT_ERROR(open().require("config.json"), "the cached copy of acme/tiny has no config.json");
+}
+
+TEST_F(HubTest, FallsBackToTheCacheMidwayOnlyIfThatHasAllTheWeights) {
+  HubFolder folder = open();
+  alterHub = always({429});
+  const fs::path snapshot = root / "snapshots" / commit;
+  cache.write(snapshot / "model.safetensors.index.json", R"({"weight_map": {"a": "1", "b": "2"}})");
+  cache.write(snapshot / "1", "");
+  EXPECT_ERROR(folder.find("README.md"), "HTTP status 429");
+  cache.write(snapshot / "2", "");
+  EXPECT_FALSE(folder.find("README.md"));
+  EXPECT_THAT(notes.back(), HasSubstr("using the cached copy"));
 }
 
 TEST_F(HubTest, SurvivesWithoutANetwork) {
   fetchWeights();
   settings.endpoint = MockServer(nullptr).url(); // Closed again at once.
-  EXPECT_THAT(open().whyOffline(), testing::HasSubstr("the connection to http://127.0.0.1"));
   EXPECT_EQ(fetchWeights(), weights);
+  EXPECT_THAT(notes, ElementsAre(HasSubstr("the connection to http://127.0.0.1")));
 }
 
 TEST_F(HubTest, AsksNothingInOfflineMode) {
@@ -212,7 +282,8 @@ TEST(HubSettings, FollowTheEnvironment) {
   ScopedEnvironment environment;
   for (const char *name :
        {"XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE", "HF_TOKEN",
-        "HUGGING_FACE_HUB_TOKEN", "HF_TOKEN_PATH", "HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"})
+        "HUGGING_FACE_HUB_TOKEN", "HF_TOKEN_PATH", "HF_HUB_DISABLE_IMPLICIT_TOKEN",
+        "HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"})
     environment.set(name, nullptr);
   environment.set("HOME", home.path.c_str());
   HubSettings settings = HubSettings::fromEnvironment();
@@ -231,6 +302,9 @@ TEST(HubSettings, FollowTheEnvironment) {
   EXPECT_EQ(settings.endpoint, "https://mirror.invalid");
   EXPECT_TRUE(settings.offline);
   EXPECT_EQ(settings.caBundle, "authorities.pem");
+
+  environment.set("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1");
+  EXPECT_EQ(HubSettings::fromEnvironment().token, "");
 }
 
 } // namespace

@@ -281,6 +281,8 @@ TEST_F(LoadModelTest, ExplainsWhatIsNoModel) {
   EXPECT_ERROR(loadModel(context, "absent.cpp", {}), "No such file");
   options.seed = 1;
   EXPECT_ERROR(load(), "--weights and --seed are for a definition");
+  options.revision = "main";
+  EXPECT_ERROR(load(), "--revision is for a model on the Hub");
 }
 
 } // namespace

@@ -55,6 +55,8 @@ void MockServer::serve(int connection) {
   std::scoped_lock lock(mutex);
   requests.push_back(request);
   Reply reply = handler(request);
+  if (reply.hangsUp)
+    return;
   text = fmt::format("HTTP/1.1 {} Mock\r\nConnection: close\r\nContent-Length: {}\r\n",
                      reply.status, reply.body.size());
   for (const auto &[name, value] : reply.headers)

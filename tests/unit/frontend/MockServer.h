@@ -23,6 +23,8 @@ struct Reply {
   std::string body{};
   /// The connection breaks after this much of the body.
   size_t cutAfter = std::string::npos;
+  /// The connection breaks before anything is sent.
+  bool hangsUp = false;
 };
 
 /// An HTTP server on a free port of the loopback interface.

@@ -169,6 +169,33 @@ TEST_F(Translator, AFailedRunLeavesEarlierFilesAlone) {
   }
 }
 
+TEST_F(Translator, DoesNotReplaceItself) {
+  EXPECT_EQ(run("cp '" HEDDLE_FAKE_TRANSLATOR "' ende; ln -s ende link"), 0);
+  for (const std::string command : {"./ende -o ende", "./ende -o link", "PATH=$PWD link -o ende",
+                                    "./ende --attention-svg ende"}) {
+    EXPECT_EQ(run("echo 5 | " + command), 1) << command;
+    EXPECT_THAT(err, HasSubstr("it is this translator itself"));
+  }
+  EXPECT_EQ(run("cmp ende '" HEDDLE_FAKE_TRANSLATOR "'"), 0);
+}
+
+TEST_F(Translator, TwoOutputsCannotShareAFile) {
+  EXPECT_EQ(run("ln -s text link; echo 5 | translate -o text --attention-svg link"), 2);
+  EXPECT_THAT(err, HasSubstr("the translation goes there already"));
+}
+
+TEST_F(Translator, MessagesStayOutOfTheOutputWhenStandardErrorIsClosed) {
+  EXPECT_EQ(run("echo x | translate -o text >&- 2>&-"), 1);
+  EXPECT_THAT(folder.read("text"), testing::Not(HasSubstr("error")));
+}
+
+TEST_F(Translator, SpellsOutControlCharactersInMessages) {
+  EXPECT_EQ(run("translate -i 'é\x1b[2J\r\u009b\u202e'"), 1);
+  EXPECT_THAT(err, HasSubstr(R"('é\x1b[2J\x0d\x9b\u202e')"));
+  EXPECT_EQ(run("translate --\x1b"), 2);
+  EXPECT_THAT(err, HasSubstr(R"(--\x1b)"));
+}
+
 TEST_F(Translator, ReplacesAFileThroughItsLinkAndKeepsItsMode) {
   folder.write("old", "earlier\n");
   EXPECT_EQ(run("chmod 640 old; ln -s old link; echo 5 | translate -o link && stat -c %a old"), 0);
