@@ -21,6 +21,19 @@ function(heddle_import name kind folder library)
 endfunction()
 heddle_import(Halide SHARED halide-21.0.0 lib64/libHalide.so)
 
+# heddle_find_archive(NAME FILE): heddle::NAME, one of Debian's static libraries for the target.
+# These go into users' programs.
+function(heddle_find_archive name file)
+  if(CMAKE_CROSSCOMPILING)
+    set(where PATHS ${HEDDLE_DEPS}/archives-aarch64 NO_DEFAULT_PATH)
+  endif()
+  find_library(HEDDLE_${name} ${file} ${where} REQUIRED)
+  add_library(heddle::${name} STATIC IMPORTED)
+  set_target_properties(heddle::${name} PROPERTIES IMPORTED_LOCATION ${HEDDLE_${name}})
+endfunction()
+heddle_find_archive(Pcre2 libpcre2-32.a)
+heddle_find_archive(Utf8proc libutf8proc.a)
+
 if(CMAKE_CROSSCOMPILING)
   heddle_import(SentencePiece STATIC sentencepiece-0.2.1-aarch64 lib/libsentencepiece.a)
 else()
@@ -30,13 +43,8 @@ else()
   find_package(CURL REQUIRED)
   find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
   find_package(ZLIB REQUIRED)
-  # Static, as they go into trainers.
-  foreach(name Expat Zstd)
-    string(TOLOWER ${name} library)
-    find_library(HEDDLE_${name} lib${library}.a REQUIRED)
-    add_library(heddle::${name} STATIC IMPORTED)
-    set_target_properties(heddle::${name} PROPERTIES IMPORTED_LOCATION ${HEDDLE_${name}})
-  endforeach()
+  heddle_find_archive(Expat libexpat.a)
+  heddle_find_archive(Zstd libzstd.a)
   # Without it, only `--mpi` is missing.
   find_package(MPI COMPONENTS C)
 

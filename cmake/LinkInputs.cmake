@@ -47,6 +47,8 @@ heddle_link_input(halide-hooks.o $<TARGET_OBJECTS:heddle_halide_hooks> heddle_ha
 heddle_link_input(libheddle_runtime.a $<TARGET_FILE:heddle_runtime>)
 heddle_link_input(libheddle_translator.a $<TARGET_FILE:heddle_translator>)
 heddle_link_input(libsentencepiece.a $<TARGET_FILE:heddle::SentencePiece>)
+heddle_link_input(libpcre2-32.a ${HEDDLE_Pcre2})
+heddle_link_input(libutf8proc.a ${HEDDLE_Utf8proc})
 if(TARGET heddle_trainer)
   heddle_link_input(libheddle_formats.a $<TARGET_FILE:heddle_formats>)
   heddle_link_input(libheddle_trainer.a $<TARGET_FILE:heddle_trainer>)

@@ -41,23 +41,30 @@ add_library(heddle_runtime STATIC
   text/Codec.cpp
   text/CodecWithAddedTokens.cpp
   text/Coverage.cpp
+  text/Escapes.cpp
+  text/Figures.cpp
   text/Language.cpp
   text/LineSplitter.cpp
   text/Merging.cpp
-  text/Patterns.cpp
+  text/Notation.cpp
+  text/Placeholders.cpp
   text/Plausibility.cpp
   text/ProtectedText.cpp
+  text/Quantities.cpp
+  text/Regex.cpp
   text/Sentences.cpp
+  text/Spans.cpp
   text/StandIns.cpp
   text/Tokenizer.cpp
   text/TokenizerTables.cpp
   text/Transcoder.cpp
+  text/Typography.cpp
   text/Unicode.cpp
   text/Utf8.cpp
   training/Learner.cpp)
 target_link_libraries(heddle_runtime
   PUBLIC fmt::fmt-header-only Threads::Threads
-  PRIVATE heddle::SentencePiece ${CMAKE_DL_LIBS})
+  PRIVATE heddle::Pcre2 heddle::SentencePiece heddle::Utf8proc ${CMAKE_DL_LIBS})
 
 # `main` and what only it needs. With an object that defines heddle_compiled_program, a translator.
 add_library(heddle_translator STATIC

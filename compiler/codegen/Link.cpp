@@ -65,7 +65,7 @@ static std::vector<std::string> commandFor(const std::vector<fs::path> &objects,
     }
     command.insert(command.end(), objects.begin(), objects.end());
     resources({"halide-hooks.o", "libheddle_api.a", "libheddle_runtime.a", "libsentencepiece.a",
-               "libstdc++.a", "libgcc.a"});
+               "libpcre2-32.a", "libutf8proc.a", "libstdc++.a", "libgcc.a"});
     if (isShared)
       resources(
           {"libgcc_eh.a", "libm.so.6", "libc.so.6", "libc_nonshared.a",
@@ -94,8 +94,8 @@ static std::vector<std::string> commandFor(const std::vector<fs::path> &objects,
     resources({"libheddle_trainer.a", "libheddle_formats.a", "libexpat.a", "libz.a", "libzstd.a"});
   else
     resources({"libheddle_translator.a"});
-  resources({"halide-hooks.o", "libheddle_runtime.a", "libsentencepiece.a", "libstdc++.a",
-             "libgcc.a", "libgcc_eh.a"});
+  resources({"halide-hooks.o", "libheddle_runtime.a", "libsentencepiece.a", "libpcre2-32.a",
+             "libutf8proc.a", "libstdc++.a", "libgcc.a", "libgcc_eh.a"});
   if (isStatic)
     resources({"libm.a", "libc.a"});
   else

@@ -34,24 +34,14 @@ bool LineReader::refill() {
   while (unread.empty() && !ended) {
     const std::string_view block = bytes.read();
     ended = block.empty();
-    try {
-      unread = ended ? transcoder.finish() : transcoder.feed(block);
-    } catch (const Error &error) {
-      throw Error("{}: {}", bytes.name(), error.what());
-    }
+    unread = ended ? transcoder.finish() : transcoder.feed(block);
   }
   return !unread.empty();
 }
 
 void LineReader::check(const std::string &line, bool terminated) const {
-  if (line.find('\0') != std::string::npos)
-    throw Error("{}, line {}: a NUL byte, as in UTF-16 without a byte order mark or a binary file; "
-                "UTF-8 text would do",
-                bytes.name(), count);
-  if (std::string copy = line; runtime::repairUtf8(copy))
-    throw Error("{}, line {}: invalid UTF-8; save the file as UTF-8, or convert it, as with: iconv "
-                "-f WINDOWS-1252 -t UTF-8",
-                bytes.name(), count);
+  if (const auto fault = runtime::findEncodingFault(line))
+    throw Error("{}, line {}: {}", bytes.name(), count, *fault);
   // Elsewhere a CR is only a space: crawled corpora have them in the middle of sentences.
   if (count == 1 && !terminated && line.find('\r') != std::string::npos)
     throw Error("{} ends its lines with CR alone; LF or CRLF would do", bytes.name());

@@ -1,5 +1,6 @@
 #include "runtime/pipeline/LineQueue.h"
 
+#include "runtime/text/Utf8.h"
 #include "runtime/training/Random.h"
 
 #include <algorithm>
@@ -26,22 +27,23 @@ void LineQueue::add(Line line) {
                                                        .alternatives = {},
                                                        .ending = std::move(line.ending),
                                                        .notices = {}},
-                                            .bytes = line.text.size()});
+                                            .bytes = line.text.size(),
+                                            .finish = {}});
   bytes += entry.bytes;
-  if (line.overflowed)
+  if (line.overflowed) {
     entry.result.notices.push_back(Notice::lineTooLong());
-  else
-    insert(entry, entry.passages.end(), method.plan(std::move(line.text)));
+  } else if (auto fault = findEncodingFault(line.text)) {
+    entry.result.notices.push_back({Notice::Kind::InvalidEncoding, std::move(*fault)});
+  } else {
+    Plan plan = method.plan(line.text);
+    entry.finish = std::move(plan.finish);
+    insert(entry, entry.passages.end(), std::move(plan.passages));
+  }
 }
 
 void LineQueue::complete(std::int64_t id, const Outcome &outcome) {
   const auto [entry, passage] = waiting.extract(id).mapped();
-  Passages next = passage->resume(outcome);
-  // Anything else is another try, or a copy with its warning.
-  const bool accepted = next.size() == 1 && next.front().isFinal();
-  if (options.attention && accepted && outcome.ending != Ending::NonFinite)
-    next.front().origin = {.source = std::move(passage->source), .target = outcome.tokens};
-  insert(*entry, passage, std::move(next));
+  insert(*entry, passage, passage->resume(outcome));
   entry->passages.erase(passage);
 }
 
@@ -53,7 +55,7 @@ void LineQueue::insert(Entry &entry, Passages::iterator place, Passages passages
     passage->constraints.prefix = options.prefix;
     passage->constraints.seed = hashOf(options.seed, entry.result.number);
     requests.push_back({.id = nextId++,
-                        .source = options.attention ? passage->source : std::move(passage->source),
+                        .source = std::move(passage->source),
                         .constraints = std::move(passage->constraints)});
   }
   entry.passages.splice(place, passages);
@@ -61,20 +63,25 @@ void LineQueue::insert(Entry &entry, Passages::iterator place, Passages passages
 
 void LineQueue::flush(const TextHandler &onText, const LineHandler &onLine) {
   for (; !entries.empty(); entries.pop_front()) {
-    auto &[passages, combination, result, size] = entries.front();
+    auto &[passages, combination, result, size, finish] = entries.front();
     for (; !passages.empty(); passages.pop_front()) {
       Passage &passage = passages.front();
       if (!passage.isFinal())
         return;
-      onText(passage.alternatives.front().text);
+      if (!finish)
+        onText(passage.alternatives.front().text);
       combination.append(std::move(passage.alternatives));
-      if (passage.origin)
+      if (passage.origin && options.attention)
         result.searches.push_back(std::move(*passage.origin));
       for (Notice &notice : passage.notices)
         if (std::ranges::count(result.notices, notice.kind, &Notice::kind) == 0)
           result.notices.push_back(std::move(notice));
     }
     result.alternatives = combination.best();
+    if (finish) {
+      finish(result);
+      onText(result.text());
+    }
     bytes -= size;
     onLine(std::move(result));
   }

@@ -43,6 +43,7 @@ private:
     Combination combination;
     LineResult result;
     std::size_t bytes;
+    std::function<void(LineResult &)> finish;
   };
   struct Waiting {
     Entry *entry;

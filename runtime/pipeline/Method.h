@@ -24,13 +24,19 @@ struct Passage {
   /// Best first.
   std::vector<Alternative> alternatives = {};
   std::vector<Notice> notices = {};
-  /// The search that a final passage came from, if anyone wants to know.
+  /// The search that a final passage came from, if any.
   std::optional<TokenPair> origin = {};
 
   Sequence source = {};
   Constraints constraints = {};
   /// Given what the search found, makes the passages that take this one's place.
   std::function<Passages(const Outcome &)> resume = {};
+};
+
+struct Plan {
+  Passages passages;
+  /// If set, it may revise the whole line's result, and none of the text is final before then.
+  std::function<void(LineResult &)> finish = {};
 };
 
 /// A way to translate a line, as a plan of searches that it revises as their results come in. It
@@ -42,8 +48,8 @@ public:
   Method(const Method &) = delete;
   Method &operator=(const Method &) = delete;
 
-  /// `line` may be ill-formed UTF-8. The passages must not outlive the method.
-  [[nodiscard]] virtual Passages plan(std::string line) const = 0;
+  /// `line` is UTF-8 without NUL. The plan must not outlive the method.
+  [[nodiscard]] virtual Plan plan(std::string_view line) const = 0;
 };
 
 } // namespace heddle::runtime

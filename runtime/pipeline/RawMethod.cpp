@@ -6,36 +6,32 @@
 
 namespace heddle::runtime {
 
-Passages RawMethod::plan(std::string line) const {
-  Passages passages;
+Plan RawMethod::plan(std::string_view line) const {
   if (isBlank(line))
-    return passages;
-  if (repairUtf8(line))
-    passages.push_back(Passage::copy("", {Notice::invalidEncoding()}));
+    return {};
   Sequence source;
   try {
     source = tokenizer.encode(line);
     checkSequence(program, inputSide(program), source);
-    const std::int64_t room =
-        program.max_length - (hasSource(program) ? 0 : std::ssize(source) - 1);
-    passages.push_back(
-        {.source = std::move(source), .resume = [this, room](const Outcome &outcome) {
-           return Passages{conclude(outcome, room)};
-         }});
   } catch (const Error &error) {
-    passages.push_back(Passage::copy("", {Notice::unfitSequence(error, source.size(), program)}));
+    return {{Passage::copy("", {Notice::unfitSequence(error, source.size(), program)})}};
   }
-  return passages;
+  const auto resume = [this, source](const Outcome &outcome) {
+    return Passages{conclude(source, outcome)};
+  };
+  return {{Passage{.source = std::move(source), .resume = resume}}};
 }
 
-/// The model had positions for `room` more tokens.
-Passage RawMethod::conclude(const Outcome &outcome, std::int64_t room) const {
+Passage RawMethod::conclude(const Sequence &source, const Outcome &outcome) const {
   if (outcome.ending == Ending::NonFinite)
     return Passage::copy("", {Notice::nonFinite()});
-  Passage passage{.alternatives = {spell(outcome)}};
+  Passage passage{.alternatives = {spell(outcome)},
+                  .origin = TokenPair{.source = source, .target = outcome.tokens}};
   for (const Hypothesis &hypothesis : outcome.runnersUp)
     passage.alternatives.push_back(spell(hypothesis));
 
+  // A prompt takes positions from what follows it.
+  const std::int64_t room = program.max_length - (hasSource(program) ? 0 : std::ssize(source) - 1);
   if (outcome.ending == Ending::LengthLimit)
     passage.notices.push_back(Notice::cutOff(std::ssize(outcome.tokens), room));
   else if (hasSource(program) && isBlank(passage.alternatives.front().text))

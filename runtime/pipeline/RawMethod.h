@@ -11,10 +11,10 @@ public:
   RawMethod(const heddle_program &program, const Tokenizer &tokenizer, bool keepsLineBreaks = false)
       : program(program), tokenizer(tokenizer), keepsLineBreaks(keepsLineBreaks) {}
 
-  [[nodiscard]] Passages plan(std::string line) const override;
+  [[nodiscard]] Plan plan(std::string_view line) const override;
 
 private:
-  [[nodiscard]] Passage conclude(const Outcome &outcome, std::int64_t room) const;
+  [[nodiscard]] Passage conclude(const Sequence &source, const Outcome &outcome) const;
   [[nodiscard]] Alternative spell(const Hypothesis &hypothesis) const;
 
   const heddle_program &program;

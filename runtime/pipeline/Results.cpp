@@ -24,6 +24,10 @@ const char *Notice::code() const {
     return "short-translation";
   case Kind::EmptyTranslation:
     return "empty-translation";
+  case Kind::ChangedFigure:
+    return "changed-figure";
+  case Kind::NumberedPlaceholders:
+    return "numbered-placeholders";
   case Kind::TooLong:
     return "too-long";
   case Kind::InvalidInput:
@@ -32,10 +36,6 @@ const char *Notice::code() const {
     return "non-finite";
   }
   return "";
-}
-
-Notice Notice::invalidEncoding() {
-  return {Kind::InvalidEncoding, "invalid UTF-8 or NUL was replaced"};
 }
 
 Notice Notice::lineTooLong() {

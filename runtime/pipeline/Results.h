@@ -14,7 +14,6 @@ namespace heddle::runtime {
 struct Notice {
   enum class Kind : std::uint8_t {
     // Warnings: the line has a translation.
-    InvalidEncoding,
     SplitSentence,
     TranslatedAround,
     Untranslated,
@@ -22,14 +21,16 @@ struct Notice {
     CutOff,
     ShortTranslation,
     EmptyTranslation,
+    ChangedFigure,
+    NumberedPlaceholders,
     // Errors: the line, or the sentence at fault, is left empty.
     TooLong,
+    InvalidEncoding,
     InvalidInput,
     NonFinite,
   };
 
   /// Those that arise in more than one place.
-  static Notice invalidEncoding();
   static Notice lineTooLong();
   static Notice cutOff(std::int64_t tokens, std::int64_t mostPossible);
   static Notice nonFinite();

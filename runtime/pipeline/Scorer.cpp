@@ -134,10 +134,8 @@ std::vector<Score> Scorer::scoreTexts(std::span<const std::string_view> sourceTe
     }
   }
   auto owner = owners.begin();
-  for (Score &found : score(sources, targets)) {
-    found.notices.insert(found.notices.begin(), (*owner)->notices.begin(), (*owner)->notices.end());
+  for (Score &found : score(sources, targets))
     **owner++ = std::move(found);
-  }
   return scores;
 }
 
@@ -148,15 +146,18 @@ std::optional<std::pair<Sequence, Sequence>> Scorer::tokenize(std::string_view s
     notices.push_back(Notice::lineTooLong());
     return std::nullopt;
   }
-  std::string soundSource(sourceText), soundTarget(targetText);
-  if (const bool repaired = repairUtf8(soundSource); repairUtf8(soundTarget) || repaired)
-    notices.push_back(Notice::invalidEncoding());
+  for (const std::string_view text : {sourceText, targetText}) {
+    if (auto fault = findEncodingFault(text)) {
+      notices.push_back({Notice::Kind::InvalidEncoding, std::move(*fault)});
+      return std::nullopt;
+    }
+  }
   Sequence source, target;
   try {
-    source = tokenizer.encode(soundSource);
+    source = tokenizer.encode(sourceText);
     if (source.empty()) // A prompt, of a model that puts nothing before one.
       source = {static_cast<Token>(program.start_token)};
-    target = tokenizer.encodeTarget(soundTarget);
+    target = tokenizer.encodeTarget(targetText);
     check(source, target);
     return std::pair(std::move(source), std::move(target));
   } catch (const Error &error) {

@@ -1,9 +1,11 @@
 #include "runtime/pipeline/SentenceMethod.h"
 
 #include "runtime/text/Capitals.h"
+#include "runtime/text/Placeholders.h"
 #include "runtime/text/Plausibility.h"
 #include "runtime/text/Sentences.h"
 #include "runtime/text/StandIns.h"
+#include "runtime/text/Typography.h"
 #include "runtime/text/Utf8.h"
 
 namespace heddle::runtime {
@@ -36,7 +38,7 @@ Passage copyGap(const ProtectedText &line, Text gap) {
     // Where words are not spaced, they have about two characters.
     words += std::max<std::size_t>(std::ranges::count_if(line.spanOf(c), isUnspaced) / 2, 1);
   }
-  Passage passage = Passage::copy(line.expand(gap));
+  Passage passage = Passage::copy(line.copy(gap));
   if (letters >= lettersOfASentence || words >= wordsOfASentence)
     passage.notices.push_back(
         {Notice::Kind::Untranslated, "text was copied, as the model cannot read its characters"});
@@ -60,6 +62,25 @@ void endLike(Text fragment, std::u32string &translation) {
     translation += fragment.back();
 }
 
+std::u32string substituted(Text sentence, std::span<const Substitution> substitutions) {
+  std::u32string result;
+  std::size_t done = 0;
+  for (const auto &[begin, end, text] : substitutions) {
+    result.append(sentence.substr(done, begin - done)).append(text);
+    done = end;
+  }
+  return result.append(sentence.substr(done));
+}
+
+void removeNumbers(const NumberedPlaceholders &placeholders, LineResult &line) {
+  for (Alternative &alternative : line.alternatives) {
+    const bool isInOrder = placeholders.removeNumbers(alternative.text);
+    if (!isInOrder && &alternative == line.alternatives.data() && !line.failed())
+      line.notices.push_back({Notice::Kind::NumberedPlaceholders,
+                              "placeholders changed their order, and so were given numbers"});
+  }
+}
+
 } // namespace
 
 bool SentenceMethod::Attempt::hasOtherStandIns() const {
@@ -71,21 +92,17 @@ SentenceMethod::SentenceMethod(const heddle_program &program, const Tokenizer &t
     : program(program), tokenizer(tokenizer), coverage(coverage), pair(pair), maxLength(maxLength),
       overhead(std::ssize(tokenizer.encode(""))) {}
 
-Passages SentenceMethod::plan(std::string line) const {
-  // NUL pads and parts text, where a byte that is not UTF-8 was most likely a letter.
-  const bool hadNul = line.find('\0') != std::string::npos;
-  std::ranges::replace(line, '\0', ' ');
-  const bool wasInvalid = repairUtf8(line);
+Plan SentenceMethod::plan(std::string_view line) const {
   std::u32string text = decodeUtf8(line);
   std::erase(text, U'\ufeff');
-
   const auto whole =
-      std::make_shared<const ProtectedText>(text, [&](Text word) { return coverage.covers(word); });
-  Passages passages =
-      divide({.line = whole, .text = whole->text()}, findSentences(whole->text(), pair.source));
-  if (hadNul || wasInvalid)
-    passages.push_front(Passage::copy("", {Notice::invalidEncoding()}));
-  return passages;
+      std::make_shared<ProtectedText>(text, [&](Text word) { return coverage.covers(word); });
+  const NumberedPlaceholders placeholders(*whole);
+  Plan plan{
+      divide({.line = whole, .text = whole->text()}, findSentences(whole->text(), pair.source))};
+  if (!placeholders.empty())
+    plan.finish = [placeholders](LineResult &result) { removeNumbers(placeholders, result); };
+  return plan;
 }
 
 /// Translates `parts` of the text, and copies what is around them.
@@ -101,9 +118,13 @@ Passages SentenceMethod::divide(const Attempt &whole, const std::vector<Text> &p
     if (done == part.begin() && done != whole.text.begin() && pair.target.hasSpaces)
       passages.push_back(Passage::copy(" "));
     copy({done, part.begin()});
+    // As in "We go". with its full stop outside the quotation marks.
+    const Text rest(part.end(), whole.text.end());
+    const bool endsOutside = isOneOf(at(rest, 1), U".,;:") && !isSpace(rest[0]) &&
+                             !isAlphanumeric(rest[0]) && !isAtom(rest[0]);
     passages.splice(passages.end(), begin({.line = whole.line,
                                            .text = part,
-                                           .isFragment = whole.isFragment,
+                                           .isFragment = whole.isFragment || endsOutside,
                                            .wasEchoed = whole.wasEchoed}));
     done = part.end();
   }
@@ -116,9 +137,9 @@ Passages SentenceMethod::begin(const Attempt &attempt) const {
   if (std::ssize(attempt.text) > longestSentence * mostCharactersPerToken)
     return halveOrCopy(attempt, tooLong);
 
-  const std::u32string sentence = isAllCapitals(attempt.text)
-                                      ? toSentenceCase(attempt.text, pair.source)
-                                      : std::u32string(attempt.text);
+  const Text given = attempt.rewritten.empty() ? attempt.text : attempt.rewritten;
+  const std::u32string sentence =
+      isAllCapitals(attempt.text) ? toSentenceCase(given, pair.source) : std::u32string(given);
   Sequence source =
       tokenizer.encode(coverage.spell(StandIns(sentence, attempt.standInStyle).masked()));
   const std::int64_t tokens = std::ssize(source) - overhead;
@@ -126,48 +147,97 @@ Passages SentenceMethod::begin(const Attempt &attempt) const {
     return halveOrCopy(attempt, tooLong);
 
   checkSequence(program, HEDDLE_SOURCE, source);
-  return {
-      {.source = std::move(source),
-       .constraints = {.maxLength = maxLength > 0 ? 0 : static_cast<int>(outputCap(tokens)),
-                       .banned = attempt.bansUnknown ? tokenizer.unknownToken() : noToken,
-                       .questioner = missingCapitals.questioner()},
-       .resume = [this, attempt](const Outcome &outcome) { return conclude(attempt, outcome); }}};
+  const auto resume = [this, attempt, source](const Outcome &outcome) {
+    return conclude(attempt, source, outcome);
+  };
+  return {{.source = std::move(source),
+           .constraints = {.maxLength = maxLength > 0 ? 0 : static_cast<int>(outputCap(tokens)),
+                           .banned = attempt.bansUnknown ? tokenizer.unknownToken() : noToken,
+                           .keepsAllFinished = !figuresOf(attempt).empty(),
+                           .questioner = missingCapitals.questioner()},
+           .resume = resume}};
 }
 
-Passages SentenceMethod::conclude(const Attempt &attempt, const Outcome &outcome) const {
+Figures SentenceMethod::figuresOf(const Attempt &attempt) const {
+  return {attempt.text, Notation::named(pair.source.code), Notation::named(pair.target.code)};
+}
+
+Passages SentenceMethod::conclude(const Attempt &attempt, const Sequence &source,
+                                  const Outcome &outcome) const {
   if (outcome.ending == Ending::NonFinite)
     return {Passage::copy("", {Notice::nonFinite()})};
-  // The best alone decides, so that asking for runners-up never changes it.
-  const auto reading = read(attempt, outcome);
-  if (const Flaw *flaw = std::get_if<Flaw>(&reading))
+  // The best alone decides on another try, so that asking for runners-up never changes the text.
+  const Figures figures = figuresOf(attempt);
+  auto best = read(attempt, figures, outcome);
+  if (const Flaw *flaw = std::get_if<Flaw>(&best))
     return remedy(attempt, *flaw);
-
-  const auto &best = std::get<std::u32string>(reading);
-  const bool echoes = pair.differ && isEcho(attempt.text, best);
-  if (echoes && (attempt.hasOtherStandIns() ||
-                 (!attempt.wasEchoed && attempt.text.size() >= 2 * shortestToHalve)))
+  std::vector candidates{std::get<Candidate>(std::move(best))};
+  const auto echoes = [&](const Candidate &candidate) {
+    return pair.differ && isEcho(attempt.text, candidate.text);
+  };
+  if (echoes(candidates.front()) &&
+      (attempt.hasOtherStandIns() || attempt.fallback ||
+       (!attempt.wasEchoed && attempt.text.size() >= 2 * shortestToHalve)))
     return remedy(attempt, Flaw::Echo);
 
-  Passage passage{.alternatives = {{.text = attempt.line->expand(best), .score = outcome.score}}};
-  for (const Hypothesis &hypothesis : outcome.runnersUp) {
-    const auto other = read(attempt, hypothesis);
-    if (const auto *text = std::get_if<std::u32string>(&other))
-      passage.alternatives.push_back(
-          {.text = attempt.line->expand(*text), .score = hypothesis.score});
-  }
-  if (outcome.ending == Ending::LengthLimit)
-    passage.notices.push_back(Notice::cutOff(std::ssize(outcome.tokens), program.max_length));
-  else if (echoes)
-    passage.notices.push_back({Notice::Kind::Untranslated, "the model left a sentence as it was"});
-  else if (judgeLength(attempt.text, best, pair.source) == Length::Curt)
-    passage.notices.push_back(
-        {Notice::Kind::ShortTranslation, "a translation is much shorter than its source"});
-  return {std::move(passage)};
+  for (const Hypothesis &hypothesis : outcome.runnersUp)
+    if (auto other = read(attempt, figures, hypothesis); std::holds_alternative<Candidate>(other))
+      candidates.push_back(std::get<Candidate>(std::move(other)));
+  const auto isFaithful = [&](const Candidate &candidate) {
+    return candidate.changed.empty() && (candidate.hypothesis == &outcome || !echoes(candidate));
+  };
+  // A caller who sets a limit expects to lose what is past it.
+  if (outcome.ending == Ending::LengthLimit || figures.empty())
+    return {accept(attempt, source, candidates)};
+  if (std::ranges::none_of(candidates, isFaithful))
+    return protect(attempt, accept(attempt, source, candidates), candidates.front().changed);
+  std::erase_if(candidates, std::not_fn(isFaithful));
+  return {accept(attempt, source, candidates)};
 }
 
-/// The translation with its atoms, or what is wrong with it.
-std::variant<std::u32string, SentenceMethod::Flaw>
-SentenceMethod::read(const Attempt &attempt, const Hypothesis &hypothesis) const {
+/// The final passage for `candidates`, of which the first is the translation.
+Passage SentenceMethod::accept(const Attempt &attempt, const Sequence &source,
+                               std::span<const Candidate> candidates) const {
+  const Hypothesis &best = *candidates.front().hypothesis;
+  Passage passage{.origin = TokenPair{.source = source, .target = best.tokens}};
+  for (const Candidate &candidate : candidates)
+    passage.alternatives.push_back(
+        {.text = attempt.line->expand(candidate.text), .score = candidate.hypothesis->score});
+  if (best.ending == Ending::LengthLimit)
+    passage.notices.push_back(Notice::cutOff(std::ssize(best.tokens), program.max_length));
+  else if (pair.differ && isEcho(attempt.text, candidates.front().text))
+    passage.notices.push_back({Notice::Kind::Untranslated, "the model left a sentence as it was"});
+  else if (judgeLength(attempt.text, candidates.front().text, pair.source) == Length::Curt)
+    passage.notices.push_back(
+        {Notice::Kind::ShortTranslation, "a translation is much shorter than its source"});
+  return passage;
+}
+
+/// Tries again after a `translation` that has changed figures. First they are written into the
+/// source as the target should have them, which keeps the grammar around them; then they become
+/// protected spans.
+Passages SentenceMethod::protect(Attempt attempt, const Passage &translation,
+                                 std::span<const Substitution> changed) const {
+  if (!attempt.fallback) {
+    Passage fallback = translation;
+    const Text figure = attempt.text.substr(changed[0].begin, changed[0].end - changed[0].begin);
+    fallback.notices.push_back(
+        {Notice::Kind::ChangedFigure,
+         fmt::format("the translation has lost or changed '{}'", attempt.line->copy(figure))});
+    attempt.fallback = std::make_shared<const Passage>(std::move(fallback));
+    attempt.rewritten = substituted(attempt.text, changed);
+    if (attempt.rewritten != attempt.text)
+      return begin(attempt);
+  }
+  attempt.rewritten.clear();
+  attempt.line = std::make_shared<const ProtectedText>(*attempt.line, attempt.text, changed);
+  attempt.text = attempt.line->text();
+  return begin(attempt);
+}
+
+std::variant<SentenceMethod::Candidate, SentenceMethod::Flaw>
+SentenceMethod::read(const Attempt &attempt, const Figures &figures,
+                     const Hypothesis &hypothesis) const {
   const bool isCut = hypothesis.ending == Ending::LengthLimit;
   if (isCut && maxLength == 0)
     return Flaw::Runaway;
@@ -189,7 +259,12 @@ SentenceMethod::read(const Attempt &attempt, const Hypothesis &hypothesis) const
   auto restored = standIns.restore(text);
   if (!restored)
     return Flaw::LostSpan;
-  return isAllCapitals(attempt.text) ? toCapitals(*restored) : std::move(*restored);
+  figures.mendSeparators(*restored);
+  restoreTypography(attempt.text, *restored);
+  return Candidate{.hypothesis = &hypothesis,
+                   .text =
+                       isAllCapitals(attempt.text) ? toCapitals(*restored, pair.target) : *restored,
+                   .changed = figures.changedIn(*restored)};
 }
 
 Passages SentenceMethod::remedy(Attempt attempt, Flaw flaw) const {
@@ -212,6 +287,8 @@ Passages SentenceMethod::remedy(Attempt attempt, Flaw flaw) const {
     ++attempt.standInStyle;
     return begin(attempt);
   }
+  if (attempt.fallback)
+    return {*attempt.fallback};
   if (flaw == Flaw::Echo) {
     attempt.wasEchoed = true;
     return halveOrCopy(attempt, "the model repeated its source");
@@ -224,6 +301,8 @@ Passages SentenceMethod::remedy(Attempt attempt, Flaw flaw) const {
 }
 
 Passages SentenceMethod::halveOrCopy(Attempt attempt, std::string_view reason) const {
+  if (attempt.fallback)
+    return {*attempt.fallback};
   const std::vector<Text> halves = attempt.text.size() < shortestToHalve
                                        ? std::vector<Text>()
                                        : halve(attempt.text, pair.source);

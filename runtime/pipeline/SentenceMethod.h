@@ -3,6 +3,7 @@
 #include "runtime/pipeline/Method.h"
 #include "runtime/pipeline/MissingCapitals.h"
 #include "runtime/text/Coverage.h"
+#include "runtime/text/Figures.h"
 #include "runtime/text/Language.h"
 #include "runtime/text/ProtectedText.h"
 
@@ -21,7 +22,7 @@ public:
   SentenceMethod(const heddle_program &program, const Tokenizer &tokenizer,
                  const Coverage &coverage, LanguagePair pair, int maxLength);
 
-  [[nodiscard]] Passages plan(std::string line) const override;
+  [[nodiscard]] Plan plan(std::string_view line) const override;
 
 private:
   /// One try at a sentence, or at a fragment of one.
@@ -36,14 +37,32 @@ private:
     bool wasEchoed = false;
     int standInStyle = 0;
     bool bansUnknown = false;
+    /// If not empty, the model is given this in place of `text`.
+    std::u32string rewritten = {};
+    /// The result of an earlier try that changed a figure, in case no later one does better.
+    std::shared_ptr<const Passage> fallback = {};
   };
   enum class Flaw : std::uint8_t { UnknownToken, Runaway, Omission, Echo, LostSpan };
+  /// A hypothesis without a Flaw.
+  struct Candidate {
+    const Hypothesis *hypothesis;
+    /// With its atoms.
+    std::u32string text;
+    /// The figures of the source that it has lost or changed.
+    std::vector<Substitution> changed;
+  };
 
   [[nodiscard]] Passages divide(const Attempt &whole, const std::vector<Text> &parts) const;
   [[nodiscard]] Passages begin(const Attempt &attempt) const;
-  [[nodiscard]] Passages conclude(const Attempt &attempt, const Outcome &outcome) const;
-  [[nodiscard]] std::variant<std::u32string, Flaw> read(const Attempt &attempt,
-                                                        const Hypothesis &hypothesis) const;
+  [[nodiscard]] Passages conclude(const Attempt &attempt, const Sequence &source,
+                                  const Outcome &outcome) const;
+  [[nodiscard]] Passage accept(const Attempt &attempt, const Sequence &source,
+                               std::span<const Candidate> candidates) const;
+  [[nodiscard]] Passages protect(Attempt attempt, const Passage &translation,
+                                 std::span<const Substitution> changed) const;
+  [[nodiscard]] Figures figuresOf(const Attempt &attempt) const;
+  [[nodiscard]] std::variant<Candidate, Flaw> read(const Attempt &attempt, const Figures &figures,
+                                                   const Hypothesis &hypothesis) const;
   [[nodiscard]] Passages remedy(Attempt attempt, Flaw flaw) const;
   [[nodiscard]] Passages halveOrCopy(Attempt attempt, std::string_view reason) const;
 

@@ -71,12 +71,9 @@ public:
   std::optional<std::vector<Line>> read() override {
     if (next == texts.size())
       return std::nullopt;
-    std::vector<Line> lines = blameCaller([&] {
-      LineSplitter splitter;
-      std::vector<Line> all = splitter.feed(texts[next]);
-      std::ranges::move(splitter.finish(), std::back_inserter(all));
-      return all;
-    });
+    LineSplitter splitter;
+    std::vector<Line> lines = splitter.feed(texts[next]);
+    std::ranges::move(splitter.finish(), std::back_inserter(lines));
     owners.insert(owners.end(), lines.size(), next++);
     return lines;
   }

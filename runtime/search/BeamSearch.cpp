@@ -31,6 +31,7 @@ void BeamSearch::start(std::span<const Token> input, const Constraints &constrai
   minLength = rules->minLength(std::ssize(input));
   limit = rules->lengthLimit(std::ssize(input), constraints);
   excluded = constraints.banned;
+  nBest = constraints.keepsAllFinished ? beamSize : rules->options.nBest;
   forced.assign(rules->firstToken == noToken ? 0 : 1, rules->firstToken);
   forced.insert(forced.end(), constraints.prefix.begin(), constraints.prefix.end());
   seed =

@@ -85,6 +85,8 @@ struct Constraints {
   int maxLength = 0;
   /// A token that the translation may not have.
   Token banned = noToken;
+  /// Whether the outcome has as many runners-up as the beam allows, whatever `nBest` is.
+  bool keepsAllFinished = false;
   /// What it begins with, after any first token.
   Sequence prefix = {};
   /// With the source, this decides what sampling draws.

@@ -1,32 +1,9 @@
 #include "runtime/text/Coverage.h"
 
+#include "runtime/text/Typography.h"
 #include "runtime/text/Utf8.h"
 
-#include <optional>
-
 namespace heddle::runtime {
-namespace {
-
-/// What says the same as `c` with less finesse, if anything does.
-std::optional<std::u32string> plainForm(char32_t c) {
-  static constexpr std::pair<Text, Text> forms[] = {
-      {U"‘’‚‛ʼ‹›´", U"'"}, {U"“”„‟«»", U"\""},
-      {U"‐‑‒–—―−", U"-"},  {U"…", U"..."},
-      {U"ﬀ", U"ff"},       {U"ﬁ", U"fi"},
-      {U"ﬂ", U"fl"},       {U"ﬃ", U"ffi"},
-      {U"ﬄ", U"ffl"},      {U"\u00ad\u200b\u2060", U""}};
-  for (const auto &[fine, plain] : forms)
-    if (isOneOf(c, fine))
-      return std::u32string(plain);
-  if (isSpace(c))
-    return U" ";
-  constexpr char32_t fullWidthShift = U'！' - U'!';
-  if (c >= U'！' && c <= U'～')
-    return std::u32string(1, c - fullWidthShift);
-  return std::nullopt;
-}
-
-} // namespace
 
 Coverage::Coverage(const Tokenizer &tokenizer) : codec(tokenizer.source()) {
   for (char32_t c = U'!'; c < ascii.size(); ++c)
@@ -35,23 +12,31 @@ Coverage::Coverage(const Tokenizer &tokenizer) : codec(tokenizer.source()) {
 }
 
 bool Coverage::comesBack(char32_t c) const {
-  const std::string text = encodeUtf8({&c, 1});
-  const Sequence tokens = codec.encode(text);
-  return std::ranges::count(tokens, codec.unknownToken()) == 0 && codec.decode(tokens) == text;
+  const Text character(&c, 1);
+  const Sequence tokens = codec.encode(encodeUtf8(character));
+  if (std::ranges::count(tokens, codec.unknownToken()) > 0)
+    return false;
+  // A letter may be respelled, as Thai ำ is in two parts: the model has always seen it so.
+  const std::u32string decoded = decodeUtf8(codec.decode(tokens));
+  return decoded == character || (isLetter(c) && !isStyledForm(c) &&
+                                  decoded == normalise(character, NormalForm::Compatible));
 }
 
 bool Coverage::covers(Text word) const {
-  const auto survives = [&](char32_t c) { return c < ascii.size() ? ascii[c] : comesBack(c); };
+  const auto isAscii = [&](char32_t c) { return c < ascii.size(); };
+  const auto survives = [&](char32_t c) { return isAscii(c) ? ascii[c] : comesBack(c); };
+  if (std::ranges::all_of(word, isAscii))
+    return std::ranges::all_of(word, survives);
+
   const auto isCovered = [&](char32_t c) {
     if (isMark(c) || survives(c))
       return true;
     const auto plain = plainForm(c);
     return plain && std::ranges::all_of(*plain, survives);
   };
-  if (!std::ranges::all_of(word, isCovered))
-    return false;
-  // An accent may be known only as part of a letter, with which the tokenizer composes it.
-  return std::ranges::none_of(word, isMark) ||
+  // An accent or a part of a Korean syllable may be known only as part of a letter, with which the
+  // tokenizer composes it. So the word as a whole has the last say.
+  return std::ranges::all_of(normalise(word, NormalForm::Composed), isCovered) &&
          std::ranges::count(codec.encode(spell(word)), codec.unknownToken()) == 0;
 }
 

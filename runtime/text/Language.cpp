@@ -49,6 +49,11 @@ constexpr Language languages[] = {
     {.code = "ru",
      .abbreviations = U"акад г гг доц им напр пер пос пр проф св см ср тов ул",
      .beforeNumbers = U"гл д кв рис с ст стр табл тел"},
+    {.code = "tr",
+     .abbreviations = U"Av Cad Doç Mah Sn Sok Yrd bkz vb örn",
+     .dottedOrdinals = true,
+     .hasDotlessI = true},
+    {.code = "az", .hasDotlessI = true},
     {.code = "ja", .hasSpaces = false},
     {.code = "zh", .hasSpaces = false},
 };
@@ -57,7 +62,7 @@ bool lists(Text list, Text word) {
   const bool capital = isUpper(at(word, 0));
   while (!list.empty()) {
     const Text entry = list.substr(0, list.find(U' '));
-    if (capital ? std::ranges::equal(entry, word, {}, toLower, toLower) : entry == word)
+    if (capital ? equalIgnoringCase(entry, word) : entry == word)
       return true;
     list.remove_prefix(std::min(entry.size() + 1, list.size()));
   }

@@ -26,6 +26,8 @@ struct Language {
   Text capitalised = {};
   /// Whether "3." means third.
   bool dottedOrdinals = false;
+  /// Whether the capital of i is İ, and I is that of ı.
+  bool hasDotlessI = false;
   /// Whether sentences have spaces between them.
   bool hasSpaces = true;
 };

@@ -22,8 +22,7 @@ struct Line {
   bool overflowed = false;
 };
 
-/// Cuts text into lines as it arrives, at LF or CRLF, in bounded memory. Throws Error for an
-/// encoding that Transcoder refuses.
+/// Cuts text into lines as it arrives, at LF or CRLF, in bounded memory.
 class LineSplitter {
 public:
   /// A novel's worth.

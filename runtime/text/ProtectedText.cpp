@@ -1,7 +1,8 @@
 #include "runtime/text/ProtectedText.h"
 
 #include "runtime/text/LineSplitter.h"
-#include "runtime/text/Patterns.h"
+#include "runtime/text/Regex.h"
+#include "runtime/text/Spans.h"
 #include "runtime/text/StandIns.h"
 #include "runtime/text/Utf8.h"
 
@@ -38,20 +39,25 @@ std::size_t wordLength(Text text) {
 Span nextSpan(Text rest, char32_t previous, const ProtectedText::Readable &isReadable) {
   if (isSpace(rest.front()))
     return {1, SpanKind::None};
-  if (const std::size_t length = patterns::emoji(rest))
+  if (const std::size_t length = spans::emoji(rest))
     return {length, SpanKind::Emoji};
   // As in "don`t".
   if (rest.front() == U'`' && isAlphanumeric(previous) && !isUnspaced(previous))
     return {1, isReadable(rest.substr(0, 1)) ? SpanKind::None : SpanKind::Sign};
-  if (const std::size_t length = patterns::markup(rest))
+  if (const std::size_t length = spans::markup(rest))
     return {length, SpanKind::Markup};
   // As in "a 5%-point rise".
   const bool isPercentage = rest.front() == U'%' && isDigit(previous);
-  if (const std::size_t length = isPercentage ? 0 : patterns::placeholder(rest))
+  // As in "and so on....", which is an ellipsis and a full stop.
+  if (isLetter(previous) && rest.starts_with(U"....") && at(rest, 4) != U'.')
+    return {4, SpanKind::None};
+  if (const std::size_t length = isPercentage ? 0 : spans::placeholder(rest))
     return {length, SpanKind::Verbatim};
+  if (const std::size_t length = spans::rule(rest))
+    return {length, SpanKind::Sign};
   // As in "and/or/neither".
   const bool inWord = isAlphanumeric(previous) && !isUnspaced(previous);
-  if (const std::size_t length = inWord ? 0 : patterns::address(rest))
+  if (const std::size_t length = inWord ? 0 : spans::address(rest))
     return {length, SpanKind::Verbatim};
 
   const Text word = rest.substr(0, wordLength(rest));
@@ -64,35 +70,73 @@ Span nextSpan(Text rest, char32_t previous, const ProtectedText::Readable &isRea
   return {word.size(), isReadable(word) ? SpanKind::None : SpanKind::Foreign};
 }
 
+std::size_t indexOf(char32_t atom) { return atom & ((1U << atomIndexBits) - 1); }
+
 } // namespace
 
-ProtectedText::ProtectedText(Text line, const Readable &isReadable) {
-  while (!line.empty()) {
-    const auto [length, kind] = nextSpan(line, shrunk.empty() ? 0 : shrunk.back(), isReadable);
-    if (kind == SpanKind::None) {
-      shrunk += line.substr(0, length);
-    } else {
-      shrunk +=
-          static_cast<char32_t>(static_cast<std::size_t>(kind) << atomIndexBits | spans.size());
-      spans.emplace_back(line.substr(0, length));
+ProtectedText::ProtectedText(Text line, const Readable &isReadable)
+    : escapes(std::make_shared<const Escapes>(line)) {
+  const Text plain = escapes->plain();
+  for (std::size_t i = 0; i < plain.size();) {
+    const auto [length, kind] =
+        nextSpan(plain.substr(i), shrunk.empty() ? 0 : shrunk.back(), isReadable);
+    const std::size_t end = i + length;
+    if (kind != SpanKind::None)
+      appendAtom(kind, escapes->original(i, end), i);
+    for (; kind == SpanKind::None && i < end; ++i) {
+      shrunk += plain[i];
+      origins.push_back(i);
     }
-    line.remove_prefix(length);
+    i = end;
   }
 }
 
-Text ProtectedText::spanOf(char32_t atom) const {
-  return spans[atom & ((1U << atomIndexBits) - 1)];
+ProtectedText::ProtectedText(const ProtectedText &line, Text sentence,
+                             std::span<const Substitution> substitutions)
+    : escapes(line.escapes) {
+  for (std::size_t i = 0; i < sentence.size(); ++i) {
+    const std::size_t origin = line.origins[beginOf(sentence, line.shrunk) + i];
+    if (!substitutions.empty() && substitutions.front().begin == i) {
+      appendAtom(SpanKind::Verbatim, decodeUtf8(line.expand(substitutions.front().text)), origin);
+      i = substitutions.front().end - 1;
+      substitutions = substitutions.subspan(1);
+    } else if (isAtom(sentence[i])) {
+      appendAtom(kindOf(sentence[i]), line.spanOf(sentence[i]), origin);
+    } else {
+      shrunk += sentence[i];
+      origins.push_back(origin);
+    }
+  }
 }
 
-std::string ProtectedText::expand(Text text) const {
+void ProtectedText::appendAtom(SpanKind kind, Text span, std::size_t origin) {
+  shrunk += static_cast<char32_t>(static_cast<std::size_t>(kind) << atomIndexBits | spans.size());
+  spans.emplace_back(span);
+  origins.push_back(origin);
+}
+
+Text ProtectedText::spanOf(char32_t atom) const { return spans[indexOf(atom)]; }
+
+void ProtectedText::respell(char32_t atom, std::u32string span) {
+  spans[indexOf(atom)] = std::move(span);
+}
+
+std::string ProtectedText::expand(Text translation) const {
   std::string expanded;
-  for (const char32_t c : text) {
-    if (isAtom(c))
-      expanded += encodeUtf8(spanOf(c));
-    else
-      appendUtf8(expanded, c);
+  for (std::size_t i = 0; i < translation.size(); ++i) {
+    const Text spelling =
+        isAtom(translation[i]) ? spanOf(translation[i]) : escapes->escapeFor(translation, i);
+    expanded += encodeUtf8(spelling.empty() ? translation.substr(i, 1) : spelling);
   }
   return expanded;
+}
+
+std::string ProtectedText::copy(Text part) const {
+  std::string copied;
+  for (std::size_t i = beginOf(part, shrunk); i < endOf(part, shrunk); ++i)
+    copied += encodeUtf8(isAtom(shrunk[i]) ? spanOf(shrunk[i])
+                                           : escapes->original(origins[i], origins[i] + 1));
+  return copied;
 }
 
 } // namespace heddle::runtime

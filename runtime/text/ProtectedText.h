@@ -1,8 +1,10 @@
 #pragma once
 
-#include "runtime/text/Unicode.h"
+#include "runtime/text/Escapes.h"
 
 #include <functional>
+#include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -15,28 +17,48 @@ enum class SpanKind : std::uint8_t {
   Verbatim,
   /// A word with a character that the model cannot read.
   Foreign,
-  /// Such a character outside any word.
+  /// Such a character outside any word, or a rule.
   Sign,
   Emoji,
   Markup,
 };
 
+/// A stretch of a sentence, and what its translation should have in that place.
+struct Substitution {
+  std::size_t begin, end;
+  std::u32string text;
+};
+
 /// A line in which each span that must reach the output untouched has shrunk to an atom: one code
 /// beyond Unicode. No rule that reads the line can then look into a span, cut it or recase it.
+/// Escapes are read too, so that the rules and the model see the characters that they stand for.
 class ProtectedText {
 public:
   /// Whether the model can read a word, or a character that is no part of one.
   using Readable = std::function<bool(Text)>;
 
   ProtectedText(Text line, const Readable &isReadable);
+  /// A `sentence` of `line` by itself, with an atom for each of `substitutions`, which are in
+  /// order.
+  ProtectedText(const ProtectedText &line, Text sentence,
+                std::span<const Substitution> substitutions);
 
   [[nodiscard]] Text text() const { return shrunk; }
-  /// The UTF-8 of `text`, with each atom in it as its span.
-  [[nodiscard]] std::string expand(Text text) const;
+  /// The UTF-8 of a translation, with each atom as its span, and escaped as the line was.
+  [[nodiscard]] std::string expand(Text translation) const;
+  /// The UTF-8 of `part`, a view into `text()`, exactly as the line has it.
+  [[nodiscard]] std::string copy(Text part) const;
   [[nodiscard]] Text spanOf(char32_t atom) const;
+  /// Changes what `atom` expands to.
+  void respell(char32_t atom, std::u32string span);
 
 private:
+  void appendAtom(SpanKind kind, Text span, std::size_t origin);
+
+  std::shared_ptr<const Escapes> escapes;
   std::u32string shrunk;
+  /// For each character of `shrunk`, its index in `escapes->plain()`.
+  std::vector<std::uint32_t> origins;
   std::vector<std::u32string> spans;
 };
 

@@ -37,6 +37,31 @@ std::size_t listLabel(Text text) {
   return labelled && isOneOf(at(text, end), U")]") && isSpace(at(text, end + 1)) ? end + 2 : 0;
 }
 
+/// `text` without the quotation marks or brackets that enclose all of it, if any do. Around a word
+/// or two, they make a model copy the words or drop the marks.
+Text unenclose(Text text) {
+  static constexpr Text pairs[] = {U"()", U"[]", U"\"\"", U"''",   U"“”",  U"„“",
+                                   U"„”", U"‘’", U"‚‘",   U"«»",   U"»«",  U"‹›",
+                                   U"**", U"__", U"「」", U"『』", U"（）"};
+  const Text whole =
+      text.substr(0, skipBack(text, text.size(), [](char32_t c) { return isOneOf(c, U".,;:"); }));
+  for (const Text pair : pairs) {
+    const std::size_t depth = skip(whole, 0, [&](char32_t c) { return c == pair.front(); });
+    if (depth == 0 || whole.size() <= 2 * depth ||
+        !whole.ends_with(std::u32string(depth, pair.back())))
+      continue;
+    const Text inside = whole.substr(depth, whole.size() - (2 * depth));
+    // As in: "Yes," she said, "go."
+    bool closesEarly = false;
+    for (std::size_t i = 0; i < inside.size(); ++i)
+      closesEarly |=
+          inside[i] == pair.back() && !(isLetter(at(inside, i - 1)) && isLetter(at(inside, i + 1)));
+    if (!closesEarly)
+      return inside;
+  }
+  return text;
+}
+
 Text peel(Text text) {
   const auto isPadding = [](char32_t c) { return isSpace(c) || isOrnament(c); };
   while (true) {
@@ -59,6 +84,9 @@ Text peel(Text text) {
 /// Given a single letter, such as a label or a variable, a model would make something up.
 void keepIfWorded(Text text, std::vector<Text> &parts) {
   text = peel(text);
+  // Two layers are enough for ("Yes") and "*Yes*", and a bound keeps the time linear.
+  for (int layer = 0; layer < 2; ++layer)
+    text = peel(unenclose(text));
   if (std::ranges::count_if(text, isLetter) > 1 || std::ranges::any_of(text, isUnspaced))
     parts.push_back(text);
 }

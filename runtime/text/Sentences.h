@@ -8,8 +8,8 @@
 /// in order, and all that lies around them is to be copied.
 namespace heddle::runtime {
 
-/// The sentences that have words, without the spaces, bullets, emoji and markup at their edges.
-/// None reaches across a tab, a CR or another separator.
+/// The sentences that have words, without the spaces, bullets, emoji and markup at their edges, or
+/// the marks that enclose them. None reaches across a tab, a CR or another separator.
 std::vector<Text> findSentences(Text line, const Language &language);
 
 /// The two halves of `sentence`, cut where it does the least harm; or one, if the other has no

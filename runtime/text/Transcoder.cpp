@@ -1,96 +1,56 @@
 #include "runtime/text/Transcoder.h"
 
-#include "runtime/core/Error.h"
-#include "runtime/text/Utf8.h"
+#include <utf8cpp/utf8.h>
+
+#include <array>
+#include <utility>
 
 namespace heddle::runtime {
-namespace {
-
-using namespace std::string_view_literals;
-
-/// No UTF-8 has this byte.
-constexpr char illFormed = '\xff';
-constexpr std::size_t telltaleBytes = 4;
-
-/// Whether it begins with two Latin letters that have a zero byte each.
-bool looksLikeUtf16(std::string_view start) {
-  const auto zero = [&](int i) { return start[i] == '\0'; };
-  return start.size() >= telltaleBytes && zero(0) != zero(1) && zero(0) == zero(2) &&
-         zero(1) == zero(3);
-}
-
-bool isHighSurrogate(char32_t unit) { return unit >> 10 == 0xd800 >> 10; }
-bool isLowSurrogate(char32_t unit) { return unit >> 10 == 0xdc00 >> 10; }
-
-} // namespace
 
 std::string_view Transcoder::feed(std::string_view bytes) {
   if (encoding == Encoding::Utf8)
     return bytes;
   held += bytes;
-  detect(/*atEnd=*/false);
-  return convertHeld();
+  converted.clear();
+  if (encoding == Encoding::Unknown) {
+    if (held.empty() || held == "\xff" || held == "\xfe")
+      return converted;
+    encoding = held.starts_with("\xff\xfe")   ? Encoding::Utf16Little
+               : held.starts_with("\xfe\xff") ? Encoding::Utf16Big
+                                              : Encoding::Utf8;
+  }
+  if (encoding == Encoding::Utf8)
+    converted.swap(held);
+  else
+    convertUtf16();
+  return converted;
 }
 
 std::string_view Transcoder::finish() {
-  detect(/*atEnd=*/true);
-  convertHeld();
-  if (!std::exchange(held, {}).empty())
-    converted += illFormed;
-  return converted;
+  // Half a character is left, for which a byte stands that no UTF-8 has.
+  return std::exchange(held, {}).empty() ? "" : "\xff";
 }
 
-void Transcoder::detect(bool atEnd) {
-  if (encoding != Encoding::Unknown)
-    return;
-  // A first line that is shorter than the telltale bytes has to be answered without them.
-  const std::string_view start = std::string_view(held).substr(0, telltaleBytes);
-  const std::size_t newline = start.find('\n');
-  if (!atEnd && start.size() < telltaleBytes && newline == std::string_view::npos)
-    return;
-
-  if (start == "\xff\xfe\0\0"sv || start == "\0\0\xfe\xff"sv)
-    throw Error("the text is UTF-32; convert it to UTF-8, as with: iconv -f UTF-32 -t UTF-8");
-  if (start.starts_with("\xff\xfe"))
-    encoding = Encoding::Utf16Little;
-  else if (start.starts_with("\xfe\xff"))
-    encoding = Encoding::Utf16Big;
-  else if (newline == std::string_view::npos && looksLikeUtf16(start))
-    throw Error("the text seems to be UTF-16 without a byte-order mark; convert it to UTF-8, as "
-                "with: iconv -f UTF-16{} -t UTF-8",
-                start[0] == '\0' ? "BE" : "LE");
-  else
-    encoding = Encoding::Utf8;
-}
-
-std::string_view Transcoder::convertHeld() {
-  converted.clear();
-  if (encoding == Encoding::Utf8)
-    converted.swap(held);
-  if (encoding == Encoding::Utf8 || encoding == Encoding::Unknown)
-    return converted;
-
-  const std::size_t highByte = encoding == Encoding::Utf16Little ? 1 : 0;
-  const auto unitAt = [&](std::size_t i) -> char32_t {
-    return static_cast<unsigned char>(held[i + highByte]) << 8 |
-           static_cast<unsigned char>(held[i + 1 - highByte]);
+void Transcoder::convertUtf16() {
+  const std::size_t high = encoding == Encoding::Utf16Little ? 1 : 0;
+  const auto unitAt = [&](std::size_t i) -> char16_t {
+    return static_cast<unsigned char>(held[i + high]) << 8 |
+           static_cast<unsigned char>(held[i + 1 - high]);
   };
   std::size_t next = 0;
   for (; next + 2 <= held.size(); next += 2) {
-    const char32_t unit = unitAt(next);
-    if (isHighSurrogate(unit) && next + 4 > held.size())
+    const bool leads = (unitAt(next) & 0xfc00) == 0xd800;
+    if (leads && next + 4 > held.size())
       break;
-    if (isHighSurrogate(unit) && isLowSurrogate(unitAt(next + 2))) {
+    if (leads && (unitAt(next + 2) & 0xfc00) == 0xdc00) {
+      const std::array pair{unitAt(next), unitAt(next + 2)};
+      utf8::unchecked::utf16to8(pair.begin(), pair.end(), std::back_inserter(converted));
       next += 2;
-      appendUtf8(converted, 0x10000 + ((unit & 0x3ff) << 10) + (unitAt(next) & 0x3ff));
-    } else if (isHighSurrogate(unit) || isLowSurrogate(unit)) {
-      converted += illFormed;
-    } else {
-      appendUtf8(converted, unit);
+    } else { // A lone surrogate comes out as ill-formed UTF-8.
+      utf8::unchecked::append(unitAt(next), std::back_inserter(converted));
     }
   }
   held.erase(0, next);
-  return converted;
 }
 
 } // namespace heddle::runtime

@@ -7,8 +7,7 @@
 namespace heddle::runtime {
 
 /// Passes UTF-8 through as it arrives, and converts to it UTF-16 that has a byte-order mark. What
-/// is ill-formed in either is left ill-formed, for the line that has it to report. Throws Error if
-/// the input turns out to be UTF-32, or UTF-16 without a mark.
+/// is ill-formed in either is left ill-formed, for the line that has it to report.
 class Transcoder {
 public:
   /// The result lasts until the next call, or as long as `bytes`.
@@ -19,11 +18,10 @@ public:
 private:
   enum class Encoding : std::uint8_t { Unknown, Utf8, Utf16Little, Utf16Big };
 
-  void detect(bool atEnd);
-  std::string_view convertHeld();
+  void convertUtf16();
 
   Encoding encoding = Encoding::Unknown;
-  /// Too few bytes to tell the encoding, or to make a character.
+  /// Too few bytes to tell a mark, or to make a character.
   std::string held;
   std::string converted;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace heddle::runtime {
@@ -30,6 +31,20 @@ CharacterClass classOf(char32_t c);
 /// One character for one, so ß stays as it is.
 char32_t toLower(char32_t c);
 char32_t toUpper(char32_t c);
+
+/// From 0 to 9, for a decimal digit of any script.
+int digitValue(char32_t digit);
+
+/// Unicode's NFC, NFD and NFKC.
+enum class NormalForm : std::uint8_t { Composed, Decomposed, Compatible };
+std::u32string normalise(Text text, NormalForm form);
+/// Whether `c` is a raised, lowered, enclosed or mathematical form of another character. NFKC drops
+/// that style, and with it some of the meaning.
+bool isStyledForm(char32_t c);
+
+inline bool equalIgnoringCase(Text a, Text b) {
+  return std::ranges::equal(a, b, {}, toLower, toLower);
+}
 
 inline bool isOneOf(char32_t c, Text set) { return set.find(c) != Text::npos; }
 inline bool isSpace(char32_t c) { return classOf(c) == CharacterClass::Space; }

@@ -2,98 +2,70 @@
 
 #include "runtime/text/Unicode.h"
 
-#include <bit>
-#include <utility>
+#include <fmt/format.h>
+#include <utf8cpp/utf8.h>
 
 namespace heddle::runtime {
 namespace {
 
-struct Character {
-  char32_t code = 0xfffd;
-  std::size_t bytes = 1;
-  bool wellFormed = false;
-};
+constexpr char32_t replacementCharacter = 0xfffd;
 
-/// The least and the greatest byte that may follow `previous` in a character. The narrow ranges
-/// keep out overlong forms, surrogates and whatever is beyond U+10FFFF.
-std::pair<unsigned, unsigned> rangeAfter(unsigned char previous) {
-  const unsigned least = previous == 0xe0 ? 0xa0 : previous == 0xf0 ? 0x90 : 0x80;
-  const unsigned greatest = previous == 0xed ? 0x9f : previous == 0xf4 ? 0x8f : 0xbf;
-  return {least, greatest};
-}
-
-/// The first character of `text`, which is not empty. An ill-formed one is Unicode's maximal
-/// subpart: the longest prefix that a well-formed character could have, or else one byte.
-Character firstCharacter(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  if (lead < 0x80)
-    return {.code = lead, .wellFormed = true};
-  if (lead < 0xc2 || lead > 0xf4)
-    return {};
-
-  const std::size_t bytes = std::countl_one(lead);
-  char32_t code = lead & (0x7fU >> bytes);
-  for (std::size_t index = 1; index < bytes; ++index) {
-    const auto [least, greatest] = rangeAfter(text[index - 1]);
-    const unsigned byte = index < text.size() ? static_cast<unsigned char>(text[index]) : 0;
-    if (byte < least || byte > greatest)
-      return {.bytes = index};
-    code = (code << 6) | (byte & 0x3fU);
-  }
-  return {.code = code, .bytes = bytes, .wellFormed = true};
+/// How many bytes one U+FFFD replaces at the start of `illFormed`: the most that further bytes
+/// could complete to a character, or else one. utfcpp's own replacement takes more.
+std::size_t maximalSubpart(std::string_view illFormed) {
+  for (std::size_t length = std::min<std::size_t>(illFormed.size(), 3); length > 1; --length)
+    if (utf8::find_invalid(std::string(illFormed.substr(0, length)) + "\x80\x80") > length)
+      return length;
+  return 1;
 }
 
 } // namespace
 
+std::optional<std::string> findEncodingFault(std::string_view line) {
+  if (line.find('\0') != std::string_view::npos)
+    return "a NUL byte, as in a binary file or in UTF-16 without a byte order mark; save the text "
+           "as UTF-8";
+  if (const std::size_t index = utf8::find_invalid(line); index != std::string_view::npos)
+    return fmt::format("invalid UTF-8 at byte {} (0x{:02X}); save the text as UTF-8, or convert "
+                       "it, as with: iconv -f WINDOWS-1252 -t UTF-8",
+                       index + 1, static_cast<unsigned char>(line[index]));
+  return std::nullopt;
+}
+
 bool repairUtf8(std::string &text) {
-  std::string repaired;
-  for (std::string_view rest = text; !rest.empty();) {
-    const auto [code, bytes, wellFormed] = firstCharacter(rest);
-    repaired += wellFormed && code != 0 ? rest.substr(0, bytes) : "\ufffd";
-    rest.remove_prefix(bytes);
-  }
-  text.swap(repaired);
-  return text != repaired;
+  if (!findEncodingFault(text))
+    return false;
+  std::u32string codes = decodeUtf8(text);
+  std::ranges::replace(codes, U'\0', replacementCharacter);
+  text = encodeUtf8(codes);
+  return true;
 }
 
 std::u32string decodeUtf8(std::string_view text) {
   std::u32string codes;
   codes.reserve(text.size());
-  while (!text.empty()) {
-    const Character character = firstCharacter(text);
-    codes += character.code;
-    text.remove_prefix(character.bytes);
+  while (true) {
+    const std::string_view sound = text.substr(0, utf8::find_invalid(text));
+    utf8::unchecked::utf8to32(sound.begin(), sound.end(), std::back_inserter(codes));
+    text.remove_prefix(sound.size());
+    if (text.empty())
+      return codes;
+    codes += replacementCharacter;
+    text.remove_prefix(maximalSubpart(text));
   }
-  return codes;
 }
 
 void appendUtf8(std::string &text, char32_t code) {
-  if (code < 0x80) {
-    text += static_cast<char>(code);
-    return;
-  }
-  int following = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  text += static_cast<char>((0xff80U >> following) | (code >> (6 * following)));
-  while (following-- > 0)
-    text += static_cast<char>(0x80 | ((code >> (6 * following)) & 0x3f));
+  utf8::unchecked::append(code, std::back_inserter(text));
 }
 
 std::string encodeUtf8(std::u32string_view text) {
   std::string bytes;
   bytes.reserve(text.size());
-  for (const char32_t code : text)
-    appendUtf8(bytes, code);
+  utf8::unchecked::utf32to8(text.begin(), text.end(), std::back_inserter(bytes));
   return bytes;
 }
 
-bool isBlank(std::string_view text) {
-  while (!text.empty()) {
-    const Character character = firstCharacter(text);
-    if (!isSpace(character.code))
-      return false;
-    text.remove_prefix(character.bytes);
-  }
-  return true;
-}
+bool isBlank(std::string_view text) { return std::ranges::all_of(decodeUtf8(text), isSpace); }
 
 } // namespace heddle::runtime

@@ -1,9 +1,14 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
 namespace heddle::runtime {
+
+/// Why `line` is not text that heddle reads, with the remedy; or nothing if it is UTF-8 without
+/// NUL.
+std::optional<std::string> findEncodingFault(std::string_view line);
 
 /// Replaces NUL, each stray byte and each character that is cut short with one U+FFFD, as Unicode
 /// recommends and transformers does. Returns whether there was any.

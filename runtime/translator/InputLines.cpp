@@ -1,7 +1,5 @@
 #include "runtime/translator/InputLines.h"
 
-#include "runtime/core/Error.h"
-
 #include <algorithm>
 #include <array>
 
@@ -19,12 +17,7 @@ std::optional<std::vector<Line>> InputLines::read() {
   std::array<char, readSize> buffer{};
   const std::string_view bytes = input.read(buffer);
   ended = bytes.empty();
-  std::vector<Line> lines;
-  try {
-    lines = ended ? splitter.finish() : splitter.feed(bytes);
-  } catch (const Error &error) {
-    throw Error("cannot read {}: {}", input.name(), error.what());
-  }
+  std::vector<Line> lines = ended ? splitter.finish() : splitter.feed(bytes);
 
   // The lines of one read are taken to be equally long, which spares mapping back from UTF-8.
   for (std::size_t i = 0; i < lines.size(); ++i)

@@ -75,7 +75,9 @@ bool work(Session &session, const std::string &name, const TranslatorOptions &op
     scoreLines(session, input, *translations, options.format, reporter);
   else
     translateLines(session, input, options.translate, options.format, reporter, picture);
-  output.commit();
+  // A file in the wrong encoding must not replace an earlier translation with blank lines.
+  if (reporter.sawResult() || !reporter.sawError())
+    output.commit();
   return !reporter.sawError() && !(options.strict && reporter.sawWarning());
 }
 

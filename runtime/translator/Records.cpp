@@ -34,7 +34,7 @@ Json alignmentsOf(const LineResult &line) {
 
 std::string formatRecord(const LineResult &line, Format format) {
   if (format == Format::Plain)
-    return line.text() + '\n';
+    return line.text() + line.ending + (line.ending.ends_with('\n') ? "" : "\n");
   if (format == Format::Ranked) {
     std::string rows;
     for (const auto &[text, score] : line.alternatives)

@@ -1,6 +1,9 @@
 #include "runtime/translator/Reporter.h"
 
 #include "runtime/cli/Terminal.h"
+#include "runtime/text/Utf8.h"
+
+#include <algorithm>
 
 namespace heddle::runtime {
 
@@ -15,6 +18,7 @@ void Reporter::add(std::int64_t number, std::string_view record,
     printMessage(fmt::format("{}: line {}: {}: {}\n", name, number,
                              notice.isError() ? "error" : "warning", notice.message));
   }
+  succeeded = succeeded || (!isBlank(record) && std::ranges::none_of(notices, &Notice::isError));
   records += record;
   lastLine = number;
 }

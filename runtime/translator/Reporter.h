@@ -20,6 +20,7 @@ public:
 
   [[nodiscard]] bool sawWarning() const { return warned; }
   [[nodiscard]] bool sawError() const { return failed; }
+  [[nodiscard]] bool sawResult() const { return succeeded; }
 
 private:
   std::string name;
@@ -28,7 +29,7 @@ private:
   Progress progress;
   std::string records;
   std::int64_t lastLine = 0;
-  bool warned = false, failed = false;
+  bool warned = false, failed = false, succeeded = false;
 };
 
 } // namespace heddle::runtime

@@ -1,16 +1,14 @@
-"""Cases of raw text that are kept outside the project, with their own runner."""
+"""Raw text as people have it, through t5-small. text_cases/run.py describes the cases' fields."""
 
-import os
 import sys
 from pathlib import Path
 
 import pytest
 from commands import succeed
 
+CASES = Path(__file__).parent / "text_cases"
 
-def test_t5_small_passes_every_case(request):
-    if not os.environ.get("HEDDLE_TEXT_CASES"):
-        pytest.skip("HEDDLE_TEXT_CASES is not set to a folder that holds text_cases.{py,jsonl}")
-    folder = Path(os.environ["HEDDLE_TEXT_CASES"])
-    translator = request.getfixturevalue("ende")
-    succeed(sys.executable, folder / "text_cases.py", folder / "text_cases.jsonl", "--", translator)
+
+@pytest.mark.parametrize("name", ["lines", "prose"])
+def test_t5_small_passes_every_case(ende, name):
+    succeed(sys.executable, CASES / "run.py", CASES / f"{name}.jsonl", "--", ende)

@@ -8,7 +8,8 @@ function(heddle_add_fuzzer name)
   target_compile_options(${fuzzer} PRIVATE ${flags} -O1 -UNDEBUG)
   target_compile_definitions(${fuzzer} PRIVATE _GLIBCXX_ASSERTIONS)
   target_link_options(${fuzzer} PRIVATE ${flags})
-  target_link_libraries(${fuzzer} PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+  target_link_libraries(${fuzzer} PRIVATE
+    fmt::fmt heddle::Pcre2 heddle::Utf8proc nlohmann_json::nlohmann_json)
   set_target_properties(${fuzzer} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
                                              EXPORT_COMPILE_COMMANDS OFF)
 

@@ -5,13 +5,11 @@
 #include "tests/fuzz/Require.h"
 #include "tests/unit/runtime/ScriptedModel.h"
 
-#include <optional>
-
 /// What the splitters promise for any bytes.
 namespace heddle::properties {
 
-/// Each line with its ending, or nothing if the encoding is refused.
-inline std::optional<std::vector<std::string>> linesOf(std::string_view bytes, std::size_t chunk) {
+/// Each line with its ending.
+inline std::vector<std::string> linesOf(std::string_view bytes, std::size_t chunk) {
   runtime::LineSplitter splitter;
   std::vector<std::string> texts;
   const auto keep = [&](const std::vector<runtime::Line> &lines) {
@@ -21,20 +19,16 @@ inline std::optional<std::vector<std::string>> linesOf(std::string_view bytes, s
       require(line.text.find('\n') == std::string::npos, "a line has no newline");
     }
   };
-  try {
-    for (std::size_t at = 0; at < bytes.size(); at += chunk)
-      keep(splitter.feed(bytes.substr(at, chunk)));
-    keep(splitter.finish());
-  } catch (const Error &) {
-    return std::nullopt;
-  }
+  for (std::size_t at = 0; at < bytes.size(); at += chunk)
+    keep(splitter.feed(bytes.substr(at, chunk)));
+  keep(splitter.finish());
   return texts;
 }
 
 inline void checkSentences(runtime::Text line) {
   using namespace runtime;
   const ProtectedText shrunk(line, [](Text word) { return word.front() < 0x100; });
-  require(shrunk.expand(shrunk.text()) == encodeUtf8(line), "protection loses nothing");
+  require(shrunk.copy(shrunk.text()) == encodeUtf8(line), "protection loses nothing");
   for (const char *language : {"en", "de"}) {
     const auto *done = shrunk.text().data();
     for (const Text sentence : findSentences(shrunk.text(), Language::named(language))) {
@@ -85,8 +79,9 @@ inline void checkText(std::string_view bytes) {
   const auto lines = linesOf(bytes, bytes.size() + 1);
   require(lines == linesOf(bytes, 1) && lines == linesOf(bytes, 3),
           "lines do not depend on how the bytes arrive");
-  for (std::string line : lines.value_or(std::vector<std::string>())) {
+  for (std::string line : lines) {
     std::erase(line, '\n');
+    runtime::repairUtf8(line);
     checkSentences(runtime::decodeUtf8(line));
     checkTranslation(line);
   }

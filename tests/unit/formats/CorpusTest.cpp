@@ -99,9 +99,9 @@ TEST_F(CorpusTest, SkipsAHeaderThatBothFilesHave) {
 
 TEST_F(CorpusTest, NamesWhatIsNotUtf8Text) {
   EXPECT_ERROR(read("a\ngr\xf6\xdf\n", "x\ny\n"), "source, line 2: invalid UTF-8");
-  EXPECT_ERROR(read("x\n", "x\0y\0\n\0"s), "target: the text seems to be UTF-16");
+  EXPECT_ERROR(read("x\n", "x\0y\0\n\0"s), "target, line 1: a NUL byte");
   EXPECT_ERROR(read("x\n", "PK\3\4"), "target is a zip archive or a workbook");
-  EXPECT_ERROR(read("x\0\n\0"s, "x\n"), "line 1: a NUL byte, as in UTF-16");
+  EXPECT_ERROR(read("x\0\n\0"s, "x\n"), "UTF-16 without a byte order mark");
   EXPECT_ERROR(read("a\rb\r", "x\ry\r"), "ends its lines with CR alone");
 }
 

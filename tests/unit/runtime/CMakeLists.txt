@@ -7,7 +7,7 @@ add_library(fake_cuda SHARED FakeCuda.cpp)
 set_target_properties(fake_cuda PROPERTIES CXX_VISIBILITY_PRESET default)
 
 heddle_add_test(runtime_test
-  SOURCES AlignmentTest.cpp CoreTest.cpp CudaTest.cpp GenerationTest.cpp OpenClTest.cpp
+  SOURCES AlignmentTest.cpp CoreTest.cpp CudaTest.cpp FiguresTest.cpp GenerationTest.cpp OpenClTest.cpp
           RawTextTest.cpp SearchTest.cpp SessionTest.cpp TextTest.cpp TranslatorTest.cpp
   LIBRARIES fake_cuda fake_program heddle_runtime)
 add_dependencies(runtime_test fake-translator)

@@ -1,5 +1,6 @@
 // The rules of docs/text.md, around models whose every answer is known.
 
+#include "runtime/text/Capitals.h"
 #include "tests/fuzz/TextProperties.h"
 
 #include <gmock/gmock.h>
@@ -22,6 +23,10 @@ std::string leet(std::string source) {
   return source;
 }
 
+auto says(const char *answer) {
+  return [=](const std::string &) { return answer; };
+}
+
 std::string repeat(std::string_view text, int count) {
   std::string result;
   while (count-- > 0)
@@ -41,16 +46,15 @@ void expectSources(std::string_view pair, const std::vector<std::vector<std::str
 
 TEST(RawText, SplitsSentencesAndCopiesWhatIsBetween) {
   expectSources(
-      "en",
-      {{"  Go on.  Why? Now!\t7\tSo\rbe it ", "Go on.", "Why?", "Now!", "So", "be it"},
-       {"He said, \"No.\" (So it is.) 20 left.", "He said, \"No.\"", "(So it is.)", "20 left."},
-       {"😀 Hot. 🍞 Eat!🎉Go 🇳🇴", "Hot.", "Eat!", "Go"},
-       {"<p>One.</p><p>Two.</p>", "One.", "Two."},
-       {"## Title ##", "Title"},
-       {"- [x] 2) Do it. 3. Rest", "Do it.", "Rest"},
-       {"I said no. No. 5 won.", "I said no.", "No. 5 won."},
-       {"It is AT&T. We pay.", "It is AT&T.", "We pay."},
-       {"42 * * * ?! → {} x"}});
+      "en", {{"  Go on.  Why? Now!\t7\tSo\rbe it ", "Go on.", "Why?", "Now!", "So", "be it"},
+             {"He said, \"No.\" (So it is.) 20 left.", "He said, \"No.\"", "So it is.", "20 left."},
+             {"😀 Hot. 🍞 Eat!🎉Go 🇳🇴", "Hot.", "Eat!", "Go"},
+             {"<p>One.</p><p>Two.</p>", "One.", "Two."},
+             {"## Title ##", "Title"},
+             {"- [x] 2) Do it. 3. Rest", "Do it.", "Rest"},
+             {"I said no. No. 5 won.", "I said no.", "No. 5 won."},
+             {"It is AT&T. We pay.", "It is AT&T.", "We pay."},
+             {"42 * * * ?! → {} x"}});
 }
 
 TEST(RawText, KeepsASentenceWholeAtOtherStops) {
@@ -60,9 +64,9 @@ TEST(RawText, KeepsASentenceWholeAtOtherStops) {
     expectSources("en", {{line, line}});
   expectSources("de", {{"Am 3. Mai, z. B. Montag bzw. Abend. Es war 1990. Gut",
                         "Am 3. Mai, z. B. Montag bzw. Abend.", "Es war 1990.", "Gut"}});
-  expectSources("fr", {{"« Oui. » Mme. Roux rit.", "« Oui. »", "Mme. Roux rit."}});
+  expectSources("fr", {{"« Oui. » Mme. Roux rit.", "Oui.", "Mme. Roux rit."}});
   EXPECT_THAT(findSentences(U"你好。“再见！”好", Language::named("zh")),
-              ElementsAre(U"你好。", U"“再见！”", U"好"));
+              ElementsAre(U"你好。", U"再见！", U"好"));
 }
 
 TEST(RawText, GivesSpansStandIns) {
@@ -96,7 +100,10 @@ TEST(RawText, GivesSpansStandIns) {
                                  "}",
                                  "👩🏾‍🔬",
                                  "1️⃣",
-                                 "{a} {b}"}) {
+                                 "{a} {b}",
+                                 "........",
+                                 "____",
+                                 "****"}) {
     const std::string rest = span.ends_with(". f") ? ". f" : "";
     expectSources("en", {{"Use " + span + ", then", "Use X1" + rest + ", then"}});
   }
@@ -184,7 +191,6 @@ TEST(RawText, HalvesAnEchoOnceAndKeepsTheCommaAtTheCut) {
 }
 
 TEST(RawText, WarnsOfWhatItCannotMend) {
-  const auto says = [](const char *answer) { return [=](const std::string &) { return answer; }; };
   const auto unknown = runScript("Open it", says("Öffnen"));
   EXPECT_EQ(unknown.text, "ffnen");
   EXPECT_THAT(unknown.notices, ElementsAre("unknown-token"));
@@ -198,19 +204,98 @@ TEST(RawText, WarnsOfWhatItCannotMend) {
   EXPECT_THAT(runScript("We see the end", echo, "en-de").notices, ElementsAre("untranslated"));
   EXPECT_THAT(runScript("Сегодня очень хорошая погода.", echo).notices,
               ElementsAre("untranslated"));
+}
 
-  const auto broken = runScript("The caf\xe9 is\0here"s, leet);
-  EXPECT_EQ(broken.text, "Th3 caf\ufffd is h3r3");
-  EXPECT_THAT(broken.notices, ElementsAre("invalid-encoding"));
+TEST(RawText, ReadsEscapesAndWritesThemAgain) {
+  for (const auto &[line, source] : std::vector<std::pair<std::string, std::string>>{
+           {"Don&#39;t go", "Don't go"},
+           {"Don&#x27;t go", "Don't go"},
+           {"Don''t go", "Don't go"},
+           {R"('Don\'t go')", "Don't go"},
+           {R"(Say \"no\" now)", R"(Say "no" now)"},
+           {R"("Say \"no\" now")", "Say X1 no X2 now"},
+           {"A caf&eacute; &amp; a bar", "A café X1 a bar"},
+           {"&laquo; 1 &raquo; Go&nbsp;on", "« 1 » Go on"}}) {
+    const auto transcript = runScript(line, echo);
+    EXPECT_THAT(transcript.sources, ElementsAre(source));
+    EXPECT_EQ(transcript.text, line);
+  }
+  EXPECT_THAT(runScript("Don&rsquo;t go", echo).sources, ElementsAre("Don't go"));
+  EXPECT_THAT(runScript("A hos&shy;pital", echo).sources, ElementsAre("A hospital"));
+  EXPECT_EQ(runScript("How&#39;s life?", says("Wie geht's?")).text, "Wie geht&#39;s?");
+}
+
+TEST(RawText, CopiesTheMarksThatEncloseASentence) {
+  expectSources("en", {{"\"Hello\"", "Hello"},
+                       {"(“Good day”),", "Good day"},
+                       {"**It's hot**", "It's hot"},
+                       {"\"Yes\" or \"no\"", "\"Yes\" or \"no\""}});
+  EXPECT_EQ(runScript("\"We go\".", says("Wir gehen.")).text, "\"Wir gehen\".");
+}
+
+TEST(RawText, RestoresEllipsesAndNoBreakSpaces) {
+  EXPECT_EQ(runScript("Well… wait…", says("Nun... warte.")).text, "Nun… warte…");
+  EXPECT_EQ(runScript("Open ...", says("Auf")).text, "Auf ...");
+  EXPECT_EQ(runScript("Mr.\u00a0Lee ran 2.5\u00a0km", says("Herr Lee lief 2,5 km"), "en-de").text,
+            "Herr\u00a0Lee lief 2,5\u00a0km");
+}
+
+TEST(RawText, NumbersPlaceholdersOnlyIfTheyMove) {
+  const auto swap = [](const std::string &source) {
+    return source.starts_with("Got") ? "Von X2 kam X1." : source;
+  };
+  const auto moved = runScript("Hi %s. Got %*d from %s.", swap);
+  EXPECT_EQ(moved.text, "Hi %1$s. Von %4$s kam %3$*2$d.");
+  EXPECT_THAT(moved.notices, ElementsAre("numbered-placeholders"));
+  EXPECT_EQ(runScript("Got {} from {:>4}.", swap).text, "Von {1:>4} kam {0}.");
+  EXPECT_EQ(runScript("Got %d from %Y.", swap).text, "Von %Y kam %d.");
+  expectSources("en", {{"Use %s or %d now", "Use X1 or X2 now"}});
+}
+
+TEST(RawText, MendsAChangedFigure) {
+  const std::string line = "It is 6 feet deep.";
+  const auto candidate = runScript(line, says("Er ist 6 Meter tief.\nEr ist 6 Fuß tief."), "en-de");
+  EXPECT_EQ(candidate.text, "Er ist 6 Fuß tief.");
+  EXPECT_THAT(candidate.sources, ElementsAre(line));
+
+  const auto knowsOnly = [](const std::string &word) {
+    return [=](const std::string &source) {
+      return "Er ist " + (source.find(word) == std::string::npos ? "6 Meter" : word) + " tief.";
+    };
+  };
+  const auto rewritten = runScript(line, knowsOnly("6 Fuß"), "en-de");
+  EXPECT_EQ(rewritten.text, "Er ist 6 Fuß tief.");
+  EXPECT_THAT(rewritten.sources, ElementsAre(line, "It is 6 Fuß deep."));
+  const auto stoodIn = runScript(line, knowsOnly("X1"), "en-de");
+  EXPECT_EQ(stoodIn.text, "Er ist 6 Fuß tief.");
+  EXPECT_THAT(stoodIn.notices, IsEmpty());
+
+  const auto stubborn = runScript(line, says("Er ist 6 Meter tief."), "en-de");
+  EXPECT_EQ(stubborn.text, "Er ist 6 Meter tief.");
+  EXPECT_THAT(stubborn.notices, ElementsAre("changed-figure"));
+}
+
+TEST(RawText, RespectsOtherScripts) {
+  EXPECT_FALSE(isAllCapitals(U"NASA宣布了新计划。"));
+  EXPECT_FALSE(isAllCapitals(U"ניסוי של NASA"));
+  for (const char *language : {"tr", ""}) {
+    EXPECT_EQ(toCapitals(U"İyi akşamlar kızım", Language::named(language)), U"İYİ AKŞAMLAR KIZIM");
+    EXPECT_EQ(toSentenceCase(U"İYİ KIZ", Language::named(language)), U"İyi kız");
+  }
+  EXPECT_EQ(toCapitals(U"Καλημέρα", Language::named("el")), U"ΚΑΛΗΜΕΡΑ");
+  // The tokenizer takes the vowel of this word apart.
+  expectSources("th", {{"ทำงาน", "ท\u0e4d\u0e32งาน"}});
 }
 
 TEST(RawText, KeepsItsPromisesOnRandomText) {
   const std::vector<std::string> scraps = {
-      "The",    "cat", "NOW",    "Dr",  "e.g",    "J",  "X1", "3",  " ",       " ",
-      " ",      " ",   ". ",     ".",   "!",      "…",  "。", ",",  "\"",      "(",
-      ")",      "{",   "}",      "<b>", "</b>",   "<",  "%s", "%",  "a@b.org", "http://",
-      "/",      "\\",  "&",      ";",   "`",      "_",  "-",  "³",  "東",      "😀",
-      "\u200d", "é",   "\u0301", "’",   "\ufeff", "\t", "\r", "\n", "\xff",    "\0"s};
+      "The",  "cat",     "NOW",      "Dr",   "e.g",    "J",     "X1",     "3",  " ",
+      " ",    " ",       " ",        ". ",   ".",      "!",     "…",      "。", ",",
+      "\"",   "(",       ")",        "{",    "}",      "<b>",   "</b>",   "<",  "%s",
+      "%",    "a@b.org", "http://",  "/",    "\\",     "&",     ";",      "`",  "_",
+      "-",    "³",       "東",       "😀",   "\u200d", "é",     "\u0301", "’",  "\ufeff",
+      "\t",   "\r",      "\n",       "\xff", "\0"s,    "&#39;", "1,400",  "$",  "5 p.m.",
+      "feet", "\u00a0",  "1/2/2030", "two"};
   std::mt19937 random(1);
   for (int round = 0; round < 300; ++round) {
     std::string text;

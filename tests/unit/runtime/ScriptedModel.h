@@ -4,21 +4,22 @@
 #include "runtime/text/Utf8.h"
 
 #include <set>
+#include <sstream>
 
 /// Runs the rules for raw text around a model that is a function from text to text.
 namespace heddle::runtime::fake {
 
-/// A token for each character. It knows printable Latin-1 but for { } and Ö, and reads ³ as 3.
+/// A token for each character after NFKC. It knows Thai, and printable Latin-1 but for { } and Ö.
 class CharacterCodec final : public Codec {
 public:
-  static constexpr Token end = 1, unknown = 2, size = 256;
+  static constexpr Token end = 1, unknown = 2, size = 0xe80;
 
   [[nodiscard]] Sequence encode(std::string_view text) const override {
     Sequence tokens;
-    for (const char32_t c : decodeUtf8(text)) {
+    for (const char32_t c : runtime::normalise(decodeUtf8(text), NormalForm::Compatible)) {
       const bool known =
-          ((c >= U' ' && c <= U'~') || (c > 0xa0 && c < size)) && !isOneOf(c, U"{}Ö");
-      tokens.push_back(!known ? unknown : static_cast<Token>(c == U'³' ? U'3' : c));
+          (c >= U' ' && c <= U'~') || (c > 0xa0 && c <= 0xff) || (c > 0xe00 && c < size);
+      tokens.push_back(known && !isOneOf(c, U"{}Ö") ? static_cast<Token>(c) : unknown);
     }
     return tokens;
   }
@@ -33,6 +34,7 @@ public:
   [[nodiscard]] Token unknownToken() const override { return unknown; }
 };
 
+/// Any further lines of its answer are the runners-up.
 using Script = std::function<std::string(std::string source)>;
 
 struct Transcript {
@@ -42,7 +44,7 @@ struct Transcript {
   std::set<std::string> notices;
 };
 
-inline Transcript runScript(std::string line, const Script &script, std::string_view pair = "",
+inline Transcript runScript(std::string_view line, const Script &script, std::string_view pair = "",
                             int maxLength = 0) {
   static const Tokenizer tokenizer({.afterSource = {CharacterCodec::end}},
                                    std::make_unique<CharacterCodec>());
@@ -53,18 +55,24 @@ inline Transcript runScript(std::string line, const Script &script, std::string_
   const SentenceMethod method(program, tokenizer, coverage, LanguagePair::named(pair), maxLength);
 
   Transcript transcript;
-  for (Passages rest = method.plan(std::move(line)); !rest.empty(); rest.pop_front()) {
+  LineResult result{.alternatives = {{}}, .ending = {}, .notices = {}};
+  auto [rest, finish] = method.plan(line);
+  for (; !rest.empty(); rest.pop_front()) {
     const Passage &passage = rest.front();
     if (passage.isFinal()) {
-      transcript.text += passage.alternatives.front().text;
-      for (const Notice &notice : passage.notices)
-        transcript.notices.insert(notice.code());
+      result.alternatives.front().text += passage.alternatives.front().text;
+      result.notices.insert(result.notices.end(), passage.notices.begin(), passage.notices.end());
       continue;
     }
     transcript.sources.push_back(
         tokenizer.decode({passage.source.data(), passage.source.size() - 1}));
     Outcome outcome;
-    outcome.tokens = tokenizer.encodeBare(script(transcript.sources.back()));
+    std::istringstream answers(script(transcript.sources.back()));
+    std::string answer;
+    std::getline(answers, answer);
+    outcome.tokens = tokenizer.encodeBare(answer);
+    while (passage.constraints.keepsAllFinished && std::getline(answers, answer))
+      outcome.runnersUp.push_back({.tokens = tokenizer.encodeBare(answer)});
     std::erase(outcome.tokens, passage.constraints.banned);
     const int limit = maxLength > 0 ? maxLength : passage.constraints.maxLength;
     if (std::ssize(outcome.tokens) >= limit) {
@@ -73,6 +81,11 @@ inline Transcript runScript(std::string line, const Script &script, std::string_
     }
     rest.splice(std::next(rest.begin()), passage.resume(outcome));
   }
+  if (finish)
+    finish(result);
+  transcript.text = result.text();
+  for (const Notice &notice : result.notices)
+    transcript.notices.insert(notice.code());
   return transcript;
 }
 

@@ -10,6 +10,8 @@ namespace {
 
 using namespace std::string_literals;
 using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Optional;
 
 heddle_bytes asBytes(std::string_view text) {
   return {.data = reinterpret_cast<const std::uint8_t *>(text.data()), .size = std::ssize(text)};
@@ -74,6 +76,12 @@ TEST(Utf8, RepairsOnlyWhatIsIllFormed) {
   }
 }
 
+TEST(Utf8, NamesWhatIsWrongWithALine) {
+  EXPECT_EQ(findEncodingFault("café"), std::nullopt);
+  EXPECT_THAT(findEncodingFault("caf\xe9"), Optional(HasSubstr("UTF-8 at byte 4 (0xE9)")));
+  EXPECT_THAT(findEncodingFault("a\0b"s), Optional(HasSubstr("NUL")));
+}
+
 TEST(Utf8, KnowsUnicodeSpaces) {
   EXPECT_TRUE(isBlank(" \t\u00a0\u2003\u3000"));
   EXPECT_FALSE(isBlank(" ."));
@@ -104,9 +112,10 @@ TEST(LineSplitter, IsTheSameHoweverTheBytesArrive) {
 TEST(LineSplitter, ReadsUtf16OnlyWithItsMark) {
   for (const std::size_t chunk : {1, 3, 100}) {
     EXPECT_THAT(split("\xff\xfe\xe9\0\r\0\n\0\x3d\xd8\x00\xde"s, chunk), ElementsAre("é", "😀"));
-    EXPECT_THAT(split("\xfe\xff\x01\x0a\0\n\xd8\x3d\0x\0"s, chunk), ElementsAre("Ċ", "\xffx\xff"));
-    for (const std::string &other : {"H\0i\0"s, "\0H\0i"s, "\xff\xfe\0\0H\0\0\0"s})
-      EXPECT_THROW(split(other, chunk), Error);
+    EXPECT_THAT(split("\xfe\xff\x01\x0a\0\n\xd8\x3d\0x\0"s, chunk),
+                ElementsAre("Ċ", "\xed\xa0\xbdx\xff"));
+    // Without a mark nothing is guessed, and the line is refused for its NUL.
+    EXPECT_THAT(split("H\0i\0"s, chunk), ElementsAre("H\0i\0"s));
   }
 }
 

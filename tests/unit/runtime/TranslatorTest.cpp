@@ -55,7 +55,8 @@ TEST_F(Translator, AnswersEveryLineInOrder) {
 TEST_F(Translator, TakesWindowsTextAndBlankLines) {
   folder.write("in", "\ufeff5 6\r\n \t\r\n7");
   EXPECT_EQ(run("translate <in"), 0);
-  EXPECT_EQ(out, lineFor({5, 6}) + "\n" + lineFor({7}));
+  std::string first = lineFor({5, 6});
+  EXPECT_EQ(out, first.insert(first.size() - 1, "\r") + "\r\n" + lineFor({7}));
   EXPECT_EQ(err, "");
   EXPECT_EQ(run("translate"), 0);
   EXPECT_EQ(out + err, "");
@@ -71,7 +72,7 @@ TEST_F(Translator, ReportsBadLinesAndTranslatesTheRest) {
                          HasSubstr("line 3: error: 'five' is not a token id"),
                          HasSubstr("line 4: error: token id 100"),
                          HasSubstr("line 5: error: the model's scores are not finite"),
-                         HasSubstr("line 6: warning: invalid UTF-8")));
+                         HasSubstr("line 6: error: invalid UTF-8")));
 }
 
 TEST_F(Translator, WarnsOfACutAndCountsTokens) {
