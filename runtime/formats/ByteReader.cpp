@@ -7,6 +7,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <utility>
 
 namespace heddle {
 namespace {
@@ -31,60 +32,96 @@ void refuseOtherContainers(const std::string &name, std::string_view start) {
                   what);
 }
 
+void closeGzip(z_stream *stream) {
+  inflateEnd(stream);
+  delete stream;
+}
+
 } // namespace
 
 ByteReader::ByteReader(const std::filesystem::path &path)
-    : label(path.string()), file(gzopen(path.c_str(), "rbe"), gzclose),
-      zstd(nullptr, ZSTD_freeDCtx) {
+    : label(path.string()), file(std::fopen(path.c_str(), "rbe"), std::fclose),
+      gzip(nullptr, closeGzip), zstd(nullptr, ZSTD_freeDCtx) {
   if (!file)
     throw Error("cannot read {}: {}", label, std::strerror(errno));
 }
 
 std::string_view ByteReader::read() {
-  if (zstd)
-    return unpack();
-  const std::string_view bytes = readThroughZlib();
-  if (std::exchange(begun, true))
-    return bytes;
-  refuseOtherContainers(label, bytes);
-  if (!isZstd(bytes))
-    return bytes;
-  zstd.reset(ZSTD_createDCtx());
-  if (!zstd)
-    throw std::bad_alloc();
-  pending = bytes;
-  return unpack();
+  if (std::exchange(begun, true)) {
+    if (gzip)
+      return readGzip();
+    return zstd ? readZstd() : readFile();
+  }
+
+  std::string_view start = pending = readFile();
+  if (start.starts_with("\x1f\x8b")) {
+    constexpr int withGzipHeader = 16;
+    gzip.reset(new z_stream{});
+    if (inflateInit2(gzip.get(), MAX_WBITS + withGzipHeader) != Z_OK)
+      throw std::bad_alloc();
+    start = readGzip();
+  } else if (isZstd(start)) {
+    zstd.reset(ZSTD_createDCtx());
+    if (!zstd)
+      throw std::bad_alloc();
+    start = readZstd();
+  }
+  refuseOtherContainers(label, start);
+  return start;
 }
 
-std::string_view ByteReader::readThroughZlib() {
+std::string_view ByteReader::readFile() {
   block.resize(blockSize);
-  const int size = gzread(file.get(), block.data(), blockSize);
-  int status = Z_OK;
-  gzerror(file.get(), &status);
-  if (status == Z_ERRNO)
+  const std::size_t size = std::fread(block.data(), 1, block.size(), file.get());
+  if (std::ferror(file.get()) != 0)
     throw Error("cannot read {}: {}", label, std::strerror(errno));
-  if (size < 0)
-    throw Error("{} is damaged: its gzip data is invalid", label);
-  if (size == 0 && status == Z_BUF_ERROR)
-    throw Error("{} is truncated: its gzip data breaks off", label);
-  return {block.data(), static_cast<std::size_t>(size)};
+  return {block.data(), size};
 }
 
-std::string_view ByteReader::unpack() {
+// zlib's own gzread takes whatever follows a member for the end of the file, unless it begins as
+// another member does. Damage there would lose the rest without a word.
+std::string_view ByteReader::readGzip() {
+  unpacked.resize(blockSize);
+  gzip->next_out = reinterpret_cast<Bytef *>(unpacked.data());
+  gzip->avail_out = blockSize;
+  while (gzip->avail_out > 0) {
+    if (pending.empty())
+      pending = readFile();
+    if (pending.empty() && !insideStream)
+      break;
+    gzip->next_in = reinterpret_cast<Bytef *>(block.data() + (pending.data() - block.data()));
+    gzip->avail_in = pending.size();
+    const int status = inflate(gzip.get(), Z_NO_FLUSH);
+    pending.remove_prefix(pending.size() - gzip->avail_in);
+    if (status == Z_BUF_ERROR)
+      throw Error("{} is truncated: its gzip data breaks off", label);
+    if (status != Z_OK && status != Z_STREAM_END)
+      throw Error("{} is damaged: member {} of its gzip data is invalid ({})", label,
+                  wholeMembers + 1, gzip->msg != nullptr ? gzip->msg : zError(status));
+    insideStream = status == Z_OK;
+    if (!insideStream) {
+      ++wholeMembers;
+      inflateReset(gzip.get());
+    }
+  }
+  return {unpacked.data(), unpacked.size() - gzip->avail_out};
+}
+
+std::string_view ByteReader::readZstd() {
   unpacked.resize(blockSize);
   ZSTD_outBuffer out{unpacked.data(), unpacked.size(), 0};
   while (out.pos == 0) {
     if (pending.empty())
-      pending = readThroughZlib();
-    if (pending.empty() && !insideFrame)
+      pending = readFile();
+    if (pending.empty() && !insideStream)
       break;
     ZSTD_inBuffer in{pending.data(), pending.size(), 0};
     const std::size_t status = ZSTD_decompressStream(zstd.get(), &out, &in);
     if (ZSTD_isError(status) != 0)
       throw Error("{} is damaged, or its Zstandard data cannot be read: {}", label,
                   ZSTD_getErrorName(status));
-    insideFrame = status != 0;
-    if (pending.empty() && out.pos == 0 && insideFrame)
+    insideStream = status != 0;
+    if (pending.empty() && out.pos == 0 && insideStream)
       throw Error("{} is truncated: its Zstandard data breaks off", label);
     pending.remove_prefix(in.pos);
   }

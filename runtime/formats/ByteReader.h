@@ -1,12 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdio>
 #include <filesystem>
 #include <memory>
 #include <string>
 #include <string_view>
 
-struct gzFile_s;    // NOLINT(readability-identifier-naming): zlib's.
+struct z_stream_s;  // NOLINT(readability-identifier-naming): zlib's.
 struct ZSTD_DCtx_s; // NOLINT(readability-identifier-naming): Zstandard's.
 
 namespace heddle {
@@ -22,17 +23,21 @@ public:
   [[nodiscard]] const std::string &name() const { return label; }
 
 private:
-  /// zlib unpacks its own format, and passes any other through.
-  std::string_view readThroughZlib();
-  std::string_view unpack();
+  std::string_view readFile();
+  std::string_view readGzip();
+  std::string_view readZstd();
 
   std::string label;
-  std::unique_ptr<gzFile_s, int (*)(gzFile_s *)> file;
+  std::unique_ptr<std::FILE, int (*)(std::FILE *)> file;
+  std::unique_ptr<z_stream_s, void (*)(z_stream_s *)> gzip;
   std::unique_ptr<ZSTD_DCtx_s, std::size_t (*)(ZSTD_DCtx_s *)> zstd;
   std::string block, unpacked;
-  /// What Zstandard is yet to be given of `block`.
+  /// The part of `block` that is yet to be unpacked.
   std::string_view pending;
-  bool begun = false, insideFrame = false;
+  /// Both formats join any number of whole streams: gzip's members, and Zstandard's frames.
+  bool insideStream = false;
+  int wholeMembers = 0;
+  bool begun = false;
 };
 
 } // namespace heddle

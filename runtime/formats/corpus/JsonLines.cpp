@@ -22,15 +22,16 @@ void readJsonLines(const Corpus &corpus, const PairHandler &use) {
     const auto nested = whole.find("translation");
     const nlohmann::json &record = nested != whole.end() && nested->is_object() ? *nested : whole;
 
-    NameList names, texts;
+    NameList names;
+    std::vector<NameList> texts;
     for (const auto &[name, value] : record.items()) {
       if (value.is_structured())
         continue;
       names.push_back(name);
       // A table's cell such as 42 may have been exported as a number.
-      texts.push_back(value.is_string() ? value.get<std::string>()
-                      : value.is_null() ? ""
-                                        : value.dump());
+      texts.emplace_back(1, value.is_string() ? value.get<std::string>()
+                            : value.is_null() ? ""
+                                              : value.dump());
     }
     if (corpus.sides.targetsSuffice && corpus.sides.columns.empty() && record.contains("text") &&
         record["text"].is_string())

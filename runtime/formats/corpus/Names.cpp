@@ -201,7 +201,8 @@ std::string explainMissingSides(const NameList &names, const Sides &sides) {
   return fmt::format("{}, but the pair is {}; --columns names the two to use", found, sides.pair);
 }
 
-void NamedRecords::add(const NameList &names, const NameList &texts, std::int64_t line) {
+void NamedRecords::add(const NameList &names, const std::vector<NameList> &texts,
+                       std::int64_t line) {
   if (names != lastNames) {
     try {
       places = findSides(names, sides);
@@ -214,8 +215,11 @@ void NamedRecords::add(const NameList &names, const NameList &texts, std::int64_
     if (constexpr std::size_t enough = 12; !anyComplete && seen.size() < enough)
       seen.insert(names.begin(), names.end());
   }
-  const auto textAt = [&](int at) { return at == Places::nowhere ? "" : onOneLine(texts[at]); };
-  use({.source = textAt(places.source), .target = textAt(places.target), .line = line});
+  const NameList blank(1);
+  for (const std::string &source : places.source == Places::nowhere ? blank : texts[places.source])
+    for (const std::string &target :
+         places.target == Places::nowhere ? blank : texts[places.target])
+      use({.source = onOneLine(source), .target = onOneLine(target), .line = line});
 }
 
 void NamedRecords::finish() const {

@@ -41,7 +41,8 @@ public:
   NamedRecords(const Corpus &corpus, const PairHandler &use)
       : sides(corpus.sides), file(corpus.name()), use(use) {}
 
-  void add(const NameList &names, const NameList &texts, std::int64_t line);
+  /// Hands over a pair for each source text and each target text. `texts` has those of each name.
+  void add(const NameList &names, const std::vector<NameList> &texts, std::int64_t line);
   /// Throws Error if there were records, and none with both sides.
   void finish() const;
 

@@ -2,11 +2,14 @@
 #include "runtime/formats/ByteReader.h"
 #include "runtime/formats/corpus/Names.h"
 #include "runtime/formats/corpus/Readers.h"
+#include "runtime/text/Unicode.h"
+#include "runtime/text/Utf8.h"
 
 #include <expat.h>
 
 #include <algorithm>
 #include <exception>
+#include <numeric>
 
 namespace heddle {
 namespace {
@@ -20,6 +23,23 @@ const char *evidentEncoding(std::string_view start) {
   if (start.starts_with("\ufeff") || lowered(declaration).find("utf") != std::string::npos)
     return "UTF-8";
   return nullptr;
+}
+
+/// Tells Expat about windows-1252, in which Windows tools export. A trainer is a static program,
+/// and so cannot load iconv's tables.
+int describeEncoding(void *declared, const char *name, XML_Encoding *encoding) {
+  const std::string lower = lowered(name);
+  if (lower != "windows-1252" && lower != "cp1252") {
+    *static_cast<std::string *>(declared) = name;
+    return XML_STATUS_ERROR;
+  }
+  // It differs from Latin-1 only in the bytes from 0x80 to 0x9f. A space stands for an unused one.
+  constexpr std::u32string_view from0x80 = U"€ ‚ƒ„…†‡ˆ‰Š‹Œ Ž  ‘’“”•–—˜™š›œ žŸ";
+  static_assert(from0x80.size() == 0x20);
+  std::iota(std::begin(encoding->map), std::end(encoding->map), 0);
+  std::ranges::transform(from0x80, encoding->map + 0x80,
+                         [](char32_t c) { return c == U' ' ? -1 : static_cast<int>(c); });
+  return XML_STATUS_OK;
 }
 
 /// Without a namespace's prefix.
@@ -38,6 +58,22 @@ bool holdsMarkup(std::string_view element) {
          element == "ut";
 }
 
+/// Whether two texts, with only a placeholder such as a line break between them, would run two
+/// words together. Scripts that are written without spaces need none.
+bool needsSpaceBetween(std::string_view before, std::string_view after) {
+  constexpr std::size_t longestCharacter = 4;
+  if (before.empty())
+    return false;
+  before.remove_prefix(before.size() - std::min(before.size(), longestCharacter));
+  const char32_t last = runtime::decodeUtf8(before).back();
+  const char32_t next = runtime::decodeUtf8(after.substr(0, longestCharacter)).front();
+  const auto isInWord = [](char32_t c) {
+    return runtime::isAlphanumeric(c) && !runtime::isUnspaced(c);
+  };
+  return (isInWord(last) || runtime::isMark(last) || runtime::isOneOf(last, U".,:;!?…%)]”।؟،")) &&
+         (isInWord(next) || runtime::isOneOf(next, U"([„¿¡"));
+}
+
 class TmxReader {
 public:
   TmxReader(const Corpus &corpus, const PairHandler &use)
@@ -53,6 +89,12 @@ public:
     XML_SetUserData(parser.get(), this);
     XML_SetElementHandler(parser.get(), call<&TmxReader::open>, call<&TmxReader::close>);
     XML_SetCharacterDataHandler(parser.get(), call<&TmxReader::addText>);
+    XML_SetUnknownEncodingHandler(parser.get(), describeEncoding, &unknownEncoding);
+    // Without these two, Expat leaves out an entity whose text is in another file.
+    XML_SetSkippedEntityHandler(parser.get(), call<&TmxReader::refuseUndeclaredEntity>);
+    XML_SetExternalEntityRefHandler(parser.get(),
+                                    [](XML_Parser, const char *, const char *, const char *,
+                                       const char *) -> int { return XML_STATUS_ERROR; });
     for (; !block.empty(); block = bytes.read())
       feed(block);
     feed({});
@@ -79,6 +121,14 @@ private:
       return;
     if (failure)
       std::rethrow_exception(failure);
+    if (!unknownEncoding.empty())
+      throw Error(
+          "{} is in the encoding {}; export it as UTF-8, UTF-16, ISO-8859-1 or windows-1252",
+          bytes.name(), unknownEncoding);
+    if (XML_GetErrorCode(parser.get()) == XML_ERROR_EXTERNAL_ENTITY_HANDLING)
+      throw Error("{}, line {}: an entity stands for another file, which is not read; put its text "
+                  "in its place",
+                  bytes.name(), line());
     throw Error("{}, line {}: {}: {}", bytes.name(), line(),
                 block.empty() ? "the XML breaks off" : "invalid XML",
                 XML_ErrorString(XML_GetErrorCode(parser.get())));
@@ -100,11 +150,27 @@ private:
       languages.clear();
       texts.clear();
     } else if (element == "tuv") {
-      languages.push_back(attributeOf(attributes, "lang"));
-      texts.emplace_back();
+      openVariant(attributeOf(attributes, "lang"));
     } else {
       inSegment = element == "seg" && !texts.empty();
     }
+  }
+
+  /// A unit may have several variants in one language, which are translations of equal standing.
+  void openVariant(const std::string &language) {
+    current = std::ranges::find(languages, lowered(language), lowered) - languages.begin();
+    if (current == languages.size()) {
+      languages.push_back(language);
+      texts.emplace_back();
+    }
+    texts[current].emplace_back();
+  }
+
+  void refuseUndeclaredEntity(const char *name, int isParameterEntity) {
+    if (inSegment && markupDepth == 0 && isParameterEntity == 0)
+      throw Error("{}, line {}: the entity &{}; is not declared in this file, and is none of XML's "
+                  "own; write its character, or that character's number, as in &#252;",
+                  bytes.name(), line(), name);
   }
 
   void close(const char *name) {
@@ -122,12 +188,9 @@ private:
   void addText(const char *text, int size) {
     if (!inSegment || markupDepth > 0 || size == 0)
       return;
-    // A placeholder, such as a line break, may be all that divides two words.
-    std::string &segment = texts.back();
-    const auto isLetter = [](char c) { return (c | ' ') >= 'a' && (c | ' ') <= 'z'; };
-    if (std::exchange(afterPlaceholder, false) && !segment.empty() && isLetter(*text) &&
-        (isLetter(segment.back()) ||
-         std::string_view(".,:;!?").find(segment.back()) != std::string_view::npos))
+    std::string &segment = texts[current].back();
+    if (std::exchange(afterPlaceholder, false) &&
+        needsSpaceBetween(segment, std::string_view(text, size)))
       segment += ' ';
     segment.append(text, size);
   }
@@ -148,9 +211,11 @@ private:
   std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> parser{nullptr, XML_ParserFree};
   std::exception_ptr failure;
 
-  std::string sourceLanguage;
-  /// Of the unit that is open.
-  NameList languages, texts;
+  std::string unknownEncoding, sourceLanguage;
+  /// The open unit's languages, its texts in each, and the index of the open variant's language.
+  NameList languages;
+  std::vector<NameList> texts;
+  std::size_t current = 0;
   std::int64_t unitLine = 0;
   bool rooted = false, inSegment = false, afterPlaceholder = false;
   int markupDepth = 0;

@@ -106,6 +106,48 @@ TEST_F(CorpusFormats, LoseNeitherRowsNorTheGapsBetweenWords) {
   EXPECT_THAT(read("a.tmx", memory("<tu>" + unit + "</tu>")), ElementsAre("one two|eins"));
 }
 
+TEST_F(CorpusFormats, KeepTheGapOfAPlaceholderInAnyScript) {
+  for (const auto &[segment, text] : std::map<std::string, std::string>{
+           {"Hallo<ph/>über", "Hallo über"},
+           {"Gruß<ph/>an", "Gruß an"},
+           {"да<ph/>нет", "да нет"},
+           {"Seite 1<ph/>Titel<ph/>(neu)<ph/>2", "Seite 1 Titel (neu) 2"},
+           {"你好<ph/>世界", "你好世界"},
+           {"(<ph/>Ende<ph/>).", "(Ende)."}})
+    EXPECT_THAT(
+        read("a.tmx", memory("<tu>" + variant("en", "a") + variant("de", segment) + "</tu>")),
+        ElementsAre("a|" + text));
+}
+
+TEST_F(CorpusFormats, ReadAnEntityOrRefuseIt) {
+  const std::string body =
+      memory("<tu>" + variant("en", "green") + variant("de", "gr&uuml;n") + "</tu>");
+  EXPECT_THAT(read("a.tmx", "<!DOCTYPE tmx [<!ENTITY uuml '&#252;'>]>" + body),
+              ElementsAre("green|grün"));
+  EXPECT_ERROR(read("a.tmx", "<!DOCTYPE tmx SYSTEM 'tmx14.dtd'>" + body),
+               "line 2: the entity &uuml; is not declared");
+  EXPECT_ERROR(read("a.tmx", "<!DOCTYPE tmx [<!ENTITY uuml SYSTEM 'u.txt'>]>" + body),
+               "line 2: an entity stands for another file");
+}
+
+TEST_F(CorpusFormats, ReadATmxInWindows1252) {
+  const auto declaring = [](const std::string &encoding, const std::string &text) {
+    return "<?xml version='1.0' encoding='" + encoding + "'?>" +
+           memory("<tu>" + variant("en", "a") + variant("de", text) + "</tu>");
+  };
+  EXPECT_THAT(read("a.tmx", declaring("Windows-1252", "\x84\xd6l\x93 \x96 5 \x80 \x9f")),
+              ElementsAre("a|„Öl“ – 5 € Ÿ"));
+  EXPECT_ERROR(read("a.tmx", declaring("windows-1252", "\x81")), "line 2: invalid XML");
+  EXPECT_ERROR(read("a.tmx", declaring("KOI8-R", "b")), "is in the encoding KOI8-R");
+}
+
+TEST_F(CorpusFormats, GiveAPairForEachTranslationInAUnit) {
+  const std::string file = memory("<tu>" + variant("de", "Hallo") + variant("en", "Hello") +
+                                  variant("DE", "Servus") + "</tu>");
+  EXPECT_THAT(read("a.tmx", file, {}), ElementsAre("Hello|Hallo", "Hello|Servus"));
+  EXPECT_THAT(read("a.tmx", file, {.pair = "de-en"}), ElementsAre("Hallo|Hello", "Servus|Hello"));
+}
+
 TEST_F(CorpusFormats, NameTheRowAndTheCause) {
   EXPECT_ERROR(read("a.csv", "a,b\nc,d\nWell, yes,Ja\n"), "line 3: this row has 3 columns, not 2");
   EXPECT_ERROR(read("a.csv", "en,de,note\nWell, yes,Ja,\n"), "line 2: this row has 4 columns");

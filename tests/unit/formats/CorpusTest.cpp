@@ -86,6 +86,15 @@ TEST_F(CorpusTest, RefusesGzipThatIsCutAnywhereOrAltered) {
   EXPECT_ERROR(read(packed, text), "source is damaged");
 }
 
+TEST_F(CorpusTest, RefusesWhatFollowsAGzipMemberUnlessItIsAnother) {
+  const std::string first = gzip("a\n"), second = gzip("b\n");
+  for (const std::string &rest :
+       {"\0\0"s + second.substr(2), std::string(second.size(), '\0'), "b\n"s})
+    EXPECT_ERROR(read(first + rest, "x\n"), "source is damaged: member 2 of its gzip data");
+  for (size_t size = 1; size < second.size(); ++size)
+    EXPECT_ERROR(read(first + second.substr(0, size), "x\n"), "source is truncated") << size;
+}
+
 TEST_F(CorpusTest, RefusesZstandardThatIsCutAnywhere) {
   const std::string text = numberedLines(40), packed = zstd(text);
   for (size_t size = 4; size < packed.size(); ++size)
