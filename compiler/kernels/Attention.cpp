@@ -43,18 +43,17 @@ QueryGradientKernel::QueryGradientKernel(QueryGradientOp op, Interface &interfac
   keys = mix("sum", shares, 0, op.getKey());
 
   byQuery(lane, head, row) = keys.sum(lane, head, row);
-  statistics(lane, head, row) = {peak.total(head, row) + elementary::log(total.total(head, row)),
-                                 meanPull};
+  statistics(lane, head, row) = {peak.total(head, row), total.total(head, row), meanPull};
   const auto heads = static_cast<int>(op.getHeads());
   interface.outputInBlocks(op.getResult(), byQuery, keys.width, heads);
-  interface.outputInBlocks({op.getNormalizer(), op.getMean()}, statistics, 1, heads);
+  interface.outputInBlocks({op.getPeak(), op.getTotal(), op.getMean()}, statistics, 1, heads);
 }
 
 KeyGradientKernel::KeyGradientKernel(KeyGradientOp op, Interface &interface, Blocking blocking)
     : PartnerKernel(op, interface, blocking, Rows::Keys, op.getKeySequences()), byKey("by_key"),
       byValue("by_value") {
   pulls = dots("pull", op.getGradient(), op.getValue());
-  const Expr weight = elementary::exp(apply(op.getScore()) - statistic(op.getNormalizer()));
+  const Expr weight = softmaxWeight(op.getPeak(), op.getTotal());
   const Expr byLogit = weight * (dropped(current(pulls.total)) - statistic(op.getMean()));
   shares = stage("shares", {byLogit * apply(op.getSlope()), dropped(weight)});
   queries = mix("key_sum", shares, 0, op.getQuery());
@@ -71,7 +70,7 @@ TableGradientKernel::TableGradientKernel(TableGradientOp op, Interface &interfac
                                          Blocking blocking, int lanes)
     : PartnerKernel(op, interface, blocking, Rows::Queries, op.getSequences()), output("output") {
   pulls = dots("pull", op.getGradient(), op.getValue());
-  const Expr weight = elementary::exp(apply(op.getScore()) - statistic(op.getNormalizer()));
+  const Expr weight = softmaxWeight(op.getPeak(), op.getTotal());
   const Expr byLogit = weight * (dropped(current(pulls.total)) - statistic(op.getMean()));
   const Tuple share = {byLogit * apply(op.getSlope()), apply(op.getColumn()), apply(op.getRow())};
 

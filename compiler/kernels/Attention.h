@@ -56,6 +56,8 @@ protected:
   Halide::Expr apply(mlir::Region &region);
   /// The score, or what no softmax counts where the last block has no more partners.
   Halide::Expr maskedLogit();
+  /// Its weight in the softmax, from the statistics that the queries' gradient has left.
+  Halide::Expr softmaxWeight(mlir::Value peak, mlir::Value total);
   /// `x` after dropout.
   Halide::Expr dropped(const Halide::Expr &x);
   /// The current query's element of a matrix with a column for each head.
@@ -74,6 +76,7 @@ private:
   Halide::Expr fetch(mlir::Value matrix, const Halide::Expr &partner, const Halide::Expr &index = 0,
                      int parts = 1);
   Halide::Expr currentQuery();
+  Halide::Expr boundedScore();
 
   AttendingOpInterface op;
   Interface &interface;

@@ -135,9 +135,19 @@ Expr PartnerKernel::apply(mlir::Region &region) {
                    interface);
 }
 
+// A mask may be the lowest float there is, and must still count for more than the padding does.
+Expr PartnerKernel::boundedScore() {
+  constexpr float lowestScore = -1e38F;
+  const Expr score = apply(op.getScore());
+  return select(score < lowestScore, lowestScore, score);
+}
+
 Expr PartnerKernel::maskedLogit() {
-  return select(visible * blockSize + lane < count, apply(op.getScore()),
-                identityOf(Reduction::Max));
+  return select(visible * blockSize + lane < count, boundedScore(), identityOf(Reduction::Max));
+}
+
+Expr PartnerKernel::softmaxWeight(mlir::Value peak, mlir::Value total) {
+  return elementary::exp(boundedScore() - statistic(peak)) / statistic(total);
 }
 
 Expr PartnerKernel::dropped(const Expr &x) {

@@ -21,8 +21,9 @@ static LogicalResult verifyGradient(Op op) {
     return op.emitOpError("needs a gradient of ") << describe(result.front());
 
   const Type statistic = withWidth(result.front(), op.getHeadsAttr().getInt());
-  if (op.getNormalizer().getType() != statistic || op.getMean().getType() != statistic)
-    return op.emitOpError("needs a normalizer and a mean of ") << describe(statistic);
+  if (op.getPeak().getType() != statistic || op.getTotal().getType() != statistic ||
+      op.getMean().getType() != statistic)
+    return op.emitOpError("needs a peak, a total and a mean of ") << describe(statistic);
   const Type f32 = Float32Type::get(op.getContext());
   return success(llvm::all_of(op->getRegions(), [&](Region &region) {
     return succeeded(verifyScalarRegion(region, {f32, f32, f32, f32}, f32));

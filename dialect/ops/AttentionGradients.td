@@ -5,7 +5,8 @@ include "dialect/Dialect.td"
 defvar Heddle_AttentionInputs = (ins Heddle_Activation:$query, Heddle_Activation:$key,
                                      Heddle_Activation:$value, Heddle_Activation:$gradient,
                                      Heddle_SequencesType:$sequences);
-defvar Heddle_AttentionStatistics = (ins Heddle_Activation:$normalizer, Heddle_Activation:$mean);
+defvar Heddle_AttentionStatistics = (ins Heddle_Activation:$peak, Heddle_Activation:$total,
+                                         Heddle_Activation:$mean);
 defvar Heddle_AttentionOptions = (ins Optional<I32>:$site, I64Attr:$heads, I64Attr:$keyValueHeads,
                                       UnitAttr:$causal, DefaultValuedAttr<F64Attr, "0.0">:$dropout);
 defvar Heddle_AttentionFormat =
@@ -25,18 +26,21 @@ def Heddle_QueryGradientOp : Heddle_AttentionGradientOp<"query_gradient"> {
     `score` this op repeats. `slope` is the derivative of `score` by the dot product. For a query
     and a head, where `kept[j]` is what dropout multiplies a weight by,
 
-        normalizer = log(sum over j of exp(logit[j]))
-        weight[j]  = exp(logit[j] - normalizer)
-        pull[j]    = kept[j] * (gradient . value[j])
-        mean       = sum over j of weight[j] * pull[j]
-        dlogit[j]  = weight[j] * (pull[j] - mean)
-        result     = sum over j of dlogit[j] * slope[j] * key[j]
+        peak      = max over j of logit[j]
+        total     = sum over j of exp(logit[j] - peak)
+        weight[j] = exp(logit[j] - peak) / total
+        pull[j]   = kept[j] * (gradient . value[j])
+        mean      = sum over j of weight[j] * pull[j]
+        dlogit[j] = weight[j] * (pull[j] - mean)
+        result    = sum over j of dlogit[j] * slope[j] * key[j]
 
-    `normalizer` and `mean` have a column for each head.
+    `peak`, `total` and `mean` have a column for each head. The first two are not joined into
+    `peak + log(total)`, because where every key is masked, with a logit such as -1e9, that sum
+    would round to `peak`.
   }];
   let arguments = !con(Heddle_AttentionInputs, Heddle_AttentionOptions);
-  let results = (outs Heddle_Activation:$result, Heddle_Activation:$normalizer,
-                      Heddle_Activation:$mean);
+  let results = (outs Heddle_Activation:$result, Heddle_Activation:$peak,
+                      Heddle_Activation:$total, Heddle_Activation:$mean);
   let assemblyFormat = Heddle_AttentionFormat # types;
 }
 
@@ -55,7 +59,7 @@ def Heddle_KeyGradientOp : Heddle_AttentionGradientOp<"key_gradient"> {
                        (ins Heddle_SequencesType:$keySequences), Heddle_AttentionOptions);
   let results = (outs Heddle_Activation:$byKey, Heddle_Activation:$byValue);
   let assemblyFormat =
-      Heddle_AttentionFormat # " `given` $normalizer `,` $mean `for` $keySequences" # types;
+      Heddle_AttentionFormat # " `given` $peak `,` $total `,` $mean `for` $keySequences" # types;
 }
 
 def Heddle_TableGradientOp : Heddle_SummingOp<"table_gradient",
@@ -70,7 +74,7 @@ def Heddle_TableGradientOp : Heddle_SummingOp<"table_gradient",
                        (ins Heddle_FloatConstant:$into), Heddle_AttentionOptions);
   let regions = (region SizedRegion<1>:$score, SizedRegion<1>:$slope, SizedRegion<1>:$row,
                         SizedRegion<1>:$column);
-  let assemblyFormat = Heddle_AttentionFormat # " `given` $normalizer `,` $mean" # types
+  let assemblyFormat = Heddle_AttentionFormat # " `given` $peak `,` $total `,` $mean" # types
                        # " $score `slope` $slope `row` $row `column` $column";
   let hasRegionVerifier = 1;
 }

@@ -48,11 +48,13 @@ struct Head {
                                   : 1);
     }
     logits = eachKey(op.getScore());
-    normalizer = logSumExp(logits);
+    peak = std::ranges::max(logits);
+    for (const float logit : logits)
+      total += std::exp(logit - peak);
   }
 
   std::vector<float> eachKey(Region &region) const { return evaluate(region, arguments, values); }
-  [[nodiscard]] double weight(size_t j) const { return std::exp(logits[j] - normalizer); }
+  [[nodiscard]] double weight(size_t j) const { return std::exp(logits[j] - peak) / total; }
 
   double pull(Value gradient, size_t j) {
     return kept[j] * dot(own(values[gradient]), shared(values[op.getValue()], keys[j]));
@@ -70,7 +72,8 @@ struct Head {
   /// The same, from the statistics that it is given.
   template <class Op>
   std::vector<float> shares(Op gradient) {
-    normalizer = values[gradient.getNormalizer()](row, head);
+    peak = values[gradient.getPeak()](row, head);
+    total = values[gradient.getTotal()](row, head);
     return shares(gradient, values[gradient.getMean()](row, head));
   }
 
@@ -80,7 +83,7 @@ struct Head {
   std::vector<int> keys;
   std::vector<std::vector<float>> arguments{4};
   std::vector<float> logits, kept;
-  double normalizer;
+  double peak, total = 0;
 };
 
 void forEachHead(AttendingOpInterface op, const Values &values, function_ref<void(Head &)> visit) {
@@ -112,17 +115,18 @@ Matrix evaluate(AttentionOp op, const Values &values) {
 
 std::vector<Matrix> evaluate(QueryGradientOp op, const Values &values) {
   Matrix result = zerosLike(values[op.getQuery()]);
-  Matrix normalizers(result.height, widthOf(op.getMean())), means = normalizers;
+  Matrix peaks(result.height, widthOf(op.getMean())), totals = peaks, means = peaks;
   forEachHead(op, values, [&](Head &h) {
     double mean = 0;
     for (size_t j = 0; j < h.keys.size(); j++)
       mean += h.weight(j) * h.pull(op.getGradient(), j);
     for (const auto [key, share] : llvm::zip(h.keys, h.shares(op, mean)))
       addScaled(h.own(result), share, h.shared(values[op.getKey()], key));
-    normalizers(h.row, h.head) = h.normalizer;
+    peaks(h.row, h.head) = h.peak;
+    totals(h.row, h.head) = h.total;
     means(h.row, h.head) = mean;
   });
-  return {result, normalizers, means};
+  return {result, peaks, totals, means};
 }
 
 std::vector<Matrix> evaluate(KeyGradientOp op, const Values &values) {

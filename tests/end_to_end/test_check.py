@@ -30,7 +30,7 @@ def test_a_sound_model_passes_every_check():
         ("cancellation", "reference", "'-' is off by"),
         ("logarithm", "reference", "'log' gives what is not finite"),
         ("root", "gradients", "'sqrt' has a gradient that is not finite"),
-        ("blindness", "gradients", "'attention' has a gradient that predicts a change"),
+        ("staircase", "gradients", "'*' has a gradient that predicts a change"),
         ("outlier", "int8", "'linear' adds"),
     ],
 )

@@ -20,9 +20,9 @@ static Tensor withFlaw(const std::string &flaw, Tensor x) {
     const Tensor root = sqrt(x); // root
     return where(x > 0, root, 0);
   }
-  if (flaw == "blindness") {
-    const auto score = [](Score s) { return where(s.queryPosition < 2, s.value, -1e9); };
-    return x + attention(x, x, x, {.mask = Mask::Causal, .score = score}); // blindness
+  if (flaw == "staircase") {
+    const Tensor rounded = floor(x * 65536) / 65536; // staircase
+    return x + rounded;
   }
   if (flaw == "outlier") {
     const Tensor scale = generate(1, x.width(), [](Tensor, Tensor c) { return where(c, 1, 1000); });

@@ -6,6 +6,8 @@
 
 #include <gtest/gtest.h>
 
+#include <limits>
+
 namespace heddle::testing {
 namespace {
 
@@ -90,6 +92,15 @@ const std::vector<Rule> rules = {
         return sin(lookup(table, row - 1, column / 2)) * lookup(table, column, 0);
       }), model.target()));
     }},
+    {"attention_with_all_keys_masked", [](Model &model) {
+      // Only the first query sees keys. The others' masks replace the score, or are added to it.
+      const auto score = [bias = learned("bias", {1, 5})](Score s) {
+        const Tensor plain = s.value + lookup(bias, 0, s.keyPosition), query = s.queryPosition;
+        const Tensor masked = where(query < 2, -1e9, where(query < 3, plain - 1e9, std::numeric_limits<float>::lowest()));
+        return where(query < 1, plain, masked);
+      };
+      return attend(model, source(model), {.score = score});
+    }},
     {"scored_attention_with_dropout", [](Model &model) {
       const auto score = [bias = learned("bias", {2, 5})](Score s) {
         return tanh(s.value) * lookup(bias, 1, 0) + lookup(bias, s.head, s.keyPosition - s.queryPosition + 2);
@@ -125,7 +136,7 @@ TEST_P(Gradient, AgreesWithFiniteDifferences) {
 // Compiling is slow, so these are only the rules that the paper's model and random graphs lack.
 TEST(CompiledGradient, AgreesWithTheReference) {
   const Pairs pairs = Pairs::random({{11, 3}, {1, 1}, {2, 12}}, vocabulary);
-  for (const auto &[name, definition] : std::span(rules).last(3))
+  for (const auto &[name, definition] : std::span(rules).last(4))
     EXPECT_EQ(checkTraining(Subject(definition), pairs, runnableIsas().front()),
               std::vector<std::string>{})
         << name;
