@@ -15,6 +15,8 @@ heddle_precompile_mlir(compiler_test)
 # PoCL would spend minutes vectorising kernels that each run for a millisecond.
 set_tests_properties(compiler_test PROPERTIES COST 2 ENVIRONMENT POCL_WORK_GROUP_METHOD=loops)
 
+heddle_add_test(math_test SOURCES MathTest.cpp LIBRARIES heddle_kernels heddle::Halide)
+
 add_executable(heddle-listings Listings.cpp)
 set_target_properties(heddle-listings PROPERTIES ENABLE_EXPORTS ON) # As heddle, for definitions.
 add_executable(heddle-logits Logits.cpp)
