@@ -1,14 +1,23 @@
 """Several ranks train as one process does. All these tests share one compiled trainer."""
 
 import os
+import shutil
 import signal
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from commands import TIMEOUT_SECONDS, build, run, succeed
+from commands import BINARIES, TIMEOUT_SECONDS, build, run, succeed
 from trainers import TRANSFORMER, read_log, write_corpus
+
+pytestmark = [
+    pytest.mark.skipif(
+        not (BINARIES.parent / "lib" / "heddle" / "mpi-team.o").exists(),
+        reason="heddle was built without MPI; see scripts/setup mpi",
+    ),
+    pytest.mark.skipif(not shutil.which("mpirun"), reason="there is no mpirun on the PATH"),
+]
 
 MPIRUN = [
     *("mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"),
