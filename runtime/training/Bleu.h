@@ -2,14 +2,26 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
+#include <string>
 #include <string_view>
 
 namespace heddle::runtime {
 
-/// Corpus BLEU with sacreBLEU's defaults: one reference, mixed case, the 13a tokeniser and
-/// exponential smoothing.
+/// How BLEU cuts a text into words. These are sacreBLEU's tokenisers `13a`, `zh` and `char`.
+enum class BleuTokenizer : std::uint8_t { Mteval13a, Chinese, Characters };
+
+/// The one that suits the script of the references: `zh` for Chinese, `char` for Japanese, Thai and
+/// the other scripts that have no spaces between words, and else `13a`.
+BleuTokenizer bleuTokenizerFor(std::span<const std::string> references);
+/// sacreBLEU's name for it.
+std::string_view nameOf(BleuTokenizer tokenizer);
+
+/// Corpus BLEU with sacreBLEU's defaults: one reference, mixed case and exponential smoothing.
 class Bleu {
 public:
+  explicit Bleu(BleuTokenizer tokenizer = BleuTokenizer::Mteval13a) : tokenizer(tokenizer) {}
+
   void add(std::string_view translation, std::string_view reference);
   /// From 0 to 100.
   [[nodiscard]] double score() const;
@@ -17,6 +29,7 @@ public:
 private:
   static constexpr int orders = 4;
 
+  BleuTokenizer tokenizer;
   /// The translations' n-grams, at n - 1.
   std::array<std::int64_t, orders> matched{}, total{};
   std::int64_t referenceWords = 0;

@@ -2,7 +2,6 @@
 
 #include "runtime/formats/Origin.h"
 #include "runtime/pipeline/Session.h"
-#include "runtime/training/Bleu.h"
 #include "runtime/training/Chrf.h"
 
 #include <nlohmann/json.hpp>
@@ -14,6 +13,23 @@ using Quality = Comparison::Quality;
 
 heddle_bytes bytesAt(const void *data, std::size_t size) {
   return {static_cast<const std::uint8_t *>(data), static_cast<std::int64_t>(size)};
+}
+
+std::vector<std::string> sideOf(const TestSet &test, std::string Texts::*side) {
+  std::vector<std::string> texts(test.pairs.size());
+  std::ranges::transform(test.pairs, texts.begin(), side);
+  return texts;
+}
+
+Quality qualityOf(std::span<const std::string> translations, const TestSet &test) {
+  const std::vector<std::string> references = sideOf(test, &Texts::target);
+  Bleu bleu(bleuTokenizerFor(references));
+  Chrf chrf;
+  for (std::size_t i = 0; i < translations.size(); ++i) {
+    bleu.add(translations[i], references[i]);
+    chrf.add(translations[i], references[i]);
+  }
+  return {bleu.score(), chrf.score()};
 }
 
 /// Throws Cancelled if the audience wants to stop.
@@ -31,13 +47,9 @@ Quality qualityOf(Session &session, const TestSet &test, int beamSize, std::stri
                                       index + 1, sources.size()));
       });
 
-  Bleu bleu;
-  Chrf chrf;
-  for (std::size_t i = 0; i < results.size(); ++i) {
-    bleu.add(results[i].text, test.pairs[i].target);
-    chrf.add(results[i].text, test.pairs[i].target);
-  }
-  return {bleu.score(), chrf.score()};
+  std::vector<std::string> translations(results.size());
+  std::ranges::transform(results, translations.begin(), &TextResult::text);
+  return qualityOf(translations, test);
 }
 
 /// With its weights prepared, a trainer's program is a translator's.
@@ -81,8 +93,12 @@ std::optional<Comparison> Comparison::make(Learner &learner, std::span<const Tes
   Comparison comparison{.beamSize = beamSize, .rows = {}};
   withTranslator(learner, program.tokenizer, [&](Session &session) {
     for (const TestSet &test : tests)
-      comparison.rows.push_back({test.name, std::ssize(test.pairs), std::nullopt,
-                                 qualityOf(session, test, beamSize, "trained", audience)});
+      comparison.rows.push_back({.name = test.name,
+                                 .pairs = std::ssize(test.pairs),
+                                 .tokenizer = bleuTokenizerFor(sideOf(test, &Texts::target)),
+                                 .copied = qualityOf(sideOf(test, &Texts::source), test),
+                                 .original = std::nullopt,
+                                 .tuned = qualityOf(session, test, beamSize, "trained", audience)});
   });
 
   const Origin origin = Origin::unpack(asText(program.training->origin));
@@ -117,6 +133,10 @@ std::string Comparison::toTable() const {
     };
     table += fmt::format("\n  {:{}} {:6} pairs   BLEU {}   chrF {}", row.name, width, row.pairs,
                          figures(&Quality::bleu), figures(&Quality::chrf));
+    table += fmt::format("   copying the source: BLEU {:.2f}, chrF {:.2f}", row.copied.bleu,
+                         row.copied.chrf);
+    if (row.tokenizer != BleuTokenizer::Mteval13a)
+      table += fmt::format("   (BLEU's tokeniser: {})", nameOf(row.tokenizer));
   }
   return table;
 }
@@ -126,7 +146,12 @@ std::string Comparison::toJson(std::int64_t step) const {
   const auto describe = [](Quality x) { return Object{{"bleu", x.bleu}, {"chrf", x.chrf}}; };
   Object all = {{"step", step}, {"beam_size", beamSize}, {"sets", Object::array()}};
   for (const Row &row : rows) {
-    Object &set = all["sets"].emplace_back(Object{{"name", row.name}, {"pairs", row.pairs}});
+    // People publish this file with the model, and the names of their folders are their own affair.
+    const std::string name = std::filesystem::path(row.name).filename();
+    Object &set = all["sets"].emplace_back(Object{{"name", name},
+                                                  {"pairs", row.pairs},
+                                                  {"bleu_tokenizer", nameOf(row.tokenizer)},
+                                                  {"copy", describe(row.copied)}});
     if (row.original)
       set["before"] = describe(*row.original);
     set["after"] = describe(row.tuned);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/training/Audience.h"
+#include "runtime/training/Bleu.h"
 #include "runtime/training/Corpora.h"
 
 namespace heddle::runtime {
@@ -14,6 +15,9 @@ struct Comparison {
   struct Row {
     std::string name;
     std::int64_t pairs = 0;
+    BleuTokenizer tokenizer = BleuTokenizer::Mteval13a;
+    /// That of the sources themselves. A model that does no better is of no use.
+    Quality copied;
     /// Nothing if the run began with random weights.
     std::optional<Quality> original;
     Quality tuned;

@@ -74,12 +74,15 @@ double Validator::bleu(const Model &model) const {
   // A trainer's rows have room for the backward pass, even when it only translates.
   batch.encodeTokens = std::min(batch.encodeTokens, recipe.chunkTokens);
   Engine engine(model, {.beamSize = 1, .scored = false}, batch);
-  Bleu bleu;
+  std::vector<std::string> references(data.size());
+  for (std::int64_t pair = 0; pair < data.size(); ++pair)
+    references[pair] = data.textsOf(pair).target;
+  Bleu bleu(bleuTokenizerFor(references));
   for (std::int64_t next = 0; next < data.size() || engine.size() > 0;) {
     while (next < data.size() && engine.tryAdd(next, pairs.examples[next].source))
       ++next;
     engine.step([&](std::int64_t pair, const Hypothesis &hypothesis) {
-      bleu.add(tokenizer.decode(hypothesis.tokens), data.textsOf(pair).target);
+      bleu.add(tokenizer.decode(hypothesis.tokens), references[pair]);
     });
   }
   return bleu.score();

@@ -394,5 +394,26 @@ TEST(Bleu, AgreesWithSacreBleu) {
   EXPECT_EQ(score({{"", "a"}}), 0);
 }
 
+TEST(Bleu, CutsWordsAsSuitsTheScriptOfTheReferences) {
+  struct Case {
+    std::string translation, reference, tokenizer;
+    double score;
+  };
+  const Case cases[] = {
+      {"NASA宣布了新计划。", "NASA宣布了新计划。", "zh", 100},
+      {"他说：“NASA在3.5年内—不会去（火星）”, ok 5.", "她说“NASA在3.5年内不会去火星…” ok 5.", "zh",
+       34.45779},
+      {"私は東京へ行きます。", "私は明日東京に行きます。", "char", 41.22586},
+      {"ฉันชอบกินข้าว", "ฉันชอบกินน้ำ", "char", 66.5205},
+      {"The word 中国 means China here.", "The word 中国 stands for China here.", "13a", 35.64026}};
+  for (const auto &[translation, reference, name, score] : cases) {
+    const BleuTokenizer tokenizer = bleuTokenizerFor({&reference, 1});
+    EXPECT_EQ(nameOf(tokenizer), name) << reference;
+    Bleu bleu(tokenizer);
+    bleu.add(translation, reference);
+    EXPECT_NEAR(bleu.score(), score, 1e-4) << reference;
+  }
+}
+
 } // namespace
 } // namespace heddle::runtime
