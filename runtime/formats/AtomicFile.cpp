@@ -26,7 +26,9 @@ void syncFolderOf(const std::filesystem::path &path) {
 
 void writeAtomically(const std::filesystem::path &path, std::span<const std::string_view> pieces) {
   const std::string partial = path.string().append(partialSuffix);
-  const FileDescriptor file(open(partial.c_str(), writing | O_TRUNC, 0666));
+  // Opening what is left there would write through it, if it were a link.
+  unlink(partial.c_str());
+  const FileDescriptor file(open(partial.c_str(), writing | O_EXCL, 0666));
   const auto append = [&](std::string_view piece) { return file.writeAll(piece); };
   if (!file || !std::ranges::all_of(pieces, append) || fsync(file.get()) != 0 ||
       std::rename(partial.c_str(), path.c_str()) != 0) {

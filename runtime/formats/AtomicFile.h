@@ -7,7 +7,8 @@
 namespace heddle {
 
 /// Ends the name that a file has while it is written. Only a killed process leaves one behind.
-constexpr std::string_view partialSuffix = ".partial";
+/// It names heddle, so that a file with such a name can be taken for heddle's own.
+constexpr std::string_view partialSuffix = ".heddle-partial";
 
 /// Replaces `path` with `pieces`, end to end. Whatever happens, a power cut included, `path` is
 /// either as it was or complete. Only one process may write a path at a time. Throws Error.

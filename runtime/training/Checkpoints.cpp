@@ -17,6 +17,9 @@ using Kind = Checkpoints::Kind;
 
 constexpr std::string_view checkpointStem = "checkpoint-", extension = ".safetensors";
 
+/// Steps are padded to this many, so that the order of names is that of steps.
+constexpr std::size_t stepDigits = 9;
+
 constexpr std::string_view stemOf(Kind kind) { return kind == Kind::Best ? "best-" : "snapshot-"; }
 
 /// The gradients are zero between steps, and so are left out.
@@ -31,7 +34,7 @@ constexpr std::array<SavedImage, 3> savedImages{{{HEDDLE_VALUES, "values/"},
 /// Whether a name is `stem`, a step and `ending`. Whatever else is in the folder is not ours.
 bool matches(std::string_view name, std::string_view stem, std::string_view ending = extension) {
   const std::size_t end = name.find_first_not_of("0123456789", stem.size());
-  return name.starts_with(stem) && end > stem.size() && end < name.size() &&
+  return name.starts_with(stem) && end == stem.size() + stepDigits && end < name.size() &&
          name.substr(end) == ending;
 }
 
@@ -69,6 +72,15 @@ void checkFinite(const TensorViews &views, std::int64_t step, bool prefixed) {
 }
 
 } // namespace
+
+void Checkpoints::checkVacant() const {
+  if (is_directory(folder))
+    for (const fs::path &path : fs::directory_iterator(folder))
+      if (isOurs(path) && path.extension() == extension)
+        throw Error("{} already holds training/{}, and no checkpoint to continue from; give -o a "
+                    "new folder",
+                    run.string(), path.filename().string());
+}
 
 std::optional<RunState> Checkpoints::glance() const {
   for (const fs::path &path : saved()) {
@@ -155,8 +167,7 @@ std::vector<fs::path> Checkpoints::saved() const {
 }
 
 fs::path Checkpoints::pathOf(std::string_view stem, std::int64_t step) const {
-  // Padded, so that the order of names is that of steps.
-  return folder / fmt::format("{}{:09}{}", stem, step, extension);
+  return folder / fmt::format("{}{:0{}}{}", stem, step, stepDigits, extension);
 }
 
 Checkpoints::Paths Checkpoints::filesOf(const RunState &state) const {

@@ -31,6 +31,8 @@ public:
   explicit Checkpoints(const std::filesystem::path &run) : run(run), folder(run / "training") {}
 
   [[nodiscard]] bool empty() const { return saved().empty(); }
+  /// Throws if there are weights that a new run would overwrite or delete.
+  void checkVacant() const;
   /// The state of the run that is there, if it has taken a step. It is read in no time, but not
   /// checked, so this is only for what stays the same through a run.
   [[nodiscard]] std::optional<RunState> glance() const;

@@ -13,6 +13,10 @@ namespace {
 constexpr int width = 720, panelHeight = 300;
 constexpr int left = 56, right = width - 28, top = 40, bottom = panelHeight - 44;
 
+/// What follows the size in the opening tag. A resumed run knows its own picture by this.
+constexpr std::string_view heading =
+    R"(font-family="sans-serif" font-size="13"><title>Learning curve</title>)";
+
 struct Line {
   const Curve::Series &points;
   const char *label, *colour;
@@ -96,13 +100,14 @@ std::string panel(int index, const char *title, const Axis &steps,
 
 } // namespace
 
+bool Curve::isOwnSvg(std::string_view text) { return text.find(heading) != std::string_view::npos; }
+
 std::string Curve::toSvg() const {
   const Axis steps(training.empty() ? 0 : training.back().step);
   std::string svg = fmt::format(
       R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}" )"
-      R"(font-family="sans-serif" font-size="13"><title>Learning curve</title>)"
-      R"(<rect width="100%" height="100%" fill="white"/>)",
-      width, (bleu.empty() ? 1 : 2) * panelHeight);
+      R"({2}<rect width="100%" height="100%" fill="white"/>)",
+      width, (bleu.empty() ? 1 : 2) * panelHeight, heading);
   svg += panel(0, "Cross-entropy, nats a token", steps,
                {{training, "training", "#0072b2"},
                 {validation, "validation", "#d55e00"},

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace heddle::runtime {
@@ -19,6 +20,8 @@ struct Curve {
 
   /// A panel of losses and, if there was a validation, one of BLEU.
   [[nodiscard]] std::string toSvg() const;
+  /// Whether `toSvg` gave this text.
+  static bool isOwnSvg(std::string_view text);
 };
 
 } // namespace heddle::runtime

@@ -60,9 +60,12 @@ void Dataset::add(const TextPair &pair, const Corpus &corpus, const heddle_progr
                    .key = static_cast<std::uint32_t>(hashOf(checksumOf(asBytes(source)))),
                    .source = static_cast<std::uint16_t>(source.size()),
                    .target = static_cast<std::uint16_t>(target.size())});
-  const std::array sizes{pair.source.size(), pair.target.size()};
-  spool->append(fmt::format("{}{}{}{}{}", asBytes(source), asBytes(target), asBytes(sizes),
-                            pair.source, pair.target));
+  const Details details{
+      .location = {.line = pair.line, .pair = size() + empty.count + tooLong.count},
+      .sourceBytes = pair.source.size(),
+      .targetBytes = pair.target.size()};
+  spool->append(fmt::format("{}{}{}{}{}", asBytes(source), asBytes(target),
+                            asBytes(std::span(&details, 1)), pair.source, pair.target));
 }
 
 Batch Dataset::load(std::vector<std::int64_t> pairs) const {
@@ -89,15 +92,24 @@ Batch Dataset::loadAll() const {
   return load(std::move(pairs));
 }
 
-Texts Dataset::textsOf(std::int64_t pair) const {
-  const Entry &entry = index[pair];
-  const std::int64_t start = entry.offset + (sizeof(Token) * (entry.source + entry.target));
-  std::array<std::size_t, 2> sizes{};
-  spool->read(start, std::as_writable_bytes(std::span(sizes)));
-  std::string both(sizes[0] + sizes[1], '\0');
-  spool->read(start + sizeof sizes, std::as_writable_bytes(std::span(both)));
-  return {both.substr(0, sizes[0]), both.substr(sizes[0])};
+std::int64_t Dataset::detailsOffset(std::int64_t pair) const {
+  return index[pair].offset + (sizeof(Token) * tokens(pair));
 }
+
+Dataset::Details Dataset::detailsOf(std::int64_t pair) const {
+  Details details{};
+  spool->read(detailsOffset(pair), std::as_writable_bytes(std::span(&details, 1)));
+  return details;
+}
+
+Texts Dataset::textsOf(std::int64_t pair) const {
+  const Details details = detailsOf(pair);
+  std::string both(details.sourceBytes + details.targetBytes, '\0');
+  spool->read(detailsOffset(pair) + sizeof details, std::as_writable_bytes(std::span(both)));
+  return {both.substr(0, details.sourceBytes), both.substr(details.sourceBytes)};
+}
+
+PairLocation Dataset::locationOf(std::int64_t pair) const { return detailsOf(pair).location; }
 
 std::vector<std::uint32_t> Dataset::uniqueKeys() const {
   std::vector<std::uint32_t> keys(index.size());

@@ -24,6 +24,11 @@ struct Texts {
   std::string source, target;
 };
 
+/// Where a pair is in its corpus. Both count from 1, and `pair` counts the dropped ones too.
+struct PairLocation {
+  std::int64_t line, pair;
+};
+
 /// A corpus as tokens, without the pairs that are empty or too long. Only an index is in memory.
 class Dataset {
 public:
@@ -36,6 +41,7 @@ public:
   [[nodiscard]] Batch load(std::vector<std::int64_t> pairs) const;
   [[nodiscard]] Batch loadAll() const;
   [[nodiscard]] Texts textsOf(std::int64_t pair) const;
+  [[nodiscard]] PairLocation locationOf(std::int64_t pair) const;
   /// On both sides.
   [[nodiscard]] int tokens(std::int64_t pair) const {
     return index[pair].source + index[pair].target;
@@ -58,11 +64,15 @@ public:
   [[nodiscard]] std::string summary() const;
 
 private:
-  /// At `offset` are the source's tokens, the target's, the sizes of their texts, and those.
+  /// At `offset` are the source's tokens, the target's, a `Details`, and the two texts.
   struct Entry {
     std::int64_t offset;
     std::uint32_t key;
     std::uint16_t source, target;
+  };
+  struct Details {
+    PairLocation location;
+    std::size_t sourceBytes, targetBytes;
   };
   struct Dropped {
     std::int64_t count = 0, firstLine = 0;
@@ -72,6 +82,8 @@ private:
   Dataset() = default;
   void add(const TextPair &pair, const Corpus &corpus, const heddle_program &program,
            const Tokenizer &tokenizer);
+  [[nodiscard]] std::int64_t detailsOffset(std::int64_t pair) const;
+  [[nodiscard]] Details detailsOf(std::int64_t pair) const;
   /// In order.
   [[nodiscard]] std::vector<std::uint32_t> uniqueKeys() const;
   void takeStock();

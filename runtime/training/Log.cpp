@@ -41,7 +41,7 @@ void Log::add(const Report &report) {
   plot(line, report.step);
 }
 
-void Log::draw() const { writeAtomically(folder / "learning-curve.svg", curve.toSvg()); }
+void Log::draw() const { writeAtomically(folder / pictureName, curve.toSvg()); }
 
 bool Log::plot(std::string_view line, std::int64_t lastStep) {
   const Json entry = Json::parse(line, nullptr, /*allow_exceptions=*/false);

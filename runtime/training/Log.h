@@ -11,7 +11,7 @@ namespace heddle::runtime {
 /// A run's reports, as lines of JSON and as a picture. Failures throw Error.
 class Log {
 public:
-  static constexpr const char *fileName = "log.jsonl";
+  static constexpr const char *fileName = "log.jsonl", *pictureName = "learning-curve.svg";
 
   explicit Log(std::filesystem::path folder) : folder(std::move(folder)) {}
 

@@ -2,6 +2,7 @@
 
 #include "runtime/core/Error.h"
 #include "runtime/formats/AtomicFile.h"
+#include "runtime/formats/Checksum.h"
 #include "runtime/text/Tokenizer.h"
 #include "runtime/text/TokenizerTables.h"
 #include "runtime/training/Log.h"
@@ -13,6 +14,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <set>
 
 namespace heddle::runtime {
 namespace {
@@ -20,6 +22,28 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char *weightsName = "model.safetensors", *scoresName = "scores.json";
+constexpr const char *heldOutName = "training/held-out.jsonl",
+                     *manifestName = "training/files.json";
+
+/// By a file's name, the checksums of all that the run has written under it.
+using Manifest = std::map<std::string, std::set<std::uint32_t>>;
+
+/// A manifest that is missing or damaged vouches for no file.
+Manifest readManifest(const fs::path &folder) try {
+  return exists(folder / manifestName)
+             ? nlohmann::json::parse(MappedFile(folder / manifestName).bytes()).get<Manifest>()
+             : Manifest();
+} catch (const nlohmann::json::exception &) {
+  return {};
+}
+
+/// A link counts even if it leads nowhere, as writing would replace it.
+bool isTaken(const fs::path &path) { return exists(symlink_status(path)); }
+
+bool areOwnScores(std::string_view text) {
+  const auto scores = nlohmann::json::parse(text, nullptr, /*allow_exceptions=*/false);
+  return scores.contains("step") && scores.contains("beam_size") && scores.contains("sets");
+}
 
 int openFolder(const fs::path &path) {
   std::error_code error;
@@ -47,13 +71,30 @@ ModelFolder::ModelFolder(const fs::path &path, const heddle_program &program)
 
 void ModelFolder::checkVacant() const {
   std::vector<std::string> occupants = differingFiles();
-  for (const char *name : {Log::fileName, scoresName, "pytorch_model.bin",
-                           "model.safetensors.index.json", weightsName})
-    if (exists(path / name))
+  for (const char *name : {manifestName, heldOutName, Log::pictureName, Log::fileName, scoresName,
+                           "pytorch_model.bin", "model.safetensors.index.json", weightsName})
+    if (isTaken(path / name))
       occupants.emplace_back(name);
   if (!occupants.empty())
     throw Error("{} already holds {}, and no checkpoint to continue from; give -o a new folder",
                 path.string(), occupants.back());
+}
+
+void ModelFolder::checkOwnFiles() const {
+  const auto require = [&](const std::string &name, const auto &isOwn) {
+    if (isTaken(path / name) && !isOwn(MappedFile(path / name).bytes()))
+      throw Error("{} is not as the run wrote it, and going on would overwrite it; move it away, "
+                  "or give -o a new folder",
+                  (path / name).string());
+  };
+  require(Log::pictureName, Curve::isOwnSvg);
+  require(scoresName, areOwnScores);
+  // A run that began without a manifest wrote all of its model's files.
+  if (!exists(path / manifestName))
+    return;
+  Manifest manifest = readManifest(path);
+  for (const std::string &name : differingFiles())
+    require(name, [&](std::string_view text) { return manifest[name].contains(checksumOf(text)); });
 }
 
 void ModelFolder::checkSameOptions() const {
@@ -63,7 +104,8 @@ void ModelFolder::checkSameOptions() const {
   const auto before = nlohmann::json::parse(MappedFile(path / name).bytes(), nullptr, false);
   const auto now = nlohmann::json::parse(files.at(name));
   for (const auto &[option, value] : now.items()) {
-    const bool mayChange = option == "heddle_format" || option.find("dropout") != std::string::npos;
+    const bool mayChange = option == "heddle_format" || option == "heddle_keep_f32" ||
+                           option.find("dropout") != std::string::npos;
     if (!mayChange && before.contains(option) && before[option] != value)
       throw Error("the run in {} has {} = {}, not {}; go on as it began, or give -o a new folder",
                   path.string(), option, before[option].dump(), value.dump());
@@ -75,15 +117,28 @@ bool ModelFolder::hasWeights() const { return exists(path / weightsName); }
 std::vector<std::string> ModelFolder::differingFiles() const {
   std::vector<std::string> names;
   for (const auto &[name, text] : files)
-    if (exists(path / name) && MappedFile(path / name).bytes() != text)
+    if (isTaken(path / name) && MappedFile(path / name).bytes() != text)
       names.push_back(name);
   return names;
 }
 
-void ModelFolder::describe() const {
+void ModelFolder::describe(bool isNewRun) const {
+  const bool hasManifest = exists(path / manifestName);
+  const Manifest before = readManifest(path);
+  Manifest manifest = before;
+  std::vector<std::string> due = differingFiles();
   for (const auto &[name, text] : files) {
+    if (!isTaken(path / name))
+      due.push_back(name);
+    if (std::ranges::count(due, name) > 0 || (!hasManifest && !isNewRun))
+      manifest[name].insert(checksumOf(text));
+  }
+  // The manifest comes first, so that a crash leaves no file that it does not know.
+  if (!hasManifest || manifest != before)
+    writeAtomically(path / manifestName, nlohmann::json(manifest).dump() + '\n');
+  for (const std::string &name : due) {
     create_directories((path / name).parent_path());
-    writeAtomically(path / name, text);
+    writeAtomically(path / name, files.at(name));
   }
 }
 
@@ -95,10 +150,10 @@ void ModelFolder::publish(const Learner &learner) const {
 void ModelFolder::recordHeldOut(const Dataset &data) const {
   std::string lines;
   for (std::int64_t pair = 0; pair < data.size(); ++pair) {
-    const auto [source, target] = data.textsOf(pair);
-    lines += nlohmann::json{{"source", source}, {"target", target}}.dump() + '\n';
+    const PairLocation location = data.locationOf(pair);
+    lines += nlohmann::json{{"line", location.line}, {"pair", location.pair}}.dump() + '\n';
   }
-  writeAtomically(path / "training" / "held-out.jsonl", lines);
+  writeAtomically(path / heldOutName, lines);
 }
 
 void ModelFolder::recordScores(std::string_view json) const {

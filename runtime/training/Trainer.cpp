@@ -68,16 +68,21 @@ Identity Trainer::identity() const {
 }
 
 void Trainer::begin() {
-  if (checkpoints.empty())
+  const bool isNewRun = checkpoints.empty();
+  if (isNewRun) {
     folder.checkVacant();
+    checkpoints.checkVacant();
+  }
   state.identity = identity();
   state.heldOut = corpora.heldOut;
   state.tuning = recipe.tuning;
   state.skipsHeaders = job.skipsHeaders;
   const auto notify = [&](const std::string &sentence) { audience.notice(sentence); };
   const std::optional<RunState> resumed = checkpoints.resume(learner, state.identity, notify);
-  if (resumed) {
+  if (resumed)
     folder.checkSameOptions();
+  folder.checkOwnFiles();
+  if (resumed) {
     state = *resumed;
     for (const std::string &name : folder.differingFiles())
       notify(fmt::format("warning: {} is not as the run left it; going on with the new one", name));
@@ -86,7 +91,7 @@ void Trainer::begin() {
     checkpoints.save(learner, state);
   }
 
-  folder.describe();
+  folder.describe(isNewRun);
   if (corpora.heldOut > 0)
     folder.recordHeldOut(*corpora.validation);
   folder.forgetScores();

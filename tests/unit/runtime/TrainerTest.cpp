@@ -169,13 +169,13 @@ TEST_F(TrainerCommand, EndsByEpochsByTimeOrByItself) {
 
 TEST_F(TrainerCommand, KeepsTwoCheckpointsAndOnlyTheWeightsTheyNeed) {
   folder.write("a/training/trainer", "not the trainer's to delete");
-  folder.write("a/training/snapshot-000000003.safetensors.partial", "left by a crash");
+  folder.write("a/training/snapshot-000000003.safetensors.heddle-partial", "left by a crash");
   ASSERT_EQ(run("train $valid --steps 36 -o a"), 0) << output;
   EXPECT_THAT(namesIn("a/training"),
               ElementsAre("best-000000035.safetensors", "checkpoint-000000035.safetensors",
-                          "checkpoint-000000036.safetensors", "snapshot-000000021.safetensors",
-                          "snapshot-000000028.safetensors", "snapshot-000000035.safetensors",
-                          "trainer"));
+                          "checkpoint-000000036.safetensors", "files.json",
+                          "snapshot-000000021.safetensors", "snapshot-000000028.safetensors",
+                          "snapshot-000000035.safetensors", "trainer"));
 }
 
 TEST_F(TrainerCommand, FallsBackFromADamagedCheckpoint) {
@@ -263,7 +263,9 @@ TEST_F(TrainerCommand, StopsAtANumberThatIsNotFinite) {
     EXPECT_EQ(run(fmt::format("rm -rf a; sed -i '8s/.*/{}/' train.src; {} -o a", token, train)), 1);
     EXPECT_THAT(output, AllOf(HasSubstr(fmt::format("step 8: the {} is not finite", what)),
                               HasSubstr("checkpoint, of step 6, is kept")));
-    EXPECT_EQ(namesIn("a/training").back(), "checkpoint-000000006.safetensors");
+    EXPECT_THAT(namesIn("a/training"),
+                ElementsAre("checkpoint-000000003.safetensors", "checkpoint-000000006.safetensors",
+                            "files.json"));
     EXPECT_TRUE(sameModel("a", "good"));
   }
 }
@@ -297,14 +299,77 @@ TEST_F(TrainerCommand, RefusesToContinueWithAnotherOption) {
 }
 
 TEST_F(TrainerCommand, LeavesAloneAFolderThatIsNotItsOwn) {
-  for (const std::string name : {"model.safetensors", "config.json"}) {
-    folder.write(fs::path("in-" + name) / name, "precious");
-    EXPECT_EQ(run("train --steps 1 -o in-" + name), 1);
-    EXPECT_THAT(output, HasSubstr("already holds " + name));
-    EXPECT_THAT(contentsOf("in-" + name), ElementsAre(std::pair(name, "precious")));
+  for (const fs::path name :
+       {"model.safetensors", "config.json", "learning-curve.svg", "log.jsonl", "scores.json",
+        "training/held-out.jsonl", "training/files.json", "training/best-000000007.safetensors"}) {
+    remove_all(folder.path / "b");
+    folder.write("b" / name, "precious");
+    EXPECT_EQ(run("train --steps 1 -o b"), 1);
+    EXPECT_THAT(output, HasSubstr("already holds " + name.string()));
+    EXPECT_THAT(contentsOf("b"), ElementsAre(std::pair(name.filename().string(), "precious")));
   }
   EXPECT_EQ(run("start a; trap 'kill $!; wait' EXIT; train --steps 1 -o a"), 1);
   EXPECT_THAT(output, HasSubstr("another trainer is at work in a"));
+}
+
+TEST_F(TrainerCommand, LeavesAloneFilesWithNamesLikeItsOwn) {
+  const std::array names{"a/log.jsonl.partial", "a/training/best-1.safetensors"};
+  for (const char *name : names)
+    folder.write(name, "precious");
+  ASSERT_EQ(run("train $valid --steps 9 -o a"), 0) << output;
+  for (const char *name : names)
+    EXPECT_EQ(read(name), "precious");
+}
+
+TEST_F(TrainerCommand, DoesNotResumeOverFilesThatTheUserHasPutThere) {
+  ASSERT_EQ(run("train $valid --steps 5 -o a"), 0) << output;
+  for (const std::string name : {"a/learning-curve.svg", "a/scores.json", "a/config.json"}) {
+    folder.write(name, R"({"mine": true})");
+    const auto before = contentsOf("a");
+    EXPECT_EQ(run("train $valid --steps 9 -o a"), 1);
+    EXPECT_THAT(output, HasSubstr(name + " is not as the run wrote it"));
+    EXPECT_TRUE(contentsOf("a") == before);
+    remove(folder.path / name);
+  }
+  EXPECT_EQ(run("train $valid --steps 9 -o a"), 0) << output;
+}
+
+TEST_F(TrainerCommand, StoresWhereTheHeldOutPairsAreAndNotTheirText) {
+  ASSERT_EQ(run(R"({ printf 'source\ttarget\n5\t\n'; paste train.src train.tgt; } >both.tsv
+                   trainer --train both.tsv --hold-out 9 --steps 3 -o a
+                   sed -E 's/.*"line":([0-9]+).*/\1p/' a/training/held-out.jsonl >listed
+                   sed -nf listed both.tsv >held.tsv
+                   tr p d <listed | sed -f - both.tsv >rest.tsv
+                   trainer --train rest.tsv --valid held.tsv --steps 3 -o b)"),
+            0)
+      << output;
+  EXPECT_EQ(logOf("a").back()["valid_loss"], logOf("b").back()["valid_loss"]);
+  std::istringstream lines(read("a/training/held-out.jsonl"));
+  for (std::string line; std::getline(lines, line);) {
+    const int number = json::parse(line).at("line");
+    EXPECT_EQ(json::parse(line), (json{{"line", number}, {"pair", number - 1}}));
+  }
+}
+
+TEST_F(TrainerCommand, StopsEarlyOnPairsThatItHeldOutOnlyIfTheRunHasNoGivenLength) {
+  writeCorpus("train", 300);
+  const std::string stuck = "flags[8]=0; train --validate-every 1 ";
+  ASSERT_EQ(run(stuck + "--steps 30 -o a"), 0) << output;
+  EXPECT_THAT(output, HasSubstr("step 30: reached --steps"));
+  for (const std::string flags : {"", "--steps 30 --hold-out 15", "--steps 30 --patience 10"}) {
+    ASSERT_EQ(run("rm -r a; " + stuck + flags + " -o a"), 0) << output;
+    EXPECT_THAT(output, HasSubstr("step 15: stopping early")) << flags;
+  }
+}
+
+TEST_F(TrainerCommand, ScoresTheAverageWhereThatIsWhatItPublishes) {
+  // At this rate the weights of step 22 have overshot, but their mean with those of 13 is good.
+  const std::string wild = "flags[6]=0; flags[8]=10; train --valid valid.src valid.tgt "
+                           "--validate-every 13 --steps 22 --beam-size 1";
+  ASSERT_EQ(run(wild + " --average 1 -o plain; " + wild + " -o a"), 0) << output;
+  EXPECT_LT(logOf("plain").back()["valid_bleu"], 90);
+  EXPECT_THAT(output, HasSubstr("a holds the average of 2 snapshots up to step 22"));
+  EXPECT_NEAR(json::parse(read("a/scores.json"))["sets"][0]["after"]["bleu"], 100, 1e-6);
 }
 
 TEST_F(TrainerCommand, CoolsDownOverTheEpochs) {
@@ -333,7 +398,7 @@ TEST_F(TrainerCommand, DropsPairsAsPairs) {
 TEST_F(TrainerCommand, HoldsPairsOutOfALargerCorpusAndScoresAtTheEnd) {
   writeCorpus("train", 300);
   ASSERT_EQ(run("paste valid.src valid.src >wrong.tsv\n"
-                "train --steps 40 --test wrong.tsv --test valid.src valid.tgt -o a"),
+                "train --steps 40 --test $PWD/wrong.tsv --test valid.src valid.tgt -o a"),
             0)
       << output;
   EXPECT_THAT(output, AllOf(HasSubstr("training set: 285 pairs"), HasSubstr("BLEU 100.00")));
@@ -342,6 +407,9 @@ TEST_F(TrainerCommand, HoldsPairsOutOfALargerCorpusAndScoresAtTheEnd) {
   EXPECT_EQ(sets[1]["name"], "wrong.tsv");
   EXPECT_LT(sets[1]["after"]["bleu"], 10);
   EXPECT_EQ(sets[2]["after"]["chrf"], 100);
+  EXPECT_EQ(sets[1].at("copy"), (json{{"bleu", sets[2]["after"]["bleu"]}, {"chrf", 100}}));
+  EXPECT_LT(sets[2].at("copy")["bleu"], 10);
+  EXPECT_THAT(output, HasSubstr("copying the source: BLEU 100.00, chrF 100.00"));
   EXPECT_EQ(std::ranges::count(read("a/training/held-out.jsonl"), '\n'), 15);
 }
 
