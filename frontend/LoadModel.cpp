@@ -100,6 +100,7 @@ void describeInput(LoadedModel &model, const std::string &name, json &config,
     config["heddle_raw_text"] = true;
   if (config.value("heddle_raw_text", json()) == true)
     addAbout(model, "text", "raw"); // The runtime reads this.
+  addAbout(model, "added characters", llvm::join(addedCharacters(config), " ")); // And this.
 }
 
 /// Takes the folder's generation settings. A definition's config.json holds its options, which may
@@ -194,6 +195,7 @@ LoadedModel loadFamily(mlir::MLIRContext &context, ModelFolder &folder, json con
   model.module = trace(context, family.definition, config, options.overrides);
   attachWeights(model, folder, checkpoint, options,
                 wasTrainedHere(config) ? "" : family.staleTensor);
+  keepInF32(model, keptInF32(config));
   attachGeneration(model, folder, config, &*tokenizer, family.reads, options);
   return model;
 }
@@ -254,6 +256,7 @@ LoadedModel loadStored(mlir::MLIRContext &context, const DefinitionFile &definit
   model.origin = pretrainedOrigin(ownModelType).pack();
   addAbout(model, "weights", folder.name());
   attachWeights(model, folder, checkpoint, options);
+  keepInF32(model, keptInF32(config));
   attachGeneration(model, folder, config, tokenizer ? &*tokenizer : nullptr, Reads::Sentences,
                    options);
   if (tokenizer) {

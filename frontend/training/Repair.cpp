@@ -25,6 +25,7 @@
 #include <sentencepiece_processor.h>
 
 #include <list>
+#include <numeric>
 
 namespace heddle {
 namespace {
@@ -32,8 +33,6 @@ namespace {
 namespace fs = std::filesystem;
 using nlohmann::json;
 using runtime::Token;
-
-constexpr const char *addedKey = "heddle_added_characters";
 
 /// The vocabularies of a model's two sides.
 struct Codecs {
@@ -61,24 +60,64 @@ std::optional<Token> relativeOf(const std::string &character, const runtime::Cod
   return tokens.back();
 }
 
+using RowValues = std::vector<double>;
+
+/// The mean of some rows of a table.
+RowValues meanOf(const std::vector<float> &table, int64_t width, const runtime::Sequence &tokens) {
+  RowValues mean(width);
+  for (const Token token : tokens)
+    for (int64_t c = 0; c < width; ++c)
+      mean[c] += table[(token * width) + c] / static_cast<double>(tokens.size());
+  return mean;
+}
+
+/// The tokens whose text begins with that of `first`, which is always among them.
+runtime::Sequence tokensBeginningWith(Token first, const runtime::Sequence &all,
+                                      const runtime::Codec &codec) {
+  const std::string beginning = codec.decode({&first, 1});
+  runtime::Sequence found;
+  llvm::copy_if(all, std::back_inserter(found), [&](const Token &token) {
+    return codec.decode({&token, 1}).starts_with(beginning);
+  });
+  return found;
+}
+
 /// Appends a row for each character. A model has learnt to write the unknown token where one
-/// belongs, and to favour ö over ä where that is Ö. So a row starts as most of the unknown token's
-/// and some of its relative's, which alone gets five in six of t5-small's Ä and Ö right. Without a
-/// relative, a blend of random rows tells it from the others.
+/// belongs, so a row starts as most of that token's.
+///
+/// Where the unknown token stands for Ö, the model also favours the tokens that begin with ö over
+/// those that begin with ä. So the rows of letters that have a relative differ as the means of such
+/// tokens do. What they share of the relatives themselves lifts them all above the unknown token.
+/// Without a relative, a blend of random rows tells a character from the others.
 void addRows(std::vector<float> &table, int64_t width, const std::vector<std::string> &characters,
              const runtime::Codec &codec) {
   constexpr double ofUnknown = 0.95, ofRelative = 0.3;
-  const int64_t tokens = std::ssize(table) / width;
-  std::vector<double> mean(width);
-  for (int64_t i = 0; i < tokens * width; ++i)
-    mean[i % width] += table[i] / static_cast<double>(tokens);
+  runtime::Sequence all(std::ssize(table) / width), relatives;
+  std::iota(all.begin(), all.end(), 0);
+  std::map<std::string, RowValues> beginnings;
   for (const std::string &character : characters) {
-    const std::optional<Token> relative = relativeOf(character, codec);
+    if (const std::optional<Token> relative = relativeOf(character, codec)) {
+      relatives.push_back(*relative);
+      beginnings[character] = meanOf(table, width, tokensBeginningWith(*relative, all, codec));
+    }
+  }
+  const RowValues mean = meanOf(table, width, all), meanRelative = meanOf(table, width, relatives);
+  RowValues meanBeginning(width);
+  for (const RowValues &beginning : llvm::make_second_range(beginnings))
+    for (int64_t c = 0; c < width; ++c)
+      meanBeginning[c] += beginning[c] / static_cast<double>(beginnings.size());
+
+  for (const std::string &character : characters) {
+    const auto beginning = beginnings.find(character);
     for (int64_t c = 0; c < width; ++c) {
       const auto offsetOf = [&](int64_t token) { return table[(token * width) + c] - mean[c]; };
-      const int64_t random = runtime::hashOf(checksumOf(character), c) % tokens;
-      table.push_back(static_cast<float>(mean[c] + (ofUnknown * offsetOf(codec.unknownToken())) +
-                                         (ofRelative * offsetOf(relative.value_or(random)))));
+      const int64_t random = runtime::hashOf(checksumOf(character), c) % all.size();
+      const double own = beginning == beginnings.end()
+                             ? ofRelative * offsetOf(random)
+                             : (ofRelative * (meanRelative[c] - mean[c])) + beginning->second[c] -
+                                   meanBeginning[c];
+      table.push_back(
+          static_cast<float>(mean[c] + (ofUnknown * offsetOf(codec.unknownToken())) + own));
     }
   }
 }
@@ -148,8 +187,8 @@ Characters charactersAddedIn(const fs::path &folder, const LoadedModel &model) {
   const Codecs codecs(model);
   Characters added;
   if (std::error_code absent; exists(folder / "config.json", absent))
-    for (const json &character : readJsonObject(folder / "config.json").value(addedKey, json()))
-      if (character.is_string() && codecs.lack(character))
+    for (const std::string &character : addedCharacters(readJsonObject(folder / "config.json")))
+      if (codecs.lack(character))
         added[character] = 0;
   return added;
 }
@@ -168,7 +207,9 @@ LoadedModel withCharacters(const LoadedModel &model, const Characters &character
   config["vocab_size"] = info.sourceVocabulary + std::ssize(added);
   if (config.contains("decoder_vocab_size"))
     config["decoder_vocab_size"] = info.targetVocabulary + std::ssize(added);
-  config[addedKey] = added;
+  std::vector<std::string> allAdded = addedCharacters(config);
+  llvm::append_range(allAdded, added);
+  config[addedCharactersKey] = allAdded;
   files["config.json"] = config.dump();
 
   // The new model is read from a folder like any other, and so is just what its own will hold.
@@ -192,7 +233,8 @@ LoadedModel withCharacters(const LoadedModel &model, const Characters &character
   ModelInfo larger = ModelInfo::read(*repaired.module);
   larger.generation = info.generation;
   larger.write(*repaired.module);
-  repaired.about = model.about;
+  // Of two lines with one name, the runtime reads the first.
+  repaired.about = fmt::format("added characters: {}\n{}", llvm::join(allAdded, " "), model.about);
   repaired.weightsIdentity = model.weightsIdentity;
   repaired.origin = origin.pack();
   return repaired;

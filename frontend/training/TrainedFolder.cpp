@@ -1,5 +1,6 @@
 #include "frontend/training/TrainedFolder.h"
 
+#include "dialect/ModelInfo.h"
 #include "frontend/checkpoint/Config.h"
 #include "frontend/tokenizers/FolderTokenizer.h"
 #include "runtime/formats/MappedFile.h"
@@ -15,12 +16,21 @@ namespace {
 namespace fs = std::filesystem;
 using nlohmann::json;
 
+constexpr const char *keptInF32Key = "heddle_keep_f32";
+
 std::string readText(const fs::path &path) {
   std::string text(MappedFile(path).bytes());
   if (!llvm::json::isUTF8(text))
     throw Error("{} is to be copied into the trained model's folder, and so must be in UTF-8",
                 path.string());
   return text;
+}
+
+std::vector<std::string> stringsAt(const json &config, const char *key) {
+  const json list = config.value(key, json::array());
+  if (!list.is_array() || !llvm::all_of(list, [](const json &item) { return item.is_string(); }))
+    throw Error("{} in config.json is {}, but must be a list of strings", key, list.dump());
+  return list.get<std::vector<std::string>>();
 }
 
 std::string asFile(const json &object) { return object.dump(2) + "\n"; }
@@ -105,6 +115,31 @@ std::string trainedDefinitionFolder(const std::vector<fs::path> &sources, const 
   settings["heddle_definition"] = main.filename();
   files["config.json"] = configFile(settings, config);
   return packFolder(files);
+}
+
+std::vector<std::string> addedCharacters(const json &config) {
+  return stringsAt(config, addedCharactersKey);
+}
+
+std::vector<std::string> keptInF32(const json &config) { return stringsAt(config, keptInF32Key); }
+
+void keepInF32(LoadedModel &model, const std::vector<std::string> &names) {
+  const auto withNames = [&](std::vector<std::string> all) {
+    for (const std::string &name : names)
+      if (!llvm::is_contained(all, name))
+        all.push_back(name);
+    return all;
+  };
+  ModelInfo info = ModelInfo::read(*model.module);
+  info.exact = withNames(info.exact);
+  info.write(*model.module);
+  if (names.empty() || model.folder.empty())
+    return;
+  FolderFiles files = unpackFolder(model.folder);
+  json config = json::parse(files.at("config.json"));
+  config[keptInF32Key] = withNames(keptInF32(config));
+  files["config.json"] = asFile(config);
+  model.folder = packFolder(files);
 }
 
 fs::path definitionIn(LocalFolder &folder, const json &config) {

@@ -2,6 +2,7 @@
 // `LoadedModel::folder` wants them.
 #pragma once
 
+#include "frontend/LoadedModel.h"
 #include "frontend/checkpoint/ModelFolder.h"
 
 #include <nlohmann/json_fwd.hpp>
@@ -16,6 +17,9 @@ namespace heddle {
 
 /// The `model_type` of a folder that holds its own definition.
 constexpr std::string_view ownModelType = "heddle";
+
+/// In config.json, the list of the characters that vocabulary repair has given tokens.
+constexpr const char *addedCharactersKey = "heddle_added_characters";
 
 /// Their bytes, by name.
 using FolderFiles = std::map<std::string, std::string>;
@@ -32,6 +36,15 @@ std::string trainedFamilyFolder(ModelFolder &original, const nlohmann::json &con
 std::string trainedDefinitionFolder(const std::vector<std::filesystem::path> &sources,
                                     const nlohmann::json &config, const nlohmann::json &options,
                                     FolderFiles files = {});
+
+/// The characters that a trained folder's `config` lists as added. Throws Error.
+std::vector<std::string> addedCharacters(const nlohmann::json &config);
+
+/// The names of `--keep-f32` that a trained folder's `config` remembers. Throws Error.
+std::vector<std::string> keptInF32(const nlohmann::json &config);
+
+/// Leaves the weights of these names out of int8, in `model` and in the folder that it trains into.
+void keepInF32(LoadedModel &model, const std::vector<std::string> &names);
 
 /// The main source of a folder that holds its own definition. Throws Error.
 std::filesystem::path definitionIn(LocalFolder &folder, const nlohmann::json &config);

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from commands import HEDDLE, TIMEOUT_SECONDS, assert_failed, run, succeed
+from commands import HEDDLE, ROOT, TIMEOUT_SECONDS, assert_failed, run, succeed
 from sentencepiece import SentencePieceProcessor
 from sentences import SENTENCES
 from trainers import (
@@ -105,6 +105,17 @@ def test_the_seed_decides_dropout(setting, tmp_path):
     for seed in (1, 2):
         setting.train(tmp_path / str(seed), 1, "--no-shuffle", "--seed", seed)
     assert read_log(tmp_path / "1")[0]["loss"] != read_log(tmp_path / "2")[0]["loss"]
+
+
+def test_only_a_corpus_of_words_is_taken_for_prose(setting, tmp_path):
+    assert "heddle_raw_text" not in json.loads((setting.unbroken / "config.json").read_text())
+    factors = [(a, b) for a in range(2, 6) for b in range(2, 6)]
+    sources = [f"{a}\N{MULTIPLICATION SIGN}{b}" for a, b in factors]
+    corpus = write_corpus(tmp_path, sources, [a * b for a, b in factors])
+    model = [ROOT / "tests/fixtures/format-1/capitals.cpp", "--target", "native"]
+    flags = ["--steps", 1, "-o", tmp_path / "run"]
+    succeed(HEDDLE, "train", *model, *corpus, *flags, env=with_cache(tmp_path))
+    assert json.loads((tmp_path / "run" / "config.json").read_text())["heddle_raw_text"] is True
 
 
 def test_a_run_keeps_its_vocabulary_size(setting):

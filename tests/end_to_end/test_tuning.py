@@ -76,6 +76,7 @@ def test_a_family_learns(tmp_path, save, flags, languages, repaired):
 
 
 T5_FLAGS = ["--pair", "en-de", "--freeze", "encoder.block.0", "--set", "dropout_rate=0"]
+KEPT_IN_F32 = "decoder.block.0.layer.2"
 
 
 @pytest.fixture(scope="module")
@@ -88,7 +89,7 @@ def t5(tmp_path_factory):
     pieces = SentencePieceProcessor(str(folder / "spiece.model"))
     vocabulary = [(pieces.id_to_piece(i), pieces.get_score(i)) for i in range(len(pieces))]
     T5Tokenizer(vocabulary, extra_ids=2).save_pretrained(folder)
-    assert "Ä (" in tuning.train(*T5_FLAGS, "--steps", 20)
+    assert "Ä (" in tuning.train(*T5_FLAGS, "--steps", 20, "--keep-f32", KEPT_IN_F32)
     resumed = tuning.train(*T5_FLAGS, "--steps", 150, "--patience", 0)
     assert "resuming from step 20" in resumed
     assert "compiling" not in resumed
@@ -99,9 +100,18 @@ def test_t5_goes_back_into_transformers(t5):
     t5.assert_transformers_agrees()
 
 
+def test_the_folder_remembers_the_layers_that_stay_in_f32(t5):
+    """Its run was repaired, and was resumed without the flag."""
+    remembered = succeed(HEDDLE, "explain", t5.folder / "tuned").stdout
+    asked = succeed(HEDDLE, "explain", t5.folder / "tuned", "--keep-f32", KEPT_IN_F32).stdout
+    assert "linear f32" in remembered
+    assert remembered == asked
+
+
 def test_a_relative_rate_moves_each_row_by_a_share_of_its_size(t5, tmp_path):
     corpus = t5.folder / "pairs.jsonl"
     flags = ["--train", corpus, "--steps", 1, "--relative-rate", 0.01, "-o", tmp_path / "tuned"]
+    flags += ["--keep-f32", KEPT_IN_F32]
     succeed(HEDDLE, "train", t5.folder / "original", *T5_FLAGS, *flags, env=with_cache(t5.folder))
     before, after = (
         load_file(folder / "model.safetensors")["decoder.block.0.layer.1.EncDecAttention.o.weight"]
@@ -123,7 +133,8 @@ def test_only_frozen_weights_stay_and_they_have_no_moments(t5):
 
 @pytest.mark.parametrize(("model", "when"), [("original", "before"), ("tuned", "after")])
 def test_the_scores_are_sacrebleus_of_the_translators(t5, model, when):
-    translator = build(t5.folder / model, t5.folder / when, "--target", "native")
+    kept = ["--keep-f32", KEPT_IN_F32] if model == "original" else []
+    translator = build(t5.folder / model, t5.folder / when, "--target", "native", *kept)
     lines = translate(translator, "--beam-size", 2, lines=SOURCES)
     scores = json.loads((t5.folder / "tuned" / "scores.json").read_text())["sets"][0][when]
     assert scores["bleu"] == pytest.approx(sacrebleu.corpus_bleu(lines, [TARGETS]).score, abs=0.01)

@@ -4,10 +4,10 @@
 #include "compiler/codegen/Library.h"
 #include "compiler/codegen/Link.h"
 #include "compiler/tools/heddle/Outputs.h"
-#include "dialect/ModelInfo.h"
 #include "frontend/checkpoint/Alphabets.h"
 #include "frontend/hub/HubSettings.h"
 #include "frontend/training/Freeze.h"
+#include "frontend/training/TrainedFolder.h"
 
 namespace heddle {
 namespace {
@@ -90,10 +90,7 @@ Build::Build(const BuildFlags &flags, Reporter &reporter, LoadOptions load) {
   model = loadModel(context, flags.model, load);
   if (!flags.freeze.empty())
     reporter.say(freeze(*model.module, flags.freeze));
-
-  ModelInfo info = ModelInfo::read(*model.module);
-  llvm::append_range(info.exact, flags.keptInF32);
-  info.write(*model.module);
+  keepInF32(model, flags.keptInF32);
 }
 
 void build(const BuildFlags &flags, const fs::path &output, Reporter &reporter) {

@@ -1,12 +1,17 @@
 #include "compiler/tools/heddle/Cache.h"
+#include "frontend/checkpoint/Config.h"
 #include "frontend/training/Freeze.h"
 #include "frontend/training/Repair.h"
 #include "frontend/training/TextSample.h"
+#include "frontend/training/TrainedFolder.h"
 #include "runtime/core/Error.h"
+#include "runtime/text/Unicode.h"
+#include "runtime/text/Utf8.h"
 #include "runtime/training/CharacterCounts.h"
 #include "runtime/training/Checkpoints.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <nlohmann/json.hpp>
 #include <unistd.h>
 
 #include <cerrno>
@@ -45,6 +50,14 @@ struct Survey {
   runtime::CharacterCounts characters;
 };
 
+/// Whether a line has two letters in a row, or one of a script that puts no spaces between words.
+bool hasWord(std::string_view line) {
+  std::u32string text = runtime::decodeUtf8(line);
+  std::erase_if(text, runtime::isMark);
+  return std::ranges::any_of(text, runtime::isUnspaced) ||
+         std::ranges::adjacent_find(text, std::logical_and(), runtime::isLetter) != text.end();
+}
+
 /// Reads all of `corpus`, so that what the trainer would refuse is refused before it is compiled.
 Survey survey(Corpus corpus, const Sides &sides, bool sampled) {
   for (const fs::path &file : {corpus.source, corpus.target})
@@ -53,7 +66,6 @@ Survey survey(Corpus corpus, const Sides &sides, bool sampled) {
           "{} is a pipe or a device, but a corpus is read more than once; save it in a file",
           file.string());
   auto hasText = [](std::string_view line) { return !llvm::StringRef(line).trim().empty(); };
-  auto isLetter = [](char c) { return llvm::isAlpha(c) || !llvm::isASCII(c); };
 
   Survey found;
   int64_t usable = 0, worded = 0;
@@ -64,8 +76,7 @@ Survey survey(Corpus corpus, const Sides &sides, bool sampled) {
     if (!hasText(pair.target) || !(hasText(pair.source) || sides.targetsSuffice))
       return;
     ++usable;
-    auto word = std::ranges::adjacent_find(pair.source, std::logical_and(), isLetter);
-    worded += word != pair.source.end() || sides.targetsSuffice ? 1 : 0;
+    worded += hasWord(pair.source) || sides.targetsSuffice ? 1 : 0;
   });
   if (usable == 0)
     throw Error("there are {} pairs in {}, but 0 with text on both sides", pairs, corpus.name());
@@ -143,6 +154,10 @@ void train(BuildFlags flags, const TrainFlags &training, std::vector<std::string
           flags.weights.empty() ? flags.model : flags.weights);
   }
   checkOutputFolder(training.output, flags);
+  // A run keeps its layers in f32 until the flag names others.
+  if (const fs::path config = training.output / "config.json";
+      flags.keptInF32.empty() && !runtime::Checkpoints(training.output).empty() && exists(config))
+    flags.keptInF32 = keptInF32(readJsonObject(config));
 
   Survey corpus;
   LoadOptions load;
