@@ -196,7 +196,7 @@ void addTrainerFlags(CLI::App &app, TrainerOptions &options) {
   addOptimiser(app, recipe);
   addRecords(app, recipe);
   addNumber(app, "--beam-size", options.job.beamSize, 1, maxBeamSize,
-            "Of the translations that are scored at the end ({})");
+            "Of the translations that are scored at the end (the model's own, or 4)");
   app.add_flag("--profile", options.profile, "At the end, report the time of each kernel");
   app.footer("Exit status: 0 done or stopped and saved, 1 failed, 2 wrong usage.");
   app.callback([&job = options.job] {

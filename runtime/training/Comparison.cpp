@@ -90,6 +90,8 @@ void silenceAddedTokens(Learner &learner, const Origin &origin) {
 std::optional<Comparison> Comparison::make(Learner &learner, std::span<const TestSet> tests,
                                            int beamSize, Audience &audience) try {
   const heddle_program &program = learner.program();
+  if (beamSize == 0)
+    beamSize = defaultBeamSize({}, program);
   Comparison comparison{.beamSize = beamSize, .rows = {}};
   withTranslator(learner, program.tokenizer, [&](Session &session) {
     for (const TestSet &test : tests)

@@ -21,8 +21,8 @@ struct Job {
   std::vector<Corpus> tests;
   /// As in Sides, for all of the corpora.
   std::vector<std::string> columns;
-  /// Of the translations that are scored at the end.
-  int beamSize = 4;
+  /// Of the translations that are scored at the end. With 0 it is that of the model's translator.
+  int beamSize = 0;
   std::filesystem::path output;
   Recipe recipe;
 };
