@@ -1,6 +1,7 @@
 """Each built-in family can be fine-tuned, and its folder then goes back into transformers."""
 
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from commands import HEDDLE, assert_failed, build, run, succeed, translate
 from safetensors.numpy import load_file
 from sentencepiece import SentencePieceProcessor
 from sentences import SENTENCES
-from trainers import read_log, with_cache
+from trainers import read_log, with_cache, write_corpus
 
 SOURCES = [sentence for sentence in SENTENCES if len(sentence) < 60]
 # No vocabulary here has these two letters.
@@ -146,3 +147,23 @@ def test_the_scores_are_sacrebleus_of_the_translators(t5, model, when):
 @pytest.mark.parametrize(("pattern", "cause"), [("encodr", "no parameter; their"), ("*", "leaves")])
 def test_a_pattern_that_freezes_nothing_or_all(t5, pattern, cause):
     assert_failed(run(*t5.command("--freeze", pattern)), "--freeze", cause)
+
+
+def test_one_added_capital_does_not_take_the_place_of_another(require_hub, tmp_path):
+    require_hub(reference.T5_SMALL)
+    pairs = {"Open the door.": "Öffnen Sie die Tür.", "The oil is hot.": "Das Öl ist heiß."}
+    flags = ["--pair", "en-de", "--target", "native"]
+    command = [HEDDLE, "train", reference.T5_SMALL, *write_corpus(tmp_path, pairs, pairs.values())]
+    # Frozen layers need no backward pass, which saves most of the time.
+    recipe = ["--freeze", "block.[0-5]", "--steps", 5, "-o", tmp_path / "tuned"]
+    assert "Ä (0)" in succeed(*command, *flags, *recipe, env=with_cache(tmp_path)).stderr
+
+    words = {
+        "Change the settings.": ["Ändern"],
+        "The changes are small.": ["Änderungen"],
+        "The doctors in Egypt need more oil.": ["Ärzte", "Ägypten", "Öl"],
+        "Austria is a small country.": ["Österreich"],
+    }
+    translator = build(tmp_path / "tuned", tmp_path / "ende", *flags)
+    translations = translate(translator, lines=list(words))
+    assert [re.findall(r"\b[ÄÖ]\w+", line) for line in translations] == list(words.values())
