@@ -12,15 +12,14 @@
 #include "runtime/formats/Checksum.h"
 #include "runtime/formats/Origin.h"
 #include "runtime/formats/Safetensors.h"
+#include "runtime/formats/Scratch.h"
 #include "runtime/text/Codec.h"
 #include "runtime/text/TokenizerTables.h"
 #include "runtime/text/Unicode.h"
 #include "runtime/text/Utf8.h"
 #include "runtime/training/Random.h"
 
-#include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/FileSystem.h>
 #include <nlohmann/json.hpp>
 #include <sentencepiece_processor.h>
 
@@ -213,14 +212,8 @@ LoadedModel withCharacters(const LoadedModel &model, const Characters &character
   files["config.json"] = config.dump();
 
   // The new model is read from a folder like any other, and so is just what its own will hold.
-  llvm::SmallString<128> scratch;
-  if (const std::error_code error = llvm::sys::fs::createUniqueDirectory("heddle", scratch))
-    throw Error("cannot make a temporary folder: {}", error.message());
-  const fs::path folder = scratch.c_str();
-  const llvm::scope_exit cleanUp([&] {
-    std::error_code ignored;
-    remove_all(folder, ignored);
-  });
+  const Scratch scratch;
+  const fs::path &folder = scratch.path();
   for (const auto &[name, bytes] : files)
     writeAtomically(folder / name, bytes);
   Origin origin = Origin::unpack(model.origin);
