@@ -122,10 +122,11 @@ Response HubClient::get(const std::string &url, uint64_t offset, const Sink &sin
 }
 
 bool HubClient::backOff(const NetworkError &error, int failures) const {
-  if (failures > error.retries || error.retryAfter > longestRetryAfter)
+  const auto [retries, retryAfter] = error.advice;
+  if (failures > retries || retryAfter > longestRetryAfter)
     return false;
   const auto wait = std::max<std::chrono::milliseconds>(
-      settings.backoff * (1 << std::min(failures - 1, mostDoublings)), error.retryAfter);
+      settings.backoff * (1 << std::min(failures - 1, mostDoublings)), retryAfter);
   note(fmt::format("{}; trying again in {} s", error.what(),
                    std::chrono::ceil<std::chrono::seconds>(wait).count()));
   std::this_thread::sleep_for(wait);
@@ -142,11 +143,11 @@ Response HubClient::follow(std::string url, uint64_t offset, const Sink &sink) {
     Response response = request(url, offset, sink);
     if (response.status >= 500 || response.status == 429 || response.status == 408) {
       const std::chrono::seconds wait = waitAskedFor(curl.get(), response);
-      NetworkError error(
-          "{} answered with HTTP status {}{}", originOf(url), response.status,
-          wait > longestRetryAfter ? fmt::format(", and asks to wait {} s", wait.count()) : "");
-      error.retryAfter = wait;
-      throw error;
+      const std::string tooLong =
+          wait > longestRetryAfter ? fmt::format(", and asks to wait {} s", wait.count()) : "";
+      throw NetworkError(
+          fmt::format("{} answered with HTTP status {}{}", originOf(url), response.status, tooLong),
+          RetryAdvice{.retryAfter = wait});
     }
     char *next = nullptr;
     curl_easy_getinfo(curl.get(), CURLINFO_REDIRECT_URL, &next);
@@ -160,9 +161,7 @@ Response HubClient::follow(std::string url, uint64_t offset, const Sink &sink) {
       return response;
     url = next;
   }
-  NetworkError error("{} redirects in circles", originOf(url));
-  error.retries = 0;
-  throw error;
+  throw NetworkError(originOf(url) + " redirects in circles", RetryAdvice{.retries = 0});
 }
 
 Response HubClient::request(const std::string &url, uint64_t offset, const Sink &sink) {
@@ -204,13 +203,14 @@ Response HubClient::request(const std::string &url, uint64_t offset, const Sink 
   if (code == CURLE_OK)
     return transfer.response;
 
-  NetworkError error("the connection to {} failed: {}", origin, curl_easy_strerror(code));
+  RetryAdvice advice;
   if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE)
-    error.retries = 0;
+    advice.retries = 0;
   else if (!hasBeenAnswered &&
            (code == CURLE_COULDNT_RESOLVE_HOST || code == CURLE_COULDNT_CONNECT))
-    error.retries = retriesIfNeverReached;
-  throw error;
+    advice.retries = retriesIfNeverReached;
+  throw NetworkError(
+      fmt::format("the connection to {} failed: {}", origin, curl_easy_strerror(code)), advice);
 }
 
 } // namespace heddle

@@ -14,15 +14,22 @@
 
 namespace heddle {
 
+/// Whether and when a request that has failed is worth repeating.
+struct RetryAdvice {
+  /// How many times in a row.
+  int retries = 5;
+  /// How long the server has asked to be left alone, if it has.
+  std::chrono::seconds retryAfter{0};
+};
+
 /// The server could not be reached, broke off or is out of order: trying later may help.
 class NetworkError : public Error {
 public:
   using Error::Error;
+  NetworkError(const std::string &message, RetryAdvice advice)
+      : Error("{}", message), advice(advice) {}
 
-  /// How long the server has asked to be left alone, if it has.
-  std::chrono::seconds retryAfter{0};
-  /// How many times in a row a request that fails in this way is worth repeating.
-  int retries = 5;
+  RetryAdvice advice;
 };
 
 /// Told what the user should know, though it is no error.
