@@ -26,6 +26,7 @@ option(HEDDLE_AARCH64 "Cross-build the runtime, for --target aarch64-linux" OFF)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Dependencies)
+include(Folders)
 include(PrecompiledHeaders)
 include(TableGen)
 
@@ -33,12 +34,13 @@ add_compile_options(-Wall -Wextra -Werror)
 include_directories(${PROJECT_SOURCE_DIR})
 
 add_subdirectory(runtime)
+add_subdirectory(compiler/host/hooks)
 include(LinkInputs)
 
 # cmake/CrossRuntime.cmake builds this project a second time, for only what runs on the target.
 if(CMAKE_CROSSCOMPILING)
   if(HEDDLE_TESTS)
-    add_subdirectory(compiler/check)
+    add_subdirectory(compiler/check/harness)
     add_subdirectory(tests/programs)
   endif()
   return()

@@ -1,15 +1,22 @@
 # The target heddle_link_inputs gathers the linker and all that it reads in HEDDLE_RESOURCES, so
 # that heddle needs no C++ toolchain to link a translator, a trainer or a library.
 
-add_library(heddle_halide_hooks OBJECT ${PROJECT_SOURCE_DIR}/compiler/codegen/support/HalideHooks.cpp)
-target_include_directories(heddle_halide_hooks SYSTEM PRIVATE
-  $<TARGET_PROPERTY:heddle::Halide,INTERFACE_INCLUDE_DIRECTORIES>)
-
 function(heddle_link_input name source)
   add_custom_command(OUTPUT ${HEDDLE_RESOURCES}/${name}
     COMMAND ${CMAKE_COMMAND} -E copy ${source} ${HEDDLE_RESOURCES}/${name}
     DEPENDS ${source} ${ARGN})
   set(link_inputs ${link_inputs} ${HEDDLE_RESOURCES}/${name} PARENT_SCOPE)
+endfunction()
+
+# heddle_link_folders(NAME FOLDER...): the archive libheddle_NAME.a, of the objects of some folders.
+function(heddle_link_folders name)
+  add_library(heddle_archive_${name} STATIC)
+  foreach(folder IN LISTS ARGN)
+    string(MAKE_C_IDENTIFIER heddle/runtime/${folder} target)
+    target_sources(heddle_archive_${name} PRIVATE $<TARGET_OBJECTS:${target}>)
+  endforeach()
+  heddle_link_input(libheddle_${name}.a $<TARGET_FILE:heddle_archive_${name}>)
+  set(link_inputs ${link_inputs} PARENT_SCOPE)
 endfunction()
 
 file(MAKE_DIRECTORY ${HEDDLE_RESOURCES})
@@ -41,17 +48,17 @@ foreach(name ${system_files})
 endforeach()
 
 heddle_link_input(Api.h ${PROJECT_SOURCE_DIR}/runtime/api/Api.h)
-heddle_link_input(libheddle_api.a $<TARGET_FILE:heddle_api>)
-heddle_link_input(libheddle_library.a $<TARGET_FILE:heddle_library>)
-heddle_link_input(halide-hooks.o $<TARGET_OBJECTS:heddle_halide_hooks> heddle_halide_hooks)
-heddle_link_input(libheddle_runtime.a $<TARGET_FILE:heddle_runtime>)
-heddle_link_input(libheddle_translator.a $<TARGET_FILE:heddle_translator>)
+heddle_link_folders(api api)
+heddle_link_folders(library api/library)
+heddle_link_input(halide-hooks.o $<TARGET_OBJECTS:heddle_compiler_host_hooks> heddle_compiler_host_hooks)
+heddle_link_folders(runtime support exec search tokenizer text session)
+heddle_link_folders(translator tools/translator)
 heddle_link_input(libsentencepiece.a $<TARGET_FILE:heddle::SentencePiece>)
 heddle_link_input(libpcre2-32.a ${HEDDLE_Pcre2})
 heddle_link_input(libutf8proc.a ${HEDDLE_Utf8proc})
-if(TARGET heddle_trainer)
-  heddle_link_input(libheddle_formats.a $<TARGET_FILE:heddle_formats>)
-  heddle_link_input(libheddle_trainer.a $<TARGET_FILE:heddle_trainer>)
+if(TARGET heddle_runtime_tools_trainer)
+  heddle_link_folders(trainer
+    training training/data training/metrics training/store training/loop tools/trainer)
   heddle_link_input(libexpat.a ${HEDDLE_Expat})
   heddle_link_input(libzstd.a ${HEDDLE_Zstd})
 endif()

@@ -21,3 +21,17 @@ function(heddle_precompile_mlir target)
     <mlir/Pass/PassManager.h>
     <filesystem>)
 endfunction()
+
+# heddle_precompile_halide(TARGET): the same, for the folders that see Halide.
+function(heddle_precompile_halide target)
+  # Their files use MLIR's names or Halide's unqualified, which must not meet.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
+  get_property(owner GLOBAL PROPERTY heddle_precompiled_halide)
+  if(owner)
+    target_precompile_headers(${target} REUSE_FROM ${owner})
+    return()
+  endif()
+  set_property(GLOBAL PROPERTY heddle_precompiled_halide ${target})
+  target_precompile_headers(${target} PRIVATE
+    <Halide.h> <mlir/Dialect/Func/IR/FuncOps.h> ${PROJECT_SOURCE_DIR}/dialect/ops/Ops.h)
+endfunction()

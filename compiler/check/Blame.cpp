@@ -1,7 +1,7 @@
 #include "compiler/check/Blame.h"
 
-#include "compiler/transforms/Functions.h"
-#include "dialect/Diagnostics.h"
+#include "dialect/ir/Diagnostics.h"
+#include "dialect/ops/Functions.h"
 
 #include <fmt/ranges.h>
 #include <llvm/ADT/SetVector.h>

@@ -1,8 +1,8 @@
 // The cached decoder against the forward pass.
 #include "compiler/check/Blame.h"
 #include "compiler/check/Checks.h"
-#include "compiler/check/Stepper.h"
-#include "compiler/transforms/Functions.h"
+#include "compiler/check/harness/Stepper.h"
+#include "dialect/ops/Functions.h"
 
 #include <fmt/format.h>
 #include <mlir/Dialect/Func/IR/FuncOps.h>

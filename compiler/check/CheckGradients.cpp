@@ -2,7 +2,7 @@
 #include "compiler/check/Blame.h"
 #include "compiler/check/Checks.h"
 #include "compiler/check/Slopes.h"
-#include "compiler/transforms/Functions.h"
+#include "dialect/ops/Functions.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/SetVector.h>

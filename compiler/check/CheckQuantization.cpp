@@ -2,11 +2,11 @@
 #include "compiler/check/Blame.h"
 #include "compiler/check/Checks.h"
 #include "compiler/transforms/ExactWeights.h"
-#include "compiler/transforms/Functions.h"
 #include "compiler/transforms/Passes.h"
+#include "dialect/ops/Functions.h"
 #include "dialect/reference/Interpreter.h"
 #include "dialect/reference/Semantics.h"
-#include "runtime/core/Error.h"
+#include "runtime/support/Error.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <mlir/Pass/PassManager.h>

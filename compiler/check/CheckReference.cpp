@@ -1,7 +1,7 @@
 // Compiled code against the reference interpreter.
 #include "compiler/check/Blame.h"
 #include "compiler/check/Checks.h"
-#include "dialect/Ops.h"
+#include "dialect/ops/Ops.h"
 #include "dialect/reference/Interpreter.h"
 
 #include <fmt/format.h>

@@ -1,8 +1,8 @@
 // The comparisons behind `heddle check`. Each throws Error only if it cannot be made.
 #pragma once
 
-#include "compiler/check/Pairs.h"
 #include "compiler/check/Specimen.h"
+#include "compiler/check/harness/Pairs.h"
 
 namespace heddle {
 

@@ -1,6 +1,6 @@
 #include "compiler/check/Checks.h"
-#include "compiler/check/Stepper.h"
-#include "runtime/text/Tokenizer.h"
+#include "compiler/check/harness/Stepper.h"
+#include "runtime/tokenizer/Tokenizer.h"
 
 #include <llvm/ADT/STLExtras.h>
 

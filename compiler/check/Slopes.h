@@ -1,8 +1,8 @@
 #pragma once
 
-#include "compiler/check/Pairs.h"
 #include "compiler/check/Specimen.h"
-#include "runtime/training/Learner.h"
+#include "compiler/check/harness/Pairs.h"
+#include "runtime/exec/Learner.h"
 
 namespace heddle {
 

@@ -1,10 +1,10 @@
 #include "compiler/check/Specimen.h"
 
-#include "compiler/Layout.h"
+#include "compiler/target/Layout.h"
 #include "compiler/transforms/MemoryPlan.h"
-#include "runtime/core/Cores.h"
-#include "runtime/core/Isa.h"
-#include "runtime/formats/Scratch.h"
+#include "runtime/exec/Cores.h"
+#include "runtime/exec/Isa.h"
+#include "runtime/support/Scratch.h"
 
 #include <llvm/ADT/ScopeExit.h>
 #include <mlir/Dialect/Func/IR/FuncOps.h>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compiler/Compiler.h"
-#include "compiler/check/LoadedProgram.h"
+#include "compiler/check/harness/LoadedProgram.h"
+#include "compiler/driver/Compiler.h"
 #include "dialect/reference/Matrix.h"
 
 #include <mlir/IR/Value.h>

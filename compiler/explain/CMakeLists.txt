@@ -1,3 +1,3 @@
-add_library(heddle_explain STATIC Outline.cpp Picture.cpp Repeats.cpp Table.cpp)
-target_link_libraries(heddle_explain PUBLIC heddle_compiler)
-heddle_precompile_mlir(heddle_explain)
+# `heddle explain`.
+heddle_folder(USES compiler/transforms)
+heddle_precompile_mlir(${target})

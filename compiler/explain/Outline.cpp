@@ -2,9 +2,9 @@
 
 #include "compiler/explain/Repeats.h"
 #include "compiler/transforms/ExactWeights.h"
-#include "compiler/transforms/Functions.h"
 #include "compiler/transforms/MemoryPlan.h"
-#include "dialect/Diagnostics.h"
+#include "dialect/ir/Diagnostics.h"
+#include "dialect/ops/Functions.h"
 
 #include <fmt/ranges.h>
 #include <llvm/ADT/MapVector.h>

@@ -1,7 +1,7 @@
 // A lowered model as its author should see it: its kernels in order, with repeated layers folded.
 #pragma once
 
-#include "compiler/Costs.h"
+#include "compiler/target/Costs.h"
 
 #include <mlir/IR/BuiltinOps.h>
 

@@ -1,5 +1,5 @@
-#include "compiler/Layout.h"
 #include "compiler/kernels/Training.h"
+#include "compiler/target/Layout.h"
 
 using Halide::Expr;
 using Halide::Tuple;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "compiler/kernels/Interface.h"
-#include "dialect/Ops.h"
+#include "dialect/ops/Ops.h"
 
 namespace heddle {
 

@@ -1,6 +1,6 @@
-#include "compiler/Layout.h"
 #include "compiler/kernels/Algorithms.h"
 #include "compiler/kernels/Math.h"
+#include "compiler/target/Layout.h"
 #include "runtime/Program.h"
 
 using Halide::Expr;

@@ -1,7 +1,7 @@
 #include "compiler/kernels/Interface.h"
 
-#include "compiler/Layout.h"
-#include "compiler/kernels/Prefetch.h"
+#include "compiler/lowering/Prefetch.h"
+#include "compiler/target/Layout.h"
 #include "runtime/Program.h"
 
 using Halide::Expr;

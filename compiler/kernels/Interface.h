@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/kernels/Signature.h"
+#include "compiler/target/Signature.h"
 
 #include <Halide.h>
 #include <mlir/Dialect/Func/IR/FuncOps.h>

@@ -1,5 +1,5 @@
-#include "compiler/Layout.h"
 #include "compiler/kernels/Algorithms.h"
+#include "compiler/target/Layout.h"
 
 namespace heddle {
 

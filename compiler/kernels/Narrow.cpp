@@ -1,7 +1,7 @@
 #include "compiler/kernels/Narrow.h"
 
-#include "compiler/Layout.h"
 #include "compiler/kernels/Scalars.h"
+#include "compiler/target/Layout.h"
 #include "runtime/Program.h"
 
 using Halide::Expr;

@@ -1,8 +1,8 @@
 #include "compiler/kernels/Attention.h"
 #include "compiler/kernels/Math.h"
 #include "compiler/kernels/Scalars.h"
-#include "dialect/ModelInfo.h"
-#include "dialect/Noise.h"
+#include "dialect/ir/ModelInfo.h"
+#include "dialect/ir/Noise.h"
 #include "runtime/Program.h"
 
 #include <numeric>

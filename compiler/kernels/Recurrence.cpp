@@ -1,7 +1,7 @@
 // The kernels that read a neighbouring token.
-#include "compiler/Layout.h"
 #include "compiler/kernels/Algorithms.h"
-#include "dialect/ModelInfo.h"
+#include "compiler/target/Layout.h"
+#include "dialect/ir/ModelInfo.h"
 #include "runtime/Program.h"
 
 using Halide::Expr;

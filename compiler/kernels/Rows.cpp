@@ -1,7 +1,7 @@
-#include "compiler/Layout.h"
 #include "compiler/kernels/Narrow.h"
 #include "compiler/kernels/RowTranslator.h"
 #include "compiler/kernels/Scalars.h"
+#include "compiler/target/Layout.h"
 #include "runtime/Program.h"
 
 #include <llvm/ADT/TypeSwitch.h>

@@ -1,9 +1,9 @@
 #include "compiler/kernels/Scalars.h"
 
-#include "compiler/Layout.h"
 #include "compiler/kernels/Math.h"
-#include "dialect/Noise.h"
-#include "dialect/Ops.h"
+#include "compiler/target/Layout.h"
+#include "dialect/ir/Noise.h"
+#include "dialect/ops/Ops.h"
 #include "runtime/Program.h"
 
 #include <llvm/ADT/TypeSwitch.h>

@@ -1,7 +1,7 @@
 // The kernels that add to a constant in place, and leave its padding zero.
-#include "compiler/Layout.h"
 #include "compiler/kernels/Scalars.h"
 #include "compiler/kernels/Training.h"
+#include "compiler/target/Layout.h"
 #include "runtime/Program.h"
 
 using Halide::Expr;

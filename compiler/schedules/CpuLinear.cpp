@@ -1,8 +1,8 @@
-#include "compiler/Layout.h"
-#include "compiler/schedules/BytePairs.h"
+#include "compiler/lowering/BytePairs.h"
+#include "compiler/lowering/Prefetches.h"
 #include "compiler/schedules/Cpu.h"
 #include "compiler/schedules/CpuStages.h"
-#include "compiler/schedules/Prefetches.h"
+#include "compiler/target/Layout.h"
 
 #include <numeric>
 

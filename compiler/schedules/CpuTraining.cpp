@@ -1,6 +1,6 @@
-#include "compiler/Layout.h"
 #include "compiler/schedules/Cpu.h"
 #include "compiler/schedules/CpuStages.h"
+#include "compiler/target/Layout.h"
 
 using namespace Halide;
 

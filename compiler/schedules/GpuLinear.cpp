@@ -1,7 +1,7 @@
+#include "compiler/lowering/LoadAhead.h"
+#include "compiler/lowering/ThreadPrivate.h"
 #include "compiler/schedules/Gpu.h"
 #include "compiler/schedules/GpuStages.h"
-#include "compiler/schedules/LoadAhead.h"
-#include "compiler/schedules/ThreadPrivate.h"
 
 #include <numeric>
 

@@ -1,8 +1,8 @@
 // What the GPU's schedules have in common.
 #pragma once
 
-#include "compiler/Layout.h"
 #include "compiler/schedules/Scheduler.h"
+#include "compiler/target/Layout.h"
 
 namespace heddle::gpu {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "compiler/Isa.h"
 #include "compiler/kernels/Attention.h"
 #include "compiler/kernels/Training.h"
+#include "compiler/target/Isa.h"
 
 #include <limits>
 

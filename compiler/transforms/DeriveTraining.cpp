@@ -1,7 +1,7 @@
-#include "compiler/transforms/Functions.h"
 #include "compiler/transforms/Passes.h"
-#include "dialect/Frozen.h"
-#include "dialect/Ops.h"
+#include "dialect/ir/Frozen.h"
+#include "dialect/ops/Functions.h"
+#include "dialect/ops/Ops.h"
 
 #include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/IR/IRMapping.h>

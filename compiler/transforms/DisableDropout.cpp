@@ -1,5 +1,5 @@
 #include "compiler/transforms/Passes.h"
-#include "dialect/Ops.h"
+#include "dialect/ops/Ops.h"
 
 namespace heddle {
 #define GEN_PASS_DEF_DISABLEDROPOUT

@@ -1,6 +1,6 @@
 #include "compiler/transforms/ExactWeights.h"
 
-#include "dialect/Ops.h"
+#include "dialect/ops/Ops.h"
 
 #include <fnmatch.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dialect/ModelInfo.h"
+#include "dialect/ir/ModelInfo.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringSet.h>

@@ -1,5 +1,5 @@
 #include "compiler/transforms/Passes.h"
-#include "dialect/Ops.h"
+#include "dialect/ops/Ops.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <mlir/Dialect/Func/IR/FuncOps.h>

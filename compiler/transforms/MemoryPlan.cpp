@@ -1,8 +1,8 @@
 #include "compiler/transforms/MemoryPlan.h"
 
-#include "compiler/Layout.h"
-#include "dialect/Frozen.h"
-#include "dialect/Ops.h"
+#include "compiler/target/Layout.h"
+#include "dialect/ir/Frozen.h"
+#include "dialect/ops/Ops.h"
 #include "runtime/Program.h"
 
 #include <mlir/Dialect/Func/IR/FuncOps.h>

@@ -1,7 +1,7 @@
 // What plan-memory leaves in the IR.
 #pragma once
 
-#include "dialect/Types.h"
+#include "dialect/ir/Types.h"
 
 #include <mlir/IR/BuiltinOps.h>
 

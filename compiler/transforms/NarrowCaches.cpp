@@ -1,6 +1,6 @@
-#include "compiler/transforms/Functions.h"
 #include "compiler/transforms/Passes.h"
-#include "dialect/Ops.h"
+#include "dialect/ops/Functions.h"
+#include "dialect/ops/Ops.h"
 
 #include <mlir/Dialect/Arith/IR/Arith.h>
 

@@ -1,7 +1,7 @@
-#include "compiler/Layout.h"
-#include "compiler/transforms/Functions.h"
+#include "compiler/target/Layout.h"
 #include "compiler/transforms/Passes.h"
-#include "dialect/Ops.h"
+#include "dialect/ops/Functions.h"
+#include "dialect/ops/Ops.h"
 
 using namespace mlir;
 

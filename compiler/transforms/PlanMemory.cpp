@@ -1,8 +1,8 @@
-#include "compiler/Layout.h"
-#include "compiler/transforms/Functions.h"
+#include "compiler/target/Layout.h"
 #include "compiler/transforms/MemoryPlan.h"
 #include "compiler/transforms/Passes.h"
-#include "dialect/Ops.h"
+#include "dialect/ops/Functions.h"
+#include "dialect/ops/Ops.h"
 #include "runtime/Program.h"
 
 #include <mlir/Dialect/Arith/IR/Arith.h>

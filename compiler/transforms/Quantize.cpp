@@ -1,7 +1,7 @@
 #include "compiler/transforms/ExactWeights.h"
-#include "compiler/transforms/Functions.h"
 #include "compiler/transforms/Passes.h"
-#include "dialect/Ops.h"
+#include "dialect/ops/Functions.h"
+#include "dialect/ops/Ops.h"
 
 #include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/Dialect/Math/IR/Math.h>

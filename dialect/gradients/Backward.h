@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dialect/Ops.h"
+#include "dialect/ops/Ops.h"
 
 #include <mlir/Dialect/Func/IR/FuncOps.h>
 

@@ -1,6 +1,6 @@
 #include "dialect/gradients/Scalars.h"
 
-#include "dialect/Ops.h"
+#include "dialect/ops/Ops.h"
 
 #include <llvm/ADT/TypeSwitch.h>
 #include <mlir/Dialect/Arith/IR/Arith.h>

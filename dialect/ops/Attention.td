@@ -1,4 +1,4 @@
-include "dialect/Dialect.td"
+include "dialect/ir/Dialect.td"
 
 def Heddle_AttentionOp : Heddle_Op<"attention", [
     RecursiveMemoryEffects, AlwaysSpeculatable, SingleBlock, InferTypeOpAdaptor, Heddle_Heavy,

@@ -1,6 +1,6 @@
 // The softmax's weights are computed again rather than kept, and each result is gathered by its own
 // row, so that no two threads add to one place.
-include "dialect/Dialect.td"
+include "dialect/ir/Dialect.td"
 
 defvar Heddle_AttentionInputs = (ins Heddle_Activation:$query, Heddle_Activation:$key,
                                      Heddle_Activation:$value, Heddle_Activation:$gradient,

@@ -1,4 +1,4 @@
-include "dialect/Dialect.td"
+include "dialect/ir/Dialect.td"
 
 def Heddle_CacheOp : Heddle_Op<"cache", [Pure]> {
   let summary = "storage that outlives a call";

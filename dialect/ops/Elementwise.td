@@ -1,4 +1,4 @@
-include "dialect/Dialect.td"
+include "dialect/ir/Dialect.td"
 include "mlir/Interfaces/ControlFlowInterfaces.td"
 
 def Heddle_MapOp : Heddle_Op<"map",

@@ -1,4 +1,4 @@
-include "dialect/Dialect.td"
+include "dialect/ir/Dialect.td"
 
 def Heddle_ParameterOp : Heddle_Op<"parameter", [Pure]> {
   let summary = "a learned constant";

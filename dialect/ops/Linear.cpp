@@ -1,4 +1,4 @@
-#include "dialect/Ops.h"
+#include "dialect/ops/Ops.h"
 
 #include <mlir/IR/TypeUtilities.h>
 

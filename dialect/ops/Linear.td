@@ -1,4 +1,4 @@
-include "dialect/Dialect.td"
+include "dialect/ir/Dialect.td"
 
 def Heddle_LinearOp : Heddle_ShapedOp<"linear", [Heddle_Heavy, Heddle_Differentiable]> {
   let summary = "a matrix product with a constant";

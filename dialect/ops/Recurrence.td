@@ -1,4 +1,4 @@
-include "dialect/Dialect.td"
+include "dialect/ir/Dialect.td"
 
 def Heddle_ShiftOp : Heddle_ShapedOp<"shift",
     [Heddle_Heavy, Heddle_Differentiable, DeclareOpInterfaceMethods<Heddle_HistoryOpInterface>]> {

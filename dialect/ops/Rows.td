@@ -1,4 +1,4 @@
-include "dialect/Dialect.td"
+include "dialect/ir/Dialect.td"
 
 def Heddle_ReduceOp : Heddle_ShapedOp<"reduce", [Heddle_Differentiable]> {
   let summary = "the sum, maximum or minimum of each row";

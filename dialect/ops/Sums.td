@@ -1,6 +1,6 @@
 // The gradient by a constant is a sum over tokens. These ops add to it in place, and always in the
 // same order.
-include "dialect/Dialect.td"
+include "dialect/ir/Dialect.td"
 
 def Heddle_ZerosOp : Heddle_Op<"zeros"> {
   let summary = "a new constant to add to";

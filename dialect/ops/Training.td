@@ -1,4 +1,4 @@
-include "dialect/Dialect.td"
+include "dialect/ir/Dialect.td"
 
 def Heddle_StateOp : Heddle_Op<"state", [Pure]> {
   let summary = "what a trainer keeps of a parameter";

@@ -1,5 +1,5 @@
 // Attention and its gradients.
-#include "dialect/Noise.h"
+#include "dialect/ir/Noise.h"
 #include "dialect/reference/Semantics.h"
 
 #include <cmath>

@@ -2,7 +2,7 @@
 // runs `@prepare` on it.
 #pragma once
 
-#include "dialect/Types.h"
+#include "dialect/ir/Types.h"
 #include "dialect/reference/Matrix.h"
 
 #include <mlir/IR/BuiltinOps.h>

@@ -1,7 +1,7 @@
 // What each op computes.
 #pragma once
 
-#include "dialect/Ops.h"
+#include "dialect/ops/Ops.h"
 #include "dialect/reference/Interpreter.h"
 
 #include <cmath>

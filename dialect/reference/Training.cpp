@@ -1,5 +1,5 @@
 // Dropout and the optimiser.
-#include "dialect/Noise.h"
+#include "dialect/ir/Noise.h"
 #include "dialect/reference/Semantics.h"
 
 #include <cmath>

@@ -1,7 +1,6 @@
 #include "frontend/checkpoint/Config.h"
 
-#include "frontend/tokenizers/Languages.h"
-#include "runtime/formats/MappedFile.h"
+#include "runtime/support/MappedFile.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <nlohmann/json.hpp>
@@ -55,30 +54,6 @@ json readConfig(ModelFolder &folder) {
     }
   }
   return config;
-}
-
-std::map<std::string, std::string> languagePairs(const json &config) {
-  std::map<std::string, std::string> pairs;
-  auto tasks = config.find("task_specific_params");
-  if (tasks == config.end() || !tasks->is_object())
-    return pairs;
-  for (const auto &task : tasks->items()) {
-    llvm::StringRef name = task.key(); // translation_en_to_de
-    auto prefix = task.value().find("prefix");
-    if (!name.consume_front("translation_") || prefix == task.value().end() || !prefix->is_string())
-      continue;
-    if (auto [source, target] = name.split("_to_"); !target.empty())
-      pairs[source.lower() + "-" + target.lower()] = prefix->get<std::string>();
-  }
-  return pairs;
-}
-
-void addLanguagePair(json &config, const std::string &pair) {
-  auto [source, target] = splitPair(llvm::StringRef(pair).lower());
-  json &tasks = config["task_specific_params"];
-  if (!tasks.is_object())
-    tasks = json::object();
-  tasks[fmt::format("translation_{}_to_{}", source, target)] = {{"prefix", ""}};
 }
 
 std::string readLicence(ModelFolder &folder) {

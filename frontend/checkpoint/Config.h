@@ -6,7 +6,6 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include <filesystem>
-#include <map>
 #include <string>
 
 namespace heddle {
@@ -21,12 +20,6 @@ nlohmann::json readJsonObject(const std::filesystem::path &path);
 /// Keys that are null are left out, so that they take their defaults. Throws Error for a
 /// folder of a newer format.
 nlohmann::json readConfig(ModelFolder &folder);
-
-/// The prefix that asks the model for each of its language pairs, such as "en-de".
-std::map<std::string, std::string> languagePairs(const nlohmann::json &config);
-
-/// Lists `pair` among the language pairs of `config`, as one that needs no prefix.
-void addLanguagePair(nlohmann::json &config, const std::string &pair);
 
 /// The licence that the model card names, or nothing.
 std::string readLicence(ModelFolder &folder);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/core/Error.h"
+#include "runtime/support/Error.h"
 
 #include <filesystem>
 #include <functional>

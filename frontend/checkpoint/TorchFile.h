@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/formats/Safetensors.h"
+#include "runtime/support/Safetensors.h"
 
 #include <list>
 

@@ -1,6 +1,6 @@
 #include "frontend/dsl/Options.h"
 
-#include "runtime/core/Error.h"
+#include "runtime/support/Error.h"
 
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "dialect/Diagnostics.h"
-#include "dialect/ModelInfo.h"
-#include "dialect/Ops.h"
+#include "dialect/ir/Diagnostics.h"
+#include "dialect/ir/ModelInfo.h"
+#include "dialect/ops/Ops.h"
 #include "frontend/dsl/Options.h"
-#include "runtime/core/Error.h"
+#include "runtime/support/Error.h"
 
 #include <heddle/tensor.h>
 

@@ -1,6 +1,6 @@
 #include "frontend/hub/Digest.h"
 
-#include "runtime/core/Error.h"
+#include "runtime/support/Error.h"
 
 #include <openssl/evp.h>
 

@@ -1,8 +1,8 @@
 #include "frontend/hub/Download.h"
 
 #include "frontend/hub/Digest.h"
-#include "runtime/formats/FileDescriptor.h"
-#include "runtime/formats/MappedFile.h"
+#include "runtime/support/FileDescriptor.h"
+#include "runtime/support/MappedFile.h"
 
 #include <fcntl.h>
 #include <sys/file.h>

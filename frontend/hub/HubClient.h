@@ -2,7 +2,7 @@
 #pragma once
 
 #include "frontend/hub/HubSettings.h"
-#include "runtime/core/Error.h"
+#include "runtime/support/Error.h"
 
 #include <chrono>
 #include <cstdint>

@@ -4,7 +4,7 @@
 #include "frontend/tokenizers/SentencePieces.h"
 #include "frontend/tokenizers/TokenizerJson.h"
 #include "frontend/tokenizers/TokenizerSettings.h"
-#include "runtime/formats/MappedFile.h"
+#include "runtime/support/MappedFile.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/JSON.h>

@@ -1,9 +1,10 @@
 #include "frontend/tokenizers/Languages.h"
 
-#include "runtime/core/Error.h"
+#include "runtime/support/Error.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
+#include <nlohmann/json.hpp>
 
 namespace heddle {
 namespace {
@@ -73,6 +74,30 @@ std::string Languages::tagFor(std::string_view code, std::string_view model) con
     throw Error("{} has several tags for '{}'; give --pair one of {}", model, code,
                 llvm::join(matches, ", "));
   return matches.front();
+}
+
+std::map<std::string, std::string> languagePairs(const nlohmann::json &config) {
+  std::map<std::string, std::string> pairs;
+  auto tasks = config.find("task_specific_params");
+  if (tasks == config.end() || !tasks->is_object())
+    return pairs;
+  for (const auto &task : tasks->items()) {
+    llvm::StringRef name = task.key(); // translation_en_to_de
+    auto prefix = task.value().find("prefix");
+    if (!name.consume_front("translation_") || prefix == task.value().end() || !prefix->is_string())
+      continue;
+    if (auto [source, target] = name.split("_to_"); !target.empty())
+      pairs[source.lower() + "-" + target.lower()] = prefix->get<std::string>();
+  }
+  return pairs;
+}
+
+void addLanguagePair(nlohmann::json &config, const std::string &pair) {
+  auto [source, target] = splitPair(llvm::StringRef(pair).lower());
+  nlohmann::json &tasks = config["task_specific_params"];
+  if (!tasks.is_object())
+    tasks = nlohmann::json::object();
+  tasks[fmt::format("translation_{}_to_{}", source, target)] = {{"prefix", ""}};
 }
 
 } // namespace heddle

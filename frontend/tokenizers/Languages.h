@@ -1,6 +1,8 @@
 #pragma once
 
-#include "runtime/core/Sequence.h"
+#include "runtime/support/Sequence.h"
+
+#include <nlohmann/json_fwd.hpp>
 
 #include <map>
 #include <string>
@@ -36,5 +38,11 @@ bool areOtherLanguages(std::string_view a, std::string_view b);
 std::pair<std::string, std::string> splitPair(std::string_view pair);
 /// "en-de" for names such as "eng" and "deu_Latn"; nothing if either is empty.
 std::string joinPair(std::string_view from, std::string_view to);
+
+/// The prefix that asks the model for each of its language pairs, such as "en-de".
+std::map<std::string, std::string> languagePairs(const nlohmann::json &config);
+
+/// Lists `pair` among the language pairs of `config`, as one that needs no prefix.
+void addLanguagePair(nlohmann::json &config, const std::string &pair);
 
 } // namespace heddle

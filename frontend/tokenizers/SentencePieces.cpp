@@ -1,7 +1,7 @@
 #include "frontend/tokenizers/SentencePieces.h"
 
-#include "runtime/core/Error.h"
-#include "runtime/formats/MappedFile.h"
+#include "runtime/support/Error.h"
+#include "runtime/support/MappedFile.h"
 
 #include <llvm/Support/LEB128.h>
 #include <llvm/Support/raw_ostream.h>

@@ -1,7 +1,7 @@
 #include "frontend/tokenizers/TokenList.h"
 
-#include "runtime/core/Error.h"
-#include "runtime/text/Utf8.h"
+#include "runtime/support/Error.h"
+#include "runtime/support/Utf8.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/text/TokenizerTables.h"
+#include "runtime/tokenizer/TokenizerTables.h"
 
 #include <nlohmann/json_fwd.hpp>
 

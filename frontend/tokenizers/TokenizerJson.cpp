@@ -2,7 +2,7 @@
 
 #include "frontend/tokenizers/Languages.h"
 #include "frontend/tokenizers/SentencePieces.h"
-#include "runtime/core/Error.h"
+#include "runtime/support/Error.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Base64.h>

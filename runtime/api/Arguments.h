@@ -3,7 +3,7 @@
 #pragma once
 
 #include "runtime/api/Api.h"
-#include "runtime/pipeline/Session.h"
+#include "runtime/session/Session.h"
 
 namespace heddle::api {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "runtime/api/Table.h"
-#include "runtime/pipeline/Results.h"
 #include "runtime/search/Search.h"
+#include "runtime/session/Results.h"
 
 #include <forward_list>
 

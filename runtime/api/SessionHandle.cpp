@@ -1,7 +1,7 @@
 #include "runtime/api/SessionHandle.h"
 
 #include "runtime/api/Startup.h"
-#include "runtime/core/Isa.h"
+#include "runtime/exec/Isa.h"
 
 namespace heddle::api {
 

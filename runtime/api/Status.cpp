@@ -1,6 +1,6 @@
 #include "runtime/api/Status.h"
 
-#include "runtime/pipeline/Session.h"
+#include "runtime/session/Session.h"
 
 #include <algorithm>
 #include <new>

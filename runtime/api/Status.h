@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/api/Api.h"
-#include "runtime/core/Error.h"
+#include "runtime/support/Error.h"
 
 #include <span>
 

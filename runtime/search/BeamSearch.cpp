@@ -1,6 +1,6 @@
 #include "runtime/search/BeamSearch.h"
 
-#include "runtime/training/Random.h"
+#include "runtime/support/Random.h"
 
 #include <algorithm>
 #include <cmath>

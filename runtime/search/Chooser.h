@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/core/Runner.h"
+#include "runtime/exec/Runner.h"
 #include "runtime/search/Rules.h"
 #include "runtime/search/Sampling.h"
 

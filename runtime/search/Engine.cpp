@@ -1,6 +1,6 @@
 #include "runtime/search/Engine.h"
 
-#include "runtime/core/Error.h"
+#include "runtime/support/Error.h"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/core/Runner.h"
+#include "runtime/exec/Runner.h"
 #include "runtime/search/Search.h"
 #include "runtime/search/Slots.h"
 

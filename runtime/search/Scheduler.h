@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/core/Thread.h"
+#include "runtime/exec/Thread.h"
 #include "runtime/search/Engine.h"
 
 #include <condition_variable>

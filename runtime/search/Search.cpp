@@ -1,6 +1,6 @@
 #include "runtime/search/Search.h"
 
-#include "runtime/core/Error.h"
+#include "runtime/support/Error.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/core/Sequence.h"
+#include "runtime/support/Sequence.h"
 
 #include <cstdint>
 #include <functional>

@@ -1,7 +1,7 @@
 #include "runtime/text/Coverage.h"
 
+#include "runtime/support/Utf8.h"
 #include "runtime/text/Typography.h"
-#include "runtime/text/Utf8.h"
 
 namespace heddle::runtime {
 

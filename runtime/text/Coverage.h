@@ -1,7 +1,7 @@
 #pragma once
 
-#include "runtime/text/Tokenizer.h"
-#include "runtime/text/Unicode.h"
+#include "runtime/support/Unicode.h"
+#include "runtime/tokenizer/Tokenizer.h"
 
 #include <bitset>
 #include <string>

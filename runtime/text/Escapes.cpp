@@ -1,8 +1,8 @@
 #include "runtime/text/Escapes.h"
 
-#include "runtime/text/Regex.h"
+#include "runtime/support/Regex.h"
+#include "runtime/support/Utf8.h"
 #include "runtime/text/Typography.h"
-#include "runtime/text/Utf8.h"
 
 namespace heddle::runtime {
 namespace {

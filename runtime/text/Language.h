@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/text/Unicode.h"
+#include "runtime/support/Unicode.h"
 
 #include <string_view>
 

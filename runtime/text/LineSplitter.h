@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/text/Transcoder.h"
+#include "runtime/support/Transcoder.h"
 
 #include <cstddef>
 #include <cstdint>

@@ -1,7 +1,7 @@
 #include "runtime/text/Placeholders.h"
 
-#include "runtime/text/Regex.h"
-#include "runtime/text/Utf8.h"
+#include "runtime/support/Regex.h"
+#include "runtime/support/Utf8.h"
 
 #include <fmt/format.h>
 

@@ -1,10 +1,10 @@
 #include "runtime/text/ProtectedText.h"
 
+#include "runtime/support/Regex.h"
+#include "runtime/support/Utf8.h"
 #include "runtime/text/LineSplitter.h"
-#include "runtime/text/Regex.h"
 #include "runtime/text/Spans.h"
 #include "runtime/text/StandIns.h"
-#include "runtime/text/Utf8.h"
 
 namespace heddle::runtime {
 namespace {

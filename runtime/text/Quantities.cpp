@@ -1,6 +1,6 @@
 #include "runtime/text/Quantities.h"
 
-#include "runtime/text/Regex.h"
+#include "runtime/support/Regex.h"
 
 #include <cmath>
 #include <optional>

@@ -1,6 +1,6 @@
 #include "runtime/text/Spans.h"
 
-#include "runtime/text/Regex.h"
+#include "runtime/support/Regex.h"
 
 namespace heddle::runtime::spans {
 namespace {

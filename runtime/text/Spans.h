@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/text/Unicode.h"
+#include "runtime/support/Unicode.h"
 
 /// The kinds of span that are not language, whatever the model. Each function gives the length of
 /// the one that `text` begins with, or 0. One that fails has read only a bounded way, or a way that

@@ -1,7 +1,7 @@
 #include "runtime/text/StandIns.h"
 
+#include "runtime/support/Utf8.h"
 #include "runtime/text/ProtectedText.h"
-#include "runtime/text/Utf8.h"
 
 #include <utility>
 

@@ -16,7 +16,7 @@ from trainers import cached_trainer, read_log, with_cache, write_corpus
 # PoCL would spend minutes vectorising kernels that run for seconds.
 POCL = {"POCL_WORK_GROUP_METHOD": "loops"}
 QUICK_POCL = {**os.environ, **POCL}
-EVERY_GRADIENT = ROOT / "tests/lit/compiler/schedules/Inputs/every-gradient.cpp"
+EVERY_GRADIENT = ROOT / "tests/compiler/schedules/Inputs/every-gradient.cpp"
 RECIPE = ["--batch-tokens", 100, "--learning-rate", 0.01, "--warmup", 2, "--report-every", 1]
 
 

@@ -23,23 +23,24 @@ endfunction()
 
 set(longest_input 256)
 set(runtime ${PROJECT_SOURCE_DIR}/runtime)
+set(unicode Regex.cpp Transcoder.cpp Unicode.cpp Utf8.cpp)
+set(files AtomicFile.cpp MappedFile.cpp Safetensors.cpp)
+list(TRANSFORM unicode PREPEND ${runtime}/support/)
+list(TRANSFORM files PREPEND ${runtime}/support/)
 
 file(GLOB text CONFIGURE_DEPENDS ${runtime}/text/*.cpp)
-list(FILTER text EXCLUDE REGEX "(Codec|Merging|Tokenizer|TokenizerTables).cpp")
-heddle_add_fuzzer(text TextFuzzer.cpp ${text}
-  ${runtime}/core/Sequence.cpp ${runtime}/pipeline/Results.cpp ${runtime}/pipeline/SentenceMethod.cpp)
+heddle_add_fuzzer(text TextFuzzer.cpp ${text} ${unicode} ${runtime}/support/Sequence.cpp
+  ${runtime}/session/MissingCapitals.cpp ${runtime}/session/Results.cpp
+  ${runtime}/session/SentenceMethod.cpp)
 
-heddle_add_fuzzer(safetensors SafetensorsFuzzer.cpp
-  ${runtime}/formats/AtomicFile.cpp ${runtime}/formats/MappedFile.cpp ${runtime}/formats/Safetensors.cpp)
+heddle_add_fuzzer(safetensors SafetensorsFuzzer.cpp ${files})
 
-file(GLOB corpora CONFIGURE_DEPENDS ${runtime}/formats/corpus/*.cpp)
-heddle_add_fuzzer(corpus CorpusFuzzer.cpp
-  ${runtime}/formats/ByteReader.cpp ${runtime}/formats/Corpus.cpp ${runtime}/formats/LineReader.cpp
-  ${corpora} ${runtime}/text/Transcoder.cpp ${runtime}/text/Unicode.cpp ${runtime}/text/Utf8.cpp)
+set(readers ByteReader Corpus JsonLines LineReader Names TableRows Tables Tmx)
+list(TRANSFORM readers REPLACE ".+" "${runtime}/training/data/\\0.cpp")
+heddle_add_fuzzer(corpus CorpusFuzzer.cpp ${readers} ${unicode})
 target_link_libraries(fuzz-corpus PRIVATE heddle::Expat heddle::Zstd ZLIB::ZLIB)
 
 set(longest_input 2048) # Room for a zip archive.
 set(checkpoint ${PROJECT_SOURCE_DIR}/frontend/checkpoint)
-heddle_add_fuzzer(torch TorchFuzzer.cpp
-  ${checkpoint}/Pickle.cpp ${checkpoint}/TorchFile.cpp ${checkpoint}/Zip.cpp
-  ${runtime}/formats/AtomicFile.cpp ${runtime}/formats/MappedFile.cpp ${runtime}/formats/Safetensors.cpp)
+heddle_add_fuzzer(torch TorchFuzzer.cpp ${files}
+  ${checkpoint}/Pickle.cpp ${checkpoint}/TorchFile.cpp ${checkpoint}/Zip.cpp)

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "runtime/core/Error.h"
-#include "runtime/formats/FileDescriptor.h"
-#include "runtime/formats/Safetensors.h"
+#include "runtime/support/Error.h"
+#include "runtime/support/FileDescriptor.h"
+#include "runtime/support/Safetensors.h"
 #include "tests/fuzz/Require.h"
 
 #include <sys/mman.h>

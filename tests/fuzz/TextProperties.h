@@ -3,7 +3,7 @@
 #include "runtime/text/LineSplitter.h"
 #include "runtime/text/Sentences.h"
 #include "tests/fuzz/Require.h"
-#include "tests/unit/runtime/ScriptedModel.h"
+#include "tests/runtime/session/ScriptedModel.h"
 
 /// What the splitters promise for any bytes.
 namespace heddle::properties {

@@ -1,5 +1,5 @@
 #include "frontend/checkpoint/TorchFile.h"
-#include "runtime/core/Error.h"
+#include "runtime/support/Error.h"
 #include "tests/fuzz/Require.h"
 
 #include <optional>

@@ -1,5 +1,5 @@
 add_library(heddle_checks STATIC Check.cpp CheckTraining.cpp)
-target_link_libraries(heddle_checks PUBLIC heddle_harness nlohmann_json::nlohmann_json)
+target_link_libraries(heddle_checks PUBLIC heddle_compiler_check_harness nlohmann_json::nlohmann_json)
 
 add_executable(heddle-run-checks RunChecks.cpp)
 target_link_libraries(heddle-run-checks PRIVATE heddle_checks)

@@ -1,6 +1,6 @@
 #include "tests/programs/Check.h"
 
-#include "compiler/check/Stepper.h"
+#include "compiler/check/harness/Stepper.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 // Checks of a compiled model that need the runtime alone, and so can run on another machine.
 #pragma once
 
-#include "compiler/check/Pairs.h"
+#include "compiler/check/harness/Pairs.h"
 
 #include <nlohmann/json.hpp>
 

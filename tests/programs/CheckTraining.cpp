@@ -1,6 +1,6 @@
 #include "tests/programs/CheckTraining.h"
 
-#include "runtime/training/Learner.h"
+#include "runtime/exec/Learner.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 // Checks of a compiled trainer that need the runtime alone, and so can run on another machine.
 #pragma once
 
-#include "compiler/check/LoadedProgram.h"
+#include "compiler/check/harness/LoadedProgram.h"
 #include "tests/programs/Check.h"
 
 #include <map>

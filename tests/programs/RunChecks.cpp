@@ -1,6 +1,6 @@
 // heddle-run-checks FOLDER: runs what heddle-make-checks wrote there, on a machine that needs
 // neither LLVM nor Halide. Instruction sets that this machine lacks are named and left out.
-#include "runtime/core/Isa.h"
+#include "runtime/exec/Isa.h"
 #include "tests/programs/CheckTraining.h"
 
 #include <fmt/format.h>

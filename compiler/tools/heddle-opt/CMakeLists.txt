@@ -1,3 +1,2 @@
-add_executable(heddle-opt main.cpp)
-target_link_libraries(heddle-opt PRIVATE heddle_transforms)
-set_target_properties(heddle-opt PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HEDDLE_BINARIES})
+# Runs passes on text IR.
+heddle_folder(EXECUTABLE heddle-opt USES compiler/transforms)

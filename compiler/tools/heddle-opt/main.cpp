@@ -1,6 +1,6 @@
 // Runs heddle's passes on text IR.
 #include "compiler/transforms/Passes.h"
-#include "dialect/Types.h"
+#include "dialect/ir/Types.h"
 
 #include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/Dialect/Func/IR/FuncOps.h>

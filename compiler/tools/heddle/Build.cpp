@@ -1,13 +1,13 @@
 #include "compiler/tools/heddle/Build.h"
 
-#include "compiler/Isa.h"
-#include "compiler/codegen/Library.h"
-#include "compiler/codegen/Link.h"
+#include "compiler/link/Library.h"
+#include "compiler/link/Link.h"
+#include "compiler/target/Isa.h"
 #include "compiler/tools/heddle/Outputs.h"
-#include "frontend/checkpoint/Alphabets.h"
 #include "frontend/hub/HubSettings.h"
-#include "frontend/training/Freeze.h"
-#include "frontend/training/TrainedFolder.h"
+#include "frontend/load/TrainedFolder.h"
+#include "frontend/tokenizers/Alphabets.h"
+#include "frontend/tuning/Freeze.h"
 
 namespace heddle {
 namespace {

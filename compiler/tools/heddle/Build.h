@@ -1,8 +1,8 @@
 #pragma once
 
-#include "compiler/Compiler.h"
+#include "compiler/driver/Compiler.h"
 #include "compiler/tools/heddle/Commands.h"
-#include "frontend/LoadModel.h"
+#include "frontend/load/LoadModel.h"
 
 namespace heddle {
 

@@ -1,10 +1,10 @@
-#include "compiler/Isa.h"
 #include "compiler/check/Checks.h"
+#include "compiler/target/Isa.h"
 #include "compiler/tools/heddle/Build.h"
 #include "compiler/tools/heddle/Outputs.h"
-#include "dialect/ModelInfo.h"
-#include "runtime/core/Error.h"
-#include "runtime/formats/LineReader.h"
+#include "dialect/ir/ModelInfo.h"
+#include "runtime/support/Error.h"
+#include "runtime/training/data/LineReader.h"
 
 namespace heddle {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/tools/heddle/Reporter.h"
-#include "runtime/training/Job.h"
+#include "runtime/training/loop/Job.h"
 
 #include <cstdint>
 #include <filesystem>

@@ -1,8 +1,8 @@
-#include "compiler/codegen/Install.h"
 #include "compiler/explain/Outline.h"
+#include "compiler/link/Install.h"
 #include "compiler/tools/heddle/Build.h"
 #include "compiler/tools/heddle/Outputs.h"
-#include "runtime/formats/Scratch.h"
+#include "runtime/support/Scratch.h"
 
 namespace heddle {
 

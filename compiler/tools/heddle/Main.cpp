@@ -1,9 +1,9 @@
 // The command line of `heddle`.
 #include "compiler/tools/heddle/Commands.h"
-#include "runtime/cli/Flags.h"
-#include "runtime/cli/Terminal.h"
-#include "runtime/trainer/Options.h"
-#include "runtime/translator/Options.h"
+#include "runtime/support/Terminal.h"
+#include "runtime/tools/Flags.h"
+#include "runtime/tools/trainer/Options.h"
+#include "runtime/tools/translator/Options.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>

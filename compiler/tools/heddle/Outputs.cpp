@@ -1,8 +1,8 @@
 #include "compiler/tools/heddle/Outputs.h"
 
 #include "compiler/tools/heddle/Build.h"
-#include "runtime/cli/Terminal.h"
-#include "runtime/formats/MappedFile.h"
+#include "runtime/support/MappedFile.h"
+#include "runtime/support/Terminal.h"
 
 #include <llvm/Support/Regex.h>
 

@@ -1,6 +1,6 @@
 #include "compiler/tools/heddle/Reporter.h"
 
-#include "runtime/cli/Terminal.h"
+#include "runtime/support/Terminal.h"
 
 #include <fmt/format.h>
 

@@ -1,14 +1,14 @@
 #include "compiler/tools/heddle/Cache.h"
 #include "frontend/checkpoint/Config.h"
-#include "frontend/training/Freeze.h"
-#include "frontend/training/Repair.h"
-#include "frontend/training/TextSample.h"
-#include "frontend/training/TrainedFolder.h"
-#include "runtime/core/Error.h"
-#include "runtime/text/Unicode.h"
-#include "runtime/text/Utf8.h"
-#include "runtime/training/CharacterCounts.h"
-#include "runtime/training/Checkpoints.h"
+#include "frontend/load/TrainedFolder.h"
+#include "frontend/tokenizers/TextSample.h"
+#include "frontend/tuning/Freeze.h"
+#include "frontend/tuning/Repair.h"
+#include "runtime/support/Error.h"
+#include "runtime/support/Unicode.h"
+#include "runtime/support/Utf8.h"
+#include "runtime/training/data/CharacterCounts.h"
+#include "runtime/training/store/Checkpoints.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <nlohmann/json.hpp>

@@ -1,8 +1,8 @@
-#include "compiler/Isa.h"
+#include "compiler/target/Isa.h"
 #include "compiler/tools/heddle/Cache.h"
 #include "compiler/tools/heddle/Outputs.h"
-#include "runtime/core/Error.h"
-#include "runtime/translator/Options.h"
+#include "runtime/support/Error.h"
+#include "runtime/tools/translator/Options.h"
 
 namespace heddle {
 

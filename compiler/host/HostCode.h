@@ -1,0 +1,42 @@
+// The code between the runtime and the kernels, in the LLVM dialect.
+#pragma once
+
+#include "compiler/host/HostBuilder.h"
+#include "compiler/target/Signature.h"
+
+#include <mlir/Dialect/Func/IR/FuncOps.h>
+
+#include <filesystem>
+#include <map>
+
+namespace heddle {
+
+/// The kernels of one instruction set: each one's forms, by its name in the module.
+struct Variant {
+  std::string isa;
+  std::map<std::string, std::vector<Signature>> kernels;
+};
+
+/// Adds a `heddle_function` that does what `function` does by calling the kernels of `variant`,
+/// and returns its symbol.
+std::string emitFunction(HostBuilder &builder, mlir::func::FuncOp function, const Variant &variant);
+
+/// Tells the observer of `call`, a `heddle_call`, that `kernel` has run, and returns a status.
+mlir::Value emitObservation(HostBuilder &builder, mlir::func::CallOp kernel, mlir::Value call);
+
+/// A file that the program holds as it is.
+struct Embedded {
+  std::filesystem::path path;
+  int64_t size = 0;
+};
+
+/// The bytes of a `heddle_program`, and of a trainer's `heddle_training`.
+struct Payload {
+  Embedded weights, tokenizer, prefix, about, initialValues, folder, origin;
+};
+
+/// The module that defines `heddle_compiled_program` for `module`, whose memory is planned.
+mlir::OwningOpRef<mlir::ModuleOp>
+emitProgram(mlir::ModuleOp module, const std::vector<Variant> &variants, const Payload &payload);
+
+} // namespace heddle

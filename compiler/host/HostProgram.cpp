@@ -1,0 +1,156 @@
+#include "compiler/host/HostCode.h"
+#include "compiler/target/Isa.h"
+#include "compiler/target/Layout.h"
+#include "compiler/transforms/MemoryPlan.h"
+#include "dialect/ir/ModelInfo.h"
+#include "dialect/ops/Functions.h"
+#include "runtime/Program.h"
+
+#include <fmt/format.h>
+
+#include <bit>
+
+using namespace mlir;
+
+namespace heddle {
+namespace {
+
+/// Has the assembler include each file, which so never passes through MLIR or LLVM IR. They are
+/// read-only data: mapped from the executable, and shared between processes.
+SmallVector<Value> embed(HostBuilder &b, ArrayRef<Embedded> files, Architecture architecture) {
+  // x86 code reaches only 2 GB, so the linker must keep these apart as large sections.
+  const bool large = architecture == Architecture::X86;
+  SmallVector<Value> fields;
+  SmallVector<Attribute> assembly;
+  if (auto earlier =
+          b.host->getAttrOfType<ArrayAttr>(LLVM::LLVMDialect::getModuleLevelAsmAttrName()))
+    llvm::append_range(assembly, earlier);
+  for (const Embedded &file : files) {
+    const std::string symbol = fmt::format("heddle_payload_{}", assembly.size());
+    std::string path;
+    for (const unsigned char byte : file.path.native())
+      path += fmt::format("\\{:03o}", byte);
+    assembly.push_back(b.getStringAttr(
+        fmt::format(R"(.section .{3}rodata.{0},"a{3}"; .balign {1}; {0}: .incbin "{2}"; .text)",
+                    symbol, int{HEDDLE_BUFFER_ALIGNMENT}, path, large ? "l" : "")));
+    {
+      const OpBuilder::InsertionGuard guard(b);
+      b.setInsertionPointToEnd(b.host.getBody());
+      LLVM::GlobalOp::create(b, b.getI8Type(), /*isConstant=*/true, LLVM::Linkage::External, symbol,
+                             Attribute());
+    }
+    fields.append({b.addressOf(symbol), b.constant(b.i64, file.size)});
+  }
+  b.host->setAttr(LLVM::LLVMDialect::getModuleLevelAsmAttrName(), b.getArrayAttr(assembly));
+  return fields;
+}
+
+/// A `heddle_variant`.
+Value emitVariant(HostBuilder &b, ModuleOp module, const Variant &variant) {
+  SmallVector<Value> fields = {b.text(variant.isa)};
+  for (const StringRef name : {"encode", "step", "forward", "prepare", "evaluate", "gradient",
+                               "update", "prefill", "attend"}) {
+    auto function = module.lookupSymbol<func::FuncOp>(name);
+    fields.push_back(function && callsKernels(function)
+                         ? b.addressOf(emitFunction(b, function, variant))
+                         : b.null());
+  }
+  return b.aggregate(fields);
+}
+
+/// The address of a `heddle_training`.
+Value emitTraining(HostBuilder &b, ModuleOp module, const Payload &payload,
+                   Architecture architecture) {
+  const ImageLayout image(module);
+  const auto stages = gradientStages(module.lookupSymbol<func::FuncOp>("gradient").front());
+  b.defineConstant("parameters", LLVM::Linkage::Private, [&] {
+    return b.aggregate(llvm::map_to_vector(image.parameters, [&](const auto &parameter) {
+      const RankedTensorType type = parameter.type;
+      SmallVector<Value> fields = {b.text(parameter.name)};
+      fields.append(b.numbers({type.getRank(), heightOf(type), widthOf(type), pitchOf(type),
+                               parameter.offset, stages.lookup(parameter.name)}));
+      return b.aggregate(fields);
+    }));
+  });
+  b.defineConstant("training", LLVM::Linkage::Private, [&] {
+    auto fields = b.numbers({image.bytes, image.learnedBytes, scratchBytesOf(module),
+                             weightOffsets(module).back(), std::ssize(image.parameters)});
+    fields.push_back(b.addressOf("parameters"));
+    fields.append(embed(b, {payload.initialValues, payload.folder, payload.origin}, architecture));
+    return b.aggregate(fields);
+  });
+  return b.addressOf("training");
+}
+
+/// The address of a `heddle_generation`.
+Value emitGeneration(HostBuilder &b, ModuleOp module) {
+  const ModelInfo info = ModelInfo::read(module);
+  const Generation &rules = info.generation;
+  // A step reads the state of the token before, which another row of the call may not have stored.
+  const bool recurrent =
+      module.walk([](ShiftOp) { return WalkResult::interrupt(); }).wasInterrupted();
+  b.defineConstant("banned", LLVM::Linkage::Private,
+                   [&] { return b.aggregate(b.numbers(rules.banned)); });
+  b.defineConstant("generation", LLVM::Linkage::Private, [&] {
+    auto fields =
+        b.numbers({rules.wholeLines != 0 || info.sourceVocabulary == 0, rules.barePrompts,
+                   recurrent, rules.firstToken, rules.lastToken, rules.minLength, rules.maxLength,
+                   rules.minNewTokens, rules.maxNewTokens, rules.noRepeatNgram, rules.beamSize,
+                   rules.stopping, rules.renormalizing, std::bit_cast<int64_t>(rules.lengthPenalty),
+                   std::bit_cast<int64_t>(rules.repetitionPenalty), std::ssize(rules.banned)});
+    fields.push_back(b.addressOf("banned"));
+    return b.aggregate(fields);
+  });
+  return b.addressOf("generation");
+}
+
+/// `attention_layers` and `attention_pitch`.
+SmallVector<int64_t> attentionShape(ModuleOp module) {
+  auto attend = module.lookupSymbol<func::FuncOp>("attend");
+  if (!attend)
+    return {0, 0};
+  const Type maps = attend.getResultTypes().front();
+  return {widthOf(maps) / ModelInfo::read(module).maxLength, pitchOf(maps)};
+}
+
+} // namespace
+
+OwningOpRef<ModuleOp> emitProgram(ModuleOp module, const std::vector<Variant> &variants,
+                                  const Payload &payload) {
+  module.getContext()->loadDialect<LLVM::LLVMDialect>();
+  OwningOpRef<ModuleOp> host = ModuleOp::create(module.getLoc());
+  HostBuilder b(*host);
+
+  b.defineConstant("variants", LLVM::Linkage::Private, [&] {
+    return b.aggregate(llvm::map_to_vector(
+        variants, [&](const Variant &variant) { return emitVariant(b, module, variant); }));
+  });
+
+  const ModelInfo info = ModelInfo::read(module);
+  SmallVector<int64_t> sizes = {
+      HEDDLE_PROGRAM_VERSION,
+      info.sourceVocabulary,
+      info.targetVocabulary,
+      info.startToken,
+      info.endToken,
+      info.maxLength,
+      pitchOf(rowsType(Domain::Target, info.targetVocabulary, b.getF32Type()))};
+  for (int domain = 0; domain < HEDDLE_DOMAINS; domain++)
+    sizes.push_back(rowBytesOf(module, static_cast<Domain>(domain)));
+  assert(sizes.size() * sizeof(int64_t) == offsetof(heddle_program, weights));
+
+  b.defineConstant("heddle_compiled_program", LLVM::Linkage::External, [&] {
+    const Architecture architecture = isaNamed(variants.front().isa).architecture;
+    auto fields = b.numbers(sizes);
+    fields.append(embed(b, {payload.weights, payload.tokenizer, payload.prefix, payload.about},
+                        architecture));
+    fields.append({b.constant(b.i64, std::ssize(variants)), b.addressOf("variants"),
+                   isTrainer(module) ? emitTraining(b, module, payload, architecture) : b.null()});
+    fields.push_back(emitGeneration(b, module));
+    fields.append(b.numbers(attentionShape(module)));
+    return b.aggregate(fields);
+  });
+  return host;
+}
+
+} // namespace heddle

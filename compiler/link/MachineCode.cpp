@@ -1,0 +1,103 @@
+#include "compiler/link/MachineCode.h"
+
+#include "runtime/support/Error.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IRReader/IRReader.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/SourceMgr.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include <mutex>
+
+namespace fs = std::filesystem;
+
+namespace heddle {
+namespace {
+
+std::unique_ptr<llvm::TargetMachine> machineFor(const Isa &isa) {
+  static std::once_flag initialised;
+  std::call_once(initialised, [] {
+    llvm::InitializeAllTargets();
+    llvm::InitializeAllTargetMCs();
+    llvm::InitializeAllAsmParsers();
+    llvm::InitializeAllAsmPrinters();
+  });
+  const llvm::Triple triple(isa.architecture == Architecture::X86 ? "x86_64-unknown-linux-gnu"
+                                                                  : "aarch64-unknown-linux-gnu");
+  std::string error;
+  const llvm::Target *target = llvm::TargetRegistry::lookupTarget(triple, error);
+  if (target == nullptr)
+    throw Error("LLVM cannot generate code for {}: {}", isa.name, error);
+  llvm::TargetOptions options;
+  options.FunctionSections = options.DataSections = options.UseInitArray = true;
+  return std::unique_ptr<llvm::TargetMachine>(
+      target->createTargetMachine(triple, isa.cpu, isa.features, options, llvm::Reloc::PIC_,
+                                  llvm::CodeModel::Small, llvm::CodeGenOptLevel::Aggressive));
+}
+
+/// Halide's prefetches say that a line will be read once, and so pass the second-level cache by.
+void prefetchForKeeping(llvm::Function &function) {
+  constexpr unsigned localityOperand = 2, secondLevel = 2;
+  for (llvm::Instruction &instruction : llvm::instructions(function))
+    if (auto *call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+        call != nullptr && call->getIntrinsicID() == llvm::Intrinsic::prefetch)
+      call->setArgOperand(
+          localityOperand,
+          llvm::ConstantInt::get(call->getOperand(localityOperand)->getType(), secondLevel));
+}
+
+void emit(llvm::Module &module, llvm::TargetMachine &machine, llvm::CodeGenFileType type,
+          const fs::path &path) {
+  std::error_code error;
+  llvm::raw_fd_ostream file(path.native(), error);
+  if (!error) {
+    llvm::legacy::PassManager passes;
+    machine.addPassesToEmitFile(passes, file, nullptr, type);
+    passes.run(module);
+  }
+  if (!error) {
+    file.close();
+    error = file.error();
+    file.clear_error();
+  }
+  if (error)
+    throw Error("cannot write {}: {}", path.string(), error.message());
+}
+
+} // namespace
+
+void emitMachineCode(llvm::Module &module, const Isa &isa, const fs::path &object,
+                     const fs::path &assembly) {
+  const std::unique_ptr<llvm::TargetMachine> machine = machineFor(isa);
+  module.setTargetTriple(machine->getTargetTriple());
+  module.setDataLayout(machine->createDataLayout());
+  for (llvm::Function &function : module) {
+    function.addFnAttr("target-cpu", isa.cpu);
+    function.addFnAttr("target-features", isa.features);
+    function.addFnAttr("tune-cpu", isa.cpu);
+    function.addFnAttr("prefer-vector-width", std::to_string(isa.lanes * 32));
+    function.removeFnAttr("min-legal-vector-width");
+    prefetchForKeeping(function);
+  }
+  if (!assembly.empty())
+    emit(*llvm::CloneModule(module), *machine, llvm::CodeGenFileType::AssemblyFile, assembly);
+  emit(module, *machine, llvm::CodeGenFileType::ObjectFile, object);
+}
+
+void emitMachineCode(const fs::path &bitcode, const Isa &isa, const fs::path &object,
+                     const fs::path &assembly) {
+  llvm::LLVMContext context;
+  llvm::SMDiagnostic diagnostic;
+  const auto module = llvm::parseIRFile(bitcode.native(), diagnostic, context);
+  if (!module)
+    throw Error("cannot read {}: {}", bitcode.string(), diagnostic.getMessage().str());
+  emitMachineCode(*module, isa, object, assembly);
+}
+
+} // namespace heddle

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "compiler/target/Isa.h"
+
+#include <filesystem>
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace heddle {
+
+/// Writes `module` as an object file that needs no more than `isa`, whatever processor its
+/// functions named before; and as assembly too, unless that path is empty. Throws Error.
+void emitMachineCode(llvm::Module &module, const Isa &isa, const std::filesystem::path &object,
+                     const std::filesystem::path &assembly);
+
+/// The same for a file of bitcode.
+void emitMachineCode(const std::filesystem::path &bitcode, const Isa &isa,
+                     const std::filesystem::path &object, const std::filesystem::path &assembly);
+
+} // namespace heddle

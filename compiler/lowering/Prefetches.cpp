@@ -1,0 +1,186 @@
+#include "compiler/lowering/Prefetches.h"
+
+#include "compiler/lowering/Prefetch.h"
+
+#include <algorithm>
+#include <optional>
+#include <set>
+#include <span>
+
+using namespace Halide;
+using namespace Halide::Internal;
+
+namespace heddle {
+namespace {
+
+Stmt fetch(Type type, const std::string &buffer, const Expr &index) {
+  return Evaluate::make(prefetchOf(type.element_of(), Variable::make(Handle(), buffer), index));
+}
+
+/// The elements of a vector in memory that may be the first of a cache line.
+std::vector<Expr> linesBegunBy(Type type, const Expr &index, ModulusRemainder alignment) {
+  std::vector<Expr> lines;
+  if (const auto *ramp = index.as<Ramp>(); ramp != nullptr && is_const_one(ramp->stride))
+    for (int lane = 0; lane < type.lanes(); lane++)
+      if ((alignment.remainder + lane) * type.bytes() % cacheLineBytes == 0)
+        lines.push_back(simplify(ramp->base + lane));
+  return lines;
+}
+
+/// What a loop of prefetches asks for, in elements.
+struct Region {
+  Type type;
+  std::string buffer;
+  Expr first, size;
+};
+
+std::optional<Region> regionOf(const Stmt &statement) {
+  if (const auto *let = statement.as<LetStmt>())
+    return regionOf(substitute(let->name, let->value, let->body));
+  const auto *lines = statement.as<For>();
+  const auto *body = lines != nullptr ? lines->body.as<Evaluate>() : nullptr;
+  const Call *call = body != nullptr ? Call::as_intrinsic(body->value, {Call::prefetch}) : nullptr;
+  if (call == nullptr)
+    return std::nullopt;
+  const Expr &buffer = call->args[0], &offset = call->args[1], &lineSize = call->args[3];
+  return Region{call->type, buffer.as<Variable>()->name,
+                substitute(lines->name, lines->min, offset), lines->extent * lineSize};
+}
+
+/// Fetches a little of a region in each iteration of the loops that read its buffer.
+class Spread : public IRMutator {
+public:
+  explicit Spread(Region region) : region(std::move(region)) {}
+
+private:
+  using IRMutator::visit;
+
+  Expr visit(const Load *op) override {
+    readsBuffer = readsBuffer || op->name == region.buffer;
+    return IRMutator::visit(op);
+  }
+
+  Stmt visit(const For *op) override {
+    loops.push_back(op);
+    const bool outside = std::exchange(readsBuffer, false);
+    Stmt body = mutate(op->body);
+    if (std::exchange(readsBuffer, outside) && isRectangularNest())
+      body = Block::make(fetch(region.type, region.buffer, nextIndex()), body);
+    loops.pop_back();
+    Stmt loop = For::make(op->name, op->min, op->extent, op->for_type, op->partition_policy,
+                          op->device_api, body);
+    // Out here, so that there is one division for the whole nest.
+    if (loops.empty() && pace.defined())
+      loop = LetStmt::make(paceName, std::exchange(pace, {}), loop);
+    return loop;
+  }
+
+  [[nodiscard]] bool isRectangularNest() const {
+    return loops.size() > 1 &&
+           std::ranges::all_of(std::span(loops).subspan(1),
+                               [](const For *loop) { return is_const(loop->extent); });
+  }
+
+  Expr nextIndex() {
+    Expr done = 0, all = 1;
+    for (const For *loop : loops) {
+      done = done * loop->extent + Variable::make(Int(32), loop->name) - loop->min;
+      all = all * loop->extent;
+    }
+    pace = (region.size + all - 1) / max(all, 1);
+    return region.first + done * Variable::make(Int(32), paceName);
+  }
+
+  const Region region;
+  const std::string paceName = unique_name("pace");
+  std::vector<const For *> loops;
+  /// Whether the innermost of `loops` itself does.
+  bool readsBuffer = false;
+  /// The elements to fetch in each iteration of that loop.
+  Expr pace;
+};
+
+struct Loads : IRGraphVisitor {
+  using IRGraphVisitor::visit;
+  void visit(const Load *op) override { all.push_back(op); }
+
+  std::vector<const Load *> all;
+};
+
+/// Has each load that begins a cache line fetch the line that lies a region further on.
+class Mirror : public IRMutator {
+public:
+  explicit Mirror(Region region) : region(std::move(region)) {}
+
+private:
+  using IRMutator::visit;
+
+  Stmt visit(const Store *op) override {
+    const Expr value = substitute_in_all_lets(op->value);
+    Loads loads;
+    value.accept(&loads);
+    Stmt result = op;
+    for (const Load *load : loads.all)
+      for (const Expr &line : linesBegunBy(load->type, load->index, load->alignment))
+        if (load->name == region.buffer && fetched.insert(line).second)
+          result = Block::make(fetch(region.type, region.buffer, line + region.size), result);
+    return result;
+  }
+
+  Stmt visit(const For *op) override {
+    fetched.clear();
+    return IRMutator::visit(op);
+  }
+
+  const Region region;
+  /// The lines of the current loop, which all rows of a tile load.
+  std::set<Expr, IRDeepCompare> fetched;
+};
+
+class PacePrefetches : public IRMutator {
+public:
+  explicit PacePrefetches(Reads reads) : reads(reads) {}
+
+private:
+  using IRMutator::visit;
+
+  Stmt visit(const Block *op) override {
+    const std::optional<Region> region = regionOf(op->first);
+    if (!region)
+      return IRMutator::visit(op);
+    return reads == Reads::Once ? Mirror(*region).mutate(op->rest)
+                                : Spread(*region).mutate(op->rest);
+  }
+
+  const Reads reads;
+};
+
+class PrefetchStores : public IRMutator {
+public:
+  explicit PrefetchStores(int ahead) : ahead(ahead) {}
+
+private:
+  using IRMutator::visit;
+
+  Stmt visit(const Store *op) override {
+    Stmt result = op;
+    if (op->param.defined())
+      for (const Expr &line : linesBegunBy(op->value.type(), op->index, op->alignment))
+        result = Block::make(fetch(op->value.type(), op->name, line + ahead), result);
+    return result;
+  }
+
+  const int ahead;
+};
+
+} // namespace
+
+void pacePrefetches(Pipeline &pipeline, Reads reads) {
+  pipeline.add_custom_lowering_pass(new PacePrefetches(reads));
+}
+
+void prefetchStores(Pipeline &pipeline, int ahead) {
+  pipeline.add_custom_lowering_pass(new PrefetchStores(ahead));
+}
+
+} // namespace heddle

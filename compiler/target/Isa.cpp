@@ -1,0 +1,103 @@
+#include "compiler/target/Isa.h"
+
+#include "runtime/exec/Isa.h"
+#include "runtime/support/Error.h"
+
+#include <array>
+
+namespace heddle {
+namespace {
+
+/// Fastest first.
+constexpr std::array isas = {
+    Isa{.name = "avx512vnni",
+        .halideTarget = "x86-64-linux-avx512_zen4",
+        .cpu = "x86-64-v4",
+        .features = "+avx512vnni",
+        .lanes = 16,
+        .registers = 32,
+        .byteProduct = ByteProduct::Quads},
+    // Halide names vpdpbusd only for Zen 4. Without AVX-512, LLVM gives it the VEX encoding.
+    Isa{.name = "avxvnni",
+        .halideTarget = "x86-64-linux-avx512_zen4",
+        .cpu = "x86-64-v3",
+        .features = "+avxvnni",
+        .lanes = 8,
+        .registers = 16,
+        .byteProduct = ByteProduct::Quads},
+    Isa{.name = "avx2",
+        .halideTarget = "x86-64-linux-sse41-avx-f16c-fma-avx2",
+        .cpu = "x86-64-v3",
+        .features = "",
+        .lanes = 8,
+        .registers = 16,
+        .byteProduct = ByteProduct::Pairs},
+    Isa{.name = "sse2",
+        .halideTarget = "x86-64-linux",
+        .cpu = "x86-64",
+        .features = "",
+        .lanes = 4,
+        .registers = 16,
+        .byteProduct = ByteProduct::Widened},
+    Isa{.name = "neondot",
+        .architecture = Architecture::AArch64,
+        .halideTarget = "arm-64-linux-arm_dot_prod",
+        .cpu = "generic",
+        .features = "+neon,+dotprod",
+        .lanes = 4,
+        .registers = 32,
+        .byteProduct = ByteProduct::SignedQuads},
+    Isa{.name = "neon",
+        .architecture = Architecture::AArch64,
+        .halideTarget = "arm-64-linux",
+        .cpu = "generic",
+        .features = "+neon",
+        .lanes = 4,
+        .registers = 32,
+        .byteProduct = ByteProduct::SignedPairs},
+    Isa{.name = "cuda",
+        .processor = Processor::Gpu,
+        .halideTarget = "x86-64-linux-cuda-cuda_capability_75",
+        .cpu = "x86-64",
+        .features = "",
+        .lanes = 4,
+        .registers = 255,
+        .byteProduct = ByteProduct::Quads},
+    Isa{.name = "opencl",
+        .processor = Processor::Gpu,
+        .halideTarget = "x86-64-linux-opencl",
+        .cpu = "x86-64",
+        .features = "",
+        .lanes = 4,
+        .registers = 255,
+        .byteProduct = ByteProduct::Widened},
+};
+
+} // namespace
+
+const Isa &isaNamed(std::string_view name) {
+  for (const Isa &isa : isas)
+    if (isa.name == name)
+      return isa;
+  throw Error("there is no instruction set named '{}'", name);
+}
+
+std::vector<std::string> isasFor(std::string_view target, std::string_view device) {
+  if (target != "portable" && target != "native" && target != "aarch64-linux")
+    throw Error("--target {}: the targets are portable, native and aarch64-linux", target);
+  const auto architecture = target == "aarch64-linux" ? Architecture::AArch64 : Architecture::X86;
+  if (architecture != Architecture::X86 && device != "cpu")
+    throw Error("--target {} has only --device cpu", target);
+  std::vector<std::string> names;
+  for (const Isa &isa : isas) {
+    const bool suits = isa.architecture == architecture &&
+                       (target != "native" || (names.empty() && runtime::cpuSupports(isa.name)));
+    if (isa.processor == Processor::Gpu ? device == isa.name : device == "cpu" && suits)
+      names.emplace_back(isa.name);
+  }
+  if (names.empty())
+    throw Error("--device {}: the devices are cpu, cuda and opencl", device);
+  return names;
+}
+
+} // namespace heddle

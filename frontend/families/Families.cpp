@@ -1,0 +1,31 @@
+#include "frontend/families/Families.h"
+
+#include "runtime/support/Error.h"
+
+namespace heddle {
+
+Tensor bart(Model &model);
+Tensor gpt2(Model &model);
+Tensor m2m100(Model &model);
+Tensor marian(Model &model);
+Tensor t5(Model &model);
+
+const Family &findFamily(std::string_view modelType) {
+  static constexpr Family families[] = {
+      {"bart", bart, 2, 2, Reads::Lines},
+      {"gpt2", gpt2, std::nullopt, 50256, Reads::Lines},
+      {"m2m_100", m2m100, 2, 2, Reads::Sentences},
+      {"marian", marian, 58100, 0, Reads::Sentences, "lm_head.weight"},
+      {"t5", t5, 0, 1, Reads::PrefixedLines}};
+
+  std::vector<std::string_view> known;
+  for (const Family &family : families) {
+    if (family.modelType == modelType)
+      return family;
+    known.push_back(family.modelType);
+  }
+  throw Error("unknown model_type '{}'; the built-in families are: {}", modelType,
+              fmt::join(known, ", "));
+}
+
+} // namespace heddle

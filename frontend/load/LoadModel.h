@@ -1,0 +1,63 @@
+#pragma once
+
+#include "frontend/checkpoint/ModelFolder.h"
+#include "frontend/hub/Download.h"
+#include "frontend/load/LoadedModel.h"
+#include "frontend/tokenizers/Vocabulary.h"
+#include "runtime/training/data/Corpus.h"
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace heddle {
+
+/// Gives a SentencePiece model.
+using VocabularySource = std::function<std::string(const VocabularyNeeds &)>;
+
+struct LoadOptions {
+  /// The definition's options, as in `--set`.
+  std::map<std::string, std::string> overrides;
+  /// A language pair such as "en-de", or nothing to leave the source text as it is.
+  std::string pair;
+  /// For a definition file, either the folder of its weights and tokenizer or a seed.
+  std::filesystem::path weights;
+  std::optional<uint64_t> seed;
+  /// Whether to follow the folder's generation settings. By default they are followed, but a
+  /// definition takes none from config.json, whose keys are its own options.
+  std::optional<bool> generationConfig;
+  /// Whether the model is to be trained, and so needs its `folder`.
+  bool training = false;
+  /// Whether it is to learn from text that has no words, which its translators must then be given
+  /// as it is. This is asked once the sides of that text are known, and before any long work.
+  std::function<bool(const Sides &)> isRawText;
+  /// If set, a definition with seeded weights gets its tokenizer here, and its option
+  /// `vocab_size` follows that.
+  VocabularySource vocabulary;
+  /// The folder whose `include` holds the DSL's headers.
+  std::filesystem::path resources;
+  /// For a Hub id: a branch, a tag or a commit other than main.
+  std::optional<std::string> revision;
+  /// Whether to run the definition in a model folder even if `trustRecords` does not know it.
+  bool trustCode = false;
+  /// The folder that remembers the definitions which the user has chosen to run, or nothing.
+  std::filesystem::path trustRecords;
+  FileObserver reads = [](const std::filesystem::path &) {};
+  DownloadProgress progress;
+  /// Told what the user should know, though it is no error.
+  std::function<void(std::string_view)> note = [](std::string_view) {};
+};
+
+/// Whether `model` is the name of a definition file, rather than of a folder or a Hub model.
+bool isDefinitionFile(const std::filesystem::path &model);
+
+/// Loads a Hub id, a model folder or a definition file. Throws Error. A definition file is run in
+/// a forked process, so `context` must have threading disabled.
+LoadedModel loadModel(mlir::MLIRContext &context, const std::string &model,
+                      const LoadOptions &options);
+
+} // namespace heddle

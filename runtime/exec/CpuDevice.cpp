@@ -1,0 +1,103 @@
+#include "runtime/exec/CpuDevice.h"
+
+#include "runtime/exec/FlushDenormals.h"
+#include "runtime/support/Error.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <bit>
+#include <ctime>
+
+namespace heddle::runtime {
+namespace {
+
+constexpr std::size_t hugePage = std::size_t{2} << 20;
+
+std::byte *pointer(heddle_address address) { return std::bit_cast<std::byte *>(address); }
+
+std::size_t roundUpToHugePage(std::size_t size) { return (size + hugePage - 1) & ~(hugePage - 1); }
+
+Governor::Duration timeBy(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
+struct Context : heddle_context {
+  /// Null if kernels are not to be split.
+  ThreadPool *pool;
+};
+
+int parallelFor(heddle_context *context, heddle_task task, int first, int count,
+                std::uint8_t *closure) {
+  if (ThreadPool *pool = static_cast<Context *>(context)->pool; pool != nullptr && count > 1)
+    return pool->parallelFor(context, task, first, count, closure);
+  for (int index = first; index < first + count; ++index)
+    if (const int status = task(context, index, closure); status != 0)
+      return status;
+  return 0;
+}
+
+void runWith(ThreadPool *pool, heddle_function function, const heddle_call &call) {
+  Context context{{.parallel_for = parallelFor, .launch = nullptr}, pool};
+  const FlushDenormals flush;
+  if (const int status = function(&context, &call); status != 0)
+    throw Error("the model's code failed with status {}", status);
+}
+
+} // namespace
+
+CpuDevice::CpuDevice(const heddle_program &program, int threads)
+    : weightsAddress(std::bit_cast<heddle_address>(program.weights.data)), pool(threads) {}
+
+Buffer CpuDevice::allocate(std::size_t size, Use use) {
+  // A dense buffer wastes at most one huge page; a sparse one would waste one in each place.
+  const bool huge = use == Use::Dense && size >= hugePage / 2;
+  size = roundUpToHugePage(std::max<std::size_t>(size, 1));
+  void *mapping = mmap(nullptr, size + hugePage, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (mapping == MAP_FAILED)
+    throw OutOfMemory("out of memory: cannot reserve {} MiB", size >> 20);
+
+  const auto base = std::bit_cast<heddle_address>(mapping);
+  const heddle_address start = roundUpToHugePage(base);
+  if (start != base)
+    release(base, start - base);
+  release(start + size, hugePage - (start - base));
+  madvise(pointer(start), size, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+  return {*this, start, size};
+}
+
+void CpuDevice::advise(const Buffer &buffer, Use use) {
+  madvise(pointer(buffer.address()), buffer.size(),
+          use == Use::Dense ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+}
+
+void CpuDevice::release(heddle_address address, std::size_t size) noexcept {
+  munmap(pointer(address), size);
+}
+
+void CpuDevice::upload(heddle_address to, std::span<const std::byte> from) {
+  std::ranges::copy(from, pointer(to));
+}
+
+void CpuDevice::download(std::span<std::byte> to, heddle_address from) {
+  std::copy_n(pointer(from), to.size(), to.data());
+}
+
+std::byte *CpuDevice::inPlace(heddle_address address) const { return pointer(address); }
+
+void CpuDevice::run(heddle_function function, const heddle_call &call) {
+  std::unique_lock lease(poolInUse, std::defer_lock);
+  if (pool.size() == 1 || busyLanes > 1 || !lease.try_lock()) {
+    runWith(nullptr, function, call);
+    return;
+  }
+  pool.use(governor.threads());
+  const auto wall = timeBy(CLOCK_MONOTONIC), running = timeBy(CLOCK_THREAD_CPUTIME_ID);
+  runWith(governor.threads() > 1 ? &pool : nullptr, function, call);
+  governor.record(timeBy(CLOCK_MONOTONIC) - wall, timeBy(CLOCK_THREAD_CPUTIME_ID) - running);
+}
+
+} // namespace heddle::runtime

@@ -1,0 +1,94 @@
+#pragma once
+
+#include "runtime/Program.h"
+#include "runtime/exec/Thread.h"
+
+#include <atomic>
+#include <condition_variable>
+#include <cstdint>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+namespace heddle::runtime {
+
+/// Fork and join for loops that last microseconds.
+///
+/// Each thread is dealt the same contiguous share of a loop every time, so it finds its part of a
+/// weight matrix in its own cache. A thread that runs out steals from the far end of the others'
+/// shares. So a loop waits only for indices that were taken, never for a worker that is asleep or
+/// has lost its core. Workers run with denormals flushed.
+class ThreadPool {
+public:
+  /// `threads` counts the caller of `parallelFor`.
+  explicit ThreadPool(int threads);
+  ~ThreadPool();
+  ThreadPool(const ThreadPool &) = delete;
+  ThreadPool &operator=(const ThreadPool &) = delete;
+
+  [[nodiscard]] int size() const { return static_cast<int>(shares.size()); }
+  /// Has only the first `threads` take part in later loops, while the others sleep. It is for the
+  /// caller of `parallelFor`.
+  void use(int threads);
+
+  /// As heddle_context's `parallel_for`; the result is that of a task that failed, if any did.
+  /// One thread may call it at a time.
+  int parallelFor(heddle_context *context, heddle_task task, int first, int count,
+                  std::uint8_t *closure);
+
+private:
+  /// Two cache lines, since CPUs prefetch them in pairs.
+  static constexpr int apart = 128;
+
+  /// The indices that were dealt to one thread and have not begun.
+  class alignas(apart) Share {
+  public:
+    enum class End : std::uint8_t { Front, Back };
+    struct alignas(8) Range {
+      int begin, end;
+    };
+    void deal(int begin, int end);
+    std::optional<Range> take(End end);
+
+  private:
+    std::atomic<Range> range{Range{}};
+  };
+
+  /// Where threads wait for a condition on atomics, spinning at first and then asleep.
+  class Bell {
+  public:
+    enum class Manner : std::uint8_t { KeepCore, YieldCore };
+    template <class Condition>
+    void await(Manner manner, Condition holds);
+    /// Call after making the condition true. It costs one load while nobody sleeps.
+    void ring();
+
+  private:
+    std::atomic<int> sleepers = 0;
+    std::mutex mutex;
+    std::condition_variable rung;
+  };
+
+  struct Loop {
+    heddle_context *context;
+    heddle_task task;
+    std::uint8_t *closure;
+  };
+
+  void serve(int self);
+  void work(int self);
+  void stop();
+
+  alignas(apart) std::atomic<unsigned> generation = 0;
+  std::atomic<bool> stopping = false;
+  std::atomic<int> inUse;
+  Loop loop{};
+  std::vector<Share> shares;
+  std::vector<Thread> workers;
+  alignas(apart) std::atomic<int> unfinished = 0;
+  std::atomic<int> status = 0;
+  alignas(apart) Bell forked;
+  Bell joined, recalled;
+};
+
+} // namespace heddle::runtime

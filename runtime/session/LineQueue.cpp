@@ -1,0 +1,90 @@
+#include "runtime/session/LineQueue.h"
+
+#include "runtime/support/Random.h"
+#include "runtime/support/Utf8.h"
+
+#include <algorithm>
+
+namespace heddle::runtime {
+namespace {
+
+/// Batches that may overtake one slow sentence before the lanes run short of work.
+constexpr std::size_t batchesInWindow = 32;
+/// Tens of thousands of sentences, however long the lines that they are in.
+constexpr std::size_t bytesInWindow = std::size_t{2} << 20;
+
+} // namespace
+
+LineQueue::LineQueue(const Method &method, const TranslateOptions &options, int batchSize)
+    : method(method), options(options), maxLines(batchesInWindow * batchSize) {}
+
+bool LineQueue::full() const { return entries.size() >= maxLines || bytes >= bytesInWindow; }
+
+void LineQueue::add(Line line) {
+  Entry &entry = entries.emplace_back(Entry{.passages = {},
+                                            .combination = Combination(options.search.nBest),
+                                            .result = {.number = line.number,
+                                                       .alternatives = {},
+                                                       .ending = std::move(line.ending),
+                                                       .notices = {}},
+                                            .bytes = line.text.size(),
+                                            .finish = {}});
+  bytes += entry.bytes;
+  if (line.overflowed) {
+    entry.result.notices.push_back(Notice::lineTooLong());
+  } else if (auto fault = findEncodingFault(line.text)) {
+    entry.result.notices.push_back({Notice::Kind::InvalidEncoding, std::move(*fault)});
+  } else {
+    Plan plan = method.plan(line.text);
+    entry.finish = std::move(plan.finish);
+    insert(entry, entry.passages.end(), std::move(plan.passages));
+  }
+}
+
+void LineQueue::complete(std::int64_t id, const Outcome &outcome) {
+  const auto [entry, passage] = waiting.extract(id).mapped();
+  insert(*entry, passage, passage->resume(outcome));
+  entry->passages.erase(passage);
+}
+
+void LineQueue::insert(Entry &entry, Passages::iterator place, Passages passages) {
+  for (auto passage = passages.begin(); passage != passages.end(); ++passage) {
+    if (passage->isFinal())
+      continue;
+    waiting.emplace(nextId, Waiting{.entry = &entry, .passage = passage});
+    passage->constraints.prefix = options.prefix;
+    passage->constraints.seed = hashOf(options.seed, entry.result.number);
+    requests.push_back({.id = nextId++,
+                        .source = std::move(passage->source),
+                        .constraints = std::move(passage->constraints)});
+  }
+  entry.passages.splice(place, passages);
+}
+
+void LineQueue::flush(const TextHandler &onText, const LineHandler &onLine) {
+  for (; !entries.empty(); entries.pop_front()) {
+    auto &[passages, combination, result, size, finish] = entries.front();
+    for (; !passages.empty(); passages.pop_front()) {
+      Passage &passage = passages.front();
+      if (!passage.isFinal())
+        return;
+      if (!finish)
+        onText(passage.alternatives.front().text);
+      combination.append(std::move(passage.alternatives));
+      if (passage.origin && options.attention)
+        result.searches.push_back(std::move(*passage.origin));
+      for (Notice &notice : passage.notices)
+        if (std::ranges::count(result.notices, notice.kind, &Notice::kind) == 0)
+          result.notices.push_back(std::move(notice));
+    }
+    result.alternatives = combination.best();
+    if (finish) {
+      finish(result);
+      onText(result.text());
+    }
+    bytes -= size;
+    onLine(std::move(result));
+  }
+}
+
+} // namespace heddle::runtime

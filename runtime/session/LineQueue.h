@@ -1,0 +1,65 @@
+#pragma once
+
+#include "runtime/search/Scheduler.h"
+#include "runtime/session/Combination.h"
+#include "runtime/session/Method.h"
+#include "runtime/session/Session.h"
+#include "runtime/text/LineSplitter.h"
+
+#include <deque>
+#include <unordered_map>
+
+namespace heddle::runtime {
+
+/// The lines between reading and writing. It asks for the searches that their passages wait for,
+/// takes the results in any order, and gives out the text in the order of the input.
+class LineQueue {
+public:
+  /// Given the next part of the first line's best translation.
+  using TextHandler = std::function<void(std::string_view part)>;
+  using LineHandler = std::function<void(LineResult line)>;
+
+  /// `batchSize` is the most sentences in flight. `options` must outlive the queue.
+  LineQueue(const Method &method, const TranslateOptions &options, int batchSize);
+
+  [[nodiscard]] bool empty() const { return entries.empty(); }
+  /// Whether any search is due or under way.
+  [[nodiscard]] bool waits() const { return !waiting.empty(); }
+  /// Whether it has work enough, and more lines would only take memory.
+  [[nodiscard]] bool full() const;
+
+  void add(Line line);
+  /// The searches that have become due since the last call.
+  std::vector<Request> takeRequests() { return std::exchange(requests, {}); }
+  void complete(std::int64_t id, const Outcome &outcome);
+  /// Hands on all that is final and has nothing unfinished before it.
+  void flush(const TextHandler &onText, const LineHandler &onLine);
+
+private:
+  struct Entry {
+    /// Those not yet handed on.
+    Passages passages;
+    /// Those that have been.
+    Combination combination;
+    LineResult result;
+    std::size_t bytes;
+    std::function<void(LineResult &)> finish;
+  };
+  struct Waiting {
+    Entry *entry;
+    Passages::iterator passage;
+  };
+
+  void insert(Entry &entry, Passages::iterator place, Passages passages);
+
+  const Method &method;
+  const TranslateOptions &options;
+  std::size_t maxLines;
+  std::deque<Entry> entries;
+  std::size_t bytes = 0;
+  std::vector<Request> requests;
+  std::unordered_map<std::int64_t, Waiting> waiting;
+  std::int64_t nextId = 0;
+};
+
+} // namespace heddle::runtime

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "runtime/session/Method.h"
+#include "runtime/tokenizer/Tokenizer.h"
+
+namespace heddle::runtime {
+
+/// The usual recipe: tokenize the line, search once, detokenize.
+class RawMethod final : public Method {
+public:
+  RawMethod(const heddle_program &program, const Tokenizer &tokenizer, bool keepsLineBreaks = false)
+      : program(program), tokenizer(tokenizer), keepsLineBreaks(keepsLineBreaks) {}
+
+  [[nodiscard]] Plan plan(std::string_view line) const override;
+
+private:
+  [[nodiscard]] Passage conclude(const Sequence &source, const Outcome &outcome) const;
+  [[nodiscard]] Alternative spell(const Hypothesis &hypothesis) const;
+
+  const heddle_program &program;
+  const Tokenizer &tokenizer;
+  bool keepsLineBreaks;
+};
+
+} // namespace heddle::runtime

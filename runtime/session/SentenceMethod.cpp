@@ -1,0 +1,318 @@
+#include "runtime/session/SentenceMethod.h"
+
+#include "runtime/support/Utf8.h"
+#include "runtime/text/Capitals.h"
+#include "runtime/text/Placeholders.h"
+#include "runtime/text/Plausibility.h"
+#include "runtime/text/Sentences.h"
+#include "runtime/text/StandIns.h"
+#include "runtime/text/Typography.h"
+
+namespace heddle::runtime {
+namespace {
+
+/// Models are trained on few sentences longer than this, and leave out clauses of them.
+constexpr std::int64_t longestSentence = 80;
+/// More than text averages with any vocabulary. It spares a huge sentence from being tokenized once
+/// for each time that it is halved.
+constexpr std::int64_t mostCharactersPerToken = 16;
+/// Halves of anything shorter would say too little to be translated.
+constexpr std::size_t shortestToHalve = 24;
+/// More than a name has.
+constexpr std::size_t lettersOfASentence = 20, wordsOfASentence = 3;
+
+std::int64_t outputCap(std::int64_t sourceTokens) { return (2 * sourceTokens) + 10; }
+
+Passages withWarning(Notice::Kind kind, std::string message, Passages passages) {
+  passages.push_front(Passage::copy("", {{kind, std::move(message)}}));
+  return passages;
+}
+
+/// Copies what lies between sentences, which may be whole sentences in an unreadable script.
+Passage copyGap(const ProtectedText &line, Text gap) {
+  std::size_t letters = 0, words = 0;
+  for (const char32_t c : gap) {
+    if (kindOf(c) != SpanKind::Foreign)
+      continue;
+    letters += std::ranges::count_if(line.spanOf(c), isLetter);
+    // Where words are not spaced, they have about two characters.
+    words += std::max<std::size_t>(std::ranges::count_if(line.spanOf(c), isUnspaced) / 2, 1);
+  }
+  Passage passage = Passage::copy(line.copy(gap));
+  if (letters >= lettersOfASentence || words >= wordsOfASentence)
+    passage.notices.push_back(
+        {Notice::Kind::Untranslated, "text was copied, as the model cannot read its characters"});
+  return passage;
+}
+
+/// What the model wrote, on one line and with nothing at its edges.
+std::u32string tidy(std::u32string text) {
+  // A tokenizer with byte pieces can spell a line break or a tab, which would shift other text.
+  std::ranges::replace_if(text, [](char32_t c) { return c < U' '; }, U' ');
+  text.resize(skipBack(text, text.size(), isSpace));
+  return text.erase(0, skip(text, 0, isSpace));
+}
+
+/// A model ends whatever it is given as if it were a sentence.
+void endLike(Text fragment, std::u32string &translation) {
+  if (!fragment.ends_with(U'.') && translation.ends_with(U'.'))
+    translation.pop_back();
+  constexpr Text pauses = U",;:";
+  if (isOneOf(fragment.back(), pauses) && !isOneOf(at(translation, translation.size() - 1), pauses))
+    translation += fragment.back();
+}
+
+std::u32string substituted(Text sentence, std::span<const Substitution> substitutions) {
+  std::u32string result;
+  std::size_t done = 0;
+  for (const auto &[begin, end, text] : substitutions) {
+    result.append(sentence.substr(done, begin - done)).append(text);
+    done = end;
+  }
+  return result.append(sentence.substr(done));
+}
+
+void removeNumbers(const NumberedPlaceholders &placeholders, LineResult &line) {
+  for (Alternative &alternative : line.alternatives) {
+    const bool isInOrder = placeholders.removeNumbers(alternative.text);
+    if (!isInOrder && &alternative == line.alternatives.data() && !line.failed())
+      line.notices.push_back({Notice::Kind::NumberedPlaceholders,
+                              "placeholders changed their order, and so were given numbers"});
+  }
+}
+
+} // namespace
+
+bool SentenceMethod::Attempt::hasOtherStandIns() const {
+  return standInStyle + 1 < StandIns::styles && std::ranges::any_of(text, isAtom);
+}
+
+SentenceMethod::SentenceMethod(const heddle_program &program, const Tokenizer &tokenizer,
+                               const Coverage &coverage, LanguagePair pair, int maxLength)
+    : program(program), tokenizer(tokenizer), coverage(coverage), pair(pair), maxLength(maxLength),
+      overhead(std::ssize(tokenizer.encode(""))) {}
+
+Plan SentenceMethod::plan(std::string_view line) const {
+  std::u32string text = decodeUtf8(line);
+  std::erase(text, U'\ufeff');
+  const auto whole =
+      std::make_shared<ProtectedText>(text, [&](Text word) { return coverage.covers(word); });
+  const NumberedPlaceholders placeholders(*whole);
+  Plan plan{
+      divide({.line = whole, .text = whole->text()}, findSentences(whole->text(), pair.source))};
+  if (!placeholders.empty())
+    plan.finish = [placeholders](LineResult &result) { removeNumbers(placeholders, result); };
+  return plan;
+}
+
+/// Translates `parts` of the text, and copies what is around them.
+Passages SentenceMethod::divide(const Attempt &whole, const std::vector<Text> &parts) const {
+  Passages passages;
+  const auto copy = [&](Text gap) {
+    if (!gap.empty())
+      passages.push_back(copyGap(*whole.line, gap));
+  };
+  auto done = whole.text.begin();
+  for (const Text part : parts) {
+    // Sentences touch in Chinese, and must not in English.
+    if (done == part.begin() && done != whole.text.begin() && pair.target.hasSpaces)
+      passages.push_back(Passage::copy(" "));
+    copy({done, part.begin()});
+    // As in "We go". with its full stop outside the quotation marks.
+    const Text rest(part.end(), whole.text.end());
+    const bool endsOutside = isOneOf(at(rest, 1), U".,;:") && !isSpace(rest[0]) &&
+                             !isAlphanumeric(rest[0]) && !isAtom(rest[0]);
+    passages.splice(passages.end(), begin({.line = whole.line,
+                                           .text = part,
+                                           .isFragment = whole.isFragment || endsOutside,
+                                           .wasEchoed = whole.wasEchoed}));
+    done = part.end();
+  }
+  copy({done, whole.text.end()});
+  return passages;
+}
+
+Passages SentenceMethod::begin(const Attempt &attempt) const {
+  constexpr std::string_view tooLong = "the source was too long for the model";
+  if (std::ssize(attempt.text) > longestSentence * mostCharactersPerToken)
+    return halveOrCopy(attempt, tooLong);
+
+  const Text given = attempt.rewritten.empty() ? attempt.text : attempt.rewritten;
+  const std::u32string sentence =
+      isAllCapitals(attempt.text) ? toSentenceCase(given, pair.source) : std::u32string(given);
+  Sequence source =
+      tokenizer.encode(coverage.spell(StandIns(sentence, attempt.standInStyle).masked()));
+  const std::int64_t tokens = std::ssize(source) - overhead;
+  if (tokens > longestSentence || std::ssize(source) > program.max_length)
+    return halveOrCopy(attempt, tooLong);
+
+  checkSequence(program, HEDDLE_SOURCE, source);
+  const auto resume = [this, attempt, source](const Outcome &outcome) {
+    return conclude(attempt, source, outcome);
+  };
+  return {{.source = std::move(source),
+           .constraints = {.maxLength = maxLength > 0 ? 0 : static_cast<int>(outputCap(tokens)),
+                           .banned = attempt.bansUnknown ? tokenizer.unknownToken() : noToken,
+                           .keepsAllFinished = !figuresOf(attempt).empty(),
+                           .questioner = missingCapitals.questioner()},
+           .resume = resume}};
+}
+
+Figures SentenceMethod::figuresOf(const Attempt &attempt) const {
+  return {attempt.text, Notation::named(pair.source.code), Notation::named(pair.target.code)};
+}
+
+Passages SentenceMethod::conclude(const Attempt &attempt, const Sequence &source,
+                                  const Outcome &outcome) const {
+  if (outcome.ending == Ending::NonFinite)
+    return {Passage::copy("", {Notice::nonFinite()})};
+  // The best alone decides on another try, so that asking for runners-up never changes the text.
+  const Figures figures = figuresOf(attempt);
+  auto best = read(attempt, figures, outcome);
+  if (const Flaw *flaw = std::get_if<Flaw>(&best))
+    return remedy(attempt, *flaw);
+  std::vector candidates{std::get<Candidate>(std::move(best))};
+  const auto echoes = [&](const Candidate &candidate) {
+    return pair.differ && isEcho(attempt.text, candidate.text);
+  };
+  if (echoes(candidates.front()) &&
+      (attempt.hasOtherStandIns() || attempt.fallback ||
+       (!attempt.wasEchoed && attempt.text.size() >= 2 * shortestToHalve)))
+    return remedy(attempt, Flaw::Echo);
+
+  for (const Hypothesis &hypothesis : outcome.runnersUp)
+    if (auto other = read(attempt, figures, hypothesis); std::holds_alternative<Candidate>(other))
+      candidates.push_back(std::get<Candidate>(std::move(other)));
+  const auto isFaithful = [&](const Candidate &candidate) {
+    return candidate.changed.empty() && (candidate.hypothesis == &outcome || !echoes(candidate));
+  };
+  // A caller who sets a limit expects to lose what is past it.
+  if (outcome.ending == Ending::LengthLimit || figures.empty())
+    return {accept(attempt, source, candidates)};
+  if (std::ranges::none_of(candidates, isFaithful))
+    return protect(attempt, accept(attempt, source, candidates), candidates.front().changed);
+  std::erase_if(candidates, std::not_fn(isFaithful));
+  return {accept(attempt, source, candidates)};
+}
+
+/// The final passage for `candidates`, of which the first is the translation.
+Passage SentenceMethod::accept(const Attempt &attempt, const Sequence &source,
+                               std::span<const Candidate> candidates) const {
+  const Hypothesis &best = *candidates.front().hypothesis;
+  Passage passage{.origin = TokenPair{.source = source, .target = best.tokens}};
+  for (const Candidate &candidate : candidates)
+    passage.alternatives.push_back(
+        {.text = attempt.line->expand(candidate.text), .score = candidate.hypothesis->score});
+  if (best.ending == Ending::LengthLimit)
+    passage.notices.push_back(Notice::cutOff(std::ssize(best.tokens), program.max_length));
+  else if (pair.differ && isEcho(attempt.text, candidates.front().text))
+    passage.notices.push_back({Notice::Kind::Untranslated, "the model left a sentence as it was"});
+  else if (judgeLength(attempt.text, candidates.front().text, pair.source) == Length::Curt)
+    passage.notices.push_back(
+        {Notice::Kind::ShortTranslation, "a translation is much shorter than its source"});
+  return passage;
+}
+
+/// Tries again after a `translation` that has changed figures. First they are written into the
+/// source as the target should have them, which keeps the grammar around them; then they become
+/// protected spans.
+Passages SentenceMethod::protect(Attempt attempt, const Passage &translation,
+                                 std::span<const Substitution> changed) const {
+  if (!attempt.fallback) {
+    Passage fallback = translation;
+    const Text figure = attempt.text.substr(changed[0].begin, changed[0].end - changed[0].begin);
+    fallback.notices.push_back(
+        {Notice::Kind::ChangedFigure,
+         fmt::format("the translation has lost or changed '{}'", attempt.line->copy(figure))});
+    attempt.fallback = std::make_shared<const Passage>(std::move(fallback));
+    attempt.rewritten = substituted(attempt.text, changed);
+    if (attempt.rewritten != attempt.text)
+      return begin(attempt);
+  }
+  attempt.rewritten.clear();
+  attempt.line = std::make_shared<const ProtectedText>(*attempt.line, attempt.text, changed);
+  attempt.text = attempt.line->text();
+  return begin(attempt);
+}
+
+std::variant<SentenceMethod::Candidate, SentenceMethod::Flaw>
+SentenceMethod::read(const Attempt &attempt, const Figures &figures,
+                     const Hypothesis &hypothesis) const {
+  const bool isCut = hypothesis.ending == Ending::LengthLimit;
+  if (isCut && maxLength == 0)
+    return Flaw::Runaway;
+  const std::optional<std::u32string> written = missingCapitals.write(hypothesis);
+  if (!written)
+    return Flaw::UnknownToken;
+
+  const StandIns standIns(attempt.text, attempt.standInStyle);
+  std::u32string text = tidy(*written);
+  const Length length = judgeLength(standIns.masked(), text, pair.source);
+  if (length == Length::TooLong)
+    return Flaw::Runaway;
+  // A caller who sets a limit expects to lose what is past it.
+  if (length == Length::TooShort && (!isCut || text.empty()))
+    return Flaw::Omission;
+
+  if (attempt.isFragment)
+    endLike(attempt.text, text);
+  auto restored = standIns.restore(text);
+  if (!restored)
+    return Flaw::LostSpan;
+  figures.mendSeparators(*restored);
+  restoreTypography(attempt.text, *restored);
+  return Candidate{.hypothesis = &hypothesis,
+                   .text =
+                       isAllCapitals(attempt.text) ? toCapitals(*restored, pair.target) : *restored,
+                   .changed = figures.changedIn(*restored)};
+}
+
+Passages SentenceMethod::remedy(Attempt attempt, Flaw flaw) const {
+  switch (flaw) {
+  case Flaw::UnknownToken:
+    attempt.bansUnknown = true;
+    return withWarning(Notice::Kind::UnknownToken,
+                       "the model cannot write a character that it wanted, and chose other words",
+                       begin(attempt));
+  case Flaw::Runaway:
+    return halveOrCopy(attempt, "a translation was implausibly long");
+  case Flaw::Omission:
+    return halveOrCopy(attempt, "a translation was implausibly short");
+  case Flaw::Echo:
+  case Flaw::LostSpan:
+    break;
+  }
+  // Stand-ins can also make a sentence look like code, which a model has learnt to copy.
+  if (attempt.hasOtherStandIns()) {
+    ++attempt.standInStyle;
+    return begin(attempt);
+  }
+  if (attempt.fallback)
+    return {*attempt.fallback};
+  if (flaw == Flaw::Echo) {
+    attempt.wasEchoed = true;
+    return halveOrCopy(attempt, "the model repeated its source");
+  }
+  attempt.isFragment = true;
+  return withWarning(Notice::Kind::TranslatedAround,
+                     "the model would not keep a protected span, so the words around it were "
+                     "translated apart",
+                     divide(attempt, betweenAtoms(attempt.text)));
+}
+
+Passages SentenceMethod::halveOrCopy(Attempt attempt, std::string_view reason) const {
+  if (attempt.fallback)
+    return {*attempt.fallback};
+  const std::vector<Text> halves = attempt.text.size() < shortestToHalve
+                                       ? std::vector<Text>()
+                                       : halve(attempt.text, pair.source);
+  attempt.isFragment = true;
+  if (halves.empty())
+    return withWarning(Notice::Kind::Untranslated, fmt::format("{}, so text was copied", reason),
+                       divide(attempt, {}));
+  return withWarning(Notice::Kind::SplitSentence,
+                     fmt::format("{}, so the sentence was translated in parts", reason),
+                     divide(attempt, halves));
+}
+
+} // namespace heddle::runtime

@@ -1,0 +1,2 @@
+# Between text and tokens.
+heddle_folder(USES runtime/support PRIVATE heddle::SentencePiece)

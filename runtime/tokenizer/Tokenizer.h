@@ -1,0 +1,59 @@
+#pragma once
+
+#include "runtime/tokenizer/Codec.h"
+
+namespace heddle::runtime {
+
+/// Converts between text and a program's sequences. Any threads may use it at once.
+class Tokenizer {
+public:
+  /// What the model expects around a text.
+  struct Frame {
+    std::string_view prefix = {};
+    Sequence beforeSource = {}, afterSource = {}, beforeTarget = {};
+  };
+
+  /// The program's tokenizer or, if it has none, one whose text is token ids separated by spaces.
+  /// Throws Error.
+  static std::unique_ptr<Tokenizer> create(const heddle_program &program);
+
+  /// `target` is null if both sides have one vocabulary.
+  Tokenizer(Frame frame, std::unique_ptr<Codec> source, std::unique_ptr<Codec> target = nullptr)
+      : frame(std::move(frame)), first(std::move(source)), second(std::move(target)) {}
+
+  [[nodiscard]] const Codec &source() const { return *first; }
+  [[nodiscard]] const Codec &target() const { return second ? *second : *first; }
+
+  /// The model's whole input for `text`, with its prefix, tags and end token. Throws Error.
+  [[nodiscard]] Sequence encode(std::string_view text) const {
+    const Sequence tokens = source().encode(std::string(frame.prefix).append(text));
+    return joined(joined(frame.beforeSource, tokens), frame.afterSource);
+  }
+  /// All that the model writes for `text`, between its start and end tokens. Throws Error.
+  [[nodiscard]] Sequence encodeTarget(std::string_view text) const {
+    return joined(frame.beforeTarget, encodeBare(text));
+  }
+  /// The target tokens of `text` alone. Throws Error.
+  [[nodiscard]] Sequence encodeBare(std::string_view text) const { return target().encode(text); }
+  [[nodiscard]] std::string decode(std::span<const Token> tokens) const {
+    return target().decode(tokens);
+  }
+  /// What the model writes for a character outside its vocabulary, or noToken.
+  [[nodiscard]] Token unknownToken() const { return target().unknownToken(); }
+
+private:
+  static Sequence joined(Sequence front, const Sequence &back) {
+    front.insert(front.end(), back.begin(), back.end());
+    return front;
+  }
+
+  Frame frame;
+  std::unique_ptr<Codec> first, second;
+};
+
+/// Views a program's bytes as text.
+inline std::string_view asText(heddle_bytes bytes) {
+  return {reinterpret_cast<const char *>(bytes.data), static_cast<std::size_t>(bytes.size)};
+}
+
+} // namespace heddle::runtime

@@ -1,0 +1,44 @@
+#include "runtime/tools/translator/InputLines.h"
+
+#include <algorithm>
+#include <array>
+
+namespace heddle::runtime {
+namespace {
+
+/// A hundred sentences or so: enough to fill a batch, and quickly tokenized.
+constexpr std::size_t readSize = 16 << 10;
+
+} // namespace
+
+std::optional<std::vector<Line>> InputLines::read() {
+  if (ended)
+    return std::nullopt;
+  std::array<char, readSize> buffer{};
+  const std::string_view bytes = input.read(buffer);
+  ended = bytes.empty();
+  std::vector<Line> lines = ended ? splitter.finish() : splitter.feed(bytes);
+
+  // The lines of one read are taken to be equally long, which spares mapping back from UTF-8.
+  for (std::size_t i = 0; i < lines.size(); ++i)
+    marks.push_back(
+        {.line = lines[i].number,
+         .bytes = bytesRead + static_cast<std::int64_t>(bytes.size() * (i + 1) / lines.size())});
+  bytesRead += std::ssize(bytes);
+  return lines;
+}
+
+void InputLines::markDone(std::int64_t number) {
+  for (; !marks.empty() && marks.front().line <= number; marks.pop_front())
+    bytesDone = marks.front().bytes;
+}
+
+std::optional<double> InputLines::shareDone() const {
+  if (!size)
+    return std::nullopt;
+  // The file may have grown.
+  return static_cast<double>(bytesDone) /
+         static_cast<double>(std::max<std::int64_t>({*size, bytesRead, 1}));
+}
+
+} // namespace heddle::runtime

@@ -1,0 +1,78 @@
+#include "runtime/training/data/Corpus.h"
+
+#include "runtime/support/Error.h"
+#include "runtime/support/Utf8.h"
+#include "runtime/training/data/LineReader.h"
+#include "runtime/training/data/Names.h"
+#include "runtime/training/data/Readers.h"
+
+namespace heddle {
+namespace {
+
+/// Whether the rest of a file is blank. It is read to its end, for the count.
+bool restIsBlank(LineReader &lines) {
+  bool blank = true;
+  for (std::string line; lines.read(line);)
+    blank = blank && runtime::isBlank(line);
+  return blank;
+}
+
+void readAligned(const Corpus &corpus, const PairHandler &use) {
+  LineReader sources(corpus.source), targets(corpus.target);
+  std::string source, target;
+  while (sources.read(source) && targets.read(target))
+    if (sources.linesRead() > 1 || !corpus.sides.skipsHeaders ||
+        !isHeader({source, target}, {.pair = corpus.sides.pair}))
+      use({.source = source, .target = target, .line = sources.linesRead()});
+
+  // An editor may have left blank lines at the end of one.
+  const bool sourceIsSpare = runtime::isBlank(source), sourcesEnd = restIsBlank(sources);
+  if (!restIsBlank(targets) || !sourcesEnd || !sourceIsSpare)
+    throw Error("{} has {} lines but {} has {}; each line of one must translate that of the other",
+                corpus.source.string(), sources.linesRead(), corpus.target.string(),
+                targets.linesRead());
+}
+
+/// Such as ".tsv", under that of a packer.
+std::string extensionOf(const std::filesystem::path &path) {
+  const std::string last = lowered(path.extension().string());
+  return last == ".gz" || last == ".zst" ? extensionOf(path.stem()) : last;
+}
+
+/// How the text begins, without what is not ASCII or is blank, and so in any encoding.
+std::string openingOf(const std::filesystem::path &path) {
+  std::string opening(ByteReader(path).read().substr(0, 256));
+  std::erase_if(opening, [](unsigned char c) { return c <= ' ' || c > '~'; });
+  return opening;
+}
+
+void readSingle(const Corpus &corpus, const PairHandler &use) {
+  if (std::error_code absent; is_other(corpus.source, absent))
+    throw Error(
+        "{} is a pipe or a device, but a corpus of one file is read more than once; save it "
+        "in a file",
+        corpus.name());
+  const std::string extension = extensionOf(corpus.source), opening = openingOf(corpus.source);
+  if (extension == ".tmx" || opening.starts_with("<?xml") || opening.starts_with("<tmx"))
+    readTmx(corpus, use);
+  else if (extension == ".jsonl" || extension == ".json" || opening.starts_with("{\""))
+    readJsonLines(corpus, use);
+  else
+    readTable(corpus, extension, use);
+}
+
+} // namespace
+
+std::int64_t forEachPair(const Corpus &corpus, const PairHandler &use) {
+  std::int64_t count = 0;
+  (corpus.target.empty() ? readSingle : readAligned)(corpus, [&](const TextPair &pair) {
+    ++count;
+    use(pair);
+  });
+  if (count == 0)
+    throw Error("{} {} empty: there are 0 lines with a pair", corpus.name(),
+                corpus.target.empty() ? "is" : "are");
+  return count;
+}
+
+} // namespace heddle

@@ -1,0 +1,101 @@
+#pragma once
+
+#include "runtime/exec/Learner.h"
+#include "runtime/support/Spool.h"
+#include "runtime/tokenizer/Tokenizer.h"
+#include "runtime/training/data/Corpus.h"
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace heddle::runtime {
+
+/// Some pairs of a dataset. A copy's examples still view the original's tokens.
+struct Batch {
+  std::vector<std::int64_t> pairs;
+  std::vector<Example> examples;
+  Sequence tokens;
+};
+
+struct Texts {
+  std::string source, target;
+};
+
+/// Where a pair is in its corpus. Both count from 1, and `pair` counts the dropped ones too.
+struct PairLocation {
+  std::int64_t line, pair;
+};
+
+/// A corpus as tokens, without the pairs that are empty or too long. Only an index is in memory.
+class Dataset {
+public:
+  /// Shows `watch` every pair, dropped or not. Throws Error if the corpus cannot be read, or no
+  /// pair is left.
+  Dataset(const Corpus &corpus, const heddle_program &program, const Tokenizer &tokenizer,
+          int maxLength, const PairHandler &watch = {});
+
+  [[nodiscard]] std::int64_t size() const { return std::ssize(index); }
+  [[nodiscard]] Batch load(std::vector<std::int64_t> pairs) const;
+  [[nodiscard]] Batch loadAll() const;
+  [[nodiscard]] Texts textsOf(std::int64_t pair) const;
+  [[nodiscard]] PairLocation locationOf(std::int64_t pair) const;
+  /// On both sides.
+  [[nodiscard]] int tokens(std::int64_t pair) const {
+    return index[pair].source + index[pair].target;
+  }
+  /// Those that are learnt, as all but the first of a prompt are.
+  [[nodiscard]] int targetTokens(std::int64_t pair) const {
+    return prompted ? tokens(pair) - 1 : index[pair].target;
+  }
+  [[nodiscard]] std::int64_t targetTokens() const { return targetCount; }
+  /// Of the tokens, and so the same however the files were stored.
+  [[nodiscard]] std::uint32_t checksum() const { return crc; }
+
+  /// The pairs whose source is not also another's. Only they can be held out, or training would
+  /// give their translations away.
+  [[nodiscard]] std::int64_t countUnique() const { return std::ssize(uniqueKeys()); }
+  /// Moves so many of those to a dataset of their own. Which ones depends on their text alone.
+  Dataset holdOut(std::int64_t count);
+
+  /// What was kept and what was dropped, in words.
+  [[nodiscard]] std::string summary() const;
+
+private:
+  /// At `offset` are the source's tokens, the target's, a `Details`, and the two texts.
+  struct Entry {
+    std::int64_t offset;
+    std::uint32_t key;
+    std::uint16_t source, target;
+  };
+  struct Details {
+    PairLocation location;
+    std::size_t sourceBytes, targetBytes;
+  };
+  struct Dropped {
+    std::int64_t count = 0, firstLine = 0;
+    void add(const TextPair &pair) { firstLine = count++ == 0 ? pair.line : firstLine; }
+  };
+
+  Dataset() = default;
+  void add(const TextPair &pair, const Corpus &corpus, const heddle_program &program,
+           const Tokenizer &tokenizer);
+  [[nodiscard]] std::int64_t detailsOffset(std::int64_t pair) const;
+  [[nodiscard]] Details detailsOf(std::int64_t pair) const;
+  /// In order.
+  [[nodiscard]] std::vector<std::uint32_t> uniqueKeys() const;
+  void takeStock();
+
+  int maxLength = 0;
+  /// Whether the model has no source, and so takes one as a prompt.
+  bool prompted = false;
+  std::shared_ptr<Spool> spool = std::make_shared<Spool>();
+  std::deque<Entry> index;
+  std::int64_t targetCount = 0;
+  std::uint32_t crc = 0;
+  Dropped empty, tooLong;
+};
+
+} // namespace heddle::runtime

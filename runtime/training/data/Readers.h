@@ -1,0 +1,29 @@
+// The formats that have both sides in one file. Each reader throws Error.
+#pragma once
+
+#include "runtime/training/data/Corpus.h"
+
+namespace heddle {
+
+/// TSV, CSV and their kin. `extension` is a hint.
+void readTable(const Corpus &corpus, std::string_view extension, const PairHandler &use);
+/// A translation memory.
+void readTmx(const Corpus &corpus, const PairHandler &use);
+/// A JSON object on each line, which has the sides itself or in its "translation".
+void readJsonLines(const Corpus &corpus, const PairHandler &use);
+
+/// `text` with one space for each run of spaces, tabs and line breaks, and none at its ends.
+inline std::string onOneLine(std::string_view text) {
+  std::string line;
+  for (const char c : text) {
+    if (c != ' ' && c != '\t' && c != '\n' && c != '\r')
+      line += c;
+    else if (!line.empty() && !line.ends_with(' '))
+      line += ' ';
+  }
+  if (line.ends_with(' '))
+    line.pop_back();
+  return line;
+}
+
+} // namespace heddle

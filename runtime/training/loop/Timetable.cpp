@@ -1,0 +1,80 @@
+#include "runtime/training/loop/Timetable.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace heddle::runtime {
+namespace {
+
+/// A tiny corpus's epochs are a step or two, over which the loss says nothing about patience.
+constexpr std::int64_t fewestStepsBetween = 20;
+/// In nats a token. On an easy task the loss creeps towards 0 for ever.
+constexpr double realFall = 1e-3;
+
+std::int64_t divideUp(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
+
+} // namespace
+
+Timetable::Timetable(const Recipe &recipe, std::int64_t epochTokens, std::int64_t validationTokens)
+    : recipe(recipe), epochTokens(epochTokens), validationTokens(validationTokens),
+      epochSteps(divideUp(epochTokens, recipe.stepTokens())),
+      stepTokens(static_cast<double>(epochTokens) / epochSteps), epochLimit(recipe.epochs) {
+  const bool stopsEarly = validationTokens > 0 && recipe.patience > 0;
+  if (recipe.steps == 0 && recipe.epochs == 0 && recipe.maxSeconds == 0 && !stopsEarly)
+    epochLimit = std::max(recipe.defaultEpochs, divideUp(recipe.defaultSteps, epochSteps));
+}
+
+bool Timetable::validationDue(const RunState &state) const {
+  if (validationTokens == 0)
+    return false;
+  if (recipe.validateEvery > 0)
+    return state.step % recipe.validateEvery == 0;
+  return state.position.pair == 0 && state.step - state.validatedStep >= fewestStepsBetween &&
+         state.targetTokens - state.validatedTokens >=
+             recipe.trainedPerValidated * validationTokens;
+}
+
+void Timetable::recordValidation(RunState &state, double loss) const {
+  state.validatedStep = state.step;
+  state.validatedTokens = state.targetTokens;
+  if (loss < state.plateau - realFall) {
+    state.plateau = loss;
+    state.stalls = 0;
+  } else if (state.step > recipe.warmup) { // Until then, the rate may be too low to tell.
+    ++state.stalls;
+  }
+}
+
+std::optional<std::string> Timetable::ending(const RunState &state) const {
+  if (recipe.steps > 0 && state.step >= recipe.steps)
+    return fmt::format("reached --steps {}", recipe.steps);
+  if (epochLimit > 0 && state.position.epoch >= epochLimit)
+    return fmt::format("reached --epochs {}", epochLimit);
+  if (recipe.patience > 0 && state.stalls >= recipe.patience)
+    return fmt::format("stopping early, after {} validations without progress (see --patience)",
+                       state.stalls);
+  return std::nullopt;
+}
+
+std::optional<double> Timetable::tokensToLimit(const RunState &state) const {
+  const double bySteps = (recipe.steps - state.step) * stepTokens;
+  const double byEpochs = (static_cast<double>(epochLimit) * epochTokens) - state.targetTokens;
+  if (recipe.steps > 0)
+    return epochLimit > 0 ? std::min(bySteps, byEpochs) : bySteps;
+  return epochLimit > 0 ? std::optional(byEpochs) : std::nullopt;
+}
+
+double Timetable::tokensToEarlyStop(const RunState &state) const {
+  const std::int64_t epochsBetween =
+      std::max(divideUp(fewestStepsBetween, epochSteps),
+               divideUp(recipe.trainedPerValidated * validationTokens, epochTokens));
+  const std::int64_t stepsBetween =
+      recipe.validateEvery > 0 ? recipe.validateEvery : epochsBetween * epochSteps;
+  const std::int64_t end = std::max(state.validatedStep, recipe.warmup) +
+                           ((recipe.patience - state.stalls) * stepsBetween);
+  return (end - state.step) * stepTokens;
+}
+
+} // namespace heddle::runtime

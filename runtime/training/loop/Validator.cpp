@@ -1,0 +1,91 @@
+#include "runtime/training/loop/Validator.h"
+
+#include "runtime/search/Batching.h"
+#include "runtime/training/metrics/Bleu.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace heddle::runtime {
+namespace {
+
+/// Greedy search has one row for each, so this is a translator's batch at its usual beam size.
+constexpr int sentencesInFlight = 128;
+
+/// Replaces the values with their mean with the snapshots'. Frozen ones stay the same to the bit.
+void averageWith(Learner &learner, std::span<const std::int64_t> steps,
+                 const Checkpoints &checkpoints) {
+  std::vector<Archive> snapshots;
+  for (const std::int64_t step : steps)
+    snapshots.push_back(checkpoints.openWeights(Checkpoints::Kind::Snapshot, step));
+  for (const heddle_parameter &parameter : learner.parameters(HEDDLE_GRADIENTS)) {
+    std::vector<float> sum = learner.download(HEDDLE_VALUES, parameter.name);
+    for (const Archive &snapshot : snapshots)
+      snapshot.read(parameter.name, [&](std::span<const float> values) {
+        std::ranges::transform(sum, values, sum.begin(), std::plus());
+      });
+    for (float &value : sum)
+      value /= static_cast<float>(snapshots.size() + 1);
+    learner.upload(HEDDLE_VALUES, parameter.name, sum);
+  }
+}
+
+} // namespace
+
+Verdict Validator::judge(const RunState &state, const Checkpoints &checkpoints,
+                         const std::function<void(const Grade &)> &withWinner) {
+  Verdict verdict;
+  verdict.currentLoss = loss();
+  if (!std::isfinite(verdict.currentLoss))
+    throw Diverged("step {}: the validation loss is not finite", state.step);
+  verdict.score = {.step = state.step, .loss = verdict.currentLoss};
+
+  std::vector<float> setAside;
+  const auto restore = [&] {
+    if (!setAside.empty())
+      learner.upload(HEDDLE_VALUES, std::exchange(setAside, {}));
+  };
+  if (const int earlier = std::min<int>(recipe.average - 1, std::ssize(state.snapshots));
+      earlier > 0) {
+    setAside = learner.download(HEDDLE_VALUES);
+    averageWith(learner, std::span(state.snapshots).last(earlier), checkpoints);
+    verdict.averageLoss = loss();
+    if (*verdict.averageLoss < verdict.currentLoss)
+      verdict.score = {.step = state.step, .averaged = earlier + 1, .loss = *verdict.averageLoss};
+    else
+      restore();
+  }
+
+  learner.decode([&](const Model &model) { verdict.score.bleu = bleu(model); });
+  withWinner(verdict.score);
+  restore();
+  return verdict;
+}
+
+double Validator::loss() {
+  Loss sum;
+  for (const std::span<const Example> chunk : chunksOf(pairs.examples, recipe.chunkTokens))
+    sum += learner.evaluate(chunk);
+  return sum.plain / sum.tokens;
+}
+
+double Validator::bleu(const Model &model) const {
+  BatchOptions batch = batchFor(model.device, sentencesInFlight);
+  // A trainer's rows have room for the backward pass, even when it only translates.
+  batch.encodeTokens = std::min(batch.encodeTokens, recipe.chunkTokens);
+  Engine engine(model, {.beamSize = 1, .scored = false}, batch);
+  std::vector<std::string> references(data.size());
+  for (std::int64_t pair = 0; pair < data.size(); ++pair)
+    references[pair] = data.textsOf(pair).target;
+  Bleu bleu(bleuTokenizerFor(references));
+  for (std::int64_t next = 0; next < data.size() || engine.size() > 0;) {
+    while (next < data.size() && engine.tryAdd(next, pairs.examples[next].source))
+      ++next;
+    engine.step([&](std::int64_t pair, const Hypothesis &hypothesis) {
+      bleu.add(tokenizer.decode(hypothesis.tokens), references[pair]);
+    });
+  }
+  return bleu.score();
+}
+
+} // namespace heddle::runtime

@@ -1,0 +1,40 @@
+"""Checks that each folder includes only those that its CMakeLists.txt USES, directly or not."""
+
+import re
+import sys
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+TOP_FOLDERS = ("compiler", "dialect", "frontend", "runtime")
+# The contract between generated code and the runtime includes nothing, and any folder may use it.
+CONTRACT = "runtime/Program.h"
+
+
+@cache
+def usable_from(folder: Path) -> frozenset[Path]:
+    lists = (ROOT / folder / "CMakeLists.txt").read_text()
+    uses = re.search(r"\bUSES\s+([a-z/\s]+)", lists)
+    direct = [Path(name) for name in uses[1].split()] if uses else []
+    return frozenset({folder}).union(*map(usable_from, direct))
+
+
+def faults_of(file: Path) -> Iterator[str]:
+    folder = next(parent for parent in file.parents if (ROOT / parent / "CMakeLists.txt").exists())
+    for header in re.findall(r'^#?include "(.+/.+)"', (ROOT / file).read_text(), re.MULTILINE):
+        is_ours = header.startswith((*TOP_FOLDERS, "tests")) and header != CONTRACT
+        if is_ours and Path(header).parent not in usable_from(folder):
+            yield f"{file} includes {header}, but {folder} does not use that folder"
+
+
+def main() -> int:
+    files = [path for top in TOP_FOLDERS for path in sorted((ROOT / top).rglob("*"))]
+    sources = [path.relative_to(ROOT) for path in files if path.suffix in {".cpp", ".h", ".td"}]
+    faults = [fault for source in sources for fault in faults_of(source)]
+    print(*faults, f"{len(sources)} files, {len(faults)} faults", sep="\n")
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

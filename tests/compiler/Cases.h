@@ -1,0 +1,37 @@
+// The models that every target's code is checked on.
+#pragma once
+
+#include "tests/compiler/Subject.h"
+
+namespace heddle::testing {
+
+struct Case {
+  std::string name;
+  std::shared_ptr<const Subject> subject;
+  Precision precision;
+  Pairs pairs;
+  /// In int8, a last bit can move an activation to the next of its 255 steps.
+  double tolerance = precision == Precision::F32 ? 1e-4 : 3e-2;
+  int mostRows = 0;
+
+  [[nodiscard]] Expectation expectation() const {
+    return {pairs, subject->logits(pairs, precision).elements, tolerance, mostRows};
+  }
+};
+
+/// samples/transformer.cpp, at small and awkward sizes.
+Case paperCase(Precision precision);
+/// Two products around Mish, an activation that heddle has never heard of, or around nothing.
+Case feedForwardCase(Precision precision, bool mish = true);
+/// An int8 product of the largest operands, which must be exact.
+Case extremesCase();
+/// For a trainer with every kind of kernel, on more tokens than any of them takes at once.
+Case everyGradientCase();
+/// The same with weights whose gradients get a GPU's larger tiles.
+Case largeWeightsCase();
+/// The same on more tokens than a GPU has in a block of logits.
+Case manyTokensCase();
+/// A seeded random graph of DSL ops. Every third is in int8.
+Case randomCase(int seed);
+
+} // namespace heddle::testing

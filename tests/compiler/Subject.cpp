@@ -1,0 +1,86 @@
+#include "tests/compiler/Subject.h"
+
+#include "compiler/target/Isa.h"
+#include "dialect/ops/Ops.h"
+#include "dialect/reference/Interpreter.h"
+#include "frontend/dsl/Trace.h"
+#include "frontend/load/Weights.h"
+#include "runtime/exec/Isa.h"
+#include "runtime/support/Error.h"
+#include "runtime/support/Scratch.h"
+
+#include <mlir/Pass/PassManager.h>
+
+namespace heddle::testing {
+
+CompileOptions optionsFor(Precision precision, const std::vector<std::string> &isas) {
+  CompileOptions options;
+  options.precision = precision;
+  options.isas = isas;
+  options.resources = HEDDLE_RESOURCES;
+  return options;
+}
+
+void compileProgram(LoadedModel &model, Precision precision, const std::vector<std::string> &isas,
+                    bool checked, const std::filesystem::path &path, Artifact artifact) {
+  CompileOptions options = optionsFor(precision, isas);
+  options.artifact = artifact;
+  options.checked = checked;
+  if (const char *folder = std::getenv("HEDDLE_KEEP_IR"))
+    options.keepIr = folder;
+  compile(model, options, path);
+}
+
+std::vector<std::string> runnableIsas() {
+  std::vector<std::string> isas = isasFor("portable", "cpu");
+  std::erase_if(isas, [](const std::string &isa) { return !runtime::cpuSupports(isa); });
+  return isas;
+}
+
+Subject::Subject(Definition definition, const std::map<std::string, std::string> &options)
+    : module(trace(context, definition, nlohmann::json::object(), options)) {
+  module->walk([](ParameterOp op) {
+    if (op.getDeviation().isZero())
+      op.setDeviation(llvm::APFloat(0.1));
+  });
+  weights = seedWeights(*module, 1);
+}
+
+LoadedModel Subject::model() const {
+  LoadedModel copy;
+  copy.module = module.get().clone();
+  copy.weights = weights;
+  return copy;
+}
+
+LoadedModel Subject::lowered(Precision precision) const {
+  return lowered({.quantize = precision == Precision::Int8, .keepForward = true});
+}
+
+LoadedModel Subject::loweredTrainer() const { return lowered({.train = true}); }
+
+LoadedModel Subject::lowered(const PipelineOptions &options) const {
+  LoadedModel copy = model();
+  mlir::PassManager passes(copy.module->getContext());
+  buildPipeline(passes, options);
+  if (failed(passes.run(*copy.module)))
+    throw Error("the pipeline failed");
+  return copy;
+}
+
+LoadedProgram Subject::compile(Precision precision, const std::vector<std::string> &isas,
+                               Artifact artifact) const {
+  const Scratch scratch;
+  LoadedModel copy = model();
+  compileProgram(copy, precision, isas, /*checked=*/true, scratch.file("program.so"), artifact);
+  return LoadedProgram(scratch.file("program.so"));
+}
+
+Matrix Subject::logits(const Pairs &pairs, Precision precision) const {
+  const LoadedModel copy = precision == Precision::F32 ? model() : lowered(precision);
+  return reference::Interpreter(*copy.module, weights)
+      .run("forward", reference::Batch::of(pairs.sources, pairs.targets))
+      .front();
+}
+
+} // namespace heddle::testing

@@ -1,0 +1,32 @@
+// heddle-listings DEFINITION int8|int16|f32 FOLDER ISA...: writes the kernels' assembly as
+// `heddle build --keep-ir` does. It links nothing, so it needs no target's runtime.
+#include "compiler/driver/Compiler.h"
+#include "frontend/load/LoadModel.h"
+
+#include <iostream>
+
+using namespace heddle;
+
+int main(int argc, char **argv) try {
+  if (argc < 5) {
+    std::cerr << "usage: heddle-listings DEFINITION int8|int16|f32 FOLDER ISA...\n";
+    return 2;
+  }
+  LoadOptions load;
+  load.seed = 1;
+  load.resources = HEDDLE_RESOURCES;
+  mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
+  LoadedModel model = loadModel(context, argv[1], load);
+
+  CompileOptions options;
+  options.artifact = Artifact::Listings;
+  options.precision = std::string_view(argv[2]) == "f32" ? Precision::F32 : Precision::Int8;
+  options.narrowTraining = std::string_view(argv[2]) == "int16";
+  options.keepIr = argv[3];
+  options.isas = {argv + 4, argv + argc};
+  compile(model, options, {});
+  return 0;
+} catch (const std::exception &error) {
+  std::cerr << "heddle-listings: " << error.what() << '\n';
+  return 1;
+}

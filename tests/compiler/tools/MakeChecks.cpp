@@ -1,0 +1,50 @@
+// heddle-make-checks FOLDER GRAPHS ISA...: compiles the test models and that many random graphs,
+// and writes each with what the reference interpreter expects of it, for heddle-run-checks.
+// A GPU also gets trainers.
+#include "compiler/target/Isa.h"
+#include "runtime/support/Scratch.h"
+#include "tests/compiler/Cases.h"
+#include "tests/compiler/Student.h"
+
+#include <iostream>
+
+using namespace heddle;
+
+int main(int argc, char **argv) try {
+  if (argc < 4) {
+    std::cerr << "usage: heddle-make-checks FOLDER GRAPHS ISA...\n";
+    return 2;
+  }
+  std::vector<testing::Case> cases = {testing::extremesCase()};
+  for (const Precision precision : {Precision::F32, Precision::Int8}) {
+    cases.push_back(testing::paperCase(precision));
+    cases.push_back(testing::feedForwardCase(precision));
+  }
+  for (int seed = 0; seed < std::stoi(argv[2]); seed++)
+    cases.push_back(testing::randomCase(seed));
+
+  const std::filesystem::path folder = argv[1];
+  create_directories(folder);
+  const std::vector<std::string> isas(argv + 3, argv + argc);
+  const auto write = [&](const testing::Case &each, const std::string &name, Artifact artifact,
+                         const nlohmann::json &expected) {
+    LoadedModel model = each.subject->model();
+    testing::compileProgram(model, each.precision, isas, /*checked=*/false, folder / (name + ".so"),
+                            artifact);
+    std::string bytes;
+    nlohmann::json::to_cbor(expected, bytes);
+    writeFile(folder / (name + ".cbor"), bytes);
+  };
+  for (const testing::Case &each : cases)
+    write(each, each.name, Artifact::Program, each.expectation());
+
+  if (isaNamed(isas.front()).processor == Processor::Gpu)
+    for (const testing::Case &each : {testing::manyTokensCase(), testing::largeWeightsCase(),
+                                      testing::paperCase(Precision::Int8), testing::randomCase(2)})
+      write(each, "training_" + each.name, Artifact::TrainingProgram,
+            testing::lessonOf(*each.subject, each.pairs));
+  return 0;
+} catch (const std::exception &error) {
+  std::cerr << "heddle-make-checks: " << error.what() << '\n';
+  return 1;
+}

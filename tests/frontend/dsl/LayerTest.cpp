@@ -1,0 +1,60 @@
+// Layers against their formulas, on the reference interpreter.
+#include "tests/compiler/Subject.h"
+
+#include <heddle/heddle.h>
+#include <heddle/order.h>
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <complex>
+
+namespace heddle::testing {
+namespace {
+
+/// Token t has the row t + 1, t + 2, and so on.
+Tensor counting(Indices tokens, int width) {
+  return embed(generate(16, width, [](Tensor row, Tensor column) { return row + column + 1; }),
+               tokens);
+}
+
+TEST(Layers, RotaryTurnsEachPairByItsAngle) {
+  constexpr int heads = 2, half = 3;
+  const Subject subject([](Model &model) {
+    return rotary(counting(model.target(), 2 * half * heads), 2 * half, 50);
+  });
+  const Matrix y = subject.logits({.sources = {{0}}, .targets = {Sequence(40, 0)}});
+  for (const int position : {0, 1, 39}) {
+    for (int pair = 0; pair < heads * half; pair++) {
+      const int i = pair % half, column = pair / half * 2 * half + i;
+      const auto turned = std::complex<double>(column + 1, column + half + 1) *
+                          std::polar(1.0, position / std::pow(50, 1.0 * i / half));
+      EXPECT_NEAR(y(position, column), turned.real(), 1e-4);
+      EXPECT_NEAR(y(position, column + half), turned.imag(), 1e-4);
+    }
+  }
+}
+
+TEST(Layers, RecurrencesStartAfreshInEachSequence) {
+  const Subject subject([](Model &model) {
+    const Tensor x = counting(model.target(), 1);
+    return concat({linearScan(0.5, x), linearScan(x, 1), tokenShift(x)});
+  });
+  EXPECT_THAT(subject.logits({.sources = {{0}, {0}}, .targets = {{1, 2, 1}, {2}}}).elements,
+              ::testing::ElementsAre(2, 1, 0, 4, 4, 2, 4, 9, 3, 3, 1, 0));
+}
+
+TEST(Layers, TheSourceCanBeReadBackwards) {
+  const Subject subject([](Model &model) {
+    const Tensor x = counting(model.source(), 1);
+    const Tensor both =
+        concat({linearScan(0.5, x, Direction::Backward), tokenShift(x, Direction::Backward)});
+    const auto samePlace = [](Score s) { return where(s.queryPosition == s.keyPosition, 0, -1e9); };
+    return attention(counting(model.target(), 2), both, both, {.score = samePlace});
+  });
+  EXPECT_THAT(subject.logits({.sources = {{0, 1, 3}}, .targets = {{0, 0, 0}}}).elements,
+              ::testing::ElementsAre(3, 2, 4, 4, 4, 0));
+}
+
+} // namespace
+} // namespace heddle::testing

@@ -1,0 +1,92 @@
+#pragma once
+
+#include "runtime/session/SentenceMethod.h"
+#include "runtime/support/Utf8.h"
+
+#include <set>
+#include <sstream>
+
+/// Runs the rules for raw text around a model that is a function from text to text.
+namespace heddle::runtime::fake {
+
+/// A token for each character after NFKC. It knows Thai, and printable Latin-1 but for { } and Ö.
+class CharacterCodec final : public Codec {
+public:
+  static constexpr Token end = 1, unknown = 2, size = 0xe80;
+
+  [[nodiscard]] Sequence encode(std::string_view text) const override {
+    Sequence tokens;
+    for (const char32_t c : runtime::normalise(decodeUtf8(text), NormalForm::Compatible)) {
+      const bool known =
+          (c >= U' ' && c <= U'~') || (c > 0xa0 && c <= 0xff) || (c > 0xe00 && c < size);
+      tokens.push_back(known && !isOneOf(c, U"{}Ö") ? static_cast<Token>(c) : unknown);
+    }
+    return tokens;
+  }
+
+  [[nodiscard]] std::string decode(std::span<const Token> tokens) const override {
+    std::string text;
+    for (const Token token : tokens)
+      appendUtf8(text, token == unknown ? U'⁇' : token);
+    return text;
+  }
+
+  [[nodiscard]] Token unknownToken() const override { return unknown; }
+};
+
+/// Any further lines of its answer are the runners-up.
+using Script = std::function<std::string(std::string source)>;
+
+struct Transcript {
+  std::string text;
+  /// All that the model was given, in order.
+  std::vector<std::string> sources;
+  std::set<std::string> notices;
+};
+
+inline Transcript runScript(std::string_view line, const Script &script, std::string_view pair = "",
+                            int maxLength = 0) {
+  static const Tokenizer tokenizer({.afterSource = {CharacterCodec::end}},
+                                   std::make_unique<CharacterCodec>());
+  static const Coverage coverage(tokenizer);
+  heddle_program program{};
+  program.vocabulary[HEDDLE_SOURCE] = CharacterCodec::size;
+  program.max_length = 1024;
+  const SentenceMethod method(program, tokenizer, coverage, LanguagePair::named(pair), maxLength);
+
+  Transcript transcript;
+  LineResult result{.alternatives = {{}}, .ending = {}, .notices = {}};
+  auto [rest, finish] = method.plan(line);
+  for (; !rest.empty(); rest.pop_front()) {
+    const Passage &passage = rest.front();
+    if (passage.isFinal()) {
+      result.alternatives.front().text += passage.alternatives.front().text;
+      result.notices.insert(result.notices.end(), passage.notices.begin(), passage.notices.end());
+      continue;
+    }
+    transcript.sources.push_back(
+        tokenizer.decode({passage.source.data(), passage.source.size() - 1}));
+    Outcome outcome;
+    std::istringstream answers(script(transcript.sources.back()));
+    std::string answer;
+    std::getline(answers, answer);
+    outcome.tokens = tokenizer.encodeBare(answer);
+    while (passage.constraints.keepsAllFinished && std::getline(answers, answer))
+      outcome.runnersUp.push_back({.tokens = tokenizer.encodeBare(answer)});
+    std::erase(outcome.tokens, passage.constraints.banned);
+    const int limit = maxLength > 0 ? maxLength : passage.constraints.maxLength;
+    if (std::ssize(outcome.tokens) >= limit) {
+      outcome.tokens.resize(limit);
+      outcome.ending = Ending::LengthLimit;
+    }
+    rest.splice(std::next(rest.begin()), passage.resume(outcome));
+  }
+  if (finish)
+    finish(result);
+  transcript.text = result.text();
+  for (const Notice &notice : result.notices)
+    transcript.notices.insert(notice.code());
+  return transcript;
+}
+
+} // namespace heddle::runtime::fake
