@@ -13,7 +13,7 @@
 namespace heddle::runtime {
 
 /// Gives the model one clean sentence at a time, copies the rest, and checks what comes back, so
-/// that nothing is lost or invented without a notice. docs/text.md has the rules.
+/// that nothing is lost or invented without a notice. docs/reference/text.md has the rules.
 ///
 /// Each remedy either uses up an option or makes the text shorter, so every line comes to an end.
 class SentenceMethod final : public Method {

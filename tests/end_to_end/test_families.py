@@ -195,7 +195,7 @@ def test_an_input_beyond_the_positions_is_refused(rivals):
 
 
 def test_the_guide_defines_gpt2(tmp_path):
-    guide = (ROOT / "docs" / "families.md").read_text()
+    guide = (ROOT / "docs" / "porting.md").read_text()
     definition = tmp_path / "gpt2.cpp"
     definition.write_text("".join(re.findall("```cpp\n(.*?)```", guide, re.DOTALL)))
     (folder := tmp_path / "model").mkdir()

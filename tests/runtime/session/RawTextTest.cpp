@@ -1,4 +1,4 @@
-// The rules of docs/text.md, around models whose every answer is known.
+// The rules of docs/reference/text.md, around models whose every answer is known.
 
 #include "runtime/text/Capitals.h"
 #include "tests/fuzz/TextProperties.h"
