@@ -49,7 +49,7 @@ endforeach()
 
 heddle_link_input(Api.h ${PROJECT_SOURCE_DIR}/runtime/api/Api.h)
 heddle_link_folders(api api)
-heddle_link_folders(library api/library)
+heddle_link_folders(library api/library support/glibc)
 heddle_link_input(halide-hooks.o $<TARGET_OBJECTS:heddle_compiler_host_hooks> heddle_compiler_host_hooks)
 heddle_link_folders(runtime support exec search tokenizer text session)
 heddle_link_folders(translator tools/translator)

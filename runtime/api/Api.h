@@ -33,7 +33,7 @@ enum {
   /* A line had a notice that `fail_on` does not let pass. */
   HEDDLE_REJECTED = 4,
   HEDDLE_CANCELLED = 5,
-  /* The session is in another call. */
+  /* The session cannot be closed, as a call is in progress. */
   HEDDLE_BUSY = 6,
   /* The process has forked, and the child cannot use what the call needs. */
   HEDDLE_FORKED = 7,
@@ -50,7 +50,9 @@ typedef struct heddle_model {
   const heddle_api *api;
 } heddle_model;
 
-/* Threads and working memory, for one call at a time. All sessions share the model's weights. */
+/* Threads and working memory. Any number of threads may call a session at once: their sentences
+ * share its batches, and each gets the result that it would get alone. All sessions share the
+ * model's weights. */
 typedef struct heddle_session {
   const heddle_api *api;
 } heddle_session;
@@ -59,6 +61,12 @@ typedef struct heddle_session {
 typedef struct heddle_result {
   const heddle_api *api;
 } heddle_result;
+
+/* Stands for the calls that have it in their options, so that they can be cancelled by themselves.
+ */
+typedef struct heddle_request {
+  const heddle_api *api;
+} heddle_request;
 
 /* ---- Arguments. A struct that starts with its `size` may grow at its end. ---- */
 
@@ -135,6 +143,9 @@ typedef struct heddle_options {
   float top_p;       /* Draws from the fewest tokens that have this share of the probability. */
   int64_t top_k;     /* Draws from so many of the likeliest tokens. */
   uint64_t seed;     /* With a line and its number in its text, this decides what is drawn. */
+
+  /* From version 3. */
+  const heddle_request *request; /* If not NULL, heddle_request_cancel cancels the call. */
 } heddle_options;
 
 /* ---- Results. All that they point to lives as long as they do. ---- */
@@ -199,6 +210,10 @@ struct heddle_api {
   const heddle_output *(*result_candidate)(const heddle_result *, size_t, size_t);
   const heddle_notice *(*result_notice)(const heddle_result *, size_t, size_t);
   void (*result_free)(heddle_result *);
+  /* From version 3. */
+  heddle_status (*request_new)(heddle_request **);
+  void (*request_cancel)(heddle_request *);
+  void (*request_free)(heddle_request *);
 };
 
 /* ---- Models and sessions. ---- */
@@ -235,18 +250,41 @@ static inline heddle_status heddle_close(heddle_session *session) {
   return session->api->close_session(session);
 }
 
-/* Why the session's last call failed, or "" if it did not. Valid until its next call. A call that
- * gave HEDDLE_BUSY does not count. */
+/* Why this thread's last call to the session failed. If it did not, this is the reason for the
+ * session's last call, on any thread, or "". Valid until this thread's next call. */
 static inline const char *heddle_error(const heddle_session *session) {
   return session ? session->api->error(session) : "the session is NULL";
 }
 
-/* Makes the session's call in progress, if there is one, give HEDDLE_CANCELLED soon. Any thread may
+/* Makes all of the session's calls in progress give HEDDLE_CANCELLED soon. Any thread may
  * call it while the session is open, but not a signal handler. */
 static inline heddle_status heddle_cancel(heddle_session *session) {
   if (!session)
     return HEDDLE_INVALID_ARGUMENT;
   return session->api->cancel(session);
+}
+
+/* Makes a request for the sessions of `model`. It must outlive the calls that have it. */
+static inline heddle_status heddle_request_new(const heddle_model *model,
+                                               heddle_request **request) {
+  if (request)
+    *request = NULL;
+  if (!model || !request)
+    return HEDDLE_INVALID_ARGUMENT;
+  return model->api->version < 3 ? HEDDLE_UNSUPPORTED : model->api->request_new(request);
+}
+
+/* Makes the calls that have this request give HEDDLE_CANCELLED soon, and later ones at once. Other
+ * calls go on. Any thread may call it, but not a signal handler. */
+static inline void heddle_request_cancel(heddle_request *request) {
+  if (request)
+    request->api->request_cancel(request);
+}
+
+/* Freeing NULL does nothing. */
+static inline void heddle_request_free(heddle_request *request) {
+  if (request)
+    request->api->request_free(request);
 }
 
 static inline const char *heddle_status_text(heddle_status status) {
@@ -332,7 +370,7 @@ static inline heddle_status heddle_translate_tokens(heddle_session *session,
 
 /* Rates targets[i] as the translation of sources[i]; each is one sequence. `values` are the
  * log-probabilities of the target's tokens and then of the end token, and `score` is their sum. Of
- * the options, only `fail_on` applies. */
+ * the options, only `fail_on` and `request` apply. */
 static inline heddle_status heddle_score(heddle_session *session, const heddle_text *sources,
                                          const heddle_text *targets, size_t count,
                                          const heddle_options *options, heddle_result **result) {

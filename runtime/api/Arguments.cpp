@@ -1,8 +1,10 @@
 #include "runtime/api/Arguments.h"
 
 #include "runtime/api/Status.h"
+#include "runtime/api/Table.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 namespace heddle::api {
@@ -17,17 +19,19 @@ constexpr std::size_t maxTextBytes = std::size_t{1} << 30;
 
 // Callers that were compiled with these must keep working. When a struct grows, `readStruct` must
 // take its old size too. It may have no padding, which could not be told from a later field.
-constexpr std::size_t firstOptionsSize = offsetof(heddle_options, skip_scores);
-static_assert(sizeof(heddle_session_options) == 32 && firstOptionsSize == 48 &&
-              sizeof(heddle_options) == 144);
+constexpr std::array earlierOptionsSizes{offsetof(heddle_options, skip_scores),
+                                         offsetof(heddle_options, request)};
+static_assert(sizeof(heddle_session_options) == 32 && earlierOptionsSizes[0] == 48 &&
+              earlierOptionsSizes[1] == 144 && sizeof(heddle_options) == 152);
 
 /// A caller with a later header has more fields, which are harmless while they are zero.
 template <class Struct>
 Struct readStruct(const Struct *given, Struct defaults, const char *source,
-                  std::size_t oldSize = sizeof(Struct)) {
+                  std::span<const std::size_t> earlierSizes = {}) {
   if (given == nullptr)
     return defaults;
-  if ((given->size < sizeof(Struct) && given->size != oldSize) || given->size > maxStructBytes)
+  if ((given->size < sizeof(Struct) && std::ranges::count(earlierSizes, given->size) == 0) ||
+      given->size > maxStructBytes)
     throw InvalidArgument("options->size is {}; start from {}()", given->size, source);
   const std::string_view bytes(reinterpret_cast<const char *>(given), given->size);
   if (bytes.find_first_not_of('\0', sizeof(Struct)) != std::string_view::npos)
@@ -81,10 +85,18 @@ heddle_session_options readOptions(const heddle_session_options *options) {
 
 heddle_options readOptions(const heddle_options *options) {
   const heddle_options read =
-      readStruct(options, heddle_default_options(), "heddle_default_options", firstOptionsSize);
+      readStruct(options, heddle_default_options(), "heddle_default_options", earlierOptionsSizes);
   if (read.fail_on < HEDDLE_FAIL_ON_ERROR || read.fail_on > HEDDLE_FAIL_NEVER)
     throw InvalidArgument("fail_on is {}, which is no HEDDLE_FAIL_ constant", read.fail_on);
   return read;
+}
+
+std::stop_token stopTokenOf(const heddle_options &options) {
+  if (options.request == nullptr)
+    return {};
+  if (options.request->api != &table)
+    throw InvalidArgument("the request was made for another model");
+  return static_cast<const RequestHandle *>(options.request)->stop.get_token();
 }
 
 runtime::TranslateOptions translateOptions(const heddle_options &options,
@@ -117,7 +129,8 @@ runtime::TranslateOptions translateOptions(const heddle_options &options,
                  .keepsModelBans = options.no_model_bans == 0},
       .raw = options.raw != 0,
       .prefix = session.tokenizePart(prefix),
-      .seed = options.seed};
+      .seed = options.seed,
+      .stop = stopTokenOf(options)};
 }
 
 std::string_view readText(heddle_text text, const char *name) {

@@ -13,6 +13,7 @@ void checkNotNull(const void *pointer, const char *name);
 heddle_session_options readOptions(const heddle_session_options *options);
 heddle_options readOptions(const heddle_options *options);
 
+std::stop_token stopTokenOf(const heddle_options &options);
 runtime::TranslateOptions translateOptions(const heddle_options &options,
                                            const runtime::Session &session);
 

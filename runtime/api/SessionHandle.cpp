@@ -1,16 +1,33 @@
 #include "runtime/api/SessionHandle.h"
 
-#include "runtime/api/Startup.h"
 #include "runtime/exec/Isa.h"
 
+#include <sentencepiece_processor.h>
+
 namespace heddle::api {
+namespace {
+
+/// The tokenizer's protobuf builds each message's defaults on first use. If it runs out of memory
+/// then, it prints and fails at every later use. So here is a first use of both of its messages.
+bool initialiseProtobuf() noexcept try {
+  sentencepiece::SentencePieceProcessor().LoadFromSerializedProto("\xff").IgnoreError();
+  sentencepiece::ImmutableSentencePieceText().mutable_proto();
+  return true;
+} catch (...) {
+  return false;
+}
+
+/// False if there was no memory for this as the library was loaded.
+const bool started = runtime::watchForks() && initialiseProtobuf();
+
+} // namespace
 
 heddle_status SessionHandle::open(const heddle_program &program,
                                   const heddle_session_options *options,
                                   heddle_session **opened) noexcept {
   if (opened != nullptr)
     *opened = nullptr;
-  const Activity activity;
+  const runtime::Activity activity;
   std::span<char> message;
   try {
     // First, as it is also told what is wrong with the other options.
@@ -19,10 +36,12 @@ heddle_status SessionHandle::open(const heddle_program &program,
     copyMessage("", message);
     const heddle_session_options read = readOptions(options);
     checkNotNull(static_cast<void *>(opened), "session");
-    checkStarted();
-    checkCanOpen();
+    if (!started)
+      throw std::bad_alloc();
+    if (const char *when = runtime::harmfulFork())
+      throw Failure(HEDDLE_FORKED, "the process forked {}; fork earlier, or exec", when);
     if (runtime::isGpuIsa(runtime::chooseVariant(program).isa))
-      noteDriver();
+      runtime::noteDriver();
     *opened = new SessionHandle(program, {.threads = read.threads, .batchSize = read.batch_size});
     return HEDDLE_OK;
   } catch (...) {
@@ -32,25 +51,50 @@ heddle_status SessionHandle::open(const heddle_program &program,
 
 heddle_status SessionHandle::close(SessionHandle *handle) noexcept {
   // An orphan would wait for its threads for ever, so its memory is left to the process's end.
-  if (handle->orphaned())
+  if (handle->isOrphaned())
     return HEDDLE_OK;
-  if (handle->busy.exchange(true))
+  if (const std::scoped_lock lock(handle->mutex); handle->callsInProgress > 0)
     return HEDDLE_BUSY;
-  const Activity activity;
+  const runtime::Activity activity;
   delete handle;
   return HEDDLE_OK;
 }
 
 heddle_status SessionHandle::cancel() noexcept {
-  if (orphaned())
+  if (isOrphaned())
     return HEDDLE_FORKED;
   session.cancel();
   return HEDDLE_OK;
 }
 
+void SessionHandle::beginCall() noexcept {
+  const std::scoped_lock lock(mutex);
+  ++callsInProgress;
+}
+
+void SessionHandle::endCall(const Message &message) noexcept {
+  const std::scoped_lock lock(mutex);
+  --callsInProgress;
+  latest = message;
+  if (message.front() == '\0')
+    messages.erase(std::this_thread::get_id());
+  else
+    keepForThread(message);
+}
+
+const char *SessionHandle::keepForThread(const Message &message) const noexcept try {
+  return (messages[std::this_thread::get_id()] = message).data();
+} catch (const std::bad_alloc &) {
+  return "out of memory";
+}
+
 const char *SessionHandle::error() const noexcept {
-  return orphaned() ? "the session was opened before a fork; open another in the child"
-                    : message.data();
+  if (isOrphaned())
+    return "the session was opened before a fork; open another in the child";
+  const std::scoped_lock lock(mutex);
+  if (const auto own = messages.find(std::this_thread::get_id()); own != messages.end())
+    return own->second.data();
+  return latest.front() == '\0' ? "" : keepForThread(latest);
 }
 
 } // namespace heddle::api

@@ -1,12 +1,14 @@
 #pragma once
 
 #include "runtime/api/Arguments.h"
-#include "runtime/api/Fork.h"
 #include "runtime/api/Result.h"
 #include "runtime/api/Status.h"
+#include "runtime/exec/Fork.h"
 
 #include <array>
-#include <atomic>
+#include <map>
+#include <mutex>
+#include <thread>
 
 namespace heddle::api {
 
@@ -22,14 +24,13 @@ public:
   heddle_status call(heddle_result **out, const Work &work) noexcept {
     if (out != nullptr)
       *out = nullptr;
-    if (orphaned())
+    if (isOrphaned())
       return HEDDLE_FORKED;
-    if (busy.exchange(true))
-      return HEDDLE_BUSY;
 
-    const Activity activity;
+    const runtime::Activity activity;
+    beginCall();
     heddle_status status = HEDDLE_OK;
-    message.front() = '\0';
+    Message message{};
     try {
       checkNotNull(static_cast<void *>(out), "result");
       auto result = std::make_unique<Result>();
@@ -38,7 +39,7 @@ public:
     } catch (...) {
       status = reportException(message);
     }
-    busy = false;
+    endCall(message);
     return status;
   }
 
@@ -46,16 +47,27 @@ public:
   [[nodiscard]] const char *error() const noexcept;
 
 private:
+  using Message = std::array<char, 1024>;
+
   SessionHandle(const heddle_program &program, const runtime::SessionOptions &options)
       : heddle_session{&table}, session(program, options) {}
 
   /// Whether a fork has left the session's threads in another process.
-  [[nodiscard]] bool orphaned() const { return born != generation(); }
+  [[nodiscard]] bool isOrphaned() const { return generation != runtime::forkGeneration(); }
+  void beginCall() noexcept;
+  void endCall(const Message &message) noexcept;
+  const char *keepForThread(const Message &message) const noexcept;
 
   runtime::Session session;
-  int born = generation();
-  std::atomic<bool> busy = false;
-  std::array<char, 1024> message{};
+  int generation = runtime::forkGeneration();
+
+  mutable std::mutex mutex;
+  int callsInProgress = 0;
+  /// Why each thread's last call failed, if it did. Only that thread changes its message.
+  mutable std::map<std::thread::id, Message> messages;
+  /// That of the call that ended last, for a caller that moves between threads, as a goroutine
+  /// does.
+  Message latest{};
 };
 
 } // namespace heddle::api

@@ -89,24 +89,24 @@ heddle_status translateTokens(heddle_session *handle, const heddle_tokens *sourc
   return callBatch(handle, given, out, [&](Session &session, const heddle_options &options) {
     const runtime::TranslateOptions all = translateOptions(options, session);
     return session.translateTokens(readSequences(sources, count, "sources"), all.search,
-                                   {.prefix = all.prefix, .seed = all.seed});
+                                   {.prefix = all.prefix, .seed = all.seed}, all.stop);
   });
 }
 
 heddle_status score(heddle_session *handle, const heddle_text *sources, const heddle_text *targets,
                     std::size_t count, const heddle_options *given, heddle_result **out) {
-  return callBatch(handle, given, out, [&](Session &session, const heddle_options &) {
-    return session.score(readTexts(sources, count, "sources"),
-                         readTexts(targets, count, "targets"));
+  return callBatch(handle, given, out, [&](Session &session, const heddle_options &options) {
+    return session.score(readTexts(sources, count, "sources"), readTexts(targets, count, "targets"),
+                         stopTokenOf(options));
   });
 }
 
 heddle_status scoreTokens(heddle_session *handle, const heddle_tokens *sources,
                           const heddle_tokens *targets, std::size_t count,
                           const heddle_options *given, heddle_result **out) {
-  return callBatch(handle, given, out, [&](Session &session, const heddle_options &) {
+  return callBatch(handle, given, out, [&](Session &session, const heddle_options &options) {
     return session.scoreTokens(readSequences(sources, count, "sources"),
-                               readSequences(targets, count, "targets"));
+                               readSequences(targets, count, "targets"), stopTokenOf(options));
   });
 }
 
@@ -158,6 +158,23 @@ const heddle_notice *resultNotice(const heddle_result *result, std::size_t index
 
 void resultFree(heddle_result *result) { delete static_cast<Result *>(result); }
 
+heddle_status requestNew(heddle_request **request) try {
+  if (request == nullptr)
+    return HEDDLE_INVALID_ARGUMENT;
+  *request = new RequestHandle;
+  return HEDDLE_OK;
+} catch (const std::bad_alloc &) {
+  *request = nullptr;
+  return HEDDLE_OUT_OF_MEMORY;
+}
+
+void requestCancel(heddle_request *request) {
+  if (request != nullptr)
+    static_cast<RequestHandle *>(request)->stop.request_stop();
+}
+
+void requestFree(heddle_request *request) { delete static_cast<RequestHandle *>(request); }
+
 } // namespace
 
 constexpr heddle_api table = {.version = HEDDLE_API_VERSION,
@@ -176,6 +193,9 @@ constexpr heddle_api table = {.version = HEDDLE_API_VERSION,
                               .result_output = resultOutput,
                               .result_candidate = resultCandidate,
                               .result_notice = resultNotice,
-                              .result_free = resultFree};
+                              .result_free = resultFree,
+                              .request_new = requestNew,
+                              .request_cancel = requestCancel,
+                              .request_free = requestFree};
 
 } // namespace heddle::api

@@ -3,6 +3,8 @@
 #include "runtime/Program.h"
 #include "runtime/api/Api.h"
 
+#include <stop_token>
+
 namespace heddle::api {
 
 extern const heddle_api table;
@@ -13,6 +15,13 @@ struct Model : heddle_model {
       : heddle_model{&table}, program(program) {}
 
   const heddle_program &program;
+};
+
+/// What a heddle_request is.
+struct RequestHandle : heddle_request {
+  RequestHandle() : heddle_request{&table} {}
+
+  std::stop_source stop;
 };
 
 } // namespace heddle::api

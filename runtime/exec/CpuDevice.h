@@ -23,6 +23,7 @@ public:
   [[nodiscard]] std::byte *inPlace(heddle_address address) const override;
   void run(heddle_function function, const heddle_call &call) override;
   [[nodiscard]] heddle_address weights() const override { return weightsAddress; }
+  [[nodiscard]] bool isGpu() const override { return false; }
   [[nodiscard]] int lanes() const override { return pool.size(); }
   void setBusyLanes(int count) override { busyLanes = count; }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/exec/Driver.h"
+#include "runtime/exec/GpuDriver.h"
 
 #include <cstddef>
 #include <cstdint>

@@ -1,4 +1,4 @@
-#include "runtime/exec/CudaDevice.h"
+#include "runtime/exec/OpenDevice.h"
 
 #include "runtime/exec/CudaQueue.h"
 

@@ -1,6 +1,6 @@
 #include "runtime/exec/CudaGpu.h"
 
-#include "runtime/exec/OutOfMemory.h"
+#include "runtime/exec/Device.h"
 #include "runtime/support/Error.h"
 
 #include <fmt/ranges.h>

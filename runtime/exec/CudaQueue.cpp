@@ -1,6 +1,6 @@
 #include "runtime/exec/CudaQueue.h"
 
-#include "runtime/exec/Launcher.h"
+#include "runtime/exec/GpuDriver.h"
 
 #include <algorithm>
 

@@ -2,6 +2,7 @@
 
 #include "runtime/Program.h"
 #include "runtime/support/Error.h"
+#include <string_view>
 
 #include <cstddef>
 #include <cstdint>
@@ -71,6 +72,7 @@ public:
   /// The row count to round a step up to, so that calls recur.
   [[nodiscard]] virtual int stepRows(int rows) const { return rows; }
   [[nodiscard]] virtual heddle_address weights() const = 0;
+  [[nodiscard]] virtual bool isGpu() const { return true; }
   /// Nothing for the host. Too slow to ask at every step.
   [[nodiscard]] virtual std::optional<GpuStatus> gpuStatus() const { return std::nullopt; }
 
@@ -113,5 +115,15 @@ private:
   heddle_address start = 0;
   std::size_t bytes = 0;
 };
+
+/// Rounded up.
+constexpr std::size_t mebibytes(std::size_t bytes) { return (bytes + (1 << 20) - 1) >> 20; }
+
+[[noreturn]] inline void throwOutOfMemory(std::string_view device, std::size_t wanted,
+                                          std::size_t available) {
+  throw OutOfMemory("too little memory on {}: {} MiB more are wanted, and {} MiB are available; a "
+                    "smaller batch, beam or length limit needs less",
+                    device, mebibytes(wanted), available >> 20);
+}
 
 } // namespace heddle::runtime

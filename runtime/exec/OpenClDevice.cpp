@@ -1,8 +1,8 @@
-#include "runtime/exec/OpenClDevice.h"
+#include "runtime/exec/OpenDevice.h"
 
-#include "runtime/exec/Launcher.h"
+#include "runtime/exec/Device.h"
+#include "runtime/exec/GpuDriver.h"
 #include "runtime/exec/OpenClGpu.h"
-#include "runtime/exec/OutOfMemory.h"
 #include "runtime/support/Error.h"
 
 #include <algorithm>
@@ -20,10 +20,11 @@ constexpr int offsetBits = 40;
 class OpenClDevice final : public Device {
 public:
   OpenClDevice(const heddle_program &program, const char *library)
-      : gpu(library), status{.name = gpu.text(deviceName),
-                             .freeBytes = gpu.number<std::uint64_t>(deviceGlobalMemSize),
-                             .largestBuffer = gpu.number<std::uint64_t>(deviceMaxMemAllocSize)} {
-    Result result = success;
+      : gpu(library),
+        status{.name = gpu.text(CL_DEVICE_NAME),
+               .freeBytes = gpu.number<std::uint64_t>(CL_DEVICE_GLOBAL_MEM_SIZE),
+               .largestBuffer = gpu.number<std::uint64_t>(CL_DEVICE_MAX_MEM_ALLOC_SIZE)} {
+    cl_int result = CL_SUCCESS;
     queue = {gpu.api.createCommandQueue(gpu.context(), gpu.id(), 0, &result),
              gpu.api.releaseCommandQueue};
     check(result, "create a queue");
@@ -43,28 +44,28 @@ public:
 
 private:
   struct Allocation {
-    Owned<Memory> memory;
+    Owned<cl_mem> memory;
     std::size_t size = 0;
   };
   struct Place {
-    Memory memory;
+    cl_mem memory;
     /// `room` is the bytes from `offset` to the buffer's end.
     std::size_t offset, room;
   };
 
   void release(heddle_address address, std::size_t size) noexcept override;
   [[nodiscard]] Place locate(heddle_address address) const;
-  Memory view(const heddle_argument &argument);
+  cl_mem view(const heddle_argument &argument);
   void launch(const heddle_launch &launch);
-  void checkQueued(Result result, std::string_view action) const;
+  void checkQueued(cl_int result, std::string_view action) const;
 
   Gpu gpu;
   /// OpenCL does not tell what other programs use, so `freeBytes` counts only these buffers.
   GpuStatus status;
-  Owned<Queue> queue;
+  Owned<cl_command_queue> queue;
   std::vector<Allocation> allocations;
   /// The sub-buffers of the launch being made.
-  std::vector<Owned<Memory>> views;
+  std::vector<Owned<cl_mem>> views;
   Buffer weightsBuffer;
 };
 
@@ -73,10 +74,11 @@ Buffer OpenClDevice::allocate(std::size_t size, Use /*use*/) {
   const std::size_t available = std::min(status.freeBytes, status.largestBuffer);
   if (size > available)
     throwOutOfMemory(status.name, size, available);
-  Result result = success;
-  Owned<Memory> memory(gpu.api.createBuffer(gpu.context(), memReadWrite, size, nullptr, &result),
-                       gpu.api.releaseMemObject);
-  if (result == memObjectAllocationFailure || result == outOfHostMemory)
+  cl_int result = CL_SUCCESS;
+  Owned<cl_mem> memory(
+      gpu.api.createBuffer(gpu.context(), CL_MEM_READ_WRITE, size, nullptr, &result),
+      gpu.api.releaseMemObject);
+  if (result == CL_MEM_OBJECT_ALLOCATION_FAILURE || result == CL_OUT_OF_HOST_MEMORY)
     throw OutOfMemory("too little memory on {}: it refused {} MiB", status.name, mebibytes(size));
   check(result, "allocate memory");
 
@@ -105,11 +107,12 @@ OpenClDevice::Place OpenClDevice::locate(heddle_address address) const {
 }
 
 /// Most drivers find the memory for a buffer only when a command first uses it.
-void OpenClDevice::checkQueued(Result result, std::string_view action) const {
-  if (result == memObjectAllocationFailure)
+void OpenClDevice::checkQueued(cl_int result, std::string_view action) const {
+  if (result == CL_MEM_OBJECT_ALLOCATION_FAILURE)
     throw OutOfMemory(
         "too little memory on {}: {} MiB are wanted in all; a smaller batch needs less",
-        status.name, mebibytes(gpu.number<std::uint64_t>(deviceGlobalMemSize) - status.freeBytes));
+        status.name,
+        mebibytes(gpu.number<std::uint64_t>(CL_DEVICE_GLOBAL_MEM_SIZE) - status.freeBytes));
   check(result, action);
 }
 
@@ -135,27 +138,28 @@ void OpenClDevice::download(std::span<std::byte> to, heddle_address from) {
   status.downloadedBytes += std::ssize(to);
 }
 
-Memory OpenClDevice::view(const heddle_argument &argument) {
+cl_mem OpenClDevice::view(const heddle_argument &argument) {
   if (argument.buffer == 0)
     return nullptr;
   // No larger than asked for, since a write to sub-buffers that overlap is undefined.
   const Place place = locate(argument.buffer);
-  const Region region{.origin = place.offset,
-                      .size = std::clamp<std::size_t>(argument.size, 1, place.room)};
-  Result result = success;
-  views.emplace_back(
-      gpu.api.createSubBuffer(place.memory, memReadWrite, bufferCreateTypeRegion, &region, &result),
-      gpu.api.releaseMemObject);
-  if (result != success)
+  const cl_buffer_region region{.origin = place.offset,
+                                .size = std::clamp<std::size_t>(argument.size, 1, place.room)};
+  cl_int result = CL_SUCCESS;
+  views.emplace_back(gpu.api.createSubBuffer(place.memory, CL_MEM_READ_WRITE,
+                                             CL_BUFFER_CREATE_TYPE_REGION, &region, &result),
+                     gpu.api.releaseMemObject);
+  if (result != CL_SUCCESS)
     checkQueued(result, fmt::format("make a sub-buffer at offset {}", place.offset));
   return views.back().get();
 }
 
 void OpenClDevice::launch(const heddle_launch &launch) {
-  Kernel kernel = gpu.kernel(launch);
+  cl_kernel kernel = gpu.kernel(launch);
   unsigned index = 0;
   const auto pass = [&](std::size_t size, const void *value) {
-    if (const Result result = gpu.api.setKernelArg(kernel, index, size, value); result != success)
+    if (const cl_int result = gpu.api.setKernelArg(kernel, index, size, value);
+        result != CL_SUCCESS)
       check(result, fmt::format("set argument {} of kernel {}", index, launch.entry));
     ++index;
   };
@@ -163,8 +167,8 @@ void OpenClDevice::launch(const heddle_launch &launch) {
     if (argument.scalar != nullptr) {
       pass(argument.size, argument.scalar);
     } else {
-      Memory memory = view(argument);
-      pass(sizeof(Memory), static_cast<const void *>(&memory));
+      cl_mem memory = view(argument);
+      pass(sizeof(cl_mem), static_cast<const void *>(&memory));
     }
   }
   // Local memory cannot be empty.
@@ -176,10 +180,10 @@ void OpenClDevice::launch(const heddle_launch &launch) {
     local[axis] = launch.threads[axis];
     global[axis] = local[axis] * launch.blocks[axis];
   }
-  const Result result = gpu.api.enqueueNdRangeKernel(
+  const cl_int result = gpu.api.enqueueNdRangeKernel(
       queue.get(), kernel, local.size(), nullptr, global.data(), local.data(), 0, nullptr, nullptr);
   views.clear();
-  if (result != success)
+  if (result != CL_SUCCESS)
     checkQueued(result, "launch " + describe(launch));
 }
 

@@ -20,36 +20,38 @@ std::string readText(Query query) {
 
 } // namespace
 
-void check(Result result, std::string_view action) {
-  if (result != success)
+void check(cl_int result, std::string_view action) {
+  if (result != CL_SUCCESS)
     throw Error("OpenCL failed to {}: error {}", action, result);
 }
 
 Gpu::Gpu(const char *library) : api(library), device(chooseDevice()) {
-  if (const std::string version = text(deviceVersion); version < "OpenCL 1.2")
+  if (const std::string version = text(CL_DEVICE_VERSION); version < "OpenCL 1.2")
     throw Error("the device is too old: the model needs OpenCL 1.2, and {} has {}",
-                text(deviceName), version);
-  if (const auto alignment = number<std::uint32_t>(deviceMemBaseAddrAlign) / 8;
+                text(CL_DEVICE_NAME), version);
+  if (const auto alignment = number<std::uint32_t>(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8;
       alignment > HEDDLE_BUFFER_ALIGNMENT)
     throw Error("{} needs buffers aligned to {} bytes, and the model's are aligned to {}",
-                text(deviceName), alignment, int{HEDDLE_BUFFER_ALIGNMENT});
+                text(CL_DEVICE_NAME), alignment, int{HEDDLE_BUFFER_ALIGNMENT});
 
-  Result result = success;
+  cl_int result = CL_SUCCESS;
   ownContext = {api.createContext(nullptr, 1, &device, nullptr, nullptr, &result),
                 api.releaseContext};
-  check(result, "open " + text(deviceName));
+  check(result, "open " + text(CL_DEVICE_NAME));
 }
 
-DeviceId Gpu::chooseDevice() const {
+cl_device_id Gpu::chooseDevice() const {
   // Having no platform or no device is reported as a failure, which leaves the outputs alone.
   unsigned count = 0;
   api.getPlatformIds(0, nullptr, &count);
-  std::vector<Platform> platforms(count);
+  std::vector<cl_platform_id> platforms(count);
   if (count > 0)
     check(api.getPlatformIds(count, platforms.data(), nullptr), "list its platforms");
-  for (const Flags type : {deviceTypeGpu, deviceTypeAll})
-    for (Platform platform : platforms)
-      if (DeviceId found = nullptr; api.getDeviceIds(platform, type, 1, &found, nullptr) == success)
+  for (const cl_device_type type :
+       {cl_device_type{CL_DEVICE_TYPE_GPU}, cl_device_type{CL_DEVICE_TYPE_ALL}})
+    for (cl_platform_id platform : platforms)
+      if (cl_device_id found = nullptr;
+          api.getDeviceIds(platform, type, 1, &found, nullptr) == CL_SUCCESS)
         return found;
   throw Error("no OpenCL device; install the GPU's OpenCL driver, or build the model with "
               "--device cpu");
@@ -61,34 +63,35 @@ std::string Gpu::text(unsigned what) const {
   });
 }
 
-Owned<Program> Gpu::compile(const heddle_launch &launch) const {
-  Result result = success;
+Owned<cl_program> Gpu::compile(const heddle_launch &launch) const {
+  cl_int result = CL_SUCCESS;
   const char *code = launch.code;
-  Owned<Program> program(api.createProgramWithSource(context(), 1, &code, nullptr, &result),
-                         api.releaseProgram);
+  Owned<cl_program> program(api.createProgramWithSource(context(), 1, &code, nullptr, &result),
+                            api.releaseProgram);
   check(result, fmt::format("load kernel {}", launch.entry));
 
   // Halide's code tests these macros. Some drivers print warnings on standard error.
   const std::string options =
       fmt::format("-w -D MAX_CONSTANT_BUFFER_SIZE={} -D MAX_CONSTANT_ARGS={}",
-                  number<std::uint64_t>(deviceMaxConstantBufferSize),
-                  number<std::uint32_t>(deviceMaxConstantArgs));
+                  number<std::uint64_t>(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE),
+                  number<std::uint32_t>(CL_DEVICE_MAX_CONSTANT_ARGS));
   result = api.buildProgram(program.get(), 1, &device, options.c_str(), nullptr, nullptr);
-  if (result != success)
+  if (result != CL_SUCCESS)
     throw Error("OpenCL failed to compile kernel {}: error {}\n{}", launch.entry, result,
                 readText([&](std::size_t room, char *to, std::size_t *size) {
-                  api.getProgramBuildInfo(program.get(), device, programBuildLog, room, to, size);
+                  api.getProgramBuildInfo(program.get(), device, CL_PROGRAM_BUILD_LOG, room, to,
+                                          size);
                 }));
   return program;
 }
 
-Kernel Gpu::kernel(const heddle_launch &launch) {
-  Owned<Kernel> &kernel = kernels[{launch.code, launch.entry}];
+cl_kernel Gpu::kernel(const heddle_launch &launch) {
+  Owned<cl_kernel> &kernel = kernels[{launch.code, launch.entry}];
   if (kernel.get() == nullptr) {
-    Owned<Program> &program = programs[launch.code];
+    Owned<cl_program> &program = programs[launch.code];
     if (program.get() == nullptr)
       program = compile(launch);
-    Result result = success;
+    cl_int result = CL_SUCCESS;
     kernel = {api.createKernel(program.get(), launch.entry, &result), api.releaseKernel};
     check(result, fmt::format("find kernel {}", launch.entry));
   }

@@ -1,8 +1,7 @@
 #include "runtime/exec/OpenDevice.h"
 
 #include "runtime/exec/CpuDevice.h"
-#include "runtime/exec/CudaDevice.h"
-#include "runtime/exec/OpenClDevice.h"
+#include "runtime/exec/OpenDevice.h"
 
 #include <string_view>
 

@@ -1,6 +1,7 @@
 #include "runtime/exec/Thread.h"
 
 #include <csignal>
+#include <exception>
 #include <system_error>
 
 namespace heddle::runtime {
@@ -39,6 +40,21 @@ Thread::Thread(std::function<void()> function)
 Thread::~Thread() {
   if (work)
     pthread_join(handle, nullptr);
+}
+
+void runOnOwnStack(const std::function<void()> &work) {
+  std::exception_ptr failure;
+  {
+    const Thread thread([&] {
+      try {
+        work();
+      } catch (...) {
+        failure = std::current_exception();
+      }
+    });
+  }
+  if (failure)
+    std::rethrow_exception(failure);
 }
 
 } // namespace heddle::runtime

@@ -23,4 +23,8 @@ private:
   pthread_t handle{};
 };
 
+/// Runs `work` on a new Thread, as the caller's stack may be too small for kernels. Waits for it,
+/// and throws what it throws.
+void runOnOwnStack(const std::function<void()> &work);
+
 } // namespace heddle::runtime

@@ -103,6 +103,11 @@ void BeamSearch::advance(const Candidates &candidates) {
     rescorer.start(questioner, found, limit);
 }
 
+void BeamSearch::abandon() {
+  replaceBeams({});
+  rescorer.abandon();
+}
+
 /// `bestLive` is the log-probability of the best hypothesis that has not finished.
 bool BeamSearch::mayStop(float bestLive) const {
   if (leaderFinished)

@@ -43,6 +43,9 @@ public:
   /// Takes the model's answer for those rows.
   void advance(const Candidates &candidates);
 
+  /// Ends the search where it is, and gives up its slots.
+  void abandon();
+
   [[nodiscard]] const Outcome &outcome() const { return found; }
 
 private:

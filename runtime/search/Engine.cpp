@@ -85,6 +85,7 @@ bool Engine::tryAdd(std::int64_t id, std::span<const Token> source,
   reservedTargetSlots += reservation;
   sentence.id = id;
   sentence.reservation = reservation;
+  sentence.cancelled = constraints.cancelled;
   sentence.source.assign(source.begin(), source.end());
   sentence.slots.resize(sourceLength);
   std::ranges::generate(sentence.slots, [&] { return sourceSlots.take(); });
@@ -93,6 +94,7 @@ bool Engine::tryAdd(std::int64_t id, std::span<const Token> source,
 }
 
 void Engine::step(const ResultHandler &onResult) {
+  dropCancelled(onResult);
   if (sentences.empty())
     return;
   encodeNewcomers();
@@ -121,6 +123,20 @@ void Engine::step(const ResultHandler &onResult) {
       onResult(sentence->id, sentence->search.outcome());
       retire(*std::exchange(sentence, nullptr));
     }
+  }
+  std::erase(sentences, nullptr);
+}
+
+void Engine::dropCancelled(const ResultHandler &onResult) {
+  const int firstNewcomer = size() - newcomers;
+  for (int i = 0; i < size(); ++i) {
+    Sentence &sentence = *sentences[i];
+    if (sentence.cancelled == nullptr || !*sentence.cancelled)
+      continue;
+    sentence.search.abandon();
+    onResult(sentence.id, {});
+    retire(*std::exchange(sentences[i], nullptr));
+    newcomers -= i >= firstNewcomer ? 1 : 0;
   }
   std::erase(sentences, nullptr);
 }

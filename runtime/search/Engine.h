@@ -59,10 +59,12 @@ private:
     std::vector<Slot> slots;
     /// The target slots that it may come to need.
     int reservation = 0;
+    const std::atomic<bool> *cancelled = nullptr;
   };
 
   [[nodiscard]] int targetSlots(std::int64_t inputLength, int lengthLimit) const;
   [[nodiscard]] CacheSlots planCaches() const;
+  void dropCancelled(const ResultHandler &onResult);
   void encodeNewcomers();
   void retire(Sentence &sentence);
 

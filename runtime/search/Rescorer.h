@@ -26,6 +26,10 @@ public:
   void addRow(Table &table, heddle_span sourceKeys) const;
   /// Takes the model's answer for that row. After the last, `outcome` has its answers.
   void advance(const Candidates &row, Outcome &outcome);
+  void abandon() {
+    truncatePath(0);
+    pending.clear();
+  }
 
 private:
   /// The options `order[begin]` to `order[end - 1]`, which agree in their first `depth` tokens and

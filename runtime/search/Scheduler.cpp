@@ -10,6 +10,15 @@ namespace {
 /// each core to read a part of them than for each to read them all.
 constexpr int sentencesWorthALane = 4;
 
+/// A core's batch has at least this many sentences, and at least this many rows, with which reading
+/// the weights takes a twentieth of a step.
+constexpr int sentencesPerCore = 32, rowsPerCore = 96;
+/// At the usual beam size a step then has a thousand rows, and launches are a small part of it.
+constexpr int sentencesPerGpuLane = 256;
+constexpr int gpuEncodeTokens = 8192;
+/// No tensor in a cache this large has too many elements, even of 16 bits, for a 32-bit index.
+constexpr std::size_t indexableBytes = std::size_t{1} << 32;
+
 } // namespace
 
 Scheduler::Scheduler(const Model &model, const SearchOptions &search, const BatchOptions &batch,
@@ -38,11 +47,11 @@ Scheduler::~Scheduler() {
   join();
 }
 
-void Scheduler::submit(std::vector<Request> requests, Turn turn) {
+void Scheduler::submit(std::vector<Request> requests) {
   const std::scoped_lock lock(mutex);
+  queue.insert(queue.end(), std::make_move_iterator(requests.begin()),
+               std::make_move_iterator(requests.end()));
   unfinished += static_cast<int>(requests.size());
-  queue.insert(turn == Turn::First ? queue.begin() : queue.end(),
-               std::make_move_iterator(requests.begin()), std::make_move_iterator(requests.end()));
   changed.notify_all();
 }
 
@@ -55,8 +64,14 @@ void Scheduler::serve(Engine &engine) {
     }
   } catch (...) {
     stop();
-    onFailure(std::current_exception());
+    const std::scoped_lock lock(mutex);
+    failure = std::current_exception();
   }
+  std::unique_lock lock(mutex);
+  if (++stoppedLanes < std::ssize(engines) || !failure)
+    return;
+  lock.unlock();
+  onFailure(failure);
 }
 
 /// Tops `engine` up, waiting only if it is empty. `held` is what it had after the last refill.
@@ -96,5 +111,28 @@ void Scheduler::stop() {
 }
 
 void Scheduler::join() { threads.clear(); }
+
+int batchSizeFor(const Device &device, int size, int beamSize) {
+  if (size > 0)
+    return size;
+  return (device.isGpu() ? sentencesPerGpuLane
+                         : std::max(sentencesPerCore, rowsPerCore / beamSize)) *
+         device.lanes();
+}
+
+BatchOptions batchFor(const Device &device, int size, int beamSize) {
+  const std::optional<GpuStatus> gpu = device.gpuStatus();
+  size = batchSizeFor(device, size, beamSize);
+  if (!gpu)
+    return {.size = size};
+
+  // Each lane has two caches, and as much again as one of them is left for its activations. The
+  // margin is for rounding a cache's rows up to the granule.
+  const std::size_t share = gpu->freeBytes / 3 / device.lanes();
+  const std::size_t cacheBytes = std::min({share, gpu->largestBuffer, indexableBytes}) / 16 * 15;
+  return {.size = size,
+          .encodeTokens = gpuEncodeTokens,
+          .cacheBytes = static_cast<std::int64_t>(cacheBytes)};
+}
 
 } // namespace heddle::runtime

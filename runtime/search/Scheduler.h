@@ -10,6 +10,12 @@
 
 namespace heddle::runtime {
 
+/// How many sentences to have in flight: `size`, or with 0 as many as keep `device` busy.
+int batchSizeFor(const Device &device, int size, int beamSize);
+/// The options that suit `device` for so many. A GPU's caches are fitted to the memory that is
+/// free.
+BatchOptions batchFor(const Device &device, int size = 0, int beamSize = SearchOptions().beamSize);
+
 struct Request {
   std::int64_t id;
   /// Must pass `checkSequence`.
@@ -27,7 +33,8 @@ public:
   using FailureHandler = std::function<void(std::exception_ptr)>;
 
   /// `batch.size` is the total of all lanes. The handlers are called from the lanes, possibly at
-  /// once, and results come in any order. After a failure no more steps are begun.
+  /// once, and results come in any order. After a failure no more steps are begun, and
+  /// `onFailure` is called when the last has ended.
   Scheduler(const Model &model, const SearchOptions &search, const BatchOptions &batch,
             ResultHandler onResult, FailureHandler onFailure);
   /// Abandons the sentences that have not finished.
@@ -35,10 +42,19 @@ public:
   Scheduler(const Scheduler &) = delete;
   Scheduler &operator=(const Scheduler &) = delete;
 
-  enum class Turn : std::uint8_t { Last, First };
-
   /// Never blocks. Submit all that is ready in one call, so that it is shared out evenly.
-  void submit(std::vector<Request> requests, Turn turn = Turn::Last);
+  void submit(std::vector<Request> requests);
+  /// Takes back the requests with this flag in their constraints that no lane has begun, and tells
+  /// their ids. It allocates nothing.
+  template <class Handler>
+  void withdraw(const std::atomic<bool> &cancelled, const Handler &onWithdrawn) {
+    const std::scoped_lock lock(mutex);
+    unfinished -= static_cast<int>(std::erase_if(queue, [&](const Request &request) {
+      if (request.constraints.cancelled == &cancelled)
+        onWithdrawn(request.id);
+      return request.constraints.cancelled == &cancelled;
+    }));
+  }
 
 private:
   void serve(Engine &engine);
@@ -58,7 +74,8 @@ private:
   std::deque<Request> queue;
   /// Queued, or in an engine.
   int unfinished = 0;
-  int busyLanes = 0;
+  int busyLanes = 0, stoppedLanes = 0;
+  std::exception_ptr failure;
   bool stopping = false;
 };
 

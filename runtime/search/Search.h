@@ -2,6 +2,7 @@
 
 #include "runtime/support/Sequence.h"
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -94,6 +95,8 @@ struct Constraints {
   /// If set, and the model has a source, each hypothesis comes with the answers to its questions.
   /// Questions with the same options are answered once for a sentence, in the context of the first.
   Questioner questioner = {};
+  /// If not null, setting it ends the search before its next step, with an empty outcome.
+  const std::atomic<bool> *cancelled = nullptr;
 };
 
 enum class Ending : std::uint8_t {

@@ -1,44 +1,65 @@
 #pragma once
 
-#include "runtime/session/LineQueue.h"
-#include "runtime/session/LineSource.h"
+#include "runtime/exec/Thread.h"
+#include "runtime/text/LineSplitter.h"
 
+#include <condition_variable>
 #include <deque>
+#include <mutex>
+#include <optional>
+#include <stop_token>
+#include <vector>
 
 namespace heddle::runtime {
 
-/// Holds the lines that a source gave in one read, until the queue has room for them.
+/// Lines that arrive over time.
+class LineSource {
+public:
+  LineSource() = default;
+  virtual ~LineSource() = default;
+  LineSource(const LineSource &) = delete;
+  LineSource &operator=(const LineSource &) = delete;
+
+  /// Whether `read` can wait for long, as on a pipe. It is then called on another thread.
+  [[nodiscard]] virtual bool mayWait() const = 0;
+  /// The next lines, which may be none; or nothing at the end. `stop` ends a wait, with no lines.
+  virtual std::optional<std::vector<Line>> read(const std::stop_token &stop) = 0;
+};
+
+/// Takes lines from a source without ever waiting for it. One that may wait is read on a thread of
+/// its own, which stays at most one read ahead.
 class Intake {
 public:
-  explicit Intake(LineSource &source) : source(source) {}
+  /// That thread calls `onArrival` whenever `take` or `isExhausted` has something new to say.
+  Intake(LineSource &source, std::function<void()> onArrival);
+  ~Intake();
+  Intake(const Intake &) = delete;
+  Intake &operator=(const Intake &) = delete;
 
-  [[nodiscard]] bool exhausted() const { return ended && lines.empty(); }
-  /// Whether `moveOneTo` can go on without waiting.
-  [[nodiscard]] bool ready() const { return !lines.empty() || (!ended && source.descriptor() < 0); }
-  /// What to wait for before `read`, or negative if nothing more will come.
-  [[nodiscard]] int descriptor() const { return ended ? -1 : source.descriptor(); }
-
-  void read() {
-    auto more = source.read();
-    ended = !more;
-    if (more)
-      std::ranges::move(*more, std::back_inserter(lines));
-  }
-
-  /// Or none, if the source turns out to have none.
-  void moveOneTo(LineQueue &queue) {
-    if (lines.empty())
-      read();
-    if (lines.empty())
-      return;
-    queue.add(std::move(lines.front()));
-    lines.pop_front();
-  }
+  /// The next line, if it has arrived. Throws what the source threw.
+  std::optional<Line> take();
+  /// Whether `take` has found the end.
+  [[nodiscard]] bool isExhausted() const { return hasEnded; }
 
 private:
+  using Read = std::optional<std::vector<Line>>;
+
+  bool refill();
+  void readAhead() noexcept;
+
   LineSource &source;
+  std::function<void()> onArrival;
   std::deque<Line> lines;
-  bool ended = false;
+  bool hasEnded = false;
+
+  std::stop_source stop;
+  std::mutex mutex;
+  std::condition_variable taken;
+  /// What the thread has read and nobody has taken yet.
+  std::optional<Read> arrived;
+  std::exception_ptr failure;
+  /// Last, as it uses the rest.
+  std::optional<Thread> reader;
 };
 
 } // namespace heddle::runtime

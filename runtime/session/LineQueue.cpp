@@ -35,7 +35,7 @@ void LineQueue::add(Line line) {
   } else if (auto fault = findEncodingFault(line.text)) {
     entry.result.notices.push_back({Notice::Kind::InvalidEncoding, std::move(*fault)});
   } else {
-    Plan plan = method.plan(line.text);
+    Plan plan = method.plan({.text = line.text, .spans = line.spans});
     entry.finish = std::move(plan.finish);
     insert(entry, entry.passages.end(), std::move(plan.passages));
   }

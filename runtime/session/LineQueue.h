@@ -23,8 +23,6 @@ public:
   LineQueue(const Method &method, const TranslateOptions &options, int batchSize);
 
   [[nodiscard]] bool empty() const { return entries.empty(); }
-  /// Whether any search is due or under way.
-  [[nodiscard]] bool waits() const { return !waiting.empty(); }
   /// Whether it has work enough, and more lines would only take memory.
   [[nodiscard]] bool full() const;
 

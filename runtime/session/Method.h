@@ -2,6 +2,7 @@
 
 #include "runtime/search/Search.h"
 #include "runtime/session/Results.h"
+#include "runtime/text/Segment.h"
 
 #include <functional>
 #include <list>
@@ -48,8 +49,8 @@ public:
   Method(const Method &) = delete;
   Method &operator=(const Method &) = delete;
 
-  /// `line` is UTF-8 without NUL. The plan must not outlive the method.
-  [[nodiscard]] virtual Plan plan(std::string_view line) const = 0;
+  /// The segment's text is UTF-8 without NUL. The plan must not outlive the method.
+  [[nodiscard]] virtual Plan plan(const Segment &segment) const = 0;
 };
 
 } // namespace heddle::runtime

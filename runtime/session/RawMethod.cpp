@@ -6,12 +6,12 @@
 
 namespace heddle::runtime {
 
-Plan RawMethod::plan(std::string_view line) const {
-  if (isBlank(line))
+Plan RawMethod::plan(const Segment &segment) const {
+  if (isBlank(segment.text))
     return {};
   Sequence source;
   try {
-    source = tokenizer.encode(line);
+    source = tokenizer.encode(segment.text);
     checkSequence(program, inputSide(program), source);
   } catch (const Error &error) {
     return {{Passage::copy("", {Notice::unfitSequence(error, source.size(), program)})}};

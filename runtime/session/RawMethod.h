@@ -5,13 +5,13 @@
 
 namespace heddle::runtime {
 
-/// The usual recipe: tokenize the line, search once, detokenize.
+/// The usual recipe: tokenize the line, search once, detokenize. It protects no spans.
 class RawMethod final : public Method {
 public:
   RawMethod(const heddle_program &program, const Tokenizer &tokenizer, bool keepsLineBreaks = false)
       : program(program), tokenizer(tokenizer), keepsLineBreaks(keepsLineBreaks) {}
 
-  [[nodiscard]] Plan plan(std::string_view line) const override;
+  [[nodiscard]] Plan plan(const Segment &segment) const override;
 
 private:
   [[nodiscard]] Passage conclude(const Sequence &source, const Outcome &outcome) const;

@@ -1,7 +1,5 @@
 #include "runtime/session/Results.h"
 
-#include "runtime/session/Limits.h"
-
 #include <algorithm>
 
 namespace heddle::runtime {

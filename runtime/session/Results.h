@@ -3,12 +3,16 @@
 #include "runtime/Program.h"
 #include "runtime/session/Alignment.h"
 #include "runtime/support/Error.h"
+#include "runtime/text/LineSplitter.h"
 
 #include <cstdint>
 #include <string>
 #include <vector>
 
 namespace heddle::runtime {
+
+/// A longer line is dropped as it is read, and reported.
+constexpr std::size_t maxLineBytes = LineSplitter::maxBytes;
 
 /// Something that happened to a line, of which its reader should know.
 struct Notice {

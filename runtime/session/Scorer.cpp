@@ -1,7 +1,5 @@
 #include "runtime/session/Scorer.h"
 
-#include "runtime/exec/Thread.h"
-#include "runtime/session/Limits.h"
 #include "runtime/support/Utf8.h"
 
 #include <algorithm>
@@ -13,22 +11,6 @@ namespace {
 /// Of both sides, unless one pair has more. It is enough for an efficient GEMM.
 constexpr std::size_t tokensInBatch = 512;
 
-/// Runs `work` on a new thread, as the caller's stack may be too small for kernels.
-void onOwnStack(const std::function<void()> &work) {
-  std::exception_ptr failure;
-  {
-    const Thread thread([&] {
-      try {
-        work();
-      } catch (...) {
-        failure = std::current_exception();
-      }
-    });
-  }
-  if (failure)
-    std::rethrow_exception(failure);
-}
-
 float logProbability(std::span<const float> logits, Token token) {
   const float largest = std::ranges::max(logits);
   double sum = 0;
@@ -38,10 +20,6 @@ float logProbability(std::span<const float> logits, Token token) {
 }
 
 } // namespace
-
-Scorer::Scorer(const Model &model, const Tokenizer &tokenizer, std::function<void()> beforeBatch)
-    : program(model.program), tokenizer(tokenizer), beforeBatch(std::move(beforeBatch)),
-      runner(model) {}
 
 Sequence Scorer::decoderInput(const Sequence &source, const Sequence &target) const {
   Sequence input = hasSource(program) ? Sequence{static_cast<Token>(program.start_token)} : source;
@@ -61,7 +39,7 @@ std::vector<float> Scorer::logits(std::span<const Sequence> sources,
   for (std::size_t i = 0; i < targets.size(); ++i)
     inputs.push_back(decoderInput(sources[i], targets[i]));
   std::vector<float> result;
-  onOwnStack([&] { result = runner.forward(sources, inputs); });
+  withRunner([&](Runner &runner) { result = runner.forward(sources, inputs); });
 
   // Those that follow a prompt's tokens, but for its last, are not the target's.
   const std::int64_t width = program.vocabulary[HEDDLE_TARGET];
@@ -74,14 +52,13 @@ std::vector<float> Scorer::logits(std::span<const Sequence> sources,
 }
 
 AttentionMap Scorer::attention(const TokenPair &pair, const AttentionOptions &options) {
-  beforeBatch();
   Sequence input = decoderInput(pair.source, pair.target);
   input.resize(std::min<std::size_t>(input.size(), program.max_length));
   const int layer = options.layer >= 0
                         ? options.layer
                         : std::max(static_cast<int>(program.attention_layers) - 2, 0);
   std::vector<float> weights;
-  onOwnStack([&] { weights = runner.attend(pair.source, input, layer); });
+  withRunner([&](Runner &runner) { weights = runner.attend(pair.source, input, layer); });
   return mapAttention(tokenizer, pair, weights, options.late);
 }
 
@@ -89,7 +66,6 @@ std::vector<Score> Scorer::score(std::span<const Sequence> sources,
                                  std::span<const Sequence> targets) {
   std::vector<Score> scores;
   while (!sources.empty()) {
-    beforeBatch();
     std::size_t count = 0;
     for (std::size_t tokens = 0; count < sources.size(); ++count) {
       tokens += sources[count].size() + targets[count].size() + 1;

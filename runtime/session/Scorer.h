@@ -14,8 +14,11 @@ namespace heddle::runtime {
 /// source, a source is the prompt that its target continues.
 class Scorer {
 public:
-  /// `beforeBatch` may throw, to end a call early.
-  Scorer(const Model &model, const Tokenizer &tokenizer, std::function<void()> beforeBatch);
+  /// Waits for the device, and gives its argument a runner to use on it. It may throw instead.
+  using RunnerLoan = std::function<void(const std::function<void(Runner &)> &)>;
+
+  Scorer(const heddle_program &program, const Tokenizer &tokenizer, RunnerLoan withRunner)
+      : program(program), tokenizer(tokenizer), withRunner(std::move(withRunner)) {}
 
   /// Throws Error unless the pair can be given to `logits` and `score`.
   void check(const Sequence &source, const Sequence &target) const;
@@ -36,8 +39,7 @@ private:
 
   const heddle_program &program;
   const Tokenizer &tokenizer;
-  std::function<void()> beforeBatch;
-  Runner runner;
+  RunnerLoan withRunner;
 };
 
 } // namespace heddle::runtime

@@ -92,11 +92,25 @@ SentenceMethod::SentenceMethod(const heddle_program &program, const Tokenizer &t
     : program(program), tokenizer(tokenizer), coverage(coverage), pair(pair), maxLength(maxLength),
       overhead(std::ssize(tokenizer.encode(""))) {}
 
-Plan SentenceMethod::plan(std::string_view line) const {
-  std::u32string text = decodeUtf8(line);
-  std::erase(text, U'\ufeff');
-  const auto whole =
-      std::make_shared<ProtectedText>(text, [&](Text word) { return coverage.covers(word); });
+Plan SentenceMethod::plan(const Segment &segment) const {
+  // The rules count code points, and do not see byte-order marks.
+  std::u32string text;
+  std::size_t done = 0;
+  const auto decodeUpTo = [&](std::size_t offset) {
+    std::ranges::remove_copy(decodeUtf8(segment.text.substr(done, offset - done)),
+                             std::back_inserter(text), U'\ufeff');
+    done = offset;
+    return text.size();
+  };
+  std::vector<Span> known;
+  known.reserve(segment.spans.size());
+  for (const Span &span : segment.spans)
+    known.push_back(
+        {.begin = decodeUpTo(span.begin), .end = decodeUpTo(span.end), .kind = span.kind});
+  decodeUpTo(segment.text.size());
+
+  const auto whole = std::make_shared<ProtectedText>(
+      text, [&](Text word) { return coverage.covers(word); }, known);
   const NumberedPlaceholders placeholders(*whole);
   Plan plan{
       divide({.line = whole, .text = whole->text()}, findSentences(whole->text(), pair.source))};

@@ -22,7 +22,7 @@ public:
   SentenceMethod(const heddle_program &program, const Tokenizer &tokenizer,
                  const Coverage &coverage, LanguagePair pair, int maxLength);
 
-  [[nodiscard]] Plan plan(std::string_view line) const override;
+  [[nodiscard]] Plan plan(const Segment &segment) const override;
 
 private:
   /// One try at a sentence, or at a fragment of one.

@@ -3,14 +3,11 @@
 #include "runtime/exec/Cores.h"
 #include "runtime/exec/Isa.h"
 #include "runtime/exec/OpenDevice.h"
-#include "runtime/session/Intake.h"
+#include "runtime/session/LineQueue.h"
 #include "runtime/session/RawMethod.h"
 #include "runtime/session/Scorer.h"
-#include "runtime/session/Searcher.h"
 #include "runtime/session/SentenceMethod.h"
 #include "runtime/support/About.h"
-
-#include <atomic>
 
 namespace heddle::runtime {
 namespace {
@@ -66,9 +63,9 @@ class TextLines final : public LineSource {
 public:
   explicit TextLines(std::span<const std::string_view> texts) : texts(texts) {}
 
-  [[nodiscard]] int descriptor() const override { return -1; }
+  [[nodiscard]] bool mayWait() const override { return false; }
 
-  std::optional<std::vector<Line>> read() override {
+  std::optional<std::vector<Line>> read(const std::stop_token & /*stop*/) override {
     if (next == texts.size())
       return std::nullopt;
     LineSplitter splitter;
@@ -86,6 +83,45 @@ private:
   std::size_t next = 0;
 };
 
+/// Segments as lines, numbered from 1.
+class SegmentLines final : public LineSource {
+public:
+  explicit SegmentLines(std::span<const Segment> segments) : segments(segments) {}
+
+  [[nodiscard]] bool mayWait() const override { return false; }
+
+  std::optional<std::vector<Line>> read(const std::stop_token & /*stop*/) override {
+    if (next == segments.size())
+      return std::nullopt;
+    const auto &[text, spans] = segments[next++];
+    const bool overflowed = text.size() > maxLineBytes;
+    return {{Line{.number = static_cast<std::int64_t>(next),
+                  .text = std::string(overflowed ? "" : text),
+                  .ending = {},
+                  .overflowed = overflowed,
+                  .spans = {spans.begin(), spans.end()}}}};
+  }
+
+private:
+  std::span<const Segment> segments;
+  std::size_t next = 0;
+};
+
+void checkSpans(const Segment &segment) {
+  const auto isBoundary = [&](std::size_t offset) {
+    return offset == segment.text.size() ||
+           (offset < segment.text.size() && (segment.text[offset] & 0xc0) != 0x80);
+  };
+  std::size_t done = 0;
+  for (const auto &[begin, end, kind] : segment.spans) {
+    if (begin < done || end <= begin || !isBoundary(begin) || !isBoundary(end))
+      throw InvalidArgument("the span from byte {} to {} is empty, out of order, or not made of "
+                            "whole characters of its text",
+                            begin, end);
+    done = end;
+  }
+}
+
 } // namespace
 
 struct Session::State {
@@ -94,28 +130,14 @@ struct Session::State {
         device(openDevice(program, variant, threads)),
         model{
             .program = program, .variant = variant, .device = *device, .profile = options.profile},
-        tokenizer(Tokenizer::create(program)), searcher(model, options.batchSize) {
+        tokenizer(Tokenizer::create(program)), dispatcher(model, options.batchSize) {
     if (readsPlainText(program))
       coverage.emplace(*tokenizer);
   }
 
-  void checkCancelled() const {
-    if (cancelled)
-      throw Cancelled();
-  }
-
-  /// Runs `work`, and leaves no search of it behind if it throws.
-  template <class Work>
-  void search(const SearchOptions &options, const Work &work) {
-    cancelled = false;
+  Dispatcher::Call beginSearches(const SearchOptions &options, const std::stop_token &stop) {
     blameCaller([&] { checkOptions(options, program); });
-    searcher.configure(options);
-    try {
-      work();
-    } catch (...) {
-      searcher.abandon();
-      throw;
-    }
+    return {dispatcher, options, stop};
   }
 
   [[nodiscard]] std::unique_ptr<Method> methodFor(const TranslateOptions &options) const {
@@ -132,14 +154,14 @@ struct Session::State {
                  const LineQueue::TextHandler &onText, const LineQueue::LineHandler &onLine,
                  const std::function<void()> &afterLines);
 
-  /// Most sessions never need memory for the forward pass.
-  Scorer &forwardPass() {
-    return scorer ? *scorer : scorer.emplace(model, *tokenizer, [this] { checkCancelled(); });
-  }
-
-  Scorer &beginScoring() {
-    cancelled = false;
-    return forwardPass();
+  /// It must not outlive `call`.
+  Scorer scorerFor(Dispatcher::Call &call) {
+    return {program, *tokenizer, [this, &call](const std::function<void(Runner &)> &work) {
+              call.withDevice([&] {
+                runOnOwnStack(
+                    [&] { work(forwardPass ? *forwardPass : forwardPass.emplace(model)); });
+              });
+            }};
   }
 
   const heddle_program &program;
@@ -150,9 +172,9 @@ struct Session::State {
   std::unique_ptr<Tokenizer> tokenizer;
   /// Only if the model reads plain text.
   std::optional<Coverage> coverage;
-  std::optional<Scorer> scorer;
-  Searcher searcher;
-  std::atomic<bool> cancelled = false;
+  /// Made on first use, as most sessions never need its memory.
+  std::optional<Runner> forwardPass;
+  Dispatcher dispatcher;
 };
 
 void Session::State::translate(LineSource &source, const TranslateOptions &options,
@@ -161,42 +183,47 @@ void Session::State::translate(LineSource &source, const TranslateOptions &optio
                                const std::function<void()> &afterLines) {
   if (options.attention)
     checkAttention(program, *options.attention);
-  const auto finishLine = [&](LineResult line) {
+  blameCaller([&] { checkPrefix(options.prefix, program); });
+  // The searches refer to the method, so it must outlive the call.
+  const std::unique_ptr<Method> method = methodFor(options);
+  Dispatcher::Call call = beginSearches(options.search, options.stop);
+  const auto handOnText = [&](std::string_view part) {
+    call.checkCancelled();
+    onText(part);
+  };
+  const auto handOnLine = [&](LineResult line) {
+    call.checkCancelled();
     for (const TokenPair &pair : line.searches)
       line.attention.push_back(
-          forwardPass().attention(pair, options.attention.value_or(AttentionOptions())));
+          scorerFor(call).attention(pair, options.attention.value_or(AttentionOptions())));
     onLine(std::move(line));
   };
-  blameCaller([&] { checkPrefix(options.prefix, program); });
-  search(options.search, [&] {
-    const std::unique_ptr<Method> method = methodFor(options);
-    LineQueue queue(*method, options, searcher.batchSize());
-    Intake intake(source);
-    Stopwatch stopwatch(model.profile);
-    // This thread may use a GPU only while the lanes do not, so maps and searches take turns.
-    const auto mustWait = [&] { return options.attention && queue.waits(); };
-    while (!intake.exhausted() || !queue.empty()) {
-      const bool hasRoom = !queue.full() && !mustWait();
-      const bool hasInput =
-          !(hasRoom && intake.ready()) && searcher.wait(hasRoom ? intake.descriptor() : -1);
-      stopwatch.restart();
-      if (hasInput)
-        intake.read();
-      // All that is at hand goes in together, so that it is shared out evenly among the lanes.
-      while (hasRoom && !cancelled && !queue.full() && intake.ready())
-        intake.moveOneTo(queue);
-      searcher.submit(queue.takeRequests());
-      for (const auto &[id, outcome] : searcher.collect())
-        queue.complete(id, outcome);
-      // All later output waits for a second try, and at the back it would let the lanes run dry.
-      searcher.submit(queue.takeRequests(), Scheduler::Turn::First);
-      if (!mustWait())
-        queue.flush(onText, finishLine);
-      afterLines();
-      stopwatch.lap("text");
-      checkCancelled();
+
+  LineQueue queue(*method, options, call.batchSize());
+  Intake intake(source, [&] { call.wake(); });
+  Stopwatch stopwatch(model.profile);
+  while (true) {
+    // All that is at hand goes in together, so that it is shared out evenly among the lanes.
+    bool tookLines = false;
+    for (std::optional<Line> line; !queue.full() && (line = intake.take()); tookLines = true) {
+      call.checkCancelled();
+      queue.add(std::move(*line));
     }
-  });
+    if (intake.isExhausted() && queue.empty())
+      return;
+    call.submit(queue.takeRequests());
+    stopwatch.lap("text");
+
+    // New lines may need no search, and then nothing would end a wait.
+    const Dispatcher::Call::Outcomes outcomes = tookLines ? call.collect() : call.wait();
+    stopwatch.restart();
+    for (const auto &[id, outcome] : outcomes)
+      queue.complete(id, outcome);
+    // All later output waits for a second try, and at the back it would let the lanes run dry.
+    call.submit(queue.takeRequests(), Dispatcher::Call::Turn::First);
+    queue.flush(handOnText, handOnLine);
+    afterLines();
+  }
 }
 
 Session::Session(const heddle_program &program, const SessionOptions &options)
@@ -210,7 +237,6 @@ std::vector<TextResult> Session::translate(std::span<const std::string_view> tex
   std::vector<TextResult> results(texts.size());
   TextLines source(texts);
   const auto onPart = [&](std::string_view part) {
-    state->checkCancelled();
     results[source.owners.front()].text += part;
     if (onText && !part.empty())
       onText(source.owners.front(), part);
@@ -221,6 +247,16 @@ std::vector<TextResult> Session::translate(std::span<const std::string_view> tex
     source.owners.pop_front();
   };
   state->translate(source, options, onPart, onLine, [] {});
+  return results;
+}
+
+std::vector<LineResult> Session::translate(std::span<const Segment> segments,
+                                           const TranslateOptions &options) {
+  std::ranges::for_each(segments, checkSpans);
+  std::vector<LineResult> results;
+  SegmentLines source(segments);
+  const auto onLine = [&](LineResult line) { results.push_back(std::move(line)); };
+  state->translate(source, options, [](std::string_view) {}, onLine, [] {});
   return results;
 }
 
@@ -237,7 +273,8 @@ void Session::translate(LineSource &source, const TranslateOptions &options,
 
 std::vector<std::vector<Hypothesis>> Session::translateTokens(std::span<const Sequence> sources,
                                                               const SearchOptions &options,
-                                                              const Constraints &constraints) {
+                                                              const Constraints &constraints,
+                                                              const std::stop_token &stop) {
   blameCaller([&] { checkPrefix(constraints.prefix, state->program); });
   std::vector<Request> requests;
   for (const Sequence &source : sources) {
@@ -245,38 +282,40 @@ std::vector<std::vector<Hypothesis>> Session::translateTokens(std::span<const Se
     requests.push_back({.id = std::ssize(requests), .source = source, .constraints = constraints});
   }
   std::vector<std::vector<Hypothesis>> results(sources.size());
-  state->search(options, [&] {
-    state->searcher.submit(std::move(requests));
-    for (std::size_t done = 0; done < sources.size();) {
-      state->searcher.wait(-1);
-      for (auto &[id, outcome] : state->searcher.collect()) {
-        results[id] = std::move(outcome.runnersUp);
-        results[id].insert(results[id].begin(), outcome);
-        ++done;
-      }
-      state->checkCancelled();
+  Dispatcher::Call call = state->beginSearches(options, stop);
+  call.submit(std::move(requests));
+  for (std::size_t done = 0; done < sources.size();) {
+    for (auto &[id, outcome] : call.wait()) {
+      results[id] = std::move(outcome.runnersUp);
+      results[id].insert(results[id].begin(), outcome);
+      ++done;
     }
-  });
+  }
   return results;
 }
 
 std::vector<Score> Session::score(std::span<const std::string_view> sources,
-                                  std::span<const std::string_view> targets) {
+                                  std::span<const std::string_view> targets,
+                                  const std::stop_token &stop) {
   checkCounts(sources.size(), targets.size());
-  return state->beginScoring().scoreTexts(sources, targets);
+  Dispatcher::Call call(state->dispatcher, {}, stop);
+  return state->scorerFor(call).scoreTexts(sources, targets);
 }
 
 std::vector<Score> Session::scoreTokens(std::span<const Sequence> sources,
-                                        std::span<const Sequence> targets) {
+                                        std::span<const Sequence> targets,
+                                        const std::stop_token &stop) {
   checkCounts(sources.size(), targets.size());
-  Scorer &scorer = state->beginScoring();
+  Dispatcher::Call call(state->dispatcher, {}, stop);
+  Scorer scorer = state->scorerFor(call);
   for (std::size_t i = 0; i < sources.size(); ++i)
     blameCaller([&] { scorer.check(sources[i], targets[i]); });
   return scorer.score(sources, targets);
 }
 
 std::vector<float> Session::logits(const Sequence &source, const Sequence &target) {
-  Scorer &scorer = state->beginScoring();
+  Dispatcher::Call call(state->dispatcher, {}, {});
+  Scorer scorer = state->scorerFor(call);
   blameCaller([&] { scorer.check(source, target); });
   return scorer.logits({&source, 1}, {&target, 1});
 }
@@ -302,16 +341,12 @@ std::string Session::detokenize(std::span<const Token> target) const {
   });
 }
 
-void Session::cancel() noexcept {
-  state->cancelled = true;
-  state->searcher.wake();
-}
+void Session::cancel() noexcept { state->dispatcher.cancelAll(); }
 
-void Session::prepare(const SearchOptions &options) {
-  state->search(options, [] {});
-}
+void Session::prepare(const SearchOptions &options) { state->beginSearches(options, {}).prepare(); }
+
 const Model &Session::model() const { return state->model; }
 int Session::threads() const { return state->threads; }
-const Totals &Session::totals() const { return state->searcher.totals(); }
+Totals Session::totals() const { return state->dispatcher.totals(); }
 
 } // namespace heddle::runtime

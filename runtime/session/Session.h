@@ -2,8 +2,8 @@
 
 #include "runtime/exec/Runner.h"
 #include "runtime/search/Search.h"
-#include "runtime/session/Limits.h"
-#include "runtime/session/Results.h"
+#include "runtime/session/Dispatcher.h"
+#include "runtime/session/Intake.h"
 #include "runtime/support/Error.h"
 
 #include <functional>
@@ -15,7 +15,7 @@
 
 namespace heddle::runtime {
 
-class LineSource;
+constexpr int maxBatchSize = 1 << 20;
 
 struct SessionOptions {
   /// Most cores to use. With 0, all that are available.
@@ -40,6 +40,8 @@ struct TranslateOptions {
   bool keepsLineBreaks = false;
   /// Gives each line its attention maps. The model must have been compiled with them.
   std::optional<AttentionOptions> attention = {};
+  /// Cancels the call.
+  std::stop_token stop = {};
 };
 
 /// An argument that the caller should not have given. The call did nothing.
@@ -48,22 +50,17 @@ public:
   using Error::Error;
 };
 
-/// The call was ended by `Session::cancel`.
-class Cancelled : public Error {
-public:
-  Cancelled() : Error("cancelled") {}
-};
-
 /// A model at work: all that a translator or a library does with one.
 ///
-/// A session owns its threads and memory, and shares only the constant program with others. One
-/// thread at a time may call it, and any thread may `cancel`. The model runs on the session's
-/// threads, and handlers on the caller's. It never prints or exits: a problem with one line is a
-/// Notice, and any other throws InvalidArgument, Cancelled, Error, std::bad_alloc or
-/// std::system_error. Handlers may throw too. After any of these the session is still usable.
+/// A session owns its threads and memory, and shares only the constant program with others. Any
+/// number of threads may call it at once, and their sentences share batches as Dispatcher
+/// describes. The model runs on the session's threads, and handlers on the caller's. A session
+/// never prints or exits: a problem with one line is a Notice, and any other throws
+/// InvalidArgument, Cancelled, Error, std::bad_alloc or std::system_error. Handlers may throw too.
+/// After any of these the session is still usable.
 ///
-/// Results depend on neither the threads, the batch size, nor what else is in a batch. Memory is
-/// set aside for one set of SearchOptions, so a call that changes them starts more slowly.
+/// Results depend on neither the threads, the batch size, nor the other callers. Memory is set
+/// aside for one set of SearchOptions, so a call that changes them starts more slowly.
 class Session {
 public:
   /// Given the output of `texts[index]` in order, as soon as each part is final: at most a
@@ -83,21 +80,27 @@ public:
   std::vector<TextResult> translate(std::span<const std::string_view> texts,
                                     const TranslateOptions &options = {},
                                     const TextHandler &onText = {});
+  /// Translates segments as one batch, and keeps their spans as they are, unless `options` are raw.
+  std::vector<LineResult> translate(std::span<const Segment> segments,
+                                    const TranslateOptions &options = {});
   /// Translates lines as they arrive, in bounded memory.
   void translate(LineSource &source, const TranslateOptions &options, const LineHandler &onLines);
   /// For each source, its `options.nBest` best hypotheses or fewer, best first. A source is all
   /// that the encoder reads, or the whole prompt, as `tokenize` gives it.
   std::vector<std::vector<Hypothesis>> translateTokens(std::span<const Sequence> sources,
                                                        const SearchOptions &options = {},
-                                                       const Constraints &constraints = {});
+                                                       const Constraints &constraints = {},
+                                                       const std::stop_token &stop = {});
 
   /// Rates `targets[i]` as the translation of `sources[i]`. Each is one sequence, tokenized as it
   /// is. A pair that the model cannot take has an error among its notices.
   std::vector<Score> score(std::span<const std::string_view> sources,
-                           std::span<const std::string_view> targets);
+                           std::span<const std::string_view> targets,
+                           const std::stop_token &stop = {});
   /// The same for tokens. A target has neither start nor end token, like a Hypothesis.
   std::vector<Score> scoreTokens(std::span<const Sequence> sources,
-                                 std::span<const Sequence> targets);
+                                 std::span<const Sequence> targets,
+                                 const std::stop_token &stop = {});
   /// The logits that follow the start token and each token of `target`, as
   /// [target.size() + 1][target vocabulary].
   std::vector<float> logits(const Sequence &source, const Sequence &target);
@@ -108,15 +111,15 @@ public:
   [[nodiscard]] Sequence tokenizePart(std::string_view text) const;
   [[nodiscard]] std::string detokenize(std::span<const Token> target) const;
 
-  /// Makes the call in progress throw Cancelled, within a step of the model. Without such a call
-  /// it does nothing.
+  /// Makes all calls in progress throw Cancelled, within a step of the model, as a stop token does
+  /// for one. Later calls are not affected.
   void cancel() noexcept;
 
   /// Sets aside now the memory and threads that the first call with `options` would.
   void prepare(const SearchOptions &options);
   [[nodiscard]] const Model &model() const;
   [[nodiscard]] int threads() const;
-  [[nodiscard]] const Totals &totals() const;
+  [[nodiscard]] Totals totals() const;
 
 private:
   struct State;

@@ -21,6 +21,10 @@ public:
   [[nodiscard]] Text plain() const { return decoded; }
   /// How the line spells `plain()` from `begin` to `end`.
   [[nodiscard]] Text original(std::size_t begin, std::size_t end) const;
+  /// The index in `plain()` of the first character that begins at `offset` in the line, or later.
+  [[nodiscard]] std::size_t indexAt(std::size_t offset) const {
+    return std::ranges::lower_bound(offsets, offset) - offsets.begin();
+  }
   /// The escape for character `index` of a translation, or nothing if it is to be written as it is.
   [[nodiscard]] Text escapeFor(Text translation, std::size_t index) const;
 

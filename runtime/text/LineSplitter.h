@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/support/Transcoder.h"
+#include "runtime/text/Segment.h"
 
 #include <cstddef>
 #include <cstdint>
@@ -20,6 +21,8 @@ struct Line {
   /// It has more than LineSplitter::maxBytes, and `text` is empty. Such a line is given out at
   /// once, so its ending may not be known.
   bool overflowed = false;
+  /// A splitter finds none, but another source of lines may know some.
+  std::vector<Span> spans = {};
 };
 
 /// Cuts text into lines as it arrives, at LF or CRLF, in bounded memory.

@@ -17,7 +17,7 @@ constexpr std::size_t longestWord = 80;
 /// after anything longer.
 constexpr std::ptrdiff_t longestUnit = 3;
 
-struct Span {
+struct Stretch {
   std::size_t length;
   SpanKind kind;
 };
@@ -36,7 +36,7 @@ std::size_t wordLength(Text text) {
   });
 }
 
-Span nextSpan(Text rest, char32_t previous, const ProtectedText::Readable &isReadable) {
+Stretch nextStretch(Text rest, char32_t previous, const ProtectedText::Readable &isReadable) {
   if (isSpace(rest.front()))
     return {1, SpanKind::None};
   if (const std::size_t length = spans::emoji(rest))
@@ -74,14 +74,22 @@ std::size_t indexOf(char32_t atom) { return atom & ((1U << atomIndexBits) - 1); 
 
 } // namespace
 
-ProtectedText::ProtectedText(Text line, const Readable &isReadable)
+ProtectedText::ProtectedText(Text line, const Readable &isReadable, std::span<const Span> known)
     : escapes(std::make_shared<const Escapes>(line)) {
   const Text plain = escapes->plain();
   for (std::size_t i = 0; i < plain.size();) {
-    const auto [length, kind] =
-        nextSpan(plain.substr(i), shrunk.empty() ? 0 : shrunk.back(), isReadable);
+    const std::size_t nextKnown = known.empty() ? plain.size() : escapes->indexAt(known[0].begin);
+    Stretch stretch{};
+    if (i < nextKnown) {
+      stretch = nextStretch(plain.substr(i, nextKnown - i), shrunk.empty() ? 0 : shrunk.back(),
+                            isReadable);
+    } else {
+      stretch = {.length = escapes->indexAt(known[0].end) - i, .kind = known[0].kind};
+      known = known.subspan(1);
+    }
+    const auto [length, kind] = stretch;
     const std::size_t end = i + length;
-    if (kind != SpanKind::None)
+    if (kind != SpanKind::None && length > 0)
       appendAtom(kind, escapes->original(i, end), i);
     for (; kind == SpanKind::None && i < end; ++i) {
       shrunk += plain[i];

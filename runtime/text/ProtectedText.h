@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/text/Escapes.h"
+#include "runtime/text/Segment.h"
 
 #include <functional>
 #include <memory>
@@ -9,19 +10,6 @@
 #include <vector>
 
 namespace heddle::runtime {
-
-enum class SpanKind : std::uint8_t {
-  /// Not a protected span.
-  None,
-  /// Takes a word's part in its sentence: an address, a placeholder.
-  Verbatim,
-  /// A word with a character that the model cannot read.
-  Foreign,
-  /// Such a character outside any word, or a rule.
-  Sign,
-  Emoji,
-  Markup,
-};
 
 /// A stretch of a sentence, and what its translation should have in that place.
 struct Substitution {
@@ -37,7 +25,8 @@ public:
   /// Whether the model can read a word, or a character that is no part of one.
   using Readable = std::function<bool(Text)>;
 
-  ProtectedText(Text line, const Readable &isReadable);
+  /// The `known` spans, which count code points, become atoms whatever they hold.
+  ProtectedText(Text line, const Readable &isReadable, std::span<const Span> known = {});
   /// A `sentence` of `line` by itself, with an atom for each of `substitutions`, which are in
   /// order.
   ProtectedText(const ProtectedText &line, Text sentence,

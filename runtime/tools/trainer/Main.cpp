@@ -2,9 +2,9 @@
 // status.
 
 #include "runtime/tools/Main.h"
+#include "runtime/exec/Device.h"
 #include "runtime/exec/Isa.h"
 #include "runtime/exec/OpenDevice.h"
-#include "runtime/exec/OutOfMemory.h"
 #include "runtime/exec/Thread.h"
 #include "runtime/tools/trainer/Console.h"
 #include "runtime/tools/trainer/Options.h"

@@ -68,29 +68,6 @@ Descriptor::~Descriptor() {
     close(number);
 }
 
-Input::Input(const std::string &path)
-    : description(path == "-" ? "standard input" : fmt::format("'{}'", path)),
-      file(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
-  if (!file)
-    throw Error("cannot read {}: {}", name(), lastError());
-}
-
-std::optional<std::int64_t> Input::bytesLeft() const {
-  const auto status = statusOf(file.get());
-  if (!status || !S_ISREG(status->st_mode))
-    return std::nullopt;
-  return status->st_size - lseek(file.get(), 0, SEEK_CUR);
-}
-
-std::string_view Input::read(std::span<char> buffer) {
-  while (true) {
-    if (const ssize_t size = ::read(file.get(), buffer.data(), buffer.size()); size >= 0)
-      return {buffer.data(), static_cast<std::size_t>(size)};
-    if (!shouldRetry(file.get(), POLLIN))
-      throw Error("cannot read {}: {}", name(), lastError());
-  }
-}
-
 bool isSamePlace(const fs::path &a, const fs::path &b) {
   const fs::path first = followLinks(a), second = followLinks(b);
   std::error_code absent;

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <cstdint>
+#include "runtime/support/Input.h"
+
 #include <exception>
 #include <filesystem>
 #include <optional>
@@ -27,24 +28,6 @@ public:
 
 private:
   int number;
-};
-
-/// A file to read, or standard input for "-". Failures throw Error.
-class Input {
-public:
-  explicit Input(const std::string &path);
-
-  [[nodiscard]] int descriptor() const { return file.get(); }
-  /// As a message would have it.
-  [[nodiscard]] const std::string &name() const { return description; }
-  /// Nothing unless it is a regular file.
-  [[nodiscard]] std::optional<std::int64_t> bytesLeft() const;
-  /// What is ready, waiting only if nothing is. Empty at the end.
-  std::string_view read(std::span<char> buffer);
-
-private:
-  std::string description;
-  Descriptor file;
 };
 
 /// Whether writing to either path would land in one place, even if nothing is there yet.

@@ -11,13 +11,20 @@ constexpr std::size_t readSize = 16 << 10;
 
 } // namespace
 
-std::optional<std::vector<Line>> InputLines::read() {
+std::optional<std::vector<Line>> InputLines::read(const std::stop_token &stop) {
+  // A terminal gives its end only once.
   if (ended)
     return std::nullopt;
   std::array<char, readSize> buffer{};
-  const std::string_view bytes = input.read(buffer);
+  const std::optional<std::string_view> ready = input.read(buffer, stop);
+  if (!ready)
+    return std::vector<Line>();
+  const std::string_view bytes = *ready;
   ended = bytes.empty();
   std::vector<Line> lines = ended ? splitter.finish() : splitter.feed(bytes);
+  // Only a file has a share done, and it is read on the thread that asks for that.
+  if (!size)
+    return lines;
 
   // The lines of one read are taken to be equally long, which spares mapping back from UTF-8.
   for (std::size_t i = 0; i < lines.size(); ++i)

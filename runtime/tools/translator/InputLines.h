@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/session/LineSource.h"
+#include "runtime/session/Intake.h"
 #include "runtime/tools/translator/Files.h"
 
 #include <deque>
@@ -13,9 +13,8 @@ public:
   explicit InputLines(const std::string &path) : input(path), size(input.bytesLeft()) {}
 
   [[nodiscard]] const Input &file() const { return input; }
-  /// A terminal gives its end only once, so there is nothing to wait for after that.
-  [[nodiscard]] int descriptor() const override { return ended ? -1 : input.descriptor(); }
-  std::optional<std::vector<Line>> read() override;
+  [[nodiscard]] bool mayWait() const override { return !size; }
+  std::optional<std::vector<Line>> read(const std::stop_token &stop) override;
 
   /// Notes that the lines up to `number` are done with.
   void markDone(std::int64_t number);

@@ -8,7 +8,7 @@ namespace {
 /// Reads until there is a line in `lines`, and returns whether there is.
 bool refill(std::deque<Line> &lines, InputLines &input) {
   while (lines.empty()) {
-    auto more = input.read();
+    auto more = input.read({});
     if (!more)
       return false;
     std::ranges::move(*more, std::back_inserter(lines));

@@ -1,6 +1,6 @@
 #include "runtime/training/loop/Validator.h"
 
-#include "runtime/search/Batching.h"
+#include "runtime/search/Scheduler.h"
 #include "runtime/training/metrics/Bleu.h"
 
 #include <algorithm>

@@ -1,8 +1,7 @@
 // The CUDA device against a fake driver, whose kernels are the fake program's functions.
 
-#include "runtime/exec/CudaDevice.h"
 #include "runtime/exec/Isa.h"
-#include "runtime/search/Batching.h"
+#include "runtime/exec/OpenDevice.h"
 #include "runtime/search/Scheduler.h"
 #include "runtime/support/Error.h"
 #include "tests/runtime/exec/FakeCuda.h"

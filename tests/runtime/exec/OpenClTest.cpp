@@ -1,6 +1,5 @@
 // The OpenCL device on whatever platform is installed, such as PoCL.
 
-#include "runtime/exec/OpenClDevice.h"
 #include "runtime/exec/OpenDevice.h"
 #include "runtime/support/Error.h"
 

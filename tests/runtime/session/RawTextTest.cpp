@@ -114,6 +114,14 @@ TEST(RawText, GivesSpansStandIns) {
     expectSources("en", {{line, line}});
 }
 
+TEST(RawText, ProtectsTheSpansThatASegmentHas) {
+  const std::vector<Span> spans{{.begin = 0, .end = 3, .kind = SpanKind::Markup},
+                                {.begin = 19, .end = 30, .kind = SpanKind::Verbatim}};
+  const auto transcript = runScript("[b]Café&#39;s see Red. Pepper here", leet, "", 0, spans);
+  EXPECT_THAT(transcript.sources, ElementsAre("Café's see X1 here"));
+  EXPECT_EQ(transcript.text, "[b]Café&#39;s s33 Red. Pepper h3r3");
+}
+
 TEST(RawText, RespellsTypographyThatTheModelLacks) {
   EXPECT_THAT(runScript("It’s “ﬁne”—so\u00a0ea\u00adsy…", echo).sources,
               ElementsAre("It's \"fine\"-so easy..."));

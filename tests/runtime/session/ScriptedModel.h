@@ -45,7 +45,7 @@ struct Transcript {
 };
 
 inline Transcript runScript(std::string_view line, const Script &script, std::string_view pair = "",
-                            int maxLength = 0) {
+                            int maxLength = 0, std::span<const Span> spans = {}) {
   static const Tokenizer tokenizer({.afterSource = {CharacterCodec::end}},
                                    std::make_unique<CharacterCodec>());
   static const Coverage coverage(tokenizer);
@@ -56,7 +56,7 @@ inline Transcript runScript(std::string_view line, const Script &script, std::st
 
   Transcript transcript;
   LineResult result{.alternatives = {{}}, .ending = {}, .notices = {}};
-  auto [rest, finish] = method.plan(line);
+  auto [rest, finish] = method.plan({.text = line, .spans = spans});
   for (; !rest.empty(); rest.pop_front()) {
     const Passage &passage = rest.front();
     if (passage.isFinal()) {

@@ -94,6 +94,71 @@ TEST_F(SessionTest, IsCancelledFromAnotherThreadAndGoesOn) {
   EXPECT_EQ(translate("6"), translationOf(6));
 }
 
+TEST_F(SessionTest, GivesEachOfEightThreadsWhatItGetsAlone) {
+  // Most share their options, and so a batch. Some need another beam, and one scores.
+  const std::vector<Sequence> sources = fake::randomSources(fake::affordable(320));
+  const std::size_t share = sources.size() / 8;
+  const auto work = [&](std::size_t thread) {
+    std::string log;
+    const auto own = std::span(sources).subspan(thread * share, share);
+    for (std::size_t i = 0; i < share; i += thread + 1) {
+      const auto part = own.subspan(i, std::min(thread + 1, share - i));
+      if (thread == 0) {
+        log += fmt::format(
+            "{}\n",
+            session.scoreTokens(part, std::vector<Sequence>{{7, 3}}).front().logProbability);
+        continue;
+      }
+      std::string text;
+      for (const Sequence &source : part)
+        text += fmt::format("{}\n", fmt::join(source, " "));
+      const std::string_view view = text;
+      const auto result =
+          session.translate({&view, 1}, {.search = {.beamSize = thread > 5 ? 2 : 4}});
+      log += fmt::format("{}{}\n", result[0].text, result[0].lines[0].alternatives[0].score);
+    }
+    return log;
+  };
+  std::array<std::string, 8> together;
+  {
+    std::vector<std::jthread> threads;
+    threads.reserve(together.size());
+    for (std::size_t thread = 0; thread < together.size(); ++thread)
+      threads.emplace_back([&, thread] { together[thread] = work(thread); });
+  }
+  for (std::size_t thread = 0; thread < together.size(); ++thread)
+    EXPECT_EQ(together[thread], work(thread)) << thread;
+}
+
+TEST_F(SessionTest, AnswersAShortCallDuringALongOneAndCancelsThatAlone) {
+  constexpr int count = 100000;
+  std::stop_source stop;
+  const std::jthread other([&] {
+    const std::vector<Sequence> sources(count, {5, fake::endToken});
+    EXPECT_THROW(session.translateTokens(sources, {}, {}, stop.get_token()), Cancelled);
+  });
+  while (session.totals().outputTokens == 0)
+    std::this_thread::yield();
+  // One shares the long call's batch, and one needs a batch of its own.
+  EXPECT_EQ(translate("6"), translationOf(6));
+  EXPECT_EQ(session.translateTokens(std::vector<Sequence>{{6}}, {.beamSize = 1})[0][0].tokens,
+            fake::naiveSearch(20, {6}, {.beamSize = 1}).tokens);
+  const std::string text =
+      translate("7\n8", [&](std::size_t, std::string_view) { stop.request_stop(); });
+  EXPECT_EQ(text, translationOf(7) + "\n" + translationOf(8));
+}
+
+TEST_F(SessionTest, TranslatesSegmentsAndRefusesBadSpans) {
+  const std::vector<Segment> segments{{.text = "5"}, {.text = "6"}};
+  const std::vector<LineResult> results = session.translate(std::span(segments));
+  EXPECT_EQ(results.at(1).text(), translationOf(6));
+  for (const Span &span :
+       {Span{1, 1, SpanKind::Markup}, {0, 1, SpanKind::Markup}, {0, 3, SpanKind::Markup}}) {
+    const Segment segment{.text = "é", .spans = {&span, 1}};
+    EXPECT_THROW(session.translate(std::span(&segment, 1)), InvalidArgument);
+  }
+}
+
 TEST_F(SessionTest, OutlivesFailuresAndRefusals) {
   EXPECT_THROW(translate(fmt::format("5\n{}", fake::fatal)), Error);
   EXPECT_THROW(session.prepare({.beamSize = 2, .nBest = 3}), InvalidArgument);

@@ -1,5 +1,8 @@
+// What the devices for GPUs share: loading a driver, and taking launches from generated code.
 #pragma once
 
+#include "runtime/Program.h"
+#include <functional>
 #include <string>
 
 namespace heddle::runtime {
@@ -27,5 +30,14 @@ private:
   std::string api;
   void *handle;
 };
+
+using Launcher = std::function<void(const heddle_launch &)>;
+
+/// Calls a GPU program's function, and gives `launcher` each of its launches that is not empty.
+/// What `launcher` throws is carried round the generated code, which cannot be unwound.
+void forEachLaunch(heddle_function function, const heddle_call &call, const Launcher &launcher);
+
+/// The kernel and its sizes, for a message.
+std::string describe(const heddle_launch &launch);
 
 } // namespace heddle::runtime

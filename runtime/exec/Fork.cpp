@@ -1,12 +1,10 @@
-#include "runtime/api/Fork.h"
-
-#include "runtime/api/Status.h"
+#include "runtime/exec/Fork.h"
 
 #include <pthread.h>
 
 #include <atomic>
 
-namespace heddle::api {
+namespace heddle::runtime {
 namespace {
 
 // A fork happens to the process, so this is the one piece of state that no session owns.
@@ -27,12 +25,9 @@ void afterForkInChild() {
 
 bool watchForks() noexcept { return pthread_atfork(nullptr, nullptr, afterForkInChild) == 0; }
 
-int generation() noexcept { return forks; }
+int forkGeneration() noexcept { return forks; }
 
-void checkCanOpen() {
-  if (obstacle != nullptr)
-    throw Failure(HEDDLE_FORKED, "the process forked {}; fork earlier, or exec", obstacle);
-}
+const char *harmfulFork() noexcept { return obstacle; }
 
 void noteDriver() noexcept { driverLoaded = true; }
 
@@ -46,4 +41,4 @@ Activity::~Activity() {
   pthread_setcancelstate(cancelState, nullptr);
 }
 
-} // namespace heddle::api
+} // namespace heddle::runtime

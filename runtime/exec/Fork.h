@@ -2,17 +2,18 @@
 // them held is never released.
 #pragma once
 
-namespace heddle::api {
+namespace heddle::runtime {
 
 /// To be called once, before the rest. Fails only for lack of memory.
 bool watchForks() noexcept;
 
 /// How many forks lie between this process and the one that loaded the library. A session's threads
 /// are only in the generation that opened it.
-int generation() noexcept;
+int forkGeneration() noexcept;
 
-/// Throws Failure if a new session might wait for a thread that a fork has left behind.
-void checkCanOpen();
+/// If a new session might wait for a thread that a fork has left behind, this says when the process
+/// forked. Else it is null.
+const char *harmfulFork() noexcept;
 
 /// Says that a GPU's driver is about to be loaded. Its threads and locks outlive any session.
 void noteDriver() noexcept;
@@ -32,4 +33,4 @@ private:
   int cancelState = 0;
 };
 
-} // namespace heddle::api
+} // namespace heddle::runtime
