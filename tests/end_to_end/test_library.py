@@ -27,7 +27,7 @@ def prefixes(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def t5(tmp_path_factory):
-    return tiny_t5.save(tmp_path_factory.mktemp("t5"))
+    return tiny_t5.set_pair(tiny_t5.save(tmp_path_factory.mktemp("t5")))
 
 
 @pytest.fixture(scope="module")

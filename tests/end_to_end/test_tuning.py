@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -135,13 +136,16 @@ def test_only_frozen_weights_stay_and_they_have_no_moments(t5):
 @pytest.mark.parametrize(("model", "when"), [("original", "before"), ("tuned", "after")])
 def test_the_scores_are_sacrebleus_of_the_translators(t5, model, when):
     kept = ["--keep-f32", KEPT_IN_F32] if model == "original" else []
-    translator = build(t5.folder / model, t5.folder / when, "--target", "native", *kept)
+    folder = t5.folder / model
+    if model == "original":
+        folder = tiny_t5.set_pair(shutil.copytree(folder, t5.folder / "paired"))
+    translator = build(folder, t5.folder / when, "--target", "native", *kept)
     lines = translate(translator, "--beam-size", 2, lines=SOURCES)
     scores = json.loads((t5.folder / "tuned" / "scores.json").read_text())["sets"][0][when]
     assert scores["bleu"] == pytest.approx(sacrebleu.corpus_bleu(lines, [TARGETS]).score, abs=0.01)
     assert scores["chrf"] == pytest.approx(sacrebleu.corpus_chrf(lines, [TARGETS]).score, abs=0.01)
     assert {line[0] for line in lines}.issuperset("ÄÖ") == (model == "tuned")
-    assert ("pair: en-de" in succeed(translator, "--about").stdout) == (model == "tuned")
+    assert "pair: en-de" in succeed(translator, "--about").stdout
 
 
 @pytest.mark.parametrize(("pattern", "cause"), [("encodr", "no parameter; their"), ("*", "leaves")])

@@ -1,6 +1,7 @@
 """Writes model folders that are real in everything but size."""
 
 import io
+import json
 
 import sentencepiece
 from sentences import SENTENCES
@@ -22,6 +23,15 @@ def save_tokenizer(folder):
         minloglevel=2,
     )
     (folder / "spiece.model").write_bytes(model.getvalue())
+
+
+def set_pair(folder):
+    """Makes it a translator from English to German that needs no prefix, and so reads raw text."""
+    path = folder / "config.json"
+    tasks = {"translation_en_to_de": {"prefix": ""}}
+    pair = {"task_specific_params": tasks, "heddle_pair": "en-de"}
+    path.write_text(json.dumps(json.loads(path.read_text()) | pair))
+    return folder
 
 
 def save(folder, dtype="float32", max_shard_size="1GB", num_decoder_layers=1, **settings):
