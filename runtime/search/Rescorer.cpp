@@ -36,7 +36,7 @@ void Rescorer::start(const Questioner &questioner, Outcome &outcome, int slots) 
 /// Goes on to the next question that needs the model. If there is none, it hands out the answers.
 void Rescorer::beginQuestion(Outcome &outcome) {
   while (answers.size() < questions.size()) {
-    const auto &[context, options] = questions[answers.size()];
+    const auto &[context, options, penalties] = questions[answers.size()];
     if (options.empty() || context.size() >= mostSlots) {
       answers.push_back(Question::noAnswer);
       continue;
@@ -67,7 +67,7 @@ void Rescorer::addRow(Table &table, heddle_span sourceKeys) const {
 }
 
 void Rescorer::advance(const Candidates &row, Outcome &outcome) {
-  const auto &[context, options] = questions[answers.size()];
+  const auto &[context, options, penalties] = questions[answers.size()];
   if (path.size() <= context.size()) {
     path.push_back(history->extend(path.back(), context[path.size() - 1]));
     return;
@@ -96,7 +96,7 @@ void Rescorer::expand(const Candidates &row) {
   device->download(std::as_writable_bytes(std::span(logits)), row.logits);
   const float shift = row.logProbabilities.front() - logits[likeliest];
 
-  const std::vector<Sequence> &options = questions[answers.size()].options;
+  const auto &[context, options, penalties] = questions[answers.size()];
   const std::size_t depth = current.depth, earlier = pending.size();
   for (std::size_t begin = current.begin, end = begin; begin < current.end; begin = end) {
     const Token token = options[order[begin]][depth];
@@ -108,8 +108,11 @@ void Rescorer::expand(const Candidates &row) {
     // An option that ends here sorts first, and beats those that go on. One that the slots cannot
     // hold is judged by its beginning.
     if (options[order[begin]].size() == depth + 1 || path.size() == mostSlots) {
-      best = order[begin];
-      bestScore = score;
+      const float total = score - (penalties.empty() ? 0 : penalties[order[begin]]);
+      if (total > bestScore) {
+        best = order[begin];
+        bestScore = total;
+      }
     } else {
       pending.push_back({.depth = depth + 1, .begin = begin, .end = end, .score = score});
     }

@@ -75,6 +75,8 @@ struct Question {
   Sequence context;
   /// None of them is empty.
   std::vector<Sequence> options;
+  /// Unless it is empty, what is taken off each option's log-probability. None is negative.
+  std::vector<float> penalties = {};
 };
 
 /// Makes the questions about the tokens of a finished hypothesis. It is called on a lane's thread.

@@ -5,6 +5,7 @@
 #include "runtime/support/Utf8.h"
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 
 namespace heddle::runtime {
@@ -73,6 +74,7 @@ MissingCapitals::Draft MissingCapitals::draftOf(std::span<const Token> tokens) c
   draft.text = decodeUtf8(tokenizer.decode(filled));
   for (const std::size_t gap : draft.gaps)
     draft.text.at(gap) = toUpper(letter);
+  draft.unknowns = draft.gaps.size();
   std::ranges::copy_if(added, std::back_inserter(draft.gaps),
                        [&](std::size_t index) { return isCapitalOfWord(draft.text, index); });
   return draft;
@@ -89,14 +91,21 @@ std::vector<Question> MissingCapitals::questionsAbout(std::span<const Token> tok
   const auto beginsWord = [&](std::size_t gap) { return isCapitalOfWord(draft.text, gap); };
   std::vector<Question> questions;
   if (std::ranges::all_of(draft.gaps, beginsWord))
-    for (const std::size_t gap : draft.gaps)
-      questions.push_back(questionAbout(draft.text, gap));
+    for (std::size_t i = 0; i < draft.gaps.size(); ++i)
+      questions.push_back(questionAbout(draft.text, draft.gaps[i], i >= draft.unknowns));
   return questions;
 }
 
-Question MissingCapitals::questionAbout(std::u32string text, std::size_t gap) const {
+Question MissingCapitals::questionAbout(std::u32string text, std::size_t gap,
+                                        bool wasChosen) const {
   text.resize(skip(text, gap, isLetter));
   Question question;
+  // The model's own choice of an added capital is mostly right, and has what a corpus taught. A
+  // word that it does not know in lower case gets short odds for any letter, so those do not count.
+  constexpr float oddsToOverrule = 20;
+  if (const char32_t chosen = text[gap]; wasChosen)
+    for (const char32_t letter : letters())
+      question.penalties.push_back(toUpper(letter) == chosen ? 0 : std::log(oddsToOverrule));
   // Each spelling is tokenized anew, as the model knows "öffentlich" as one token.
   for (const char32_t letter : letters()) {
     text[gap] = letter;

@@ -39,10 +39,12 @@ private:
   struct Draft {
     std::u32string text;
     std::vector<std::size_t> gaps;
+    /// How many of the gaps are unknown tokens. They come first.
+    std::size_t unknowns = 0;
   };
 
   [[nodiscard]] std::vector<Question> questionsAbout(std::span<const Token> tokens) const;
-  [[nodiscard]] Question questionAbout(std::u32string text, std::size_t gap) const;
+  [[nodiscard]] Question questionAbout(std::u32string text, std::size_t gap, bool wasChosen) const;
   [[nodiscard]] bool isAdded(Token token) const;
   [[nodiscard]] Draft draftOf(std::span<const Token> tokens) const;
   /// The small letters whose capitals are missing: those of the target's alphabet, if that is known
