@@ -3,7 +3,6 @@
 //
 //   samples/numbers/run.sh rotary samples/rotary.cpp
 #include <heddle/heddle.h>
-#include <heddle/order.h>
 
 #include <cmath>
 

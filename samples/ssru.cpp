@@ -3,7 +3,6 @@
 //
 //   samples/numbers/run.sh ssru samples/ssru.cpp --set layers=3 --set decoder_layers=1
 #include <heddle/heddle.h>
-#include <heddle/order.h>
 
 #include <cmath>
 

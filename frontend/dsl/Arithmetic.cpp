@@ -57,7 +57,8 @@ Tensor compare(const char *name, arith::CmpFPredicate predicate, const Operand &
                const Operand &right) {
   return elementwise(name, {left, right}, [&](OpBuilder &b, mlir::Location at, ValueRange x) {
     const Value holds = arith::CmpFOp::create(b, at, predicate, x[0], x[1]);
-    // Not uitofp, of which a second comparison would be canonicalised to one of integers.
+    // With uitofp here, canonicalisation would turn a comparison of this result into one of
+    // integers, which kernels do not have.
     const Value one = arith::ConstantOp::create(b, at, b.getF32FloatAttr(1));
     const Value zero = arith::ConstantOp::create(b, at, b.getF32FloatAttr(0));
     return arith::SelectOp::create(b, at, holds, one, zero).getResult();
@@ -112,6 +113,7 @@ Tensor where(Operand condition, Operand a, Operand b) {
   return elementwise("where", {condition, a, b}, select);
 }
 
+template <int>
 Tensor generate(int rows, int width, const std::function<Tensor(Tensor, Tensor)> &element,
                 Location location) {
   Call call("generate", location);
@@ -123,6 +125,7 @@ Tensor generate(int rows, int width, const std::function<Tensor(Tensor, Tensor)>
   return wrap(op);
 }
 
+template <int>
 Tensor lookup(Tensor table, Operand row, Operand column) {
   const Call call("lookup", row.location);
   std::optional<OpBuilder> inside = call.scalarBuilder();
@@ -135,5 +138,9 @@ Tensor lookup(Tensor table, Operand row, Operand column) {
   const Value r = call.scalar(row), c = call.scalar(column);
   return wrap(LookupOp::create(*inside, call.location, inside->getF32Type(), matrix, r, c));
 }
+
+// Definitions link against these. See HEDDLE_OVERRIDABLE.
+template Tensor generate(int, int, const std::function<Tensor(Tensor, Tensor)> &, Location);
+template Tensor lookup(Tensor, Operand, Operand);
 
 } // namespace heddle

@@ -11,11 +11,13 @@
 
 namespace heddle {
 
+template <int>
 Tensor rowMean(Tensor x, Location location) {
   const Call call("rowMean", location);
   return rowSum(x) / x.width();
 }
 
+template <int>
 Tensor linear(const Scope &s, Tensor x, int outputs, Bias bias, Location location) {
   const Call call("linear", location);
   const Init glorot = {.deviation = std::sqrt(2.0 / (x.width() + static_cast<double>(outputs)))};
@@ -23,12 +25,14 @@ Tensor linear(const Scope &s, Tensor x, int outputs, Bias bias, Location locatio
   return bias == Bias::None ? y : y + parameter(s / "bias", {outputs}, {});
 }
 
+template <int>
 Tensor rmsNorm(const Scope &s, Tensor x, double epsilon, Location location) {
   const Call call("rmsNorm", location);
   const Tensor scale = 1 / sqrt(rowMean(x * x) + epsilon);
   return x * scale * parameter(s / "weight", {x.width()}, {.mean = 1});
 }
 
+template <int>
 Tensor layerNorm(const Scope &s, Tensor x, double epsilon, Location location) {
   const Call call("layerNorm", location);
   const Tensor scaled = rmsNorm(s, x - rowMean(x), epsilon);
@@ -40,7 +44,12 @@ static Tensor rotateColumns(Tensor x, int by) {
   return concat({slice(x, by, x.width() - by), slice(x, 0, by)});
 }
 
-Tensor rotary(Tensor x, int headWidth, double base, Location location) {
+template <int>
+Tensor rotary(Operand::Of<Tensor> input, Operand::Of<int> width, Operand::Of<double> angleBase,
+              Location location) {
+  const Tensor x = input.value;
+  const int headWidth = width.value;
+  const double base = angleBase.value;
   Call call("rotary", location);
   const mlir::Type type = call.matrix(x).getType();
   if (!isActivation(type))
@@ -51,10 +60,10 @@ Tensor rotary(Tensor x, int headWidth, double base, Location location) {
     call.reject("the base must be positive, but is {}", base);
 
   const int half = headWidth / 2;
-  // The half keeps the quotient clear of whole numbers, however it is rounded.
+  // Adding 0.5 keeps the quotient away from whole numbers, so rounding cannot change its floor.
   const auto modulo = [](Tensor column, int n) { return column - n * floor((column + 0.5) / n); };
   const Indices places(wrap(call.infer<PositionsOp>(call.tracer.sequences(sideOf(type)))).opaque());
-  // Tables, because sines and cosines do not vectorise.
+  // Sines and cosines do not vectorise, so they are looked up in tables.
   const auto ofAngles = [&](Tensor (*function)(Operand)) {
     const auto element = [&](Tensor position, Tensor column) {
       const Call inner("rotary", location);
@@ -71,31 +80,37 @@ Tensor rotary(Tensor x, int headWidth, double base, Location location) {
   return x * ofAngles(cos) + where(inFirstHalf, -ahead, behind) * ofAngles(sin);
 }
 
+template <int>
 Tensor relu(Tensor x, Location location) {
   const Call call("relu", location);
   return max(x, 0);
 }
 
+template <int>
 Tensor sigmoid(Tensor x, Location location) {
   const Call call("sigmoid", location);
   return 1 / (1 + exp(-x));
 }
 
+template <int>
 Tensor silu(Tensor x, Location location) {
   const Call call("silu", location);
   return x / (1 + exp(-x));
 }
 
+template <int>
 Tensor gelu(Tensor x, Location location) {
   const Call call("gelu", location);
   return 0.5 * x * (1 + erf(x * (1 / std::numbers::sqrt2)));
 }
 
+template <int>
 Tensor geluTanh(Tensor x, Location location) {
   const Call call("geluTanh", location);
   return 0.5 * x * (1 + tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x)));
 }
 
+template <int>
 Tensor activation(const std::string &name, Tensor x, Location location) {
   const Call call("activation", location);
   const std::map<std::string, Tensor (*)(Tensor, Location)> known = {
@@ -105,5 +120,18 @@ Tensor activation(const std::string &name, Tensor x, Location location) {
     call.reject("'{}' is not one of {}", name, llvm::join(llvm::make_first_range(known), ", "));
   return known.at(name)(x, location);
 }
+
+// Definitions link against these. See HEDDLE_OVERRIDABLE.
+template Tensor rowMean(Tensor, Location);
+template Tensor linear(const Scope &, Tensor, int, Bias, Location);
+template Tensor rmsNorm(const Scope &, Tensor, double, Location);
+template Tensor layerNorm(const Scope &, Tensor, double, Location);
+template Tensor rotary(Operand::Of<Tensor>, Operand::Of<int>, Operand::Of<double>, Location);
+template Tensor relu(Tensor, Location);
+template Tensor sigmoid(Tensor, Location);
+template Tensor silu(Tensor, Location);
+template Tensor gelu(Tensor, Location);
+template Tensor geluTanh(Tensor, Location);
+template Tensor activation(const std::string &, Tensor, Location);
 
 } // namespace heddle

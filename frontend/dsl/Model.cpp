@@ -4,6 +4,7 @@
 
 namespace heddle {
 
+template <int>
 Tensor parameter(const Scope &name, const std::vector<int> &shape, Init init, Location location) {
   Call call(fmt::format("parameter '{}'", name.path()), location);
   const mlir::Type type = call.constantType(shape);
@@ -22,6 +23,7 @@ static Indices indicesOf(Call &call, mlir::Value sequences) {
   return Indices(wrap(call.infer<Op>(sequences)).opaque());
 }
 
+template <int>
 Indices positions(Indices tokens, Location location) {
   Call call("positions", location);
   const Domain side = sideOf(call.matrix(Tensor(tokens.opaque())).getType());
@@ -72,5 +74,9 @@ void Model::keepInF32(const Scope &s) { tracer.info.exact.push_back(s.path()); }
 void Model::reject(const std::string &reason, Location location) {
   throw Error("{}:{}: {}", location.file_name(), location.line(), reason);
 }
+
+// Definitions link against these. See HEDDLE_OVERRIDABLE.
+template Tensor parameter(const Scope &, const std::vector<int> &, Init, Location);
+template Indices positions(Indices, Location);
 
 } // namespace heddle

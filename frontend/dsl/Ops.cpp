@@ -20,10 +20,20 @@ static Tensor reduce(const char *name, Reduction kind, Tensor x, Location locati
   return wrap(call.infer<ReduceOp>(call.matrix(x), {.kind = attribute}));
 }
 
-Tensor rowSum(Tensor x, Location at) { return reduce("rowSum", Reduction::Sum, x, at); }
-Tensor rowMax(Tensor x, Location at) { return reduce("rowMax", Reduction::Max, x, at); }
-Tensor rowMin(Tensor x, Location at) { return reduce("rowMin", Reduction::Min, x, at); }
+template <int>
+Tensor rowSum(Tensor x, Location at) {
+  return reduce("rowSum", Reduction::Sum, x, at);
+}
+template <int>
+Tensor rowMax(Tensor x, Location at) {
+  return reduce("rowMax", Reduction::Max, x, at);
+}
+template <int>
+Tensor rowMin(Tensor x, Location at) {
+  return reduce("rowMin", Reduction::Min, x, at);
+}
 
+template <int>
 Tensor slice(Tensor x, int first, int width, Location location) {
   Call call("slice", location);
   return wrap(
@@ -31,27 +41,32 @@ Tensor slice(Tensor x, int first, int width, Location location) {
                                            .width = call.builder.getI64IntegerAttr(width)}));
 }
 
+template <int>
 Tensor concat(const std::vector<Tensor> &parts, Location location) {
   Call call("concat", location);
   return wrap(
       call.infer<ConcatOp>(llvm::map_to_vector(parts, [&](Tensor x) { return call.matrix(x); })));
 }
 
+template <int>
 Tensor transpose(Tensor x, Location location) {
   Call call("transpose", location);
   return wrap(call.infer<TransposeOp>(call.matrix(x)));
 }
 
+template <int>
 Tensor embed(Tensor table, Indices indices, Location location) {
   Call call("embed", location);
   return wrap(call.infer<EmbedOp>({call.matrix(table), call.matrix(Tensor(indices.opaque()))}));
 }
 
+template <int>
 Tensor linear(Tensor x, Tensor weight, Location location) {
   Call call("linear", location);
   return wrap(call.infer<LinearOp>({call.matrix(x), call.matrix(weight)}));
 }
 
+template <int>
 Tensor dropout(Tensor x, double rate, Location location) {
   Call call("dropout", location);
   if (!isActivation(call.matrix(x).getType()))
@@ -61,6 +76,7 @@ Tensor dropout(Tensor x, double rate, Location location) {
   return wrap(op);
 }
 
+template <int>
 Tensor attention(Tensor query, Tensor key, Tensor value, const AttentionOptions &options,
                  Location location) {
   Call call("attention", location);
@@ -84,7 +100,7 @@ Tensor attention(Tensor query, Tensor key, Tensor value, const AttentionOptions 
   return wrap(op);
 }
 
-/// A shift or a scan, along the sequences that the last of `operands` is of.
+/// A shift or a scan, along the sequences of the side that the last of `operands` belongs to.
 template <class Op>
 static Tensor alongSequences(Call &call, llvm::SmallVector<Value> operands, Direction direction) {
   const mlir::Type type = operands.back().getType();
@@ -96,16 +112,32 @@ static Tensor alongSequences(Call &call, llvm::SmallVector<Value> operands, Dire
       {.reverse = direction == Direction::Backward ? call.builder.getUnitAttr() : nullptr}));
 }
 
-Tensor tokenShift(Tensor x, Direction direction, Location location) {
+template <int>
+Tensor tokenShift(Operand::Of<Tensor> x, Direction direction, Location location) {
   Call call("tokenShift", location);
-  return alongSequences<ShiftOp>(call, {call.matrix(x)}, direction);
+  return alongSequences<ShiftOp>(call, {call.matrix(x.value)}, direction);
 }
 
+template <int>
 Tensor linearScan(Operand decay, Operand input, Direction direction) {
   Call call("linearScan", decay.location);
-  // Each takes the shape that both broadcast to.
+  // `where` broadcasts each of the two to their common shape.
   const Tensor decays = where(1, decay, input), inputs = where(1, input, decay);
   return alongSequences<ScanOp>(call, {call.matrix(decays), call.matrix(inputs)}, direction);
 }
+
+// Definitions link against these. See HEDDLE_OVERRIDABLE.
+template Tensor rowSum(Tensor, Location);
+template Tensor rowMax(Tensor, Location);
+template Tensor rowMin(Tensor, Location);
+template Tensor slice(Tensor, int, int, Location);
+template Tensor concat(const std::vector<Tensor> &, Location);
+template Tensor transpose(Tensor, Location);
+template Tensor embed(Tensor, Indices, Location);
+template Tensor linear(Tensor, Tensor, Location);
+template Tensor dropout(Tensor, double, Location);
+template Tensor attention(Tensor, Tensor, Tensor, const AttentionOptions &, Location);
+template Tensor tokenShift(Operand::Of<Tensor>, Direction, Location);
+template Tensor linearScan(Operand, Operand, Direction);
 
 } // namespace heddle

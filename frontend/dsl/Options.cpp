@@ -46,7 +46,8 @@ T Options::find(const std::string &name, T fallback) const {
 template <class T>
 T Options::get(const std::string &name, T fallback) {
   T value = find(name, std::move(fallback));
-  // No one value would stand for a setting that has two defaults, but null stands for both.
+  // A setting that is read with two different defaults is recorded as null, which gives each of
+  // them again when it is read back.
   used[name] = !used.contains(name) || used[name] == value ? json(value) : json();
   return value;
 }

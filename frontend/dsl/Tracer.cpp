@@ -109,7 +109,7 @@ Call::traceScalars(unsigned arity, llvm::function_ref<Tensor(llvm::ArrayRef<Tens
   for (unsigned i = 0; i < arity; i++)
     arguments.push_back(wrap(body.addArgument(builder.getF32Type(), location)));
 
-  // The function's calls are the user's own lines again.
+  // `function` is the user's code, so each DSL call in it gets its own line again.
   const llvm::SaveAndRestore line(tracer.location, {});
   const llvm::SaveAndRestore block(tracer.scalars, &body);
   const Value result = scalar(function(arguments));

@@ -3,4 +3,5 @@
 
 #include <heddle/layers.h>
 #include <heddle/model.h>
+#include <heddle/order.h>
 #include <heddle/tensor.h>

@@ -10,24 +10,26 @@
 namespace heddle {
 
 /// Row `index` of `table`, for each index.
-Tensor embed(Tensor table, Indices indices, Location = Location::current());
+HEDDLE_OVERRIDABLE Tensor embed(Tensor table, Indices indices, Location = Location::current());
 
 /// x W^T, for a constant `weight` of [outputs, x.width()].
-Tensor linear(Tensor x, Tensor weight, Location = Location::current());
+HEDDLE_OVERRIDABLE Tensor linear(Tensor x, Tensor weight, Location = Location::current());
 
 enum class Bias : std::uint8_t { None, Learned };
 
 /// x W^T + b, with the parameters `s / "weight"` and `s / "bias"`.
-Tensor linear(const Scope &s, Tensor x, int outputs, Bias = Bias::Learned,
-              Location = Location::current());
+HEDDLE_OVERRIDABLE Tensor linear(const Scope &s, Tensor x, int outputs, Bias = Bias::Learned,
+                                 Location = Location::current());
 
 /// (x - mean) / sqrt(variance + epsilon) * weight + bias, for each token.
-Tensor layerNorm(const Scope &s, Tensor x, double epsilon = 1e-5, Location = Location::current());
+HEDDLE_OVERRIDABLE Tensor layerNorm(const Scope &s, Tensor x, double epsilon = 1e-5,
+                                    Location = Location::current());
 /// x / sqrt(mean(x^2) + epsilon) * weight, for each token.
-Tensor rmsNorm(const Scope &s, Tensor x, double epsilon = 1e-6, Location = Location::current());
+HEDDLE_OVERRIDABLE Tensor rmsNorm(const Scope &s, Tensor x, double epsilon = 1e-6,
+                                  Location = Location::current());
 
 /// Marks where training drops a share `rate` of the elements. Decoding leaves `x` as it is.
-Tensor dropout(Tensor x, double rate, Location = Location::current());
+HEDDLE_OVERRIDABLE Tensor dropout(Tensor x, double rate, Location = Location::current());
 
 enum class Mask : std::uint8_t {
   None,   ///< A query sees its whole sequence.
@@ -52,18 +54,20 @@ struct AttentionOptions {
 };
 
 /// softmax(score(Q K^T)) V for each head, with the heads side by side in the columns.
-Tensor attention(Tensor query, Tensor key, Tensor value, const AttentionOptions &options,
-                 Location = Location::current());
+HEDDLE_OVERRIDABLE Tensor attention(Tensor query, Tensor key, Tensor value,
+                                    const AttentionOptions &options,
+                                    Location = Location::current());
 
-Tensor relu(Tensor x, Location = Location::current());
-Tensor sigmoid(Tensor x, Location = Location::current());
+HEDDLE_OVERRIDABLE Tensor relu(Tensor x, Location = Location::current());
+HEDDLE_OVERRIDABLE Tensor sigmoid(Tensor x, Location = Location::current());
 /// x sigmoid(x), also known as swish.
-Tensor silu(Tensor x, Location = Location::current());
+HEDDLE_OVERRIDABLE Tensor silu(Tensor x, Location = Location::current());
 /// x (1 + erf(x / sqrt 2)) / 2.
-Tensor gelu(Tensor x, Location = Location::current());
+HEDDLE_OVERRIDABLE Tensor gelu(Tensor x, Location = Location::current());
 /// GELU's approximation by tanh.
-Tensor geluTanh(Tensor x, Location = Location::current());
+HEDDLE_OVERRIDABLE Tensor geluTanh(Tensor x, Location = Location::current());
 /// An activation by the name that a config.json gives it: relu, gelu, gelu_new, silu and so on.
-Tensor activation(const std::string &name, Tensor x, Location = Location::current());
+HEDDLE_OVERRIDABLE Tensor activation(const std::string &name, Tensor x,
+                                     Location = Location::current());
 
 } // namespace heddle

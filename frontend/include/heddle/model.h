@@ -30,8 +30,8 @@ struct Init {
 };
 
 /// A learned constant, [width] or [rows, width]. The same name gives the same parameter.
-Tensor parameter(const Scope &name, const std::vector<int> &shape, Init init,
-                 Location = Location::current());
+HEDDLE_OVERRIDABLE Tensor parameter(const Scope &name, const std::vector<int> &shape, Init init,
+                                    Location = Location::current());
 
 /// The token ids of one side, or their positions: what `embed` looks up.
 class Indices {
@@ -44,7 +44,7 @@ private:
 };
 
 /// Each token's place in its sequence, from 0.
-Indices positions(Indices tokens, Location = Location::current());
+HEDDLE_OVERRIDABLE Indices positions(Indices tokens, Location = Location::current());
 
 class Tracer;
 

@@ -1,5 +1,4 @@
-// The layers that use the order of tokens. heddle.h leaves them out, as definitions that include
-// only that may have functions of their own by these names.
+// The layers that use the order of tokens.
 #pragma once
 
 #include <heddle/tensor.h>
@@ -10,7 +9,8 @@ namespace heddle {
 
 /// Rotary positions, for queries and keys. In each head of `headWidth` columns, column i of the
 /// first half and column i of the second turn by the angle position / base^(2i / headWidth).
-Tensor rotary(Tensor x, int headWidth, double base = 10000, Location = Location::current());
+HEDDLE_OVERRIDABLE Tensor rotary(Operand::Of<Tensor> x, Operand::Of<int> headWidth,
+                                 Operand::Of<double> base = 10000, Location = Location::current());
 
 enum class Direction : std::uint8_t {
   Forward,  ///< A token follows from the one before it.
@@ -18,8 +18,9 @@ enum class Direction : std::uint8_t {
 };
 
 /// c[t] = decay[t] c[t - 1] + input[t] along each sequence, from zeros. Both are broadcast.
-Tensor linearScan(Operand decay, Operand input, Direction = Direction::Forward);
+HEDDLE_OVERRIDABLE Tensor linearScan(Operand decay, Operand input, Direction = Direction::Forward);
 /// x[t - 1] along each sequence, and zeros for its first token.
-Tensor tokenShift(Tensor x, Direction = Direction::Forward, Location = Location::current());
+HEDDLE_OVERRIDABLE Tensor tokenShift(Operand::Of<Tensor> x, Direction = Direction::Forward,
+                                     Location = Location::current());
 
 } // namespace heddle

@@ -3,7 +3,13 @@
 
 #include <functional>
 #include <source_location>
+#include <type_traits>
+#include <utility>
 #include <vector>
+
+/// Lets a definition have its own function of the same name. Argument-dependent lookup finds both,
+/// but of two that fit a call equally well, C++ takes the one that is not a template.
+#define HEDDLE_OVERRIDABLE template <int = 0>
 
 namespace heddle {
 
@@ -41,6 +47,19 @@ struct Operand {
   double literal = 0;
   bool isLiteral = false;
   Location location;
+
+  /// A parameter of type T that every argument reaches only by a conversion, so that a definition's
+  /// own function wins whenever it can be called at all. A new function of the DSL takes its
+  /// tensors and numbers this way, as it must not capture the calls of definitions that are older
+  /// than it.
+  template <class T>
+  struct Of {
+    template <class Argument = T>
+      requires std::is_convertible_v<Argument, T>
+    Of(Argument &&argument) : value(std::forward<Argument>(argument)) {}
+
+    T value;
+  };
 };
 
 // Elementwise arithmetic. A literal, a single row and a single column are broadcast.
@@ -77,22 +96,23 @@ Tensor operator!(Operand x);
 Tensor where(Operand condition, Operand a, Operand b);
 
 // Reductions of each row to one column.
-Tensor rowSum(Tensor x, Location = Location::current());
-Tensor rowMean(Tensor x, Location = Location::current());
-Tensor rowMax(Tensor x, Location = Location::current());
-Tensor rowMin(Tensor x, Location = Location::current());
+HEDDLE_OVERRIDABLE Tensor rowSum(Tensor x, Location = Location::current());
+HEDDLE_OVERRIDABLE Tensor rowMean(Tensor x, Location = Location::current());
+HEDDLE_OVERRIDABLE Tensor rowMax(Tensor x, Location = Location::current());
+HEDDLE_OVERRIDABLE Tensor rowMin(Tensor x, Location = Location::current());
 
 /// `width` columns of `x`, from column `first`.
-Tensor slice(Tensor x, int first, int width, Location = Location::current());
+HEDDLE_OVERRIDABLE Tensor slice(Tensor x, int first, int width, Location = Location::current());
 /// The columns of all `parts`, side by side.
-Tensor concat(const std::vector<Tensor> &parts, Location = Location::current());
+HEDDLE_OVERRIDABLE Tensor concat(const std::vector<Tensor> &parts, Location = Location::current());
 /// A constant with its rows and columns exchanged.
-Tensor transpose(Tensor x, Location = Location::current());
+HEDDLE_OVERRIDABLE Tensor transpose(Tensor x, Location = Location::current());
 
 /// The constant [rows, width] whose elements are `element(row, column)`.
-Tensor generate(int rows, int width, const std::function<Tensor(Tensor, Tensor)> &element,
-                Location = Location::current());
+HEDDLE_OVERRIDABLE Tensor generate(int rows, int width,
+                                   const std::function<Tensor(Tensor, Tensor)> &element,
+                                   Location = Location::current());
 /// One element of a constant, inside a score function or `generate`. Indices are clamped to it.
-Tensor lookup(Tensor table, Operand row, Operand column);
+HEDDLE_OVERRIDABLE Tensor lookup(Tensor table, Operand row, Operand column);
 
 } // namespace heddle
