@@ -1,7 +1,6 @@
 // The cached decoder against the forward pass.
-#include "compiler/check/Blame.h"
 #include "compiler/check/Checks.h"
-#include "compiler/check/harness/Stepper.h"
+#include "compiler/check/harness/ForcedDecoder.h"
 #include "dialect/ops/Functions.h"
 
 #include <fmt/format.h>
@@ -17,25 +16,27 @@ namespace {
 Operation *firstOpOf(func::CallOp call) { return &kernelOf(call).front().front(); }
 
 /// Pairs the results of the decoder's kernels with those of `@forward`, where they are fused alike.
-class Twins {
+class Counterparts {
 public:
-  Twins(const Specimen &specimen, const Pairs &pairs) : specimen(specimen), full(specimen.model) {
+  Counterparts(const CompiledModel &compiled, const Pairs &pairs)
+      : compiled(compiled), full(compiled.model) {
     logits = full.forward(pairs.sources, pairs.targets);
     const std::map<Key, Value> whole = resultsOf("forward");
     for (const StringRef function : {"encode", "prefill", "step"})
       for (const auto &[key, value] : resultsOf(function))
         if (whole.contains(key))
-          twins[value] = whole.at(key);
+          counterparts[value] = whole.at(key);
   }
 
-  /// Compares what the last call of `stepper`, which was to `function`, has left.
-  [[nodiscard]] Operation *firstToDiffer(StringRef function, const Stepper &stepper) const {
+  /// The first kernel whose result differs from the forward pass's, or null. The last call of
+  /// `decoder` must have been to `function`.
+  [[nodiscard]] Operation *firstToDiffer(StringRef function, const ForcedDecoder &decoder) const {
     for (func::CallOp call : callsOf(function)) {
       for (const Value result : call.getResults()) {
         // A prompt may take several calls, of which only the caches keep a trace.
         const bool isKept = function != "prefill" || isCache(result.getType());
-        if (twins.contains(result) && isKept && differs(result, stepper)) {
-          Operation *earlier = suspectBefore(call);
+        if (counterparts.contains(result) && isKept && differs(result, decoder)) {
+          Operation *earlier = uncomparedBefore(call);
           return earlier != nullptr ? earlier : call;
         }
       }
@@ -46,11 +47,12 @@ public:
   std::vector<float> logits;
 
 private:
-  /// A result's lines, side and place among its kernel's, and how many such have come before it.
+  /// What two results must share to be paired: the location, the side, the index among their
+  /// kernel's results, the number of those, and how many earlier results agree in all of that.
   using Key = std::tuple<const void *, Domain, unsigned, unsigned, int>;
 
   [[nodiscard]] SmallVector<func::CallOp> callsOf(StringRef name) const {
-    auto function = specimen.lowered.module.get().lookupSymbol<func::FuncOp>(name);
+    auto function = compiled.lowered.module.get().lookupSymbol<func::FuncOp>(name);
     return function ? llvm::to_vector(function.getOps<func::CallOp>())
                     : SmallVector<func::CallOp>();
   }
@@ -74,62 +76,63 @@ private:
     return results;
   }
 
-  [[nodiscard]] bool differs(Value value, const Stepper &stepper) const {
+  [[nodiscard]] bool differs(Value value, const ForcedDecoder &decoder) const {
     const auto side = static_cast<heddle_domain>(sideOf(value.getType()));
     const bool cached = isCache(value.getType());
-    const int all = stepper.tokens(side), count = static_cast<int>(stepper.rows().size());
-    const reference::Matrix expected = specimen.read(full, twins.at(value), all);
-    const reference::Matrix actual = specimen.read(stepper.runner, value, cached ? all : count);
-    return llvm::any_of(llvm::enumerate(stepper.rows()), [&](const auto &entry) {
+    const int all = decoder.tokens(side), count = static_cast<int>(decoder.rows().size());
+    const reference::Matrix expected = compiled.read(full, counterparts.at(value), all);
+    const reference::Matrix actual = compiled.read(decoder.runner, value, cached ? all : count);
+    return llvm::any_of(llvm::enumerate(decoder.rows()), [&](const auto &entry) {
       const auto [index, row] = entry;
-      return distance(actual.row(cached ? stepper.slotOf(side, row) : index), expected.row(row)) >
+      return distance(actual.row(cached ? decoder.slotOf(side, row) : index), expected.row(row)) >
              roundingTolerance;
     });
   }
 
-  /// A kernel that leads to `call` and reads other tokens, but has no twin to clear it.
-  [[nodiscard]] Operation *suspectBefore(func::CallOp call) const {
+  /// A kernel that feeds `call` and reads other tokens, and that could not be compared itself, as
+  /// the forward pass has no counterpart of it. Or null.
+  [[nodiscard]] Operation *uncomparedBefore(func::CallOp call) const {
     for (const Value operand : call.getOperands()) {
       auto maker = operand.getDefiningOp<func::CallOp>();
-      if (!maker || twins.contains(operand))
+      if (!maker || counterparts.contains(operand))
         continue;
       if (isa<HistoryOpInterface>(firstOpOf(maker)))
         return maker;
-      if (Operation *earlier = suspectBefore(maker))
+      if (Operation *earlier = uncomparedBefore(maker))
         return earlier;
     }
     return nullptr;
   }
 
-  const Specimen &specimen;
+  const CompiledModel &compiled;
   runtime::Runner full;
-  DenseMap<Value, Value> twins;
+  DenseMap<Value, Value> counterparts;
 };
 
 } // namespace
 
-Verdict checkDecoding(const Specimen &specimen, const Pairs &pairs) {
-  const auto vocabulary = static_cast<int>(specimen.model.program.vocabulary[HEDDLE_TARGET]);
-  const Twins twins(specimen, pairs);
-  Stepper stepper(specimen.model, pairs);
-  Operation *culprit =
-      twins.firstToDiffer(specimen.model.variant.encode != nullptr ? "encode" : "prefill", stepper);
+Verdict checkDecoding(const CompiledModel &compiled, const Pairs &pairs) {
+  const auto vocabulary = static_cast<int>(compiled.model.program.vocabulary[HEDDLE_TARGET]);
+  const Counterparts forward(compiled, pairs);
+  ForcedDecoder decoder(compiled.model, pairs);
+  Operation *faulty = forward.firstToDiffer(
+      compiled.model.variant.encode != nullptr ? "encode" : "prefill", decoder);
 
   double worst = 0;
-  while (stepper.advance()) {
-    const runtime::Candidates found = stepper.step(std::min(vocabulary, 8));
-    for (const auto [index, row] : llvm::enumerate(stepper.rows())) {
-      const auto full = std::span(twins.logits).subspan(size_t{1} * row * vocabulary, vocabulary);
+  while (decoder.advance()) {
+    const runtime::Candidates found = decoder.step(std::min(vocabulary, 8));
+    for (const auto [index, row] : llvm::enumerate(decoder.rows())) {
+      const auto full = std::span(forward.logits).subspan(size_t{1} * row * vocabulary, vocabulary);
       worst = std::max(worst, distance(found.slice(index, 1), full));
     }
-    if (culprit == nullptr)
-      culprit = twins.firstToDiffer("step", stepper);
+    if (faulty == nullptr)
+      faulty = forward.firstToDiffer("step", decoder);
   }
 
   Verdict verdict = {fmt::format("the best scores differ by at most {:.2g}", worst)};
   if (worst > roundingTolerance) {
-    Block &step = specimen.lowered.module.get().lookupSymbol<func::FuncOp>("step").front();
-    verdict.fault = blame(culprit != nullptr ? culprit : step.getTerminator()->getPrevNode()) +
+    Block &step = compiled.lowered.module.get().lookupSymbol<func::FuncOp>("step").front();
+    verdict.fault = citeOp(faulty != nullptr ? faulty : step.getTerminator()->getPrevNode()) +
                     " gives another result in the cached decoder";
   }
   return verdict;

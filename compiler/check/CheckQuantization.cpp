@@ -1,5 +1,4 @@
 // int8 against f32.
-#include "compiler/check/Blame.h"
 #include "compiler/check/Checks.h"
 #include "compiler/transforms/ExactWeights.h"
 #include "compiler/transforms/Passes.h"
@@ -18,31 +17,33 @@ using namespace mlir;
 namespace heddle {
 namespace {
 
-/// The divergence that counts as ruin. A model that takes to int8 has a tenth of it.
+/// A larger divergence fails the check. A model that works well in int8 has a tenth of it.
 constexpr double divergenceLimit = 0.1;
 
 /// How two sets of logits differ, as means over their tokens.
-struct Damage {
-  /// Kullback and Leibler's, in nats.
+struct Discrepancy {
+  /// The Kullback-Leibler divergence, in nats.
   double divergence = 0;
+  /// The share of tokens for which both have the same best candidate.
   double sameChoice = 0;
 };
 
-Damage damageOf(std::span<const float> actual, std::span<const float> expected, size_t vocabulary) {
-  Damage damage;
+Discrepancy discrepancyOf(std::span<const float> actual, std::span<const float> expected,
+                          size_t vocabulary) {
+  Discrepancy discrepancy;
   const size_t tokens = expected.size() / vocabulary;
   for (size_t token = 0; token < tokens; token++) {
     const auto p = expected.subspan(token * vocabulary, vocabulary);
     const auto q = actual.subspan(token * vocabulary, vocabulary);
     const double pTotal = reference::logSumExp(p), qTotal = reference::logSumExp(q);
     for (const auto [x, y] : llvm::zip(p, q))
-      damage.divergence += std::exp(x - pTotal) * ((x - pTotal) - (y - qTotal));
+      discrepancy.divergence += std::exp(x - pTotal) * ((x - pTotal) - (y - qTotal));
     if (std::ranges::max_element(p) - p.begin() == std::ranges::max_element(q) - q.begin())
-      damage.sameChoice++;
+      discrepancy.sameChoice++;
   }
   const auto count = static_cast<double>(tokens);
-  return {std::isnan(damage.divergence) ? INFINITY : damage.divergence / count,
-          damage.sameChoice / count};
+  return {std::isnan(discrepancy.divergence) ? INFINITY : discrepancy.divergence / count,
+          discrepancy.sameChoice / count};
 }
 
 /// The parameters that are quantised, in the order of their first use, each with its uses.
@@ -76,30 +77,31 @@ std::vector<float> logitsKeeping(const LoadedModel &model, ArrayRef<StringRef> k
 
 } // namespace
 
-Verdict checkQuantization(const LoadedModel &model, const Specimen &quantized,
-                          const Specimen &exact, const Pairs &pairs) {
+Verdict checkQuantization(const LoadedModel &model, const CompiledModel &quantized,
+                          const CompiledModel &exact, const Pairs &pairs) {
   const size_t vocabulary = exact.model.program.vocabulary[HEDDLE_TARGET];
-  const auto logitsOf = [&](const Specimen &specimen) {
-    return runtime::Runner(specimen.model).forward(pairs.sources, pairs.targets);
+  const auto logitsOf = [&](const CompiledModel &compiled) {
+    return runtime::Runner(compiled.model).forward(pairs.sources, pairs.targets);
   };
   const std::vector<float> expected = logitsOf(exact);
-  const Damage damage = damageOf(logitsOf(quantized), expected, vocabulary);
+  const Discrepancy discrepancy = discrepancyOf(logitsOf(quantized), expected, vocabulary);
   Verdict verdict = {fmt::format("{:.2g} nats apart, with the same choice for {:.1f}% of {} tokens",
-                                 damage.divergence, 100 * damage.sameChoice,
+                                 discrepancy.divergence, 100 * discrepancy.sameChoice,
                                  expected.size() / vocabulary)};
-  if (damage.divergence <= divergenceLimit)
+  if (discrepancy.divergence <= divergenceLimit)
     return verdict;
 
-  // Quantises ever more of the parameters, and bisects towards the steepest rise.
+  // The divergence grows as more of the parameters are quantised. Bisection finds the one at which
+  // it rises most.
   const auto uses = quantizedParameters(*model.module);
   const auto names = llvm::to_vector(uses.keys());
   const auto withFirst = [&](size_t count) {
-    return damageOf(logitsKeeping(model, ArrayRef(names).drop_front(count), pairs), expected,
-                    vocabulary)
+    return discrepancyOf(logitsKeeping(model, ArrayRef(names).drop_front(count), pairs), expected,
+                         vocabulary)
         .divergence;
   };
   size_t low = 0, high = names.size();
-  double below = withFirst(0), above = damage.divergence;
+  double below = withFirst(0), above = discrepancy.divergence;
   if (names.empty() || below > divergenceLimit) {
     const auto cannotBeKept = [](Operation &op) {
       const Value weight = quantizableWeightOf(&op);
@@ -108,7 +110,7 @@ Verdict checkQuantization(const LoadedModel &model, const Specimen &quantized,
     };
     Block &body = findForward(*model.module).front();
     const auto first = llvm::find_if(body, cannotBeKept);
-    verdict.fault = blame(first != body.end() ? &*first : &body.back()) +
+    verdict.fault = citeOp(first != body.end() ? &*first : &body.back()) +
                     " or a later op is ruined even with all parameters kept; use --precision f32";
     return verdict;
   }
@@ -122,7 +124,7 @@ Verdict checkQuantization(const LoadedModel &model, const Specimen &quantized,
   // The uses of a tied weight cannot be told apart. The last is likely to be the output layer.
   const SmallVector<Operation *> users = uses.lookup(names[low]);
   verdict.fault =
-      fmt::format("{}{} adds {:.2g} nats in int8; try --keep-f32 {}", blame(users.back()),
+      fmt::format("{}{} adds {:.2g} nats in int8; try --keep-f32 {}", citeOp(users.back()),
                   users.size() > 1 ? ", with the other uses of its weight," : "", above - below,
                   ExactWeights::patternFor(names[low]));
   return verdict;

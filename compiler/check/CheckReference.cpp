@@ -1,5 +1,4 @@
 // Compiled code against the reference interpreter.
-#include "compiler/check/Blame.h"
 #include "compiler/check/Checks.h"
 #include "dialect/ops/Ops.h"
 #include "dialect/reference/Interpreter.h"
@@ -30,7 +29,8 @@ double errorOf(Matrix actual, Matrix expected, Type type) {
     return element.isInteger(8) ? 1 : 0;
   };
   for (auto [x, y] : llvm::zip(actual.elements, expected.elements)) {
-    // `where` may yet discard what is not finite, and a last bit can turn a coarser rounding.
+    // A later `where` may discard what is not finite. And a difference in the last bit of an f32
+    // can move its rounding to bf16 or to a byte by a whole step.
     if (!std::isfinite(y))
       x = y = 0;
     else if (std::abs(x - y) <= stepAt(y))
@@ -40,29 +40,30 @@ double errorOf(Matrix actual, Matrix expected, Type type) {
 }
 
 enum class Inputs : std::uint8_t {
-  Own,      ///< The reference goes its own way, so errors add up.
-  Compiled, ///< It goes on from each compiled result, so each kernel answers only for itself.
+  Own,      ///< The reference uses its own results, so errors add up.
+  Compiled, ///< It uses the compiled results, so each error is that of one kernel.
 };
 
-Verdict compareResults(const Specimen &specimen, const Pairs &pairs, Inputs inputs) {
-  runtime::Runner runner(specimen.model);
+Verdict compareResults(const CompiledModel &compiled, const Pairs &pairs, Inputs inputs) {
+  runtime::Runner runner(compiled.model);
   const std::vector<float> logits = runner.forward(pairs.sources, pairs.targets);
 
   int count = 0;
   double worst = 0;
   std::string fault;
-  reference::Interpreter interpreter(*specimen.lowered.module, specimen.lowered.weights);
+  reference::Interpreter interpreter(*compiled.lowered.module, compiled.lowered.weights);
   interpreter.observer = [&](Value value, Matrix &expected) {
     if (!value.getDefiningOp<func::CallOp>())
       return;
     Matrix actual = expected;
     if (isReadable(value))
-      actual = specimen.read(runner, value, static_cast<int>(expected.height));
+      actual = compiled.read(runner, value, static_cast<int>(expected.height));
     else
       actual.elements = logits;
     const double error = errorOf(actual, expected, value.getType());
     if (error > roundingTolerance && fault.empty())
-      fault = fmt::format("{} is off by {:.2g} when compiled", blame(value.getDefiningOp()), error);
+      fault =
+          fmt::format("{} is off by {:.2g} when compiled", citeOp(value.getDefiningOp()), error);
     count++;
     worst = std::max(worst, error);
     if (inputs == Inputs::Compiled)
@@ -72,34 +73,34 @@ Verdict compareResults(const Specimen &specimen, const Pairs &pairs, Inputs inpu
   return {fmt::format("{} results differ by at most {:.2g}", count, worst), fault};
 }
 
-/// The op at which `value`, which is one of the `spoilt`, got what makes it so.
-Operation *originOf(Value value, const DenseSet<Value> &spoilt) {
+/// The earliest op behind `value` whose result is not finite, though its inputs are.
+Operation *originOf(Value value, const DenseSet<Value> &notFinite) {
   for (const Value input : inputsOf(value.getDefiningOp()))
-    if (spoilt.contains(input))
-      return originOf(input, spoilt);
+    if (notFinite.contains(input))
+      return originOf(input, notFinite);
   return value.getDefiningOp();
 }
 
 } // namespace
 
-Verdict checkKernels(const Specimen &specimen, const Pairs &pairs) {
-  return compareResults(specimen, pairs, Inputs::Compiled);
+Verdict checkKernels(const CompiledModel &compiled, const Pairs &pairs) {
+  return compareResults(compiled, pairs, Inputs::Compiled);
 }
 
-Verdict checkLogits(LoadedModel &model, const Specimen &exact, const Pairs &pairs) {
-  DenseSet<Value> spoilt;
+Verdict checkLogits(LoadedModel &model, const CompiledModel &exact, const Pairs &pairs) {
+  DenseSet<Value> notFinite;
   reference::Interpreter interpreter(*model.module, model.weights);
   interpreter.observer = [&](Value value, const Matrix &matrix) {
     if (!isFinite(matrix))
-      spoilt.insert(value);
+      notFinite.insert(value);
   };
   Matrix expected =
       interpreter.run("forward", reference::Batch::of(pairs.sources, pairs.targets)).front();
   const Value logits =
       model.module->lookupSymbol<func::FuncOp>("forward").front().getTerminator()->getOperand(0);
-  if (spoilt.contains(logits))
-    return {"the logits are not finite",
-            blame(originOf(logits, spoilt)) + " gives what is not finite, from inputs that are"};
+  if (notFinite.contains(logits))
+    return {"the logits are not finite", citeOp(originOf(logits, notFinite)) +
+                                             " gives what is not finite, from inputs that are"};
 
   // A softmax ignores what a row's logits have in common, so that must not widen the tolerance.
   std::vector<float> actual = runtime::Runner(exact.model).forward(pairs.sources, pairs.targets);
@@ -115,14 +116,15 @@ Verdict checkLogits(LoadedModel &model, const Specimen &exact, const Pairs &pair
   if (error <= roundingTolerance)
     return verdict;
 
-  // With a kernel for each op, a fault has one line. If it is gone then, fusion has a part in it.
+  // Without fusion each kernel is one op, so a fault can be put down to one line. If the fault then
+  // disappears, the fused kernels are compared instead.
   CompileOptions options = exact.options;
   options.fuse = false;
-  verdict.fault = compareResults(Specimen(model, options), pairs, Inputs::Own).fault;
+  verdict.fault = compareResults(CompiledModel(model, options), pairs, Inputs::Own).fault;
   if (verdict.fault.empty())
     verdict.fault = compareResults(exact, pairs, Inputs::Own).fault;
   if (verdict.fault.empty())
-    verdict.fault = blame(logits.getDefiningOp()) + " is changed by the compiler's passes";
+    verdict.fault = citeOp(logits.getDefiningOp()) + " is changed by the compiler's passes";
   return verdict;
 }
 

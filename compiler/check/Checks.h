@@ -1,7 +1,7 @@
 // The comparisons behind `heddle check`. Each throws Error only if it cannot be made.
 #pragma once
 
-#include "compiler/check/Specimen.h"
+#include "compiler/check/CompiledModel.h"
 #include "compiler/check/harness/Pairs.h"
 
 namespace heddle {
@@ -21,20 +21,20 @@ Pairs translateSample(const runtime::Model &model, const std::vector<std::string
 
 /// The logits of `exact`, which is `model` compiled in f32, against the definition's on the
 /// reference interpreter.
-Verdict checkLogits(LoadedModel &model, const Specimen &exact, const Pairs &pairs);
+Verdict checkLogits(LoadedModel &model, const CompiledModel &exact, const Pairs &pairs);
 
 /// Each kernel of the forward pass against its own ops on the reference interpreter, from the same
 /// inputs. Unlike the logits, that is a sharp test in int8 too.
-Verdict checkKernels(const Specimen &specimen, const Pairs &pairs);
+Verdict checkKernels(const CompiledModel &compiled, const Pairs &pairs);
 
 /// Decoding one token at a time, through the caches, against the forward pass.
-Verdict checkDecoding(const Specimen &specimen, const Pairs &pairs);
+Verdict checkDecoding(const CompiledModel &compiled, const Pairs &pairs);
 
 /// A compiled trainer's gradients against finite differences of its loss, without dropout.
 Verdict checkGradients(const LoadedModel &model, const CompileOptions &options, const Pairs &pairs);
 
 /// The predictions of `quantized` against those of `exact`, which are both `model`.
-Verdict checkQuantization(const LoadedModel &model, const Specimen &quantized,
-                          const Specimen &exact, const Pairs &pairs);
+Verdict checkQuantization(const LoadedModel &model, const CompiledModel &quantized,
+                          const CompiledModel &exact, const Pairs &pairs);
 
 } // namespace heddle

@@ -1,16 +1,22 @@
-#include "compiler/check/Specimen.h"
+#include "compiler/check/CompiledModel.h"
 
 #include "compiler/target/Layout.h"
 #include "compiler/transforms/MemoryPlan.h"
+#include "dialect/ir/Diagnostics.h"
+#include "dialect/ops/Functions.h"
 #include "runtime/exec/Cores.h"
 #include "runtime/exec/Isa.h"
 #include "runtime/support/Scratch.h"
 
+#include <fmt/ranges.h>
 #include <llvm/ADT/ScopeExit.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringSwitch.h>
 #include <mlir/Dialect/Func/IR/FuncOps.h>
 #include <mlir/IR/TypeUtilities.h>
 
 #include <bit>
+#include <set>
 
 namespace heddle {
 namespace {
@@ -42,11 +48,12 @@ reference::Matrix download(runtime::Device &device, heddle_address from, mlir::T
 
 } // namespace
 
-Specimen::Specimen(LoadedModel &original, const CompileOptions &options)
+CompiledModel::CompiledModel(LoadedModel &original, const CompileOptions &options)
     : options(options), program(compileCopy(original, options, lowered)),
       model(program.open(runtime::forcedIsa(), runtime::availableCores())) {}
 
-reference::Matrix Specimen::read(const runtime::Runner &runner, mlir::Value value, int rows) const {
+reference::Matrix CompiledModel::read(const runtime::Runner &runner, mlir::Value value,
+                                      int rows) const {
   const mlir::Type type = value.getType(), element = getElementTypeOrSelf(type);
   const heddle_address start = runner.pool(static_cast<heddle_domain>(areaOf(value).index)) +
                                offsetOf(value) * llvm::alignTo(rows, HEDDLE_ROW_GRANULE);
@@ -65,6 +72,44 @@ reference::Matrix Specimen::read(const runtime::Runner &runner, mlir::Value valu
 
 bool isReadable(mlir::Value value) {
   return value.getDefiningOp<mlir::func::CallOp>() && areaOf(value).kind == Area::Kind::Pool;
+}
+
+/// The name that a definition's author knows `op` by. A map goes by its last scalar op.
+static llvm::StringRef nameInDefinition(mlir::Operation *op) {
+  if (auto map = dyn_cast<MapOp>(op))
+    if (mlir::Operation *last = map.getBody()->getTerminator()->getOperand(0).getDefiningOp())
+      op = last;
+  const llvm::StringRef name = op->getName().stripDialect();
+  return llvm::StringSwitch<llvm::StringRef>(name)
+      .Case("addf", "+")
+      .Cases({"subf", "negf"}, "-")
+      .Case("mulf", "*")
+      .Case("divf", "/")
+      .Case("minnumf", "min")
+      .Case("maxnumf", "max")
+      .Case("absf", "abs")
+      .Case("powf", "pow")
+      .Case("select", "where")
+      .Default(name);
+}
+
+std::string citeOp(mlir::Operation *op) {
+  const std::string line = sourceLine(op->getLoc());
+  auto call = dyn_cast<mlir::func::CallOp>(op);
+  if (!call)
+    return fmt::format("{}: '{}'", line, nameInDefinition(op).str());
+
+  mlir::Block &kernel = kernelOf(call).front();
+  std::string text = fmt::format("{}: '{}'", line, nameInDefinition(&kernel.front()).str());
+  llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>> lines;
+  call.getLoc()->walk([&](mlir::Location location) {
+    if (isa<mlir::FileLineColLoc>(location))
+      lines.insert(sourceLine(location));
+    return mlir::WalkResult::advance();
+  });
+  if (lines.size() > 1)
+    text += fmt::format(" (in one kernel with {})", fmt::join(llvm::drop_begin(lines), ", "));
+  return text;
 }
 
 } // namespace heddle

@@ -1,5 +1,5 @@
 #include "compiler/check/Checks.h"
-#include "compiler/check/harness/Stepper.h"
+#include "compiler/check/harness/ForcedDecoder.h"
 #include "runtime/tokenizer/Tokenizer.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -7,7 +7,7 @@
 namespace heddle {
 
 Pairs translateSample(const runtime::Model &model, const std::vector<std::string> &lines) {
-  // The reference interpreter is slow.
+  // Sequences are kept short, as the reference interpreter is slow.
   const auto longest = std::min<size_t>(32, model.program.max_length);
   const auto start = static_cast<runtime::Token>(model.program.start_token);
   const auto end = static_cast<runtime::Token>(model.program.end_token);
@@ -33,17 +33,17 @@ Pairs translateSample(const runtime::Model &model, const std::vector<std::string
     pairs.targets.emplace_back(longest, start);
   }
   const runtime::Sequence forced = tokenizer->encodeTarget("");
-  Stepper stepper(model, pairs);
-  for (size_t next = 1; next < longest && stepper.advance(); next++) {
-    const runtime::Candidates best = stepper.step(1);
-    // Scores that are not numbers come with any token.
+  ForcedDecoder decoder(model, pairs);
+  for (size_t next = 1; next < longest && decoder.advance(); next++) {
+    const runtime::Candidates best = decoder.step(1);
+    // If the scores are NaN, the best token may be any number at all.
     for (auto [target, token] : llvm::zip(pairs.targets, best.tokens))
       if (next <= forced.size())
         target[next] = forced[next - 1];
       else
         target[next] = token >= 0 && token < model.program.vocabulary[HEDDLE_TARGET] ? token : end;
   }
-  // A model that ends at once should still be seen to read a history.
+  // A target keeps four tokens even if it ends sooner, so that the caches are put to use.
   for (runtime::Sequence &target : pairs.targets)
     target.erase(
         std::find(target.begin() + std::min<ptrdiff_t>(4, std::ssize(target)), target.end(), end),

@@ -3,11 +3,12 @@
 #include "compiler/host/HostCode.h"
 #include "compiler/host/Mirrors.h"
 #include "compiler/host/WeightImage.h"
-#include "compiler/link/Install.h"
 #include "compiler/link/Library.h"
 #include "compiler/link/Link.h"
 #include "compiler/link/MachineCode.h"
+#include "compiler/link/Payload.h"
 #include "compiler/schedules/KernelForms.h"
+#include "compiler/transforms/MemoryPlan.h"
 #include "compiler/transforms/Passes.h"
 #include "dialect/ir/Diagnostics.h"
 #include "dialect/ir/ModelInfo.h"
@@ -71,13 +72,16 @@ public:
     const Payload payload = gatherPayload();
     compileHost(compileKernels(), payload);
     report("linking", 0, 1);
+    const WeightSource weights = [&](const WeightWriter &write) {
+      report("linking", 1, 1);
+      prepareWeights(write);
+    };
     if (isLibrary(options.artifact)) {
-      writeLibrary(objects, options, scratch, output);
+      writeLibrary(objects, options, scratch, weights, output);
     } else {
-      link(objects, options, scratch.file("linked"));
-      install(scratch.file("linked"), output);
+      link(objects, options, scratch, scratch.file("linked"));
+      installWithWeights(scratch.file("linked"), baseline().architecture, weights, output);
     }
-    report("linking", 1, 1);
   }
 
 private:
@@ -85,6 +89,9 @@ private:
     return options.artifact == Artifact::Trainer || options.artifact == Artifact::TrainingProgram ||
            options.narrowTraining;
   }
+
+  /// The last instruction set is the one that every supported machine has.
+  [[nodiscard]] const Isa &baseline() const { return isaNamed(options.isas.back()); }
 
   void report(std::string_view stage, int done, int total) const {
     if (options.progress)
@@ -96,7 +103,8 @@ private:
     return options.keepIr.empty() ? fs::path() : options.keepIr / name;
   }
 
-  /// A GPU needs thousands of rows to be busy, and gets as many as 256 MB of logits hold.
+  /// How many rows of logits a trainer computes at once. A GPU needs thousands to be busy, and
+  /// gets as many as fit in 256 MB.
   [[nodiscard]] BlockLogitsOptions blockOfLogits() const {
     if (isaNamed(options.isas.front()).processor == Processor::Cpu)
       return {};
@@ -140,23 +148,32 @@ private:
           "a model that continues a prompt does not use source() at all");
   }
 
+  /// A trainer holds the parameters' values, from which it prepares its weights as it runs.
   Payload gatherPayload() {
-    report("preparing weights", 0, 1);
+    PayloadObject object(baseline(), scratch);
+    const auto embed = [&](std::string_view name, std::string_view bytes) {
+      return Embedded{object.add(name, bytes), std::ssize(bytes)};
+    };
+    const auto reserve = [&](int64_t size) { return Embedded{object.reserveWeights(size), size}; };
     Payload payload = {
-        .weights = embed("weights", trains() ? "" : buildWeightImage(module, model.weights)),
+        .weights = trains() ? embed("weights", "") : reserve(weightOffsets(module).back()),
         .tokenizer = embed("tokenizer", model.tokenizer),
         .prefix = embed("prefix", model.prefix),
         .about = embed("about", model.about),
-        .initialValues = embed("values", buildValueImage(module, model.weights)),
+        .initialValues = trains() ? reserve(ImageLayout(module).bytes) : embed("values", ""),
         .folder = embed("folder", model.folder),
         .origin = embed("origin", model.origin)};
-    report("preparing weights", 1, 1);
+    objects.push_back(object.emit());
     return payload;
   }
 
-  Embedded embed(std::string_view name, std::string_view bytes) const {
-    writeFile(scratch.file(name), bytes);
-    return {scratch.file(name), std::ssize(bytes)};
+  void prepareWeights(const WeightWriter &write) const {
+    const ImageSink sink = {write,
+                            [&](int done, int total) { report("preparing weights", done, total); }};
+    if (trains())
+      writeValueImage(module, model.weights, sink);
+    else
+      writeWeightImage(module, model.weights, sink);
   }
 
   Signature compileKernel(const KernelForm &form) const {
@@ -226,9 +243,8 @@ private:
     const auto translated = mlir::translateModuleToLLVMIR(*host, context);
     if (!translated)
       throw Error("internal error in the host code: {}", error.message());
-    // The last instruction set is the one that every supported machine has.
     objects.push_back(scratch.file("host.o"));
-    emitMachineCode(*translated, isaNamed(options.isas.back()), objects.back(), {});
+    emitMachineCode(*translated, baseline(), objects.back(), {});
   }
 
   LoadedModel &model;

@@ -6,7 +6,6 @@
 
 #include <mlir/Dialect/Func/IR/FuncOps.h>
 
-#include <filesystem>
 #include <map>
 
 namespace heddle {
@@ -24,9 +23,9 @@ std::string emitFunction(HostBuilder &builder, mlir::func::FuncOp function, cons
 /// Tells the observer of `call`, a `heddle_call`, that `kernel` has run, and returns a status.
 mlir::Value emitObservation(HostBuilder &builder, mlir::func::CallOp kernel, mlir::Value call);
 
-/// A file that the program holds as it is.
+/// Bytes that the program holds, at a symbol that another object file defines.
 struct Embedded {
-  std::filesystem::path path;
+  std::string symbol;
   int64_t size = 0;
 };
 

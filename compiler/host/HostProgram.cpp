@@ -1,12 +1,9 @@
 #include "compiler/host/HostCode.h"
-#include "compiler/target/Isa.h"
 #include "compiler/target/Layout.h"
 #include "compiler/transforms/MemoryPlan.h"
 #include "dialect/ir/ModelInfo.h"
 #include "dialect/ops/Functions.h"
 #include "runtime/Program.h"
-
-#include <fmt/format.h>
 
 #include <bit>
 
@@ -15,33 +12,18 @@ using namespace mlir;
 namespace heddle {
 namespace {
 
-/// Has the assembler include each file, which so never passes through MLIR or LLVM IR. They are
-/// read-only data: mapped from the executable, and shared between processes.
-SmallVector<Value> embed(HostBuilder &b, ArrayRef<Embedded> files, Architecture architecture) {
-  // x86 code reaches only 2 GB, so the linker must keep these apart as large sections.
-  const bool large = architecture == Architecture::X86;
+/// The fields of a `heddle_bytes` for each of `pieces`.
+SmallVector<Value> embed(HostBuilder &b, ArrayRef<Embedded> pieces) {
   SmallVector<Value> fields;
-  SmallVector<Attribute> assembly;
-  if (auto earlier =
-          b.host->getAttrOfType<ArrayAttr>(LLVM::LLVMDialect::getModuleLevelAsmAttrName()))
-    llvm::append_range(assembly, earlier);
-  for (const Embedded &file : files) {
-    const std::string symbol = fmt::format("heddle_payload_{}", assembly.size());
-    std::string path;
-    for (const unsigned char byte : file.path.native())
-      path += fmt::format("\\{:03o}", byte);
-    assembly.push_back(b.getStringAttr(
-        fmt::format(R"(.section .{3}rodata.{0},"a{3}"; .balign {1}; {0}: .incbin "{2}"; .text)",
-                    symbol, int{HEDDLE_BUFFER_ALIGNMENT}, path, large ? "l" : "")));
+  for (const Embedded &piece : pieces) {
     {
       const OpBuilder::InsertionGuard guard(b);
       b.setInsertionPointToEnd(b.host.getBody());
-      LLVM::GlobalOp::create(b, b.getI8Type(), /*isConstant=*/true, LLVM::Linkage::External, symbol,
-                             Attribute());
+      LLVM::GlobalOp::create(b, b.getI8Type(), /*isConstant=*/true, LLVM::Linkage::External,
+                             piece.symbol, Attribute());
     }
-    fields.append({b.addressOf(symbol), b.constant(b.i64, file.size)});
+    fields.append({b.addressOf(piece.symbol), b.constant(b.i64, piece.size)});
   }
-  b.host->setAttr(LLVM::LLVMDialect::getModuleLevelAsmAttrName(), b.getArrayAttr(assembly));
   return fields;
 }
 
@@ -59,8 +41,7 @@ Value emitVariant(HostBuilder &b, ModuleOp module, const Variant &variant) {
 }
 
 /// The address of a `heddle_training`.
-Value emitTraining(HostBuilder &b, ModuleOp module, const Payload &payload,
-                   Architecture architecture) {
+Value emitTraining(HostBuilder &b, ModuleOp module, const Payload &payload) {
   const ImageLayout image(module);
   const auto stages = gradientStages(module.lookupSymbol<func::FuncOp>("gradient").front());
   b.defineConstant("parameters", LLVM::Linkage::Private, [&] {
@@ -76,7 +57,7 @@ Value emitTraining(HostBuilder &b, ModuleOp module, const Payload &payload,
     auto fields = b.numbers({image.bytes, image.learnedBytes, scratchBytesOf(module),
                              weightOffsets(module).back(), std::ssize(image.parameters)});
     fields.push_back(b.addressOf("parameters"));
-    fields.append(embed(b, {payload.initialValues, payload.folder, payload.origin}, architecture));
+    fields.append(embed(b, {payload.initialValues, payload.folder, payload.origin}));
     return b.aggregate(fields);
   });
   return b.addressOf("training");
@@ -140,12 +121,10 @@ OwningOpRef<ModuleOp> emitProgram(ModuleOp module, const std::vector<Variant> &v
   assert(sizes.size() * sizeof(int64_t) == offsetof(heddle_program, weights));
 
   b.defineConstant("heddle_compiled_program", LLVM::Linkage::External, [&] {
-    const Architecture architecture = isaNamed(variants.front().isa).architecture;
     auto fields = b.numbers(sizes);
-    fields.append(embed(b, {payload.weights, payload.tokenizer, payload.prefix, payload.about},
-                        architecture));
+    fields.append(embed(b, {payload.weights, payload.tokenizer, payload.prefix, payload.about}));
     fields.append({b.constant(b.i64, std::ssize(variants)), b.addressOf("variants"),
-                   isTrainer(module) ? emitTraining(b, module, payload, architecture) : b.null()});
+                   isTrainer(module) ? emitTraining(b, module, payload) : b.null()});
     fields.push_back(emitGeneration(b, module));
     fields.append(b.numbers(attentionShape(module)));
     return b.aggregate(fields);

@@ -3,62 +3,292 @@
 #include "compiler/target/Layout.h"
 #include "compiler/transforms/MemoryPlan.h"
 #include "dialect/ir/Diagnostics.h"
+#include "dialect/ops/Ops.h"
+#include "dialect/reference/Interpreter.h"
 #include "runtime/support/Error.h"
 
+#include <llvm/ADT/EquivalenceClasses.h>
+#include <llvm/Support/ThreadPool.h>
 #include <mlir/Dialect/Func/IR/FuncOps.h>
 
 #include <cmath>
 #include <cstring>
+#include <future>
 
 namespace heddle {
+namespace {
+
+using mlir::Operation;
+using mlir::Value;
+using reference::Matrix;
 
 template <class Element>
-static void layOut(const reference::Matrix &matrix, mlir::Type type, char *bytes) {
+std::string layOutAs(const Matrix &matrix, mlir::Type type) {
   // Row-major is the packed layout with panels of one row.
   const PackedAttr packing = packingOf(type);
   const int64_t panel = packing ? packing.getPanel() : 1, group = packing ? packing.getGroup() : 1;
   const int64_t pitch = pitchOf(type);
+  std::string bytes(llvm::alignTo(matrix.height, panel) * rowBytesOf(type), '\0');
   for (int64_t n = 0; n < matrix.height; n++) {
     const int64_t start = n / panel * panel * pitch + n % panel * group;
     for (int64_t k = 0; k < matrix.width; k++) {
       const auto element = static_cast<Element>(matrix(n, k));
       const int64_t index = start + k / group * group * panel + k % group;
-      std::memcpy(bytes + index * sizeof element, &element, sizeof element);
+      std::memcpy(&bytes[index * sizeof element], &element, sizeof element);
     }
   }
+  return bytes;
 }
 
-std::string buildWeightImage(mlir::ModuleOp module, const reference::Weights &weights) {
-  const auto offsets = weightOffsets(module);
-  const auto constants =
-      module.lookupSymbol<mlir::func::FuncOp>("prepare").front().getTerminator()->getOperands();
-  const auto matrices = reference::Interpreter(module, weights).run("prepare");
+/// Consecutive rows of a matrix.
+struct RowRange {
+  int64_t first, count;
+};
 
-  std::string image(offsets.back(), '\0');
-  for (const auto &[constant, matrix, offset] : llvm::zip(constants, matrices, offsets)) {
-    if (!llvm::all_of(matrix.elements, [](float x) { return std::isfinite(x); }))
-      throw Error("{}: this constant of {} has elements that are not finite",
-                  sourceLine(constant.getLoc()), describe(constant.getType()));
-    const mlir::Type element = cast<mlir::ShapedType>(constant.getType()).getElementType();
-    if (element.isF32())
-      layOut<float>(matrix, constant.getType(), &image[offset]);
-    else if (element.isInteger(16))
-      layOut<int16_t>(matrix, constant.getType(), &image[offset]);
+/// Cuts `height` rows into blocks of whole panels, and calls `work` for them in parallel. It may
+/// keep `rowFloats` floats for each row. If calls throw, so does this, with the error of the first.
+void forEachRowBlock(int64_t height, int64_t rowFloats, llvm::function_ref<void(RowRange)> work) {
+  // A block should fit a core's cache. Fewer threads run if wide rows make the blocks large.
+  constexpr int64_t blockFloats = 1 << 18, floatsInFlight = 1 << 26;
+  const int64_t rows = llvm::alignTo(llvm::divideCeil(blockFloats, rowFloats), blockWidth);
+  if (height <= rows)
+    return work({0, height});
+  const int64_t cores = llvm::hardware_concurrency().compute_thread_count();
+  const int64_t threads = std::clamp<int64_t>(floatsInFlight / (rows * rowFloats), 1, cores);
+
+  // A packaged task carries an exception past the pool's frames.
+  std::vector<std::packaged_task<void()>> tasks;
+  std::vector<std::future<void>> outcomes;
+  for (int64_t first = 0; first < height; first += rows) {
+    const RowRange block = {first, std::min(rows, height - first)};
+    outcomes.push_back(tasks.emplace_back([=] { work(block); }).get_future());
+  }
+  llvm::DefaultThreadPool pool(llvm::hardware_concurrency(threads));
+  for (auto &task : tasks)
+    pool.async([&] { task(); });
+  for (auto &outcome : outcomes)
+    outcome.get();
+}
+
+Matrix readRows(const Weights &weights, const std::string &name, mlir::Type type, RowRange rows) {
+  Matrix matrix;
+  matrix.height = rows.count;
+  matrix.width = widthOf(type);
+  matrix.elements = weights(name, rows.first * matrix.width, rows.count * matrix.width);
+  return matrix;
+}
+
+/// Whether each row of the results of `op` needs only the same row of its inputs, or their only
+/// row. Any other op is given whole matrices.
+bool worksByRow(Operation *op) {
+  return mlir::isa<ParameterOp, MapOp, ReduceOp, SliceOp, ConcatOp, QuantizeOp, PackOp>(op);
+}
+
+int64_t resultHeightOf(Operation *op) { return heightOf(op->getResult(0).getType()); }
+
+/// Whether `op` can go through `input` a block of rows at a time.
+bool readsByRow(Operation *op, Value input) {
+  return worksByRow(op) && heightOf(input.getType()) == resultHeightOf(op);
+}
+
+/// Runs `@prepare` in stages, on the reference interpreter. A stage is either one op that needs
+/// whole matrices, such as a transpose, or connected ops that work by row, such as quantising and
+/// packing. Those run together on one block of rows after another. A whole matrix is kept only
+/// while a later stage needs it, and never for a parameter, which each stage reads for itself.
+class Preparation {
+public:
+  Preparation(mlir::ModuleOp module, const Weights &weights, const ImageSink &sink)
+      : body(module.lookupSymbol<mlir::func::FuncOp>("prepare").front()), weights(weights),
+        sink(sink), interpreter(module, weights) {
+    const auto places = weightOffsets(module);
+    for (const auto [constant, offset] : llvm::zip(body.getTerminator()->getOperands(), places))
+      offsets[constant] = offset;
+    formStages();
+  }
+
+  void run() {
+    const mlir::OperandRange constants = body.getTerminator()->getOperands();
+    const auto total = static_cast<int>(constants.size());
+    for (const auto [done, constant] : llvm::enumerate(constants)) {
+      sink.progress(static_cast<int>(done), total);
+      runStageOf(constant.getDefiningOp());
+    }
+    sink.progress(total, total);
+  }
+
+private:
+  using Shared = std::shared_ptr<Matrix>;
+  using Stage = llvm::SmallVector<Operation *>;
+
+  /// The inputs of `op` that other ops compute.
+  static llvm::SmallVector<Value> computedInputsOf(Operation *op) {
+    return llvm::filter_to_vector(inputsOf(op),
+                                  [](Value x) { return !x.getDefiningOp<ParameterOp>(); });
+  }
+
+  /// An op's level counts the whole matrices that it must wait for, one after another. Only ops of
+  /// one level share a stage, so no stage waits for itself.
+  void formStages() {
+    llvm::DenseMap<Operation *, int> levels;
+    for (Operation &op : body.without_terminator()) {
+      int level = 0;
+      for (const Value input : computedInputsOf(&op)) {
+        const bool flows = worksByRow(input.getDefiningOp()) && readsByRow(&op, input);
+        level = std::max(level, levels.at(input.getDefiningOp()) + (flows ? 0 : 1));
+      }
+      levels[&op] = level;
+      connected.insert(&op);
+      for (const Value input : computedInputsOf(&op))
+        if (levels.at(input.getDefiningOp()) == level)
+          connected.unionSets(input.getDefiningOp(), &op);
+    }
+    for (Operation &op : body.without_terminator())
+      pending[connected.getLeaderValue(&op)].push_back(&op);
+  }
+
+  /// Runs the stage that `member` is in, after those that it needs, unless it has run already.
+  void runStageOf(Operation *member) {
+    Operation *leader = connected.getLeaderValue(member);
+    if (!pending.contains(leader))
+      return;
+    const Stage stage = pending.at(leader);
+    for (Operation *op : stage)
+      for (const Value input : computedInputsOf(op))
+        if (!connected.isEquivalent(input.getDefiningOp(), op))
+          runStageOf(input.getDefiningOp());
+
+    pending.erase(leader);
+    if (worksByRow(leader))
+      runInBlocks(stage);
     else
-      layOut<int8_t>(matrix, constant.getType(), &image[offset]);
+      runWhole(leader);
+    for (Operation *op : stage)
+      for (const Value input : computedInputsOf(op))
+        if (!isAwaited(input))
+          kept.erase(input);
   }
-  return image;
+
+  /// Whether a stage that has not begun reads `value`.
+  [[nodiscard]] bool isAwaited(Value value) const {
+    return llvm::any_of(value.getUsers(), [&](Operation *user) {
+      Operation *op = body.findAncestorOpInBlock(*user);
+      return op != body.getTerminator() && pending.contains(connected.getLeaderValue(op));
+    });
+  }
+
+  void runWhole(Operation *op) {
+    const auto inputs = llvm::map_to_vector(inputsOf(op), [&](Value x) { return whole(x); });
+    const auto matrices = interpreter.apply(op, inputs);
+    for (const auto [result, matrix] : llvm::zip(op->getResults(), matrices)) {
+      write(result, *matrix, 0);
+      if (isAwaited(result))
+        kept[result] = matrix;
+    }
+  }
+
+  void runInBlocks(const Stage &stage) {
+    const int64_t height = resultHeightOf(stage.front());
+    int64_t rowFloats = 0;
+    for (Operation *op : stage) {
+      for (const Value input : op->getOperands())
+        rowFloats += widthOf(input);
+      for (const Value result : op->getResults()) {
+        rowFloats += widthOf(result);
+        if (!mlir::isa<ParameterOp>(op) && isAwaited(result))
+          kept[result] = std::make_shared<Matrix>(height, widthOf(result));
+      }
+    }
+    forEachRowBlock(height, rowFloats, [&](RowRange rows) { runBlock(stage, rows); });
+  }
+
+  /// Several threads run this at once. Each changes only its own rows of the matrices in `kept`.
+  void runBlock(const Stage &stage, RowRange rows) {
+    llvm::DenseMap<Value, Shared> block;
+    for (Operation *op : stage) {
+      if (auto parameter = mlir::dyn_cast<ParameterOp>(op)) {
+        write(parameter, *part(parameter, rows), rows.first);
+        continue;
+      }
+      const auto inputs = llvm::map_to_vector(inputsOf(op), [&](Value input) {
+        Shared &matrix = block[input];
+        if (!matrix)
+          matrix = readsByRow(op, input) ? part(input, rows) : whole(input);
+        return matrix;
+      });
+      const auto matrices = interpreter.apply(op, inputs);
+      for (const auto [result, matrix] : llvm::zip(op->getResults(), matrices)) {
+        block[result] = matrix;
+        write(result, *matrix, rows.first);
+        if (const Shared all = kept.lookup(result))
+          llvm::copy(matrix->elements, &(*all)(rows.first, 0));
+      }
+    }
+  }
+
+  /// Some rows of a parameter, or of the result of an earlier stage.
+  [[nodiscard]] Shared part(Value value, RowRange rows) const {
+    if (auto parameter = value.getDefiningOp<ParameterOp>())
+      return std::make_shared<Matrix>(
+          readRows(weights, parameter.getName().str(), value.getType(), rows));
+    const Matrix &all = *kept.at(value);
+    return std::make_shared<Matrix>(Matrix::of(
+        rows.count, all.width, [&](int64_t r, int64_t c) { return all(rows.first + r, c); }));
+  }
+
+  [[nodiscard]] Shared whole(Value value) const {
+    return kept.contains(value) ? kept.at(value) : part(value, {0, heightOf(value.getType())});
+  }
+
+  /// Writes the rows of `value` from `firstRow` on, if it is one of the function's results.
+  void write(Value value, const Matrix &rows, int64_t firstRow) const {
+    if (!offsets.contains(value))
+      return;
+    if (!llvm::all_of(rows.elements, [](float x) { return std::isfinite(x); }))
+      throw Error("{}: this constant of {} has elements that are not finite",
+                  sourceLine(value.getLoc()), heddle::describe(value.getType()));
+    sink.write(offsets.at(value) + firstRow * rowBytesOf(value.getType()),
+               layOut(rows, value.getType()));
+  }
+
+  mlir::Block &body;
+  const Weights &weights;
+  const ImageSink &sink;
+  reference::Interpreter interpreter;
+  /// Where each of the function's results lies in the image.
+  llvm::DenseMap<Value, int64_t> offsets;
+  /// The ops of a stage are one class, whose leader stands for the stage.
+  llvm::EquivalenceClasses<Operation *> connected;
+  /// The stages that have not begun, by their leaders.
+  llvm::DenseMap<Operation *, Stage> pending;
+  llvm::DenseMap<Value, Shared> kept;
+};
+
+} // namespace
+
+std::string layOut(const Matrix &rows, mlir::Type type) {
+  const mlir::Type element = cast<mlir::ShapedType>(type).getElementType();
+  if (element.isF32())
+    return layOutAs<float>(rows, type);
+  return element.isInteger(16) ? layOutAs<int16_t>(rows, type) : layOutAs<int8_t>(rows, type);
 }
 
-std::string buildValueImage(mlir::ModuleOp module, const reference::Weights &weights) {
+void writeWeightImage(mlir::ModuleOp module, const Weights &weights, const ImageSink &sink) {
+  Preparation(module, weights, sink).run();
+}
+
+void writeValueImage(mlir::ModuleOp module, const Weights &weights, const ImageSink &sink) {
   const ImageLayout layout(module);
-  std::string image(layout.bytes, '\0');
-  for (const auto &[name, type, offset] : layout.parameters) {
-    reference::Matrix values(heightOf(type), widthOf(type));
-    values.elements = weights(name);
-    layOut<float>(values, type, &image[offset]);
+  const auto total = static_cast<int>(layout.parameters.size());
+  int done = 0;
+  for (const ImageLayout::Parameter &parameter : layout.parameters) {
+    sink.progress(done++, total);
+    const mlir::Type type = parameter.type;
+    forEachRowBlock(heightOf(type), widthOf(type) + pitchOf(type), [&](RowRange rows) {
+      sink.write(parameter.offset + rows.first * rowBytesOf(type),
+                 layOut(readRows(weights, parameter.name, type, rows), type));
+    });
   }
-  return image;
+  sink.progress(total, total);
 }
 
 } // namespace heddle

@@ -1,29 +1,59 @@
 #include "compiler/link/Install.h"
 
 #include "runtime/support/Error.h"
+#include "runtime/support/MappedFile.h"
 
-#include <llvm/Support/FileSystem.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstring>
 
 namespace fs = std::filesystem;
 
 namespace heddle {
 
-void install(const fs::path &file, const fs::path &output) {
-  namespace sys = llvm::sys::fs;
-  const auto check = [&](const std::error_code &error) {
-    if (error)
-      throw Error("cannot write {}: {}", output.string(), error.message());
-  };
-  const sys::perms mode =
-      sys::can_execute(file.native()) ? sys::all_all : sys::all_read | sys::all_write;
-  // Beside the output, so that the last step is a rename.
-  auto partial = sys::TempFile::create(output.native() + ".%%%%%%.partial", mode);
-  check(errorToErrorCode(partial.takeError()));
-  if (const std::error_code error = sys::copy_file(file.native(), partial->FD)) {
-    consumeError(partial->discard());
-    check(error);
+static constexpr const char *pendingName = "partial";
+
+PendingFile::PendingFile(const fs::path &output, int64_t size, bool isExecutable)
+    : output(output), folder(absolute(output).parent_path()),
+      file(open(folder.file(pendingName).c_str(), O_RDWR | O_CREAT | O_CLOEXEC,
+                isExecutable ? 0777 : 0666)) {
+  if (!file)
+    fail(errno);
+  if (const int error = size > 0 ? posix_fallocate(file.get(), 0, size) : 0)
+    fail(error);
+}
+
+void PendingFile::write(int64_t offset, std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t written = pwrite(file.get(), bytes.data(), bytes.size(), offset);
+    if (written >= 0) {
+      bytes.remove_prefix(written);
+      offset += written;
+    } else if (errno != EINTR) {
+      fail(errno);
+    }
   }
-  check(errorToErrorCode(partial->keep(output.native())));
+}
+
+void PendingFile::commit() const {
+  // A network file system may report a failed write only when a descriptor is closed.
+  const int copy = dup(file.get());
+  if (copy < 0 || close(copy) != 0 ||
+      std::rename(folder.file(pendingName).c_str(), output.c_str()) != 0)
+    fail(errno);
+}
+
+void PendingFile::fail(int error) const {
+  throw Error("cannot write {}: {}", output.string(), std::strerror(error));
+}
+
+void install(const fs::path &file, const fs::path &output) {
+  const MappedFile source(file);
+  const PendingFile copy(output, std::ssize(source.bytes()), /*isExecutable=*/false);
+  copy.write(0, source.bytes());
+  copy.commit();
 }
 
 } // namespace heddle

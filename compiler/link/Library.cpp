@@ -1,11 +1,13 @@
 #include "compiler/link/Library.h"
 
-#include "compiler/link/Archive.h"
 #include "compiler/link/Install.h"
 #include "compiler/link/Link.h"
 #include "runtime/support/Error.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ObjCopy/ConfigManager.h>
+#include <llvm/ObjCopy/ObjCopy.h>
+#include <llvm/Object/ArchiveWriter.h>
 #include <llvm/Support/MemoryBuffer.h>
 
 namespace fs = std::filesystem;
@@ -13,9 +15,9 @@ namespace fs = std::filesystem;
 namespace heddle {
 namespace {
 
-/// In runtime/api/library/Entry.cpp.
+/// The function that returns the model, which runtime/api/library/Entry.cpp defines.
 constexpr const char *entry = "heddle_library_model";
-/// In each text file that goes with a library.
+/// These words mark each text file that goes with a library as one that heddle wrote.
 constexpr const char *signature = "compiled by heddle";
 
 /// The name without "lib", and without ".a", ".so" or ".so.1.2".
@@ -56,7 +58,7 @@ __attribute__((visibility("default"))) const heddle_model *{symbol}(void);
                      fmt::arg("api", std::string_view((*api)->getBuffer())));
 }
 
-/// It says the same for libx.so and libx.a, which so can share a folder.
+/// The text is the same for libx.so and libx.a, so that both can be in one folder.
 std::string pkgConfigFor(const LibraryNames &names, const fs::path &library) {
   const std::string file = library.filename(), usual = "lib" + names.stem;
   const bool isUsual = file == usual + ".so" || file == usual + ".a";
@@ -68,6 +70,36 @@ std::string pkgConfigFor(const LibraryNames &names, const fs::path &library) {
                      "Cflags: -I${{includedir}}\n"
                      "Libs: -L${{libdir}} -l{} -lm\n",
                      names.stem, signature, HEDDLE_VERSION, isUsual ? names.stem : ":" + file);
+}
+
+/// Writes a static library of the relocatable `object`, whose only global definition is `entry`,
+/// renamed to `exported`. So it clashes with nothing else in a program, though it holds the same
+/// runtime as other models and a C++ library of its own.
+void writeSealedArchive(const fs::path &object, std::string_view exported,
+                        const fs::path &archive) {
+  namespace objcopy = llvm::objcopy;
+  const auto check = [&](llvm::Error error) {
+    if (error)
+      throw Error("cannot write {}: {}", archive.string(), toString(std::move(error)));
+  };
+
+  objcopy::ConfigManager edits;
+  check(edits.Common.SymbolsToKeepGlobal.addMatcher(
+      objcopy::NameOrPattern::create(entry, objcopy::MatchStyle::Literal, nullptr)));
+  edits.Common.SymbolsToRename[entry] = exported;
+  // With this priority its constructors run before the application's, as a shared library's do.
+  edits.Common.SectionsToRename[".init_array"] = {".init_array", ".init_array.00101", std::nullopt};
+
+  auto input = llvm::object::createBinary(object.native());
+  check(input.takeError());
+  llvm::SmallString<0> sealed;
+  llvm::raw_svector_ostream stream(sealed);
+  check(executeObjcopyOnBinary(edits, *input->getBinary(), stream));
+
+  const std::string name = fmt::format("{}.o", exported);
+  const llvm::NewArchiveMember member(llvm::MemoryBufferRef(sealed, name));
+  check(writeArchive(archive.native(), member, llvm::SymtabWritingMode::NormalSymtab,
+                     llvm::object::Archive::K_GNU, /*Deterministic=*/true, /*Thin=*/false));
 }
 
 } // namespace
@@ -107,25 +139,25 @@ void checkLibraryOutput(const fs::path &output) {
 }
 
 void writeLibrary(const std::vector<fs::path> &objects, const CompileOptions &options,
-                  const Scratch &scratch, const fs::path &output) {
+                  const Scratch &scratch, const WeightSource &weights, const fs::path &output) {
   const LibraryNames names(output);
   const fs::path library = scratch.file("library");
   if (options.artifact == Artifact::Library) {
     const fs::path exports = scratch.file("exports.map");
     writeFile(exports, fmt::format("{{ global: {}; local: *; }};", names.symbol));
-    link(objects, options, library,
+    link(objects, options, scratch, library,
          {fmt::format("--defsym={}={}", names.symbol, entry),
           "--version-script=" + exports.string(), "--soname=" + output.filename().string()});
   } else {
     const fs::path merged = scratch.file("merged.o");
-    link(objects, options, merged, {fmt::format("--undefined={}", entry)});
-    writeSealedArchive(merged, entry, names.symbol, library);
+    link(objects, options, scratch, merged, {fmt::format("--undefined={}", entry)});
+    writeSealedArchive(merged, names.symbol, library);
   }
   writeFile(scratch.file("header"), headerFor(names, options));
   writeFile(scratch.file("pkg-config"), pkgConfigFor(names, output));
 
   // The large file first: it is the one that may not fit.
-  install(library, output);
+  installWithWeights(library, isaNamed(options.isas.front()).architecture, weights, output);
   install(scratch.file("header"), names.header);
   install(scratch.file("pkg-config"), names.pkgConfig);
 }

@@ -1,6 +1,7 @@
 // Makes a native library of a model's objects.
 #pragma once
 
+#include "compiler/link/Payload.h"
 #include "compiler/target/CompileOptions.h"
 #include "runtime/support/Scratch.h"
 
@@ -23,6 +24,7 @@ void checkLibraryOutput(const std::filesystem::path &output);
 
 /// Writes the shared or static library `output`, and its header and pkg-config file. Throws Error.
 void writeLibrary(const std::vector<std::filesystem::path> &objects, const CompileOptions &options,
-                  const Scratch &scratch, const std::filesystem::path &output);
+                  const Scratch &scratch, const WeightSource &weights,
+                  const std::filesystem::path &output);
 
 } // namespace heddle

@@ -1,9 +1,9 @@
 #include "compiler/link/Link.h"
 
+#include "compiler/link/Payload.h"
 #include "compiler/target/Isa.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/MappedFile.h"
-#include "runtime/support/Scratch.h"
 
 #include <llvm/Support/Program.h>
 
@@ -54,12 +54,13 @@ static std::vector<std::string> commandFor(const std::vector<fs::path> &objects,
     if (isShared) {
       flags({"-shared", "--no-undefined", "--gc-sections", "--eh-frame-hdr", "--discard-all",
              "-znoexecstack", "-znow"});
-      // All of it, or libc's versions of the functions that it replaces would win.
+      // The archive replaces some of libc's functions, and does so only if it is linked whole.
       flags({"--whole-archive"});
       resources({"crti.o", "crtbeginS.o", "libheddle_library.a"});
       flags({"--no-whole-archive"});
     } else {
-      // Groups would be merged with the application's, which may be of another C++ library.
+      // Section groups are resolved now. Otherwise the application's linker would merge them with
+      // its own, which may come from another version of the C++ library.
       flags({"--relocatable", "--force-group-allocation"});
       resources({"libheddle_library.a"});
     }
@@ -105,9 +106,16 @@ static std::vector<std::string> commandFor(const std::vector<fs::path> &objects,
 }
 
 void link(const std::vector<fs::path> &objects, const CompileOptions &options,
-          const fs::path &output, const std::vector<std::string> &extraFlags) {
+          const Scratch &scratch, const fs::path &output,
+          const std::vector<std::string> &extraFlags) {
   std::vector<std::string> command = commandFor(objects, options, output);
   llvm::append_range(command, extraFlags);
+  // A static library is laid out only when its user links it.
+  if (options.artifact != Artifact::StaticLibrary) {
+    const fs::path script = scratch.file("weights.ld");
+    writeFile(script, weightsLinkerScript(isaNamed(options.isas.front()).architecture));
+    command.push_back("--script=" + script.string());
+  }
   // A full disk is the likeliest cause of a failure, so the linker's messages must not need one.
   const MemoryFile log;
   const std::string logPath = log.path();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compiler/target/CompileOptions.h"
+#include "runtime/support/Scratch.h"
 
 #include <filesystem>
 #include <vector>
@@ -12,8 +13,9 @@ namespace heddle {
 std::filesystem::path librariesFor(const CompileOptions &options);
 
 /// Links `objects` into `output` with the linker and the libraries in `options.resources`, so that
-/// no C++ compiler is needed. Throws Error.
+/// no C++ compiler is needed. The result still lacks its weights: see Payload.h. Throws Error.
 void link(const std::vector<std::filesystem::path> &objects, const CompileOptions &options,
-          const std::filesystem::path &output, const std::vector<std::string> &extraFlags = {});
+          const Scratch &scratch, const std::filesystem::path &output,
+          const std::vector<std::string> &extraFlags = {});
 
 } // namespace heddle

@@ -41,7 +41,8 @@ std::unique_ptr<llvm::TargetMachine> machineFor(const Isa &isa) {
                                   llvm::CodeModel::Small, llvm::CodeGenOptLevel::Aggressive));
 }
 
-/// Halide's prefetches say that a line will be read once, and so pass the second-level cache by.
+/// Halide's prefetches are non-temporal: they bypass the second-level cache, as if each line were
+/// read only once. This makes them load into that cache.
 void prefetchForKeeping(llvm::Function &function) {
   constexpr unsigned localityOperand = 2, secondLevel = 2;
   for (llvm::Instruction &instruction : llvm::instructions(function))

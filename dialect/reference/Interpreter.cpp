@@ -53,6 +53,11 @@ public:
     return run(body);
   }
 
+  Results apply(Operation *op, const Results &inputs) {
+    bind(inputsOf(op), inputs);
+    return execute(op);
+  }
+
 private:
   Results run(Block &body) {
     for (Operation &op : body.without_terminator()) {
@@ -171,6 +176,11 @@ std::shared_ptr<Matrix> Interpreter::state(State kind, const std::string &name, 
       matrix->elements = weights(name);
   }
   return matrix;
+}
+
+SmallVector<std::shared_ptr<Matrix>> Interpreter::apply(Operation *op,
+                                                        ArrayRef<std::shared_ptr<Matrix>> inputs) {
+  return Frame(*this, {}).apply(op, Frame::Results(inputs));
 }
 
 std::vector<Matrix> Interpreter::run(StringRef function, const Batch &batch) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "dialect/ir/Types.h"
+#include "dialect/ir/Weights.h"
 #include "dialect/reference/Matrix.h"
 
 #include <mlir/IR/BuiltinOps.h>
@@ -33,9 +34,6 @@ struct Batch {
                   const std::vector<std::vector<int>> &targets);
 };
 
-/// The row-major elements of a parameter, by name.
-using Weights = std::function<std::vector<float>(const std::string &)>;
-
 /// Runs the functions of a verified module, at any stage of the pipeline. Caches and a trainer's
 /// state last as long as the interpreter.
 class Interpreter {
@@ -44,6 +42,11 @@ public:
       : module(module), weights(std::move(weights)) {}
 
   std::vector<Matrix> run(llvm::StringRef function, const Batch &batch = {});
+
+  /// The results of one op on constants, given a matrix for each of `inputsOf(op)`. Several threads
+  /// may call this at once for ops that read nothing else.
+  llvm::SmallVector<std::shared_ptr<Matrix>> apply(mlir::Operation *op,
+                                                   llvm::ArrayRef<std::shared_ptr<Matrix>> inputs);
 
   /// What a trainer keeps of the parameter `name`, which has the type `type`.
   std::shared_ptr<Matrix> state(State kind, const std::string &name, mlir::Type type);

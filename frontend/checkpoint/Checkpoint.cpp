@@ -4,7 +4,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <cstring>
@@ -32,7 +34,12 @@ const StoredTensors &Checkpoint::open(const fs::path &path, Container container)
     return safetensors.emplace_back(path).tensors();
   const std::string_view bytes = mappings.emplace_back(path).bytes();
   try {
-    return torchFiles.emplace_back(bytes).tensors();
+    const StoredTensors &tensors = torchFiles.emplace_back(bytes).tensors();
+    for (const auto &[name, tensor] : tensors)
+      if (std::less()(tensor.bytes.data(), bytes.data()) ||
+          !std::less()(tensor.bytes.data(), bytes.data() + bytes.size()))
+        copied.insert(name);
+    return tensors;
   } catch (const Error &error) {
     throw Error("{}: {}", path.string(), error.what());
   }
@@ -68,6 +75,23 @@ void Checkpoint::addShards(ModelFolder &folder, const fs::path &index, Container
       if (!tensors.contains(name))
         throw Error("{} puts tensor '{}' in {}, which lacks it", index.string(), name, shard);
   }
+}
+
+std::vector<float> Checkpoint::read(const std::string &name, int64_t first, int64_t count) const {
+  const StoredTensor &tensor = byName.at(name);
+  const int64_t width = tensor.dtype == "F32" ? 4 : 2;
+  count = std::min(count, std::ssize(tensor.bytes) / width - first);
+  const std::string_view bytes = tensor.bytes.substr(first * width, count * width);
+  std::vector<float> values = StoredTensor{tensor.dtype, {count}, bytes}.toFloats();
+
+  if (!copied.contains(name)) {
+    // A fault maps the pages around it too, and so brings back some that an earlier read let go.
+    constexpr int64_t neighbourhood = 2 << 20;
+    const char *start = bytes.data() - std::min(neighbourhood, first * width);
+    start -= reinterpret_cast<uintptr_t>(start) % getpagesize();
+    madvise(const_cast<char *>(start), bytes.data() + bytes.size() - start, MADV_DONTNEED);
+  }
+  return values;
 }
 
 std::string fileIdentity(const fs::path &path) {

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <list>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,10 @@ public:
   /// Changes whenever one of its files does.
   const std::string &identity() const { return identities; }
 
+  /// `count` elements of a tensor of floats from `first` on, or as many as it has from there. The
+  /// file's pages do not stay in this process's memory. Several threads may read at once.
+  std::vector<float> read(const std::string &name, int64_t first, int64_t count) const;
+
 private:
   enum class Container : std::uint8_t { Safetensors, Torch };
 
@@ -36,6 +41,8 @@ private:
   std::vector<MappedFile> mappings;
   std::list<TorchFile> torchFiles;
   std::map<std::string, StoredTensor> byName;
+  /// The tensors whose bytes are a reordered copy, and not a part of a mapped file.
+  std::set<std::string> copied;
 };
 
 /// Tells one state of a file from every other, without the time it takes to read it.

@@ -1,20 +1,18 @@
-// Gives a traced module's parameters their values.
+// Gives a traced module's parameters their values. The results do not refer to the module.
 #pragma once
+
+#include "dialect/ir/Weights.h"
 
 #include <mlir/IR/BuiltinOps.h>
 
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <string>
-#include <vector>
+#include <string_view>
 
 namespace heddle {
 
 class Checkpoint;
-
-/// The row-major values of a parameter, by name. It does not refer to the module.
-using Weights = std::function<std::vector<float>(const std::string &)>;
 
 /// Takes the values from `checkpoint`. Tied parameters with the same values get the same name, so
 /// that they are stored once. Throws Error if a tensor is missing, misshapen or unused; the result

@@ -1,9 +1,10 @@
 #pragma once
 
+#include "dialect/ir/Weights.h"
+
 #include <mlir/IR/BuiltinOps.h>
 #include <mlir/IR/OwningOpRef.h>
 
-#include <functional>
 #include <string>
 #include <vector>
 
@@ -13,8 +14,7 @@ namespace heddle {
 struct LoadedModel {
   /// Holds `@forward`.
   mlir::OwningOpRef<mlir::ModuleOp> module;
-  /// The row-major values of a `heddle.parameter`, by name. Throws Error if any is not finite.
-  std::function<std::vector<float>(const std::string &)> weights;
+  Weights weights;
   /// A SentencePiece model, packed `runtime::TokenizerTables`, or nothing.
   std::string tokenizer;
   /// Goes before each source text.

@@ -63,9 +63,16 @@ void catchFatalSignals() {
       std::signal(number, removeFoldersAndDie);
 }
 
+std::filesystem::path temporaryFolder() {
+  const char *variable = std::getenv("TMPDIR");
+  return std::filesystem::absolute(variable && *variable ? variable : "/tmp");
+}
+
 } // namespace
 
-Scratch::Scratch() {
+Scratch::Scratch() : Scratch(temporaryFolder(), "; TMPDIR chooses another place") {}
+
+Scratch::Scratch(const std::filesystem::path &parent, std::string_view advice) {
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
   catchFatalSignals();
@@ -74,12 +81,10 @@ Scratch::Scratch() {
   if (slot == liveFolders.size())
     throw Error("cannot have more than {} temporary folders at once", liveFolders.size());
 
-  const char *variable = std::getenv("TMPDIR");
-  const auto parent = std::filesystem::absolute(variable && *variable ? variable : "/tmp");
   std::string name = parent / "heddle-XXXXXX";
   if (mkdtemp(name.data()) == nullptr)
-    throw Error("cannot make a temporary folder in {}: {}; TMPDIR chooses another place",
-                parent.string(), std::strerror(errno));
+    throw Error("cannot make a temporary folder in {}: {}{}", parent.string(), std::strerror(errno),
+                advice);
   folder = name;
   liveFolders[slot].path[name.copy(liveFolders[slot].path.data(), PATH_MAX - 1)] = '\0';
   liveFolders[slot].owner = getpid();

@@ -14,6 +14,8 @@ class Scratch {
 public:
   /// Throws Error.
   Scratch();
+  /// Makes it in `parent` instead, so that its files can be renamed into that. Throws Error.
+  explicit Scratch(const std::filesystem::path &parent) : Scratch(parent, "") {}
   ~Scratch();
   Scratch(const Scratch &) = delete;
   Scratch &operator=(const Scratch &) = delete;
@@ -22,6 +24,9 @@ public:
   [[nodiscard]] std::filesystem::path file(std::string_view name) const { return folder / name; }
 
 private:
+  /// `advice` ends the message of a failure.
+  Scratch(const std::filesystem::path &parent, std::string_view advice);
+
   std::filesystem::path folder;
   /// Its place in the list that the signal handler reads.
   std::size_t slot = 0;

@@ -2,7 +2,7 @@ set(every_gradient schedules/Inputs/every-gradient.cpp)
 set_source_files_properties(${every_gradient} PROPERTIES
   COMPILE_DEFINITIONS heddleDefinition=everyGradientDefinition)
 add_library(heddle_cases STATIC ${every_gradient}
-  Cases.cpp RandomGraph.cpp Student.cpp Subject.cpp ${PROJECT_SOURCE_DIR}/samples/transformer.cpp)
+  Cases.cpp RandomGraph.cpp ReferenceTrainer.cpp SeededModel.cpp ${PROJECT_SOURCE_DIR}/samples/transformer.cpp)
 target_compile_definitions(heddle_cases PUBLIC HEDDLE_RESOURCES="${HEDDLE_RESOURCES}")
 target_link_libraries(heddle_cases PUBLIC heddle_checks heddle_compiler_driver heddle_frontend_tuning)
 heddle_precompile_mlir(heddle_cases)

@@ -19,7 +19,7 @@ Case paperCase(Precision precision) {
   const Settings settings = {
       {"layers", "2"}, {"d_model", "48"}, {"d_ff", "100"}, {"heads", "3"}, {"vocab_size", "613"}};
   return {.name = "paper" + suffixOf(precision),
-          .subject = std::make_shared<Subject>(heddleDefinition(), settings),
+          .seeded = std::make_shared<SeededModel>(heddleDefinition(), settings),
           .precision = precision,
           .pairs = Pairs::random({{5, 7}, {1, 1}, {70, 11}, {8, 17}}, 613)};
 }
@@ -31,8 +31,8 @@ Case feedForwardCase(Precision precision, bool mish) {
     return linear("outer", model.option("mish", false) ? h * tanh(log(1 + exp(h))) : h, 10);
   };
   return {.name = "feed_forward" + suffixOf(precision),
-          .subject =
-              std::make_shared<Subject>(definition, Settings{{"mish", mish ? "true" : "false"}}),
+          .seeded = std::make_shared<SeededModel>(definition,
+                                                  Settings{{"mish", mish ? "true" : "false"}}),
           .precision = precision,
           .pairs = Pairs::random({{1, 9}, {1, 1}, {1, 3}}, 10),
           .mostRows = 2048};
@@ -43,7 +43,7 @@ static Case gradientCase(std::string name, int more, const Settings &settings = 
   std::vector<std::pair<int, int>> lengths = {{5, 7}, {1, 1}, {70, 11}, {3, 67}};
   lengths.insert(lengths.end(), more, {1, 8});
   return {.name = std::move(name),
-          .subject = std::make_shared<Subject>(everyGradientDefinition(), settings),
+          .seeded = std::make_shared<SeededModel>(everyGradientDefinition(), settings),
           .precision = Precision::Int8,
           .pairs = Pairs::random(lengths, 70)};
 }
@@ -66,7 +66,7 @@ Case extremesCase() {
     return linear(embed(table, model.target()), weight);
   };
   return {.name = "extremes",
-          .subject = std::make_shared<Subject>(definition),
+          .seeded = std::make_shared<SeededModel>(definition),
           .precision = Precision::Int8,
           .pairs = {.sources = {{0}}, .targets = {{0x00, 0xFF, 0x55, 0x33, 0xCC, 0x13, 0x0F}}},
           .tolerance = 0};

@@ -1,13 +1,13 @@
 // The models that every target's code is checked on.
 #pragma once
 
-#include "tests/compiler/Subject.h"
+#include "tests/compiler/SeededModel.h"
 
 namespace heddle::testing {
 
 struct Case {
   std::string name;
-  std::shared_ptr<const Subject> subject;
+  std::shared_ptr<const SeededModel> seeded;
   Precision precision;
   Pairs pairs;
   /// In int8, a last bit can move an activation to the next of its 255 steps.
@@ -15,7 +15,7 @@ struct Case {
   int mostRows = 0;
 
   [[nodiscard]] Expectation expectation() const {
-    return {pairs, subject->logits(pairs, precision).elements, tolerance, mostRows};
+    return {pairs, seeded->logits(pairs, precision).elements, tolerance, mostRows};
   }
 };
 

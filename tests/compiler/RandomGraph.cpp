@@ -142,7 +142,7 @@ Case randomCase(int seed) {
   const std::map<std::string, std::string> settings = {{"seed", std::to_string(seed)}};
   const Definition definition = [](Model &model) { return RandomGraph(model).logits(); };
   return {.name = "random_" + std::to_string(seed),
-          .subject = std::make_shared<Subject>(definition, settings),
+          .seeded = std::make_shared<SeededModel>(definition, settings),
           .precision = seed % 3 == 0 ? Precision::Int8 : Precision::F32,
           .pairs = Pairs::random({{3, 9}, {1, 1}, {18, 4}}, vocabulary)};
 }

@@ -1,4 +1,4 @@
-#include "tests/compiler/Student.h"
+#include "tests/compiler/ReferenceTrainer.h"
 
 #include "compiler/transforms/MemoryPlan.h"
 #include "dialect/ir/ModelInfo.h"
@@ -8,8 +8,8 @@
 
 namespace heddle::testing {
 
-Student::Student(const Subject &subject, const Pairs &pairs)
-    : model(subject.loweredTrainer()), interpreter(*model.module, model.weights),
+ReferenceTrainer::ReferenceTrainer(const SeededModel &seeded, const Pairs &pairs)
+    : model(seeded.loweredTrainer()), interpreter(*model.module, model.weights),
       batch(reference::Batch::of(pairs.sources, pairs.targets)) {
   for (const ImageLayout::Parameter &parameter : ImageLayout(*model.module).parameters)
     types[parameter.name] = parameter.type;
@@ -35,48 +35,48 @@ Student::Student(const Subject &subject, const Pairs &pairs)
   interpreter.run("prepare");
 }
 
-double Student::loss(const char *function) {
+double ReferenceTrainer::loss(const char *function) {
   const std::vector<float> losses = interpreter.run(function, batch).front().elements;
   return std::accumulate(losses.begin(), losses.end(), 0.0);
 }
 
-std::vector<std::string> Student::parameters() const {
+std::vector<std::string> ReferenceTrainer::parameters() const {
   const auto names = llvm::make_first_range(types);
   return {names.begin(), names.end()};
 }
 
-std::vector<float> &Student::state(State kind, const std::string &name) {
+std::vector<float> &ReferenceTrainer::state(State kind, const std::string &name) {
   return interpreter.state(kind, name, types.at(name))->elements;
 }
 
-Lesson lessonOf(const Subject &subject, const Pairs &pairs) {
-  Student student(subject, pairs);
+ExpectedTraining trainByReference(const SeededModel &seeded, const Pairs &pairs) {
+  ReferenceTrainer interpreted(seeded, pairs);
   const auto imageOf = [&](State kind) {
-    Lesson::Image image;
-    for (const std::string &name : student.parameters())
-      image[name] = student.state(kind, name);
+    ExpectedTraining::Image image;
+    for (const std::string &name : interpreted.parameters())
+      image[name] = interpreted.state(kind, name);
     return image;
   };
 
-  Lesson lesson = {pairs, static_cast<float>(student.evaluate()), {}};
-  for (auto [source, example] : llvm::zip(lesson.pairs.sources, student.examples))
+  ExpectedTraining wanted = {pairs, static_cast<float>(interpreted.evaluate()), {}};
+  for (auto [source, example] : llvm::zip(wanted.pairs.sources, interpreted.examples))
     source.resize(example.source.size());
   for (size_t calls = 1; calls <= 2; calls++) {
-    Lesson::Step &step = lesson.steps.emplace_back();
+    ExpectedTraining::Step &step = wanted.steps.emplace_back();
     while (step.losses.size() < calls)
-      step.losses.push_back(static_cast<float>(student.accumulate()));
+      step.losses.push_back(static_cast<float>(interpreted.accumulate()));
     step.gradients = imageOf(State::Gradients);
-    step.norm = student.update();
+    step.norm = interpreted.update();
     for (auto [kind, image] : llvm::enumerate(step.state))
       image = imageOf(static_cast<State>(kind));
   }
-  return lesson;
+  return wanted;
 }
 
-std::vector<std::string> checkTraining(const Subject &subject, const Pairs &pairs,
+std::vector<std::string> checkTraining(const SeededModel &seeded, const Pairs &pairs,
                                        const std::string &isa) {
-  LoadedProgram trainer = subject.compile(Precision::Int8, {isa}, Artifact::TrainingProgram);
-  return check(trainer, isa, lessonOf(subject, pairs));
+  LoadedProgram trainer = seeded.compile(Precision::Int8, {isa}, Artifact::TrainingProgram);
+  return check(trainer, isa, trainByReference(seeded, pairs));
 }
 
 } // namespace heddle::testing

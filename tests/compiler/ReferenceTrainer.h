@@ -2,18 +2,18 @@
 
 #include "dialect/reference/Interpreter.h"
 #include "runtime/exec/Learner.h"
-#include "tests/compiler/Subject.h"
+#include "tests/compiler/SeededModel.h"
 #include "tests/programs/CheckTraining.h"
 
 namespace heddle::testing {
 
-/// A subject that is trained on one batch, by the reference interpreter.
-class Student {
+/// Trains a model on one batch, by the reference interpreter.
+class ReferenceTrainer {
 public:
   static constexpr heddle_settings settings = checkedSettings;
 
-  /// The targets of `pairs` are the labels. It must outlive the student.
-  Student(const Subject &subject, const Pairs &pairs);
+  /// The targets of `pairs` are the labels. They must outlive the trainer.
+  ReferenceTrainer(const SeededModel &seeded, const Pairs &pairs);
 
   /// The summed loss, without dropout; and with it, which also adds to the gradients.
   double evaluate() { return loss("evaluate"); }
@@ -36,11 +36,11 @@ private:
   std::map<std::string, mlir::Type> types;
 };
 
-/// Two steps by the reference, the second of two calls.
-Lesson lessonOf(const Subject &subject, const Pairs &pairs);
+/// Two steps by the reference interpreter. The second accumulates its gradients over two calls.
+ExpectedTraining trainByReference(const SeededModel &seeded, const Pairs &pairs);
 
-/// Compiles a trainer for `isa`, and checks it against that lesson.
-std::vector<std::string> checkTraining(const Subject &subject, const Pairs &pairs,
+/// Compiles a trainer for `isa`, and checks it against those steps.
+std::vector<std::string> checkTraining(const SeededModel &seeded, const Pairs &pairs,
                                        const std::string &isa);
 
 } // namespace heddle::testing

@@ -1,10 +1,10 @@
-#include "tests/compiler/Subject.h"
+#include "tests/compiler/SeededModel.h"
 
 #include "compiler/target/Isa.h"
 #include "dialect/ops/Ops.h"
 #include "dialect/reference/Interpreter.h"
 #include "frontend/dsl/Trace.h"
-#include "frontend/load/Weights.h"
+#include "frontend/load/BindWeights.h"
 #include "runtime/exec/Isa.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Scratch.h"
@@ -37,7 +37,7 @@ std::vector<std::string> runnableIsas() {
   return isas;
 }
 
-Subject::Subject(Definition definition, const std::map<std::string, std::string> &options)
+SeededModel::SeededModel(Definition definition, const std::map<std::string, std::string> &options)
     : module(trace(context, definition, nlohmann::json::object(), options)) {
   module->walk([](ParameterOp op) {
     if (op.getDeviation().isZero())
@@ -46,20 +46,20 @@ Subject::Subject(Definition definition, const std::map<std::string, std::string>
   weights = seedWeights(*module, 1);
 }
 
-LoadedModel Subject::model() const {
+LoadedModel SeededModel::model() const {
   LoadedModel copy;
   copy.module = module.get().clone();
   copy.weights = weights;
   return copy;
 }
 
-LoadedModel Subject::lowered(Precision precision) const {
+LoadedModel SeededModel::lowered(Precision precision) const {
   return lowered({.quantize = precision == Precision::Int8, .keepForward = true});
 }
 
-LoadedModel Subject::loweredTrainer() const { return lowered({.train = true}); }
+LoadedModel SeededModel::loweredTrainer() const { return lowered({.train = true}); }
 
-LoadedModel Subject::lowered(const PipelineOptions &options) const {
+LoadedModel SeededModel::lowered(const PipelineOptions &options) const {
   LoadedModel copy = model();
   mlir::PassManager passes(copy.module->getContext());
   buildPipeline(passes, options);
@@ -68,15 +68,15 @@ LoadedModel Subject::lowered(const PipelineOptions &options) const {
   return copy;
 }
 
-LoadedProgram Subject::compile(Precision precision, const std::vector<std::string> &isas,
-                               Artifact artifact) const {
+LoadedProgram SeededModel::compile(Precision precision, const std::vector<std::string> &isas,
+                                   Artifact artifact) const {
   const Scratch scratch;
   LoadedModel copy = model();
   compileProgram(copy, precision, isas, /*checked=*/true, scratch.file("program.so"), artifact);
   return LoadedProgram(scratch.file("program.so"));
 }
 
-Matrix Subject::logits(const Pairs &pairs, Precision precision) const {
+Matrix SeededModel::logits(const Pairs &pairs, Precision precision) const {
   const LoadedModel copy = precision == Precision::F32 ? model() : lowered(precision);
   return reference::Interpreter(*copy.module, weights)
       .run("forward", reference::Batch::of(pairs.sources, pairs.targets))

@@ -26,9 +26,10 @@ void compileProgram(LoadedModel &model, Precision precision, const std::vector<s
 std::vector<std::string> runnableIsas();
 
 /// A definition under test, with seeded weights of which none is trivially 0 or 1.
-class Subject {
+class SeededModel {
 public:
-  explicit Subject(Definition definition, const std::map<std::string, std::string> &options = {});
+  explicit SeededModel(Definition definition,
+                       const std::map<std::string, std::string> &options = {});
 
   /// A fresh copy, for a test to rewrite.
   [[nodiscard]] LoadedModel model() const;
@@ -48,7 +49,7 @@ private:
 
   mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
   mlir::OwningOpRef<mlir::ModuleOp> module;
-  std::function<std::vector<float>(const std::string &)> weights;
+  Weights weights;
 };
 
 } // namespace heddle::testing

@@ -1,6 +1,6 @@
 #include "tests/programs/Check.h"
 
-#include "compiler/check/harness/Stepper.h"
+#include "compiler/check/harness/ForcedDecoder.h"
 
 #include <fmt/format.h>
 
@@ -51,19 +51,19 @@ public:
   }
 
   void checkDecoding() {
-    Stepper stepper(model, pairs);
-    for (int position = 0; stepper.advance(); position++) {
+    ForcedDecoder decoder(model, pairs);
+    for (int position = 0; decoder.advance(); position++) {
       const int wanted = std::array{1, 5, 13, int{HEDDLE_MAX_CANDIDATES}}.at(position % 4);
-      checkStep(stepper, std::min(wanted, vocabulary));
+      checkStep(decoder, std::min(wanted, vocabulary));
     }
   }
 
 private:
-  void checkStep(Stepper &stepper, int count) {
-    const runtime::Table &table = stepper.table;
-    const std::vector<int> &forwardRows = stepper.rows();
+  void checkStep(ForcedDecoder &decoder, int count) {
+    const runtime::Table &table = decoder.table;
+    const std::vector<int> &forwardRows = decoder.rows();
     const auto before = model.device.gpuStatus();
-    const runtime::Candidates all = stepper.step(count);
+    const runtime::Candidates all = decoder.step(count);
     if (const auto after = model.device.gpuStatus()) {
       const int64_t up = after->uploadedBytes - before->uploadedBytes;
       const int64_t down = after->downloadedBytes - before->downloadedBytes;
@@ -87,7 +87,7 @@ private:
 
     const Sequence scored(all.tokens.begin(), all.tokens.end());
     if (count == 1 &&
-        !std::ranges::equal(stepper.runner.step(table, count, /*scored=*/false).tokens, scored))
+        !std::ranges::equal(decoder.runner.step(table, count, /*scored=*/false).tokens, scored))
       failures.emplace_back("a step without scores chooses other tokens");
   }
 

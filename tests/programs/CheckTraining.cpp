@@ -27,7 +27,7 @@ public:
     expectNumber("the loss without dropout", learner.evaluate(examples, smoothing).smoothed, loss);
   }
 
-  void checkStep(const Lesson::Step &step) {
+  void checkStep(const ExpectedTraining::Step &step) {
     // A token has a record, and an entry in a list of each table. It has two losses, each padded.
     constexpr int64_t settings = sizeof(heddle_settings), word = sizeof(float);
     const int64_t tables = (sourceTokens + targetTokens) * (int64_t{sizeof(heddle_row)} + 2 * word);
@@ -52,7 +52,7 @@ public:
         each->upload(HEDDLE_VALUES, name, values);
   }
 
-  void checkDivergence(const Lesson::Step &last) {
+  void checkDivergence(const ExpectedTraining::Step &last) {
     std::vector<float> gradients = learner.download(HEDDLE_GRADIENTS);
     gradients.front() = NAN;
     learner.upload(HEDDLE_GRADIENTS, gradients);
@@ -75,7 +75,7 @@ private:
     expectClose(what, {static_cast<float>(actual)}, {expected});
   }
 
-  void expectImage(heddle_state image, const Lesson::Image &expected) {
+  void expectImage(heddle_state image, const ExpectedTraining::Image &expected) {
     constexpr std::array names = {"values", "gradients", "first moments", "second moments"};
     for (const auto &[name, values] : expected)
       expectClose(fmt::format("{} of {}", names.at(image), name), learner.download(image, name),
@@ -105,12 +105,13 @@ private:
 
 } // namespace
 
-std::vector<std::string> check(LoadedProgram &trainer, std::string_view isa, const Lesson &lesson) {
-  TrainingChecker checker(trainer, isa, lesson.pairs);
-  checker.checkEvaluation(lesson.lossWithoutDropout);
-  for (const Lesson::Step &step : lesson.steps)
+std::vector<std::string> check(LoadedProgram &trainer, std::string_view isa,
+                               const ExpectedTraining &wanted) {
+  TrainingChecker checker(trainer, isa, wanted.pairs);
+  checker.checkEvaluation(wanted.lossWithoutDropout);
+  for (const ExpectedTraining::Step &step : wanted.steps)
     checker.checkStep(step);
-  checker.checkDivergence(lesson.steps.back());
+  checker.checkDivergence(wanted.steps.back());
   return checker.failures;
 }
 

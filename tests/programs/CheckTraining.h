@@ -22,7 +22,7 @@ constexpr heddle_settings checkedSettings = {.label_smoothing = 0.1F,
                                              .least_scale = 0.1F};
 
 /// What the reference interpreter got from a few steps on one batch.
-struct Lesson {
+struct ExpectedTraining {
   /// By parameter.
   using Image = std::map<std::string, std::vector<float>>;
   struct Step {
@@ -41,8 +41,8 @@ struct Lesson {
 };
 
 // NOLINTBEGIN(readability-identifier-naming)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Lesson::Step, losses, gradients, norm, state)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Lesson, pairs, lossWithoutDropout, steps)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ExpectedTraining::Step, losses, gradients, norm, state)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ExpectedTraining, pairs, lossWithoutDropout, steps)
 // NOLINTEND(readability-identifier-naming)
 
 /// Says which of these do not hold for the trainer's code for `isa`:
@@ -50,6 +50,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Lesson, pairs, lossWithoutDropout, steps)
 ///  - they are the same bits a second time, and on a CPU with three threads as with one;
 ///  - gradients that are not finite change nothing;
 ///  - on a GPU, nothing crosses in a step but tables, settings, losses and the norm.
-std::vector<std::string> check(LoadedProgram &trainer, std::string_view isa, const Lesson &lesson);
+std::vector<std::string> check(LoadedProgram &trainer, std::string_view isa,
+                               const ExpectedTraining &wanted);
 
 } // namespace heddle::testing

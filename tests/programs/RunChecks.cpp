@@ -32,7 +32,7 @@ int main(int argc, char **argv) try {
       }
       const std::vector<std::string> failures =
           loaded.program().training != nullptr
-              ? testing::check(loaded, variant.isa, expected.get<testing::Lesson>())
+              ? testing::check(loaded, variant.isa, expected.get<testing::ExpectedTraining>())
               : testing::check(loaded.open(variant.isa), expected.get<testing::Expectation>());
       fmt::print("{}\n", failures.empty() ? "ok" : "FAILED");
       for (const std::string &failure : failures)

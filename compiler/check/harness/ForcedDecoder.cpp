@@ -1,4 +1,4 @@
-#include "compiler/check/harness/Stepper.h"
+#include "compiler/check/harness/ForcedDecoder.h"
 
 #include <numeric>
 
@@ -11,7 +11,7 @@ static int countTokens(const std::vector<runtime::Sequence> &sequences) {
                                [](const auto &tokens) { return static_cast<int>(tokens.size()); });
 }
 
-Stepper::Stepper(const runtime::Model &model, const Pairs &pairs)
+ForcedDecoder::ForcedDecoder(const runtime::Model &model, const Pairs &pairs)
     : runner(model, {.source = countTokens(pairs.sources), .target = countTokens(pairs.targets)}),
       pairs(pairs), counts{countTokens(pairs.sources), countTokens(pairs.targets)} {
   for (const heddle_domain side : {HEDDLE_SOURCE, HEDDLE_TARGET}) {
@@ -30,7 +30,7 @@ Stepper::Stepper(const runtime::Model &model, const Pairs &pairs)
   }
 }
 
-void Stepper::prefill() {
+void ForcedDecoder::prefill() {
   const size_t count = std::ranges::max(pairs.targets, {}, &runtime::Sequence::size).size() / 3;
   Lists prompts, places;
   for (size_t i = 0; i < pairs.targets.size(); i++) {
@@ -43,7 +43,7 @@ void Stepper::prefill() {
   position = static_cast<int>(count) - 1;
 }
 
-bool Stepper::advance() {
+bool ForcedDecoder::advance() {
   position++;
   const auto goesOn = [&](const runtime::Sequence &target) {
     return position < std::ssize(target);

@@ -69,7 +69,7 @@ public:
       report("cached against full", checkDecoding(asBuilt(), few));
     if (wants("int8") && quantized)
       report("int8 against f32", checkQuantization(job.model, asBuilt(), exact(), pairs));
-    specimens.clear();
+    compiled.clear();
     if (wants("gradients"))
       report("gradients against differences", checkGradients(job.model, job.options, fewer));
     return passed;
@@ -80,13 +80,13 @@ private:
     return flags.only.empty() || llvm::is_contained(flags.only, check);
   }
 
-  const Specimen &in(Precision precision) {
+  const CompiledModel &in(Precision precision) {
     CompileOptions options = job.options;
     options.precision = precision;
-    return specimens.try_emplace(precision, job.model, options).first->second;
+    return compiled.try_emplace(precision, job.model, options).first->second;
   }
-  const Specimen &exact() { return in(Precision::F32); }
-  const Specimen &asBuilt() { return in(job.options.precision); }
+  const CompiledModel &exact() { return in(Precision::F32); }
+  const CompiledModel &asBuilt() { return in(job.options.precision); }
 
   bool report(std::string_view title, const Verdict &verdict) {
     reporter.clear();
@@ -101,7 +101,7 @@ private:
   Build &job;
   const CheckFlags &flags;
   Reporter &reporter;
-  std::map<Precision, Specimen> specimens;
+  std::map<Precision, CompiledModel> compiled;
   bool passed = true;
 };
 

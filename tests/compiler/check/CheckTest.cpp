@@ -2,10 +2,9 @@
 // are in tests/end_to_end/test_check.py.
 #include "compiler/check/Checks.h"
 #include "dialect/ops/Ops.h"
-#include "tests/compiler/Subject.h"
+#include "tests/compiler/SeededModel.h"
 
 #include <heddle/heddle.h>
-#include <heddle/order.h>
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -30,25 +29,25 @@ std::string atLine(int offset, std::string_view op) {
 
 class Check : public ::testing::Test {
 protected:
-  const Subject subject{twoLayers};
-  LoadedModel model = subject.model();
-  Specimen specimen{model, optionsFor(Precision::Int8, {runnableIsas().front()})};
+  const SeededModel seeded{twoLayers};
+  LoadedModel model = seeded.model();
+  CompiledModel compiled{model, optionsFor(Precision::Int8, {runnableIsas().front()})};
   const Pairs pairs = Pairs::random({{1, 6}, {1, 4}}, 9);
 };
 
 TEST_F(Check, NamesAKernelThatComputesSomethingElse) {
-  EXPECT_EQ(checkKernels(specimen, pairs).fault, "");
-  specimen.lowered.module->walk([](mlir::arith::ConstantOp op) {
+  EXPECT_EQ(checkKernels(compiled, pairs).fault, "");
+  compiled.lowered.module->walk([](mlir::arith::ConstantOp op) {
     if (auto number = cast<mlir::FloatAttr>(op.getValue()); number.getValueAsDouble() == 0.25)
       op.setValueAttr(mlir::FloatAttr::get(number.getType(), 0.26));
   });
-  EXPECT_THAT(checkKernels(specimen, pairs).fault, StartsWith(atLine(1, "linear")));
+  EXPECT_THAT(checkKernels(compiled, pairs).fault, StartsWith(atLine(1, "linear")));
 }
 
 TEST_F(Check, NamesTheOpThatReadsTheWrongSlot) {
-  EXPECT_EQ(checkDecoding(specimen, pairs).fault, "");
+  EXPECT_EQ(checkDecoding(compiled, pairs).fault, "");
   static heddle_variant sound;
-  heddle_variant faulty = sound = specimen.model.variant;
+  heddle_variant faulty = sound = compiled.model.variant;
   // Takes the first token of each sequence for all that came before the last.
   faulty.step = [](heddle_context *context, const heddle_call *call) {
     auto *words = std::bit_cast<int32_t *>(call->tables[HEDDLE_TARGET]);
@@ -59,9 +58,9 @@ TEST_F(Check, NamesTheOpThatReadsTheWrongSlot) {
     }
     return sound.step(context, call);
   };
-  const runtime::Model tampered{specimen.model.program, faulty, specimen.model.device};
-  std::construct_at(&specimen.model, tampered);
-  EXPECT_THAT(checkDecoding(specimen, pairs).fault, StartsWith(atLine(2, "shift")));
+  const runtime::Model tampered{compiled.model.program, faulty, compiled.model.device};
+  std::construct_at(&compiled.model, tampered);
+  EXPECT_THAT(checkDecoding(compiled, pairs).fault, StartsWith(atLine(2, "shift")));
 }
 
 } // namespace

@@ -14,7 +14,7 @@ namespace {
 class Transformer : public ::testing::Test {
 protected:
   const Case paper = paperCase(Precision::F32);
-  const Subject &subject = *paper.subject;
+  const SeededModel &seeded = *paper.seeded;
   const Pairs &pairs = paper.pairs;
 };
 
@@ -33,9 +33,9 @@ void forEachStep(const reference::Batch &batch,
 }
 
 TEST_F(Transformer, DerivedDecoderEqualsTheMaskedFullPass) {
-  const Matrix full = subject.logits(pairs);
+  const Matrix full = seeded.logits(pairs);
   const auto vocabulary = static_cast<int>(full.width);
-  const LoadedModel lowered = subject.lowered(Precision::F32);
+  const LoadedModel lowered = seeded.lowered(Precision::F32);
   reference::Interpreter interpreter(*lowered.module, lowered.weights);
   const auto batch = reference::Batch::of(pairs.sources, pairs.targets);
   interpreter.run("encode", batch);
@@ -54,7 +54,7 @@ TEST_F(Transformer, DerivedDecoderEqualsTheMaskedFullPass) {
 
 TEST_F(Transformer, PositionsRotate) {
   // The model's own table, made the only result of a copy.
-  LoadedModel model = subject.model();
+  LoadedModel model = seeded.model();
   auto forward = model.module->lookupSymbol<mlir::func::FuncOp>("forward");
   forward.front().getTerminator()->setOperand(0, *forward.getOps<GenerateOp>().begin());
   const Matrix pe = reference::Interpreter(*model.module, model.weights)
@@ -76,7 +76,7 @@ TEST_F(Transformer, PositionsRotate) {
 
 TEST_F(Transformer, Int8StaysCloseToF32) {
   const double error =
-      distance(subject.logits(pairs, Precision::Int8).elements, subject.logits(pairs).elements);
+      distance(seeded.logits(pairs, Precision::Int8).elements, seeded.logits(pairs).elements);
   EXPECT_GT(error, 1e-4);
   EXPECT_LT(error, 0.05);
 }
@@ -85,7 +85,7 @@ TEST_F(Transformer, LaterTokensChangeNoEarlierOutput) {
   constexpr int changed = 4;
   Pairs other = pairs;
   other.targets[0][changed] ^= 1;
-  LoadedProgram program = subject.compile(Precision::Int8, {runnableIsas().front()});
+  LoadedProgram program = seeded.compile(Precision::Int8, {runnableIsas().front()});
   runtime::Runner runner(program.open({}));
   const std::vector<float> before = runner.forward(pairs.sources, pairs.targets);
   const std::vector<float> after = runner.forward(other.sources, other.targets);

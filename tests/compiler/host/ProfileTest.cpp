@@ -1,5 +1,5 @@
 #include "compiler/target/Costs.h"
-#include "tests/compiler/Subject.h"
+#include "tests/compiler/SeededModel.h"
 
 #include <heddle/heddle.h>
 
@@ -18,8 +18,8 @@ Tensor attendingModel(Model &model) {
 }
 
 TEST(Profile, CountsAKernelsOperationsAndBytes) {
-  const Subject subject(attendingModel);
-  LoadedModel model = subject.lowered(Precision::F32);
+  const SeededModel seeded(attendingModel);
+  LoadedModel model = seeded.lowered(Precision::F32);
   std::map<std::string, KernelCosts> kernels;
   model.module->lookupSymbol("forward")->walk(
       [&](mlir::func::CallOp call) { kernels[costsOf(call).summary] = costsOf(call); });
@@ -34,7 +34,7 @@ TEST(Profile, CountsAKernelsOperationsAndBytes) {
 
 TEST(Profile, HearsOfEachCallOnEachDevice) {
   for (const std::string &isa : {runnableIsas().front(), std::string("opencl")}) {
-    LoadedProgram program = Subject(attendingModel).compile(Precision::F32, {isa});
+    LoadedProgram program = SeededModel(attendingModel).compile(Precision::F32, {isa});
     runtime::Profile profile("testing");
     runtime::Model model = program.open(isa);
     model.profile = &profile;

@@ -3,7 +3,6 @@
 #include "tests/compiler/Cases.h"
 
 #include <heddle/heddle.h>
-#include <heddle/order.h>
 
 #include <gmock/gmock.h>
 #include <mlir/Dialect/Func/IR/FuncOps.h>
@@ -16,7 +15,7 @@ namespace {
 
 int64_t launches(Precision precision, bool mish) {
   const Case model = feedForwardCase(precision, mish);
-  LoadedModel lowered = model.subject->lowered(precision);
+  LoadedModel lowered = model.seeded->lowered(precision);
   auto step = lowered.module->lookupSymbol<mlir::func::FuncOp>("step");
   return llvm::range_size(step.getOps<mlir::func::CallOp>());
 }
@@ -38,7 +37,7 @@ std::vector<std::string> allIsas() {
 class Kernels : public ::testing::TestWithParam<std::string> {
 protected:
   static void expectPasses(const Case &tested) {
-    LoadedProgram program = tested.subject->compile(tested.precision, {GetParam()});
+    LoadedProgram program = tested.seeded->compile(tested.precision, {GetParam()});
     EXPECT_THAT(check(program.open(GetParam()), tested.expectation()), ::testing::IsEmpty())
         << tested.name;
   }
@@ -56,7 +55,7 @@ TEST_P(Kernels, MultiplyAndAttendToASingleColumn) {
     return linear("out", attention(x, x, x, {.mask = Mask::Causal}), 5);
   };
   expectPasses({.name = "single_column",
-                .subject = std::make_shared<Subject>(definition),
+                .seeded = std::make_shared<SeededModel>(definition),
                 .precision = Precision::Int8,
                 .pairs = Pairs::random({{1, 6}, {1, 1}}, 5)});
 }
@@ -73,7 +72,7 @@ TEST_P(Kernels, RunRecurrencesAndRotations) {
     return attention(state, memory, memory, {}) + tokenShift(state);
   };
   expectPasses({.name = "recurrences",
-                .subject = std::make_shared<Subject>(definition),
+                .seeded = std::make_shared<SeededModel>(definition),
                 .precision = Precision::F32,
                 .pairs = Pairs::random({{5, 7}, {1, 1}, {70, 11}}, 96)});
 }
@@ -91,7 +90,7 @@ TEST_P(Kernels, FindCandidatesAmongTiesBansAndOverflow) {
   constexpr int vocabulary = 4200;
   // The logits after token 0 are flat, those after 1 rise along one lane, and those after 2
   // overflow.
-  const Subject subject([](Model &model) {
+  const SeededModel seeded([](Model &model) {
     const Tensor height =
         generate(vocabulary, 1, [](Tensor row, Tensor) { return where(row == 2, 3e38, row); });
     const Tensor ramp = generate(1, vocabulary, [](Tensor, Tensor column) {
@@ -99,7 +98,7 @@ TEST_P(Kernels, FindCandidatesAmongTiesBansAndOverflow) {
     });
     return embed(height, model.target()) * ramp;
   });
-  LoadedProgram program = subject.compile(Precision::F32, {GetParam()});
+  LoadedProgram program = seeded.compile(Precision::F32, {GetParam()});
   runtime::Runner runner(program.open(GetParam()));
   const auto step = [&](runtime::Token token, runtime::Token banned, int count) {
     runtime::Table table;
@@ -119,11 +118,11 @@ TEST_P(Kernels, FindCandidatesAmongTiesBansAndOverflow) {
 }
 
 TEST_P(Kernels, CarryWhatIsNotANumberThroughInt8) {
-  const Subject subject([](Model &model) {
+  const SeededModel seeded([](Model &model) {
     const Tensor table = generate(8, 8, [](Tensor row, Tensor column) { return 6 - row * column; });
     return linear("out", sqrt(embed(table, model.target())), 8);
   });
-  LoadedProgram program = subject.compile(Precision::Int8, {GetParam()});
+  LoadedProgram program = seeded.compile(Precision::Int8, {GetParam()});
   const std::vector<Sequence> tokens = {{0, 1}};
   const std::vector<float> logits =
       runtime::Runner(program.open(GetParam())).forward(tokens, tokens);
@@ -132,11 +131,11 @@ TEST_P(Kernels, CarryWhatIsNotANumberThroughInt8) {
 }
 
 TEST(Weights, TiedParametersAreOneWhateverTheirDistributions) {
-  const Subject subject([](Model &model) {
+  const SeededModel seeded([](Model &model) {
     model.tie({"table", "out.weight"});
     return linear("out", embed(parameter("table", {8, 8}, {0, 1}), model.target()), 8, Bias::None);
   });
-  LoadedModel lowered = subject.lowered(Precision::F32);
+  LoadedModel lowered = seeded.lowered(Precision::F32);
   EXPECT_EQ(lowered.module->lookupSymbol<mlir::func::FuncOp>("prepare").getNumResults(), 1);
 }
 

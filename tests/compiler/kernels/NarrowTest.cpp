@@ -1,6 +1,6 @@
 // Trainers that multiply in 16 bits, against the reference in f32.
 #include "runtime/support/Scratch.h"
-#include "tests/compiler/Student.h"
+#include "tests/compiler/ReferenceTrainer.h"
 
 #include <heddle/heddle.h>
 
@@ -11,9 +11,9 @@
 namespace heddle::testing {
 namespace {
 
-LoadedProgram compileNarrow(const Subject &subject, const std::vector<std::string> &isas) {
+LoadedProgram compileNarrow(const SeededModel &seeded, const std::vector<std::string> &isas) {
   const Scratch scratch;
-  LoadedModel model = subject.model();
+  LoadedModel model = seeded.model();
   CompileOptions options;
   options.artifact = Artifact::TrainingProgram;
   options.narrowTraining = options.checked = true;
@@ -41,7 +41,7 @@ double worstRow(const std::vector<float> &actual, const std::vector<float> &expe
 TEST(NarrowTraining, KeepsTheGradientOfEveryRow) {
   // Odd widths, a single column, sums longer than a stretch, and tokens far rarer than 2^-16.
   constexpr int vocabulary = 2101;
-  const Subject subject([](Model &model) {
+  const SeededModel seeded([](Model &model) {
     const Tensor x = embed(parameter("table", {vocabulary, 67}, {0, 1}), model.target());
     const Tensor gate = linear("up", tanh(linear("down", x, 1, Bias::None)), 7, Bias::None);
     const Tensor hidden = tanh(linear("hidden", x, 7, Bias::None) + gate);
@@ -50,17 +50,17 @@ TEST(NarrowTraining, KeepsTheGradientOfEveryRow) {
   });
   // More than a run and a block of logits, and an odd number.
   const Pairs pairs = Pairs::random({{1, 120}, {1, 101}}, 40);
-  Student student(subject, pairs);
-  student.accumulate();
+  ReferenceTrainer interpreted(seeded, pairs);
+  interpreted.accumulate();
 
-  LoadedProgram program = compileNarrow(subject, runnableIsas());
+  LoadedProgram program = compileNarrow(seeded, runnableIsas());
   for (const std::string &isa : runnableIsas()) {
     runtime::Learner learner(program.open(isa, 1)), parallel(program.open(isa, 3));
     for (runtime::Learner *each : {&learner, &parallel})
-      each->accumulate(student.examples, Student::settings.label_smoothing);
+      each->accumulate(interpreted.examples, ReferenceTrainer::settings.label_smoothing);
     EXPECT_EQ(learner.download(HEDDLE_GRADIENTS), parallel.download(HEDDLE_GRADIENTS)) << isa;
     for (const heddle_parameter &parameter : learner.parameters()) {
-      const auto &expected = student.state(State::Gradients, parameter.name);
+      const auto &expected = interpreted.state(State::Gradients, parameter.name);
       const size_t width = parameter.columns == 1 ? expected.size() : parameter.columns;
       const double error =
           worstRow(learner.download(HEDDLE_GRADIENTS, parameter.name), expected, width);
@@ -73,44 +73,45 @@ TEST(NarrowTraining, KeepsTheGradientOfEveryRow) {
 TEST(NarrowTraining, KeepsTheTailOfAHugeSoftmax) {
   // Each wrong token's gradient is less than half a step. Were they lost, what all rows of the
   // weight have in common would no longer cancel.
-  const Subject subject([](Model &model) {
+  const SeededModel seeded([](Model &model) {
     const Tensor x = embed(parameter("table", {100000, 2}, {0, 0.01}), model.target());
     return linear(x, parameter("out", {100000, 2}, {1, 0.2}));
   });
   const Pairs pairs = Pairs::random({{1, 8}}, 50);
-  Student student(subject, pairs);
-  student.accumulate();
-  LoadedProgram program = compileNarrow(subject, {runnableIsas().front()});
+  ReferenceTrainer interpreted(seeded, pairs);
+  interpreted.accumulate();
+  LoadedProgram program = compileNarrow(seeded, {runnableIsas().front()});
   runtime::Learner learner(program.open({}));
-  learner.accumulate(student.examples, Student::settings.label_smoothing);
-  const std::vector<float> &expected = student.state(State::Gradients, "table");
+  learner.accumulate(interpreted.examples, ReferenceTrainer::settings.label_smoothing);
+  const std::vector<float> &expected = interpreted.state(State::Gradients, "table");
   EXPECT_LT(worstRow(learner.download(HEDDLE_GRADIENTS, "table"), expected, expected.size()), 2e-2);
 }
 
 TEST(NarrowTraining, NeitherOverflowsNorLosesWhatIsNotANumber) {
   // Equal rows give the largest sum that there can be, and a lone element the largest element.
   constexpr int width = 3000;
-  const Subject subject([](Model &model) {
+  const SeededModel seeded([](Model &model) {
     const Tensor table = parameter("table", {2, width}, {0, 1});
     return linear(embed(table, model.target()), table);
   });
   const Pairs pairs = {.sources = {{0}}, .targets = {{1, 0, 1}}};
-  Student student(subject, pairs);
-  std::vector<float> &values = student.state(State::Values, "table");
+  ReferenceTrainer interpreted(seeded, pairs);
+  std::vector<float> &values = interpreted.state(State::Values, "table");
   std::ranges::fill(values, 0);
   std::fill_n(values.begin(), width, 0.03F);
   values.back() = -2;
 
-  LoadedProgram program = compileNarrow(subject, {runnableIsas().front()});
+  LoadedProgram program = compileNarrow(seeded, {runnableIsas().front()});
   runtime::Learner learner(program.open({}));
   const auto loss = [&] {
     learner.upload(HEDDLE_VALUES, "table", values);
-    return learner.accumulate(student.examples, Student::settings.label_smoothing).smoothed;
+    return learner.accumulate(interpreted.examples, ReferenceTrainer::settings.label_smoothing)
+        .smoothed;
   };
-  EXPECT_NEAR(loss(), student.accumulate(), 1e-2);
+  EXPECT_NEAR(loss(), interpreted.accumulate(), 1e-2);
   values.front() = NAN;
   EXPECT_TRUE(std::isnan(loss()));
-  EXPECT_FALSE(std::isfinite(learner.update(Student::settings)));
+  EXPECT_FALSE(std::isfinite(learner.update(ReferenceTrainer::settings)));
 }
 
 } // namespace

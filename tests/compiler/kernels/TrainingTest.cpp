@@ -2,7 +2,7 @@
 #include "compiler/host/WeightImage.h"
 #include "compiler/transforms/MemoryPlan.h"
 #include "tests/compiler/Cases.h"
-#include "tests/compiler/Student.h"
+#include "tests/compiler/ReferenceTrainer.h"
 
 #include <heddle/heddle.h>
 
@@ -16,13 +16,13 @@ using ::testing::IsEmpty;
 TEST(Training, RunsThePapersModel) {
   // More rows than a block of logits or a run of an outer product.
   const Pairs pairs = Pairs::random({{5, 7}, {1, 1}, {70, 11}, {60, 90}, {3, 101}}, 613);
-  EXPECT_THAT(checkTraining(*paperCase(Precision::F32).subject, pairs, runnableIsas().front()),
+  EXPECT_THAT(checkTraining(*paperCase(Precision::F32).seeded, pairs, runnableIsas().front()),
               IsEmpty());
 }
 
 TEST(Training, RunsEveryKernelOnOpenCl) {
   const Case model = everyGradientCase();
-  EXPECT_THAT(checkTraining(*model.subject, model.pairs, "opencl"), IsEmpty());
+  EXPECT_THAT(checkTraining(*model.seeded, model.pairs, "opencl"), IsEmpty());
 }
 
 TEST(Training, RunsRandomGraphs) {
@@ -31,7 +31,7 @@ TEST(Training, RunsRandomGraphs) {
   const std::vector<std::string> isas = runnableIsas();
   for (int seed = 2; seed < 2 + (wanted != nullptr ? std::stoi(wanted) : 1); seed++) {
     const Case graph = randomCase(seed);
-    EXPECT_THAT(checkTraining(*graph.subject, graph.pairs, isas[(seed + 1) % isas.size()]),
+    EXPECT_THAT(checkTraining(*graph.seeded, graph.pairs, isas[(seed + 1) % isas.size()]),
                 IsEmpty())
         << graph.name;
   }
@@ -45,12 +45,15 @@ Tensor wideModel(Model &model) {
 }
 
 TEST(Training, PreparesTheWeightsThatWouldShip) {
-  const Subject subject(wideModel);
+  const SeededModel seeded(wideModel);
   LoadedProgram program =
-      subject.compile(Precision::Int8, {runnableIsas().front()}, Artifact::TrainingProgram);
+      seeded.compile(Precision::Int8, {runnableIsas().front()}, Artifact::TrainingProgram);
   runtime::Learner learner(program.open({}));
-  const std::string expected =
-      buildWeightImage(*subject.loweredTrainer().module, subject.model().weights);
+  const LoadedModel lowered = seeded.loweredTrainer();
+  std::string expected(weightOffsets(*lowered.module).back(), '\0');
+  writeWeightImage(*lowered.module, lowered.weights, {[&](int64_t offset, std::string_view bytes) {
+    bytes.copy(&expected[offset], bytes.size());
+  }});
   std::string actual(expected.size(), '\0');
   const runtime::Model &model = learner.prepare();
   model.device.download(std::as_writable_bytes(std::span(actual)), model.weights);
@@ -59,8 +62,8 @@ TEST(Training, PreparesTheWeightsThatWouldShip) {
 
 TEST(Training, KeepsOnlyABlockOfTheLogits) {
   const auto bytesPerToken = [](const char *vocabulary) {
-    const Subject subject(wideModel, {{"vocab_size", vocabulary}});
-    LoadedModel model = subject.loweredTrainer();
+    const SeededModel seeded(wideModel, {{"vocab_size", vocabulary}});
+    LoadedModel model = seeded.loweredTrainer();
     int64_t end = 0;
     model.module->lookupSymbol("gradient")->walk([&](mlir::Operation *op) {
       for (const mlir::Value result : op->getResults())
@@ -75,14 +78,14 @@ TEST(Training, KeepsOnlyABlockOfTheLogits) {
 TEST(Training, DropsTheRightShareAndNewElementsEachTime) {
   // Each row of the table serves one token, so its gradient is 0 just where that was dropped.
   constexpr int width = 20000;
-  const Subject subject([](Model &model) {
+  const SeededModel seeded([](Model &model) {
     const Tensor x = embed(parameter("table", {2, width}, {1, 0.1}), model.target());
     return linear("out", dropout(dropout(x, 0.3), 0.5), 2);
   });
   const Pairs pairs = {.sources = {{0}}, .targets = {{1, 0}}};
-  Student student(subject, pairs);
-  student.accumulate();
-  const std::vector<float> &gradients = student.state(State::Gradients, "table");
+  ReferenceTrainer interpreted(seeded, pairs);
+  interpreted.accumulate();
+  const std::vector<float> &gradients = interpreted.state(State::Gradients, "table");
   int kept = 0, keptInBoth = 0;
   for (int c = 0; c < width; c++) {
     kept += gradients[c] != 0 ? 1 : 0;

@@ -2,7 +2,7 @@
 // Reads lines of "source ids<TAB>target ids", and writes float[all target tokens][vocabulary].
 #include "frontend/load/LoadModel.h"
 #include "runtime/support/Scratch.h"
-#include "tests/compiler/Subject.h"
+#include "tests/compiler/SeededModel.h"
 
 #include <iostream>
 #include <iterator>

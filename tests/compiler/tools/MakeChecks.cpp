@@ -4,7 +4,7 @@
 #include "compiler/target/Isa.h"
 #include "runtime/support/Scratch.h"
 #include "tests/compiler/Cases.h"
-#include "tests/compiler/Student.h"
+#include "tests/compiler/ReferenceTrainer.h"
 
 #include <iostream>
 
@@ -28,7 +28,7 @@ int main(int argc, char **argv) try {
   const std::vector<std::string> isas(argv + 3, argv + argc);
   const auto write = [&](const testing::Case &each, const std::string &name, Artifact artifact,
                          const nlohmann::json &expected) {
-    LoadedModel model = each.subject->model();
+    LoadedModel model = each.seeded->model();
     testing::compileProgram(model, each.precision, isas, /*checked=*/false, folder / (name + ".so"),
                             artifact);
     std::string bytes;
@@ -42,7 +42,7 @@ int main(int argc, char **argv) try {
     for (const testing::Case &each : {testing::manyTokensCase(), testing::largeWeightsCase(),
                                       testing::paperCase(Precision::Int8), testing::randomCase(2)})
       write(each, "training_" + each.name, Artifact::TrainingProgram,
-            testing::lessonOf(*each.subject, each.pairs));
+            testing::trainByReference(*each.seeded, each.pairs));
   return 0;
 } catch (const std::exception &error) {
   std::cerr << "heddle-make-checks: " << error.what() << '\n';

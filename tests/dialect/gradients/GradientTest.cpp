@@ -1,8 +1,7 @@
 // Each op's gradient against finite differences, on the reference interpreter.
-#include "tests/compiler/Student.h"
+#include "tests/compiler/ReferenceTrainer.h"
 
 #include <heddle/heddle.h>
-#include <heddle/order.h>
 
 #include <gtest/gtest.h>
 
@@ -112,14 +111,14 @@ const std::vector<Rule> rules = {
 
 class Gradient : public ::testing::TestWithParam<Rule> {
 protected:
-  const Subject subject{GetParam().definition};
+  const SeededModel seeded{GetParam().definition};
   const Pairs pairs = Pairs::random({{4, 3}, {1, 1}, {2, 5}}, vocabulary);
 };
 
 TEST_P(Gradient, AgreesWithFiniteDifferences) {
-  Student student(subject, pairs), probe(subject, pairs);
-  student.accumulate();
-  for (const std::string &name : student.parameters()) {
+  ReferenceTrainer interpreted(seeded, pairs), probe(seeded, pairs);
+  interpreted.accumulate();
+  for (const std::string &name : interpreted.parameters()) {
     std::vector<float> slopes;
     for (float &value : probe.state(State::Values, name)) {
       constexpr float step = 2e-3F;
@@ -129,7 +128,7 @@ TEST_P(Gradient, AgreesWithFiniteDifferences) {
       slopes.push_back(static_cast<float>((above - probe.accumulate()) / (2 * step)));
       value = middle;
     }
-    EXPECT_LT(distance(student.state(State::Gradients, name), slopes), 2e-3) << name;
+    EXPECT_LT(distance(interpreted.state(State::Gradients, name), slopes), 2e-3) << name;
   }
 }
 
@@ -137,7 +136,7 @@ TEST_P(Gradient, AgreesWithFiniteDifferences) {
 TEST(CompiledGradient, AgreesWithTheReference) {
   const Pairs pairs = Pairs::random({{11, 3}, {1, 1}, {2, 12}}, vocabulary);
   for (const auto &[name, definition] : std::span(rules).last(4))
-    EXPECT_EQ(checkTraining(Subject(definition), pairs, runnableIsas().front()),
+    EXPECT_EQ(checkTraining(SeededModel(definition), pairs, runnableIsas().front()),
               std::vector<std::string>{})
         << name;
 }

@@ -1,8 +1,7 @@
 // Layers against their formulas, on the reference interpreter.
-#include "tests/compiler/Subject.h"
+#include "tests/compiler/SeededModel.h"
 
 #include <heddle/heddle.h>
-#include <heddle/order.h>
 
 #include <gmock/gmock.h>
 
@@ -20,10 +19,10 @@ Tensor counting(Indices tokens, int width) {
 
 TEST(Layers, RotaryTurnsEachPairByItsAngle) {
   constexpr int heads = 2, half = 3;
-  const Subject subject([](Model &model) {
+  const SeededModel seeded([](Model &model) {
     return rotary(counting(model.target(), 2 * half * heads), 2 * half, 50);
   });
-  const Matrix y = subject.logits({.sources = {{0}}, .targets = {Sequence(40, 0)}});
+  const Matrix y = seeded.logits({.sources = {{0}}, .targets = {Sequence(40, 0)}});
   for (const int position : {0, 1, 39}) {
     for (int pair = 0; pair < heads * half; pair++) {
       const int i = pair % half, column = pair / half * 2 * half + i;
@@ -36,23 +35,23 @@ TEST(Layers, RotaryTurnsEachPairByItsAngle) {
 }
 
 TEST(Layers, RecurrencesStartAfreshInEachSequence) {
-  const Subject subject([](Model &model) {
+  const SeededModel seeded([](Model &model) {
     const Tensor x = counting(model.target(), 1);
     return concat({linearScan(0.5, x), linearScan(x, 1), tokenShift(x)});
   });
-  EXPECT_THAT(subject.logits({.sources = {{0}, {0}}, .targets = {{1, 2, 1}, {2}}}).elements,
+  EXPECT_THAT(seeded.logits({.sources = {{0}, {0}}, .targets = {{1, 2, 1}, {2}}}).elements,
               ::testing::ElementsAre(2, 1, 0, 4, 4, 2, 4, 9, 3, 3, 1, 0));
 }
 
 TEST(Layers, TheSourceCanBeReadBackwards) {
-  const Subject subject([](Model &model) {
+  const SeededModel seeded([](Model &model) {
     const Tensor x = counting(model.source(), 1);
     const Tensor both =
         concat({linearScan(0.5, x, Direction::Backward), tokenShift(x, Direction::Backward)});
     const auto samePlace = [](Score s) { return where(s.queryPosition == s.keyPosition, 0, -1e9); };
     return attention(counting(model.target(), 2), both, both, {.score = samePlace});
   });
-  EXPECT_THAT(subject.logits({.sources = {{0, 1, 3}}, .targets = {{0, 0, 0}}}).elements,
+  EXPECT_THAT(seeded.logits({.sources = {{0, 1, 3}}, .targets = {{0, 0, 0}}}).elements,
               ::testing::ElementsAre(3, 2, 4, 4, 4, 0));
 }
 

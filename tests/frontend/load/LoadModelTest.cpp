@@ -4,8 +4,8 @@
 #include "dialect/reference/Interpreter.h"
 #include "frontend/dsl/Trace.h"
 #include "frontend/families/Families.h"
+#include "frontend/load/BindWeights.h"
 #include "frontend/load/Parameters.h"
-#include "frontend/load/Weights.h"
 #include "runtime/Program.h"
 #include "tests/frontend/TestFolders.h"
 

@@ -1,6 +1,5 @@
 // A small model whose trainer has every kind of kernel.
 #include <heddle/heddle.h>
-#include <heddle/order.h>
 
 using namespace heddle;
 
