@@ -9,7 +9,7 @@ heddle_precompile_mlir(heddle_cases)
 
 heddle_add_test(compiler_test
   FOLDERS compiler/* dialect/* frontend/dsl
-  LIBRARIES heddle_cases heddle_compiler_check)
+  LIBRARIES heddle_cases heddle_compiler_check heddle::Halide)
 heddle_precompile_mlir(compiler_test)
 # PoCL would spend minutes vectorising kernels that each run for a millisecond.
 set_tests_properties(compiler_test PROPERTIES COST 2 ENVIRONMENT POCL_WORK_GROUP_METHOD=loops)
