@@ -48,6 +48,10 @@ char32_t characterOf(const Regex::Match &escape) {
   const auto c =
       static_cast<char32_t>(decimal.empty() ? std::stoul(encodeUtf8(hexadecimal), nullptr, 16)
                                             : std::stoul(encodeUtf8(decimal)));
+  // HTML reads these numbers as bytes of Windows-1252, of which five mean nothing.
+  constexpr Text windows = U"€ ‚ƒ„…†‡ˆ‰Š‹Œ Ž  ‘’“”•–—˜™š›œ žŸ";
+  if (c >= 0x80 && c < 0xa0)
+    return windows[c - 0x80] == U' ' ? 0 : windows[c - 0x80];
   const bool isPrintable = c >= 0xa0 && c <= 0x10ffff && (c < 0xd800 || c > 0xdfff) &&
                            !isOneOf(c, U"\u2028\u2029\ufeff");
   return isPrintable || isOneOf(c, U"'\"") ? c : 0;
@@ -63,9 +67,9 @@ bool isInWord(Text text, std::size_t begin, std::size_t end) {
 Escapes::Escapes(Text source) : line(source) {
   // An escaped backslash is matched only so that it does not begin another escape.
   static const Regex pattern(UR"((?x)
-      &\# ([0-9]{1,7}) ;
-    | (?| &\#[xX] ([0-9A-Fa-f]{1,6}) ; | \\u ([0-9A-Fa-f]{4}) )
-    | & ([A-Za-z]{2,8}) ;
+      & (?:amp;){0,3} \# ([0-9]{1,7}) ;
+    | (?| & (?:amp;){0,3} \#[xX] ([0-9A-Fa-f]{1,6}) ; | \\u ([0-9A-Fa-f]{4}) | \\x (2[27]) )
+    | & (?:amp;){0,3} ([A-Za-z]{2,8}) ;
     | (?| \\ (["']) | (?<=\p{L}) '(') (?=\p{L}) )
     | \\\\)");
   std::vector<Regex::Match> escapes;

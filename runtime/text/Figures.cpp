@@ -39,27 +39,25 @@ bool isConversion(const Reading &from, const Reading &to) {
 /// Chinese, Japanese and Korean count in ten thousands, which moves the zeros and cuts the digits.
 bool countsInMyriads(Text text) { return text.find_first_of(U"万萬億亿兆만억조") != Text::npos; }
 
-/// Whether `quantities[i]` is sure to be a figure. A month is one beside a day or a year. A number
-/// in words is one before a unit or a scale, unless it may be the end of a longer number.
-bool isFigure(const std::vector<Quantity> &quantities, std::size_t i, const Notation &notation) {
-  const Quantity &quantity = quantities[i];
-  // How many characters part it from its neighbour of that form.
-  const auto distance = [&](std::size_t neighbour, Form form) -> std::ptrdiff_t {
-    if (neighbour >= quantities.size() || quantities[neighbour].form != form)
-      return PTRDIFF_MAX;
-    return quantities[std::max(i, neighbour)].text.begin() -
-           quantities[std::min(i, neighbour)].text.end();
+/// Whether the month `quantities[i]` is part of a date, unlike that of "Theresa May, 61".
+bool isInDate(const std::vector<Quantity> &quantities, std::size_t i) {
+  static const Regex afterDay(UR"((?:\.|st|nd|rd|th)?\s$)"), beforeDay(UR"(\.?\s$)");
+  const auto hasNumberBeside = [&](std::size_t neighbour, const Regex &gap) {
+    if (neighbour >= quantities.size() || quantities[neighbour].form != Form::Number)
+      return false;
+    const Quantity &number = quantities[neighbour];
+    const double value = number.readings.front().value.approximate();
+    return number.text == number.numeral && (value <= 31 || number.text.size() == 4) &&
+           gap.matchAt({quantities[std::min(i, neighbour)].text.end(),
+                        quantities[std::max(i, neighbour)].text.begin()});
   };
-  if (quantity.form == Form::Month)
-    return distance(i - 1, Form::Number) <= 3 || distance(i + 1, Form::Number) <= 2;
-  if (quantity.form != Form::Word)
-    return true;
-  // One is also an article, and in "two hundred miles" the hundred is no number by itself.
-  const int value = integerIn(withoutScale(quantity));
-  const std::u32string meaning = decodeUtf8(std::to_string(value));
-  return quantity.text != quantity.numeral && value > 1 && value < 100 &&
-         equalIgnoringCase(quantity.numeral, notation.numbers.spell(meaning)) &&
-         !(distance(i - 1, Form::Word) <= 7 && integerIn(withoutScale(quantities[i - 1])) >= 10);
+  return hasNumberBeside(i - 1, afterDay) || hasNumberBeside(i + 1, beforeDay);
+}
+
+/// Whether a number may be that of a section or a version, whose full stop is no decimal mark.
+bool mayBeLabel(const Quantity &figure, const Notation &notation) {
+  return figure.text == figure.numeral && isOneOf(notation.decimalMark, figure.numeral) &&
+         !isOneOf(notation.groupMark, figure.numeral);
 }
 
 } // namespace
@@ -68,9 +66,15 @@ Figures::Figures(Text sentence, const Notation &source, const Notation &target)
     : sentence(sentence), source(source), target(target) {
   const std::vector<Quantity> quantities = readQuantities(sentence, source);
   for (std::size_t i = 0; i < quantities.size(); ++i) {
-    const bool hasDigits = isDigit(quantities[i].numeral.front());
-    if (hasDigits || (comparesMeanings() && isFigure(quantities, i, source)))
-      figures.push_back(quantities[i]);
+    Quantity figure = quantities[i];
+    if (figure.form == Form::Word) {
+      // Of a number in words, only the scale and the unit are checked.
+      figure.text.remove_prefix(std::min(figure.numeral.size() + 1, figure.text.size()));
+      if (!comparesMeanings() || (!figure.unit && figure.scale < 6))
+        continue;
+    }
+    if (figure.form != Form::Month || (comparesMeanings() && isInDate(quantities, i)))
+      figures.push_back(std::move(figure));
   }
 }
 
@@ -82,7 +86,8 @@ void Figures::mendSeparators(std::u32string &translation) const {
   for (const Quantity &copy : readQuantities(written, target)) {
     const auto figure = std::ranges::find(figures, copy.numeral, &Quantity::numeral);
     // A numeral keeps its length, so the places of the others hold.
-    if (figure != figures.end() && figure->form == Form::Number && isAmbiguous.find(copy.numeral))
+    if (figure != figures.end() && figure->form == Form::Number && !mayBeLabel(*figure, source) &&
+        isAmbiguous.find(copy.numeral))
       translation.replace(beginOf(copy.numeral, written), copy.numeral.size(),
                           spellNumeral(*figure));
   }
@@ -118,13 +123,14 @@ std::vector<Substitution> Figures::changedIn(Text translation) const {
 
 Figures::Offer Figures::offerOf(Text translation) const {
   static const Regex clock(UR"(([0-9]{1,2})(?:\.([0-5][0-9]))?$)");
-  Offer offer{.translation = translation, .readings = {}};
+  Offer offer{.translation = translation, .readings = {}, .scales = {}};
   const auto add = [&](Kind kind, int value) {
     offer.readings.push_back({.kind = kind, .value = Decimal::of(value)});
   };
   for (const Quantity &quantity : readQuantities(translation, target)) {
     for (const auto *readings : {&quantity.readings, &quantity.parts})
       offer.readings.insert(offer.readings.end(), readings->begin(), readings->end());
+    offer.scales.push_back(quantity.scale);
     // 13.10 may be a time or a number, whatever word goes with it.
     if (const auto match = clock.matchAt(quantity.numeral)) {
       const std::string hour = encodeUtf8((*match)[1]), minutes = encodeUtf8((*match)[2]);
@@ -154,20 +160,19 @@ bool Figures::isKept(const Quantity &figure, const Offer &offer) const {
     return isCopied || (hasParts && (figure.readings.empty() || !comparesMeanings()));
   if (std::ranges::any_of(figure.readings, offered))
     return true;
+  if (figure.form == Form::Word)
+    return !isContradicted(figure, offer);
+  if (isCopied && (figure.form == Form::Month || mayBeLabel(figure, source)))
+    return true;
 
-  const Reading &first = figure.readings.front();
-  if (figure.form == Form::Time) {
-    const int minutes = integerIn(first);
-    const auto time = [](int value) {
-      return Reading{.kind = Kind::Time, .value = Decimal::of(value % (2 * minutesPerHalfDay))};
-    };
+  const Reading &first = figure.readings.front(), &last = figure.readings.back();
+  if (last.kind == Kind::Time) {
+    const int minutes = integerIn(last);
     const auto number = [](int value) { return Reading{.value = Decimal::of(value)}; };
-    // A time that does not tell the half of the day may be in either.
-    const bool tellsHalf = source.hasTwelveHourClock && figure.text != figure.numeral &&
-                           isOneOf(toLower(figure.text.back()), U"m.");
-    const bool isWrittenHour = integerIn(figure.parts.front()) == minutes / minutesPerHour;
-    if (!tellsHalf && isWrittenHour && minutes < minutesPerHalfDay + minutesPerHour &&
-        offered(time(minutes + minutesPerHalfDay)))
+    const Reading later{.kind = Kind::Time,
+                        .value =
+                            Decimal::of((minutes + minutesPerHalfDay) % (2 * minutesPerHalfDay))};
+    if (!figure.tellsHalfOfDay && minutes < minutesPerHalfDay + minutesPerHour && offered(later))
       return true;
     return !comparesMeanings() &&
            (offered(figure.parts.front()) || offered(number(minutes / minutesPerHour))) &&
@@ -178,6 +183,27 @@ bool Figures::isKept(const Quantity &figure, const Offer &offer) const {
   if (hasParts && !first.unit)
     return true;
   return !comparesMeanings() && offered(withoutScale(figure));
+}
+
+/// Whether the translation has another unit or scale in place of that of a number in words. That it
+/// has none proves nothing, since such words are often part of an idiom: on your own two feet.
+bool Figures::isContradicted(const Quantity &figure, const Offer &offer) const {
+  const auto isNewScale = [&](int scale) {
+    return scale > 0 && std::ranges::count(figures, scale, &Quantity::scale) == 0;
+  };
+  if (figure.scale > 0 && std::ranges::count(offer.scales, figure.scale) == 0 &&
+      std::ranges::any_of(offer.scales, isNewScale))
+    return true;
+  const auto isMentioned = [&](const Reading &reading) {
+    return reading.unit && mentions(offer.translation, *reading.unit);
+  };
+  const auto isNewUnit = [&](const Reading &other) {
+    return other.unit && std::ranges::count(figures, other.unit, &Quantity::unit) == 0 &&
+           (other.unit->base == figure.unit->base ||
+            (other.unit->isCurrency && figure.unit->isCurrency));
+  };
+  return figure.unit && std::ranges::none_of(figure.readings, isMentioned) &&
+         std::ranges::any_of(offer.readings, isNewUnit);
 }
 
 bool Figures::isOffered(const Reading &reading, const Offer &offer) const {
@@ -220,11 +246,9 @@ bool Figures::mentions(Text translation, const Unit &unit) const {
 }
 
 std::u32string Figures::spellNumeral(const Quantity &figure) const {
-  if (figure.form == Form::Word)
-    return decodeUtf8(std::to_string(integerIn(withoutScale(figure))));
   std::u32string numeral(figure.numeral);
   // One with parts does not follow the source's notation, or has spaces, which all can read.
-  if (comparesMeanings() && figure.parts.empty())
+  if (comparesMeanings() && figure.parts.empty() && !mayBeLabel(figure, source))
     for (char32_t &c : numeral)
       c = isDigit(c) ? c : c == source.decimalMark ? target.decimalMark : target.groupMark;
   return numeral;
@@ -254,13 +278,16 @@ std::u32string Figures::spell(const Quantity &figure) const {
     return decodeUtf8(fmt::format(fmt::runtime(target.timeFormat), hour, rest));
   }
 
-  const std::u32string numeral = spellNumeral(figure);
-  const Text currency = figure.text.substr(0, beginOf(figure.numeral, figure.text));
-  std::u32string spelled = std::u32string(currency) + numeral;
+  std::u32string spelled;
+  const auto append = [&](Text word) { spelled.append(spelled.empty() ? U"" : U" ").append(word); };
+  const bool isOne = withoutScale(figure).value == Decimal::of(1);
+  const bool hasPrefix = figure.text.begin() < figure.numeral.begin();
+  if (figure.form != Form::Word)
+    spelled = std::u32string(figure.text.begin(), figure.numeral.begin()) + spellNumeral(figure);
   if (figure.scale > 0)
-    spelled += U" " + nameOf(target.scales, figure.scale, numeral == U"1");
-  if (figure.unit && currency.empty() && figure.symbol.empty())
-    spelled += U" " + std::u32string(target.units.spell(figure.unit->name, spelled == U"1"));
+    append(nameOf(target.scales, figure.scale, isOne));
+  if (figure.unit && !hasPrefix && figure.symbol.empty())
+    append(target.units.spell(figure.unit->name, isOne && figure.scale == 0));
   return spelled.append(figure.symbol);
 }
 

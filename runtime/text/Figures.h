@@ -25,11 +25,13 @@ private:
   struct Offer {
     Text translation;
     std::vector<Reading> readings;
+    std::vector<int> scales;
   };
 
   [[nodiscard]] bool comparesMeanings() const { return source.isKnown() && target.isKnown(); }
   [[nodiscard]] Offer offerOf(Text translation) const;
   [[nodiscard]] bool isKept(const Quantity &figure, const Offer &offer) const;
+  [[nodiscard]] bool isContradicted(const Quantity &figure, const Offer &offer) const;
   [[nodiscard]] bool isOffered(const Reading &reading, const Offer &offer) const;
   [[nodiscard]] bool mentions(Text translation, const Unit &unit) const;
   [[nodiscard]] std::u32string spell(const Quantity &figure) const;

@@ -46,7 +46,7 @@ Notation english() {
   return {
       .code = "en",
       .hasTwelveHourClock = true,
-      .numbers = WordList(U"0:zero|nil; 1:one|first|single|a|an; 2:two|second|twice|both; "
+      .numbers = WordList(U"0:zero|nil; 1:one|first|single|a|an; 2:two|second|twice|both|half; "
                           U"3:three|third; 4:four; 5:five|fifth; 6:six; 7:seven; 8:eight; "
                           U"9:nine|ninth; 10:ten; 11:eleven; 12:twelve|twelfth|dozen; 13:thirteen; "
                           U"14:fourteen; 15:fifteen; 16:sixteen; 17:seventeen; 18:eighteen; "
@@ -81,41 +81,41 @@ Notation english() {
 }
 
 Notation german() {
-  return {.code = "de",
-          .decimalMark = U',',
-          .groupMark = U'.',
-          .timeFormat = "{}:{} Uhr",
-          .dateFormat = "{}. {} {}",
-          .dateMarks = U".",
-          .numbers =
-              WordList(U"0:null; 1:ein|erst; 2:zwei|beide; 3:drei|dritt; 4:vier; 5:fünf; 6:sechs; "
-                       U"7:sieben|siebt; 8:acht; 9:neun; 10:zehn; 11:elf; 12:zwölf|dutzend; "
-                       U"13:dreizehn; 14:vierzehn; 15:fünfzehn; 16:sechzehn; 17:siebzehn; "
-                       U"18:achtzehn; 19:neunzehn; 20:zwanzig; 30:dreißig|dreissig; 40:vierzig; "
-                       U"50:fünfzig; 60:sechzig; 70:siebzig; 80:achtzig; 90:neunzig; "
-                       U"100:hundert|einhundert; 1000:tausend|eintausend"),
-          .scales = WordList(U"3:Tausend|Tausend|Tsd.|Tsd; 6:Millionen|Million|Mio.|Mio|Mill.; "
-                             U"9:Milliarden|Milliarde|Mrd.|Mrd; 12:Billionen|Billion|Bio."),
-          .months =
-              WordList(U"1:Januar|Jänner|Jan; 2:Februar|Feb; 3:März; 4:April|Apr; 5:Mai; 6:Juni; "
-                       U"7:Juli; 8:August|Aug; 9:September|Sept|Sep; 10:Oktober|Okt; "
-                       U"11:November|Nov; 12:Dezember|Dez"),
-          .units = WordList(
-              U"m:Meter|Meter|Metern; km:Kilometer|Kilometer|Kilometern; "
-              U"cm:Zentimeter|Zentimeter|Zentimetern; mm:Millimeter|Millimeter|Millimetern; "
-              U"in:Zoll|Zoll|Inch|Inches; ft:Fuß|Fuß|Fuss|Füße; yd:Yards|Yard; mi:Meilen|Meile; "
-              U"m2:Quadratmeter|Quadratmeter|Quadratmetern|qm; "
-              U"km2:Quadratkilometer|Quadratkilometer|Quadratkilometern; ha:Hektar; "
-              U"ft2:Quadratfuß|Quadratfuß|Quadratfuss; mi2:Quadratmeilen|Quadratmeile; "
-              U"acre:Acres|Acre|Morgen; g:Gramm; kg:Kilogramm|Kilogramm|Kilo; mg:Milligramm; "
-              U"t:Tonnen|Tonne; lb:Pfund; oz:Unzen|Unze; l:Liter|Liter|Litern; ml:Milliliter; "
-              U"gal:Gallonen|Gallone; pint:Pints|Pint; kmh:km/h|km/h|Stundenkilometer|"
-              U"Stundenkilometern|Kilometer pro Stunde|Kilometern pro Stunde|km pro Stunde; "
-              U"mph:Meilen pro Stunde|Meile pro Stunde|Meilen in der Stunde; "
-              U"C:Grad Celsius|Grad Celsius|Celsius; F:Grad Fahrenheit|Grad Fahrenheit|Fahrenheit; "
-              U"%:Prozent; $:Dollar|Dollar|Dollars|US Dollar; €:Euro|Euro|Euros; £:Pfund; "
-              U"¥:Yen|Yen|Yuan; cent:Cent|Cent|Cents"),
-          .particles = WordList(U"hour:Uhr; range:bis|und|oder|auf")};
+  return {
+      .code = "de",
+      .decimalMark = U',',
+      .groupMark = U'.',
+      .timeFormat = "{}:{} Uhr",
+      .dateFormat = "{}. {} {}",
+      .dateMarks = U".",
+      .numbers = WordList(U"0:null; 1:ein|erst|anderthalb; 2:zwei|beide|halb; 3:drei|dritt; "
+                          U"4:vier; 5:fünf; 6:sechs; "
+                          U"7:sieben|siebt; 8:acht; 9:neun; 10:zehn; 11:elf; 12:zwölf|dutzend; "
+                          U"13:dreizehn; 14:vierzehn; 15:fünfzehn; 16:sechzehn; 17:siebzehn; "
+                          U"18:achtzehn; 19:neunzehn; 20:zwanzig; 30:dreißig|dreissig; 40:vierzig; "
+                          U"50:fünfzig; 60:sechzig; 70:siebzig; 80:achtzig; 90:neunzig; "
+                          U"100:hundert|einhundert; 1000:tausend|eintausend"),
+      .scales = WordList(U"3:Tausend|Tausend|Tsd.|Tsd; 6:Millionen|Million|Mio.|Mio|Mill.; "
+                         U"9:Milliarden|Milliarde|Mrd.|Mrd; 12:Billionen|Billion|Bio."),
+      .months = WordList(U"1:Januar|Jänner|Jan; 2:Februar|Feb; 3:März; 4:April|Apr; 5:Mai; 6:Juni; "
+                         U"7:Juli; 8:August|Aug; 9:September|Sept|Sep; 10:Oktober|Okt; "
+                         U"11:November|Nov; 12:Dezember|Dez"),
+      .units = WordList(
+          U"m:Meter|Meter|Metern; km:Kilometer|Kilometer|Kilometern; "
+          U"cm:Zentimeter|Zentimeter|Zentimetern; mm:Millimeter|Millimeter|Millimetern; "
+          U"in:Zoll|Zoll|Inch|Inches; ft:Fuß|Fuß|Fuss|Füße; yd:Yards|Yard; mi:Meilen|Meile; "
+          U"m2:Quadratmeter|Quadratmeter|Quadratmetern|qm; "
+          U"km2:Quadratkilometer|Quadratkilometer|Quadratkilometern; ha:Hektar; "
+          U"ft2:Quadratfuß|Quadratfuß|Quadratfuss; mi2:Quadratmeilen|Quadratmeile; "
+          U"acre:Acres|Acre|Morgen; g:Gramm; kg:Kilogramm|Kilogramm|Kilo; mg:Milligramm; "
+          U"t:Tonnen|Tonne; lb:Pfund; oz:Unzen|Unze; l:Liter|Liter|Litern; ml:Milliliter; "
+          U"gal:Gallonen|Gallone; pint:Pints|Pint; kmh:km/h|km/h|Stundenkilometer|"
+          U"Stundenkilometern|Kilometer pro Stunde|Kilometern pro Stunde|km pro Stunde; "
+          U"mph:Meilen pro Stunde|Meile pro Stunde|Meilen in der Stunde; "
+          U"C:Grad Celsius|Grad Celsius|Celsius; F:Grad Fahrenheit|Grad Fahrenheit|Fahrenheit; "
+          U"%:Prozent; $:Dollar|Dollar|Dollars|US Dollar; €:Euro|Euro|Euros; £:Pfund; "
+          U"¥:Yen|Yen|Yuan; cent:Cent|Cent|Cents"),
+      .particles = WordList(U"hour:Uhr; range:bis|und|oder|auf")};
 }
 
 Notation french() {

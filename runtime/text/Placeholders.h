@@ -9,7 +9,8 @@ namespace heddle::runtime {
 /// numbers again unless they have moved.
 class NumberedPlaceholders {
 public:
-  /// Numbers those of `line`, if it has several and none that is numbered already.
+  /// Numbers those of `line`, if it has several. Where they cannot all take numbers, as Go's %v
+  /// cannot, it makes them Positional instead.
   explicit NumberedPlaceholders(ProtectedText &line);
 
   [[nodiscard]] bool empty() const { return placeholders.empty(); }

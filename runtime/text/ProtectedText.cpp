@@ -70,6 +70,10 @@ Stretch nextStretch(Text rest, char32_t previous, const ProtectedText::Readable 
   return {word.size(), isReadable(word) ? SpanKind::None : SpanKind::Foreign};
 }
 
+char32_t atomOf(SpanKind kind, std::size_t index) {
+  return static_cast<char32_t>(static_cast<std::size_t>(kind) << atomIndexBits | index);
+}
+
 std::size_t indexOf(char32_t atom) { return atom & ((1U << atomIndexBits) - 1); }
 
 } // namespace
@@ -118,7 +122,7 @@ ProtectedText::ProtectedText(const ProtectedText &line, Text sentence,
 }
 
 void ProtectedText::appendAtom(SpanKind kind, Text span, std::size_t origin) {
-  shrunk += static_cast<char32_t>(static_cast<std::size_t>(kind) << atomIndexBits | spans.size());
+  shrunk += atomOf(kind, spans.size());
   spans.emplace_back(span);
   origins.push_back(origin);
 }
@@ -127,6 +131,10 @@ Text ProtectedText::spanOf(char32_t atom) const { return spans[indexOf(atom)]; }
 
 void ProtectedText::respell(char32_t atom, std::u32string span) {
   spans[indexOf(atom)] = std::move(span);
+}
+
+void ProtectedText::reclassify(std::size_t index, SpanKind kind) {
+  shrunk[index] = atomOf(kind, indexOf(shrunk[index]));
 }
 
 std::string ProtectedText::expand(Text translation) const {

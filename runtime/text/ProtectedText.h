@@ -40,6 +40,8 @@ public:
   [[nodiscard]] Text spanOf(char32_t atom) const;
   /// Changes what `atom` expands to.
   void respell(char32_t atom, std::u32string span);
+  /// Changes the kind of the atom `text()[index]`.
+  void reclassify(std::size_t index, SpanKind kind);
 
 private:
   void appendAtom(SpanKind kind, Text span, std::size_t origin);

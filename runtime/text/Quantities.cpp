@@ -64,7 +64,9 @@ public:
       next = quantity ? endOf(quantity->text, text) : next + 1;
       if (!quantity)
         continue;
-      if (!quantities.empty())
+      // The 3 of "June 3 - 7 p.m." begins no range.
+      const bool followsDay = quantities.size() > 1 && quantities.end()[-2].form == Form::Month;
+      if (!quantities.empty() && !(followsDay && quantity->form == Form::Time))
         completeRange(quantities.back(), *quantity);
       quantities.push_back(std::move(*quantity));
       done = next;
@@ -139,31 +141,41 @@ private:
       return std::nullopt;
     const Text numeral = (*match)[0], separator = (*match)[2];
     const int hour = integerOf((*match)[1]), minute = integerOf((*match)[3]);
-    std::size_t end = endOf(numeral, text);
-
-    int hourOfDay = hour % 24;
+    const std::size_t end = endOf(numeral, text);
+    const auto timeAt = [&](int hourOfDay) {
+      return reading(Kind::Time, (60 * hourOfDay) + minute);
+    };
+    Quantity time{.form = Form::Time,
+                  .text = numeral,
+                  .numeral = numeral,
+                  .readings = {timeAt(hour % 24)},
+                  .parts = runsOfDigits(numeral)};
     const auto half = halfOfDay.matchAt(text, end);
+    const std::size_t hourWord = particleAt(afterGap(end), U"hour");
     // "am" is a word of other languages.
     if (half && hour <= 12 && (notation.hasTwelveHourClock || !half->front().ends_with(U"am"))) {
-      hourOfDay = (hour % 12) + (toLower((*half)[1].front()) == U'p' ? 12 : 0);
-      end += half->front().size();
-    } else if (const std::size_t length = particleAt(afterGap(end), U"hour")) {
-      end = afterGap(end) + length;
+      time.text = between(next, end + half->front().size());
+      time.readings = {timeAt((hour % 12) + (toLower((*half)[1].front()) == U'p' ? 12 : 0))};
+      time.tellsHalfOfDay = true;
+    } else if (hourWord > 0 && separator.empty()) {
+      // "2 heures" may as well be a duration.
+      time.form = Form::Number;
+      time.readings.insert(time.readings.begin(), reading(Kind::Number, hour));
+    } else if (hourWord > 0) {
+      time.text = between(next, afterGap(end) + hourWord);
     } else if (separator.empty() || separator == U".") {
       return std::nullopt;
     }
-    return Quantity{.form = Form::Time,
-                    .text = between(next, end),
-                    .numeral = numeral,
-                    .readings = {reading(Kind::Time, (60 * hourOfDay) + minute)},
-                    .parts = runsOfDigits(numeral)};
+    return time;
   }
 
   [[nodiscard]] Quantity readNumber() const {
     static const Regex spaced(UR"(\d{1,3}+(?:[\s'’]\d{3}+(?!\d))++(?:[.,]\d++)?)");
     static const Regex plain(UR"(\d++(?:[.,]\d++)*+)");
     const std::size_t spacedLength = spaced.lengthAt(text, next);
-    const Text numeral = text.substr(next, std::max(spacedLength, plain.lengthAt(text, next)));
+    // PCRE2 may know fewer scripts than utf8proc, so the first digit counts whatever it says.
+    const Text numeral =
+        text.substr(next, std::max({spacedLength, plain.lengthAt(text, next), std::size_t{1}}));
     Quantity number{.text = numeral, .numeral = numeral};
 
     // A numeral that the language's own marks make no sense of was copied from another.
@@ -264,7 +276,7 @@ private:
 
     const Reading first = from.readings.front();
     const bool isBare = from.text == from.numeral;
-    if (to.form == Form::Time && to.text != to.numeral && isBare && from.form != Form::Word) {
+    if (to.tellsHalfOfDay && isBare && from.form != Form::Word) {
       completeTime(from, to);
     } else if (to.form == Form::Number && first.kind == Kind::Number && from.scale == 0) {
       from.readings.push_back(
@@ -276,18 +288,18 @@ private:
     }
   }
 
-  void completeTime(Quantity &from, const Quantity &to) const {
+  static void completeTime(Quantity &from, const Quantity &to) {
     static const Regex clock(UR"((\d\d?)(?:[:.]([0-5]\d))?$)");
     const auto match = clock.matchAt(from.numeral);
     if (!match || integerOf((*match)[1]) > 24)
       return;
     constexpr int halfDay = 12 * 60, day = 2 * halfDay;
     int minutes = (60 * integerOf((*match)[1])) + integerOf((*match)[2]);
-    // On a twelve-hour clock, the range is the shorter of the two that it could be.
+    // The range is the shorter of the two that it could be.
     const auto end = static_cast<int>(to.readings.front().value.approximate());
-    if (notation.hasTwelveHourClock)
-      minutes = (end - ((end - minutes + day) % halfDay) + day) % day;
+    minutes = (end - ((end - minutes + day) % halfDay) + day) % day;
     from.form = Form::Time;
+    from.tellsHalfOfDay = true;
     from.readings = {reading(Kind::Time, minutes)};
     from.parts = runsOfDigits(from.numeral);
   }

@@ -59,6 +59,8 @@ struct Quantity {
   const Unit *unit = nullptr;
   /// How the unit is written, if by a symbol that follows the number, with the space before it.
   Text symbol = {};
+  /// Whether a time says which half of the day it is in, as 7 p.m. does and 7:00 does not.
+  bool tellsHalfOfDay = false;
 };
 
 /// The quantities of `sentence`, in order.

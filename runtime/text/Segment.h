@@ -13,6 +13,8 @@ enum class SpanKind : std::uint8_t {
   None,
   /// Takes a word's part in its sentence: an address, a placeholder.
   Verbatim,
+  /// A placeholder that gets its value by its position, and so keeps its order among its kind.
+  Positional,
   /// A word with a character that the model cannot read.
   Foreign,
   /// Such a character outside any word, or a rule.

@@ -51,7 +51,7 @@ StandIns::StandIns(Text sentence, int style) : initial(initials[style]) {
 std::optional<std::u32string> StandIns::restore(Text translation) const {
   std::u32string restored;
   std::vector<bool> seen(groups.size());
-  std::size_t lastMarkup = 0;
+  std::size_t lastMarkup = 0, lastPositional = 0;
   for (std::size_t i = 0; i < translation.size();) {
     // The X of "RTX4" begins no name.
     const bool isName = !groups.empty() && translation[i] == initial &&
@@ -69,8 +69,12 @@ std::optional<std::u32string> StandIns::restore(Text translation) const {
     seen[number - 1] = true;
 
     const Group &group = groups[number - 1];
-    if (std::ranges::count(group.atoms, SpanKind::Markup, kindOf) > 0 &&
-        std::exchange(lastMarkup, number) > number)
+    const auto isOutOfOrder = [&](SpanKind kind, std::size_t &last) {
+      return std::ranges::count(group.atoms, kind, kindOf) > 0 &&
+             std::exchange(last, number) > number;
+    };
+    if (isOutOfOrder(SpanKind::Markup, lastMarkup) ||
+        isOutOfOrder(SpanKind::Positional, lastPositional))
       return std::nullopt;
     if (group.paddedLeft && restored.ends_with(U' '))
       restored.pop_back();

@@ -24,7 +24,7 @@ public:
   /// The sentence without atoms.
   [[nodiscard]] Text masked() const { return text; }
   /// `translation` with atoms for names. Nothing unless each name is there once, no other is, and
-  /// markup is still in order.
+  /// markup and positional placeholders are still in order.
   [[nodiscard]] std::optional<std::u32string> restore(Text translation) const;
 
 private:

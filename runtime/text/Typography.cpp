@@ -14,8 +14,13 @@ void restoreEllipses(Text source, std::u32string &translation) {
   if (isOneOf(U'…', source))
     replaceAll(translation, U"...", U"…");
   // At the end it marks a menu item or work in progress, and a model tends to make it a full stop.
-  const auto isTrail = [](char32_t c) { return isOneOf(c, U".…") || isSpace(c); };
-  if (source.ends_with(U'…') || source.ends_with(U"...")) {
+  const auto isTrail = [](char32_t c) { return isOneOf(c, U".…。।۔") || isSpace(c); };
+  const auto endsInEllipsis = [](Text text) {
+    return text.ends_with(U'…') || text.ends_with(U"...");
+  };
+  const bool isQuoted = isOneOf(at(translation, translation.size() - 1), U"\"'“”»«)") &&
+                        endsInEllipsis(Text(translation).substr(0, translation.size() - 1));
+  if (endsInEllipsis(source) && !isQuoted) {
     translation.resize(skipBack(translation, translation.size(), isTrail));
     const std::size_t dots = source.size() - (source.ends_with(U'…') ? 1 : 3);
     translation += source.substr(skipBack(source, dots, isSpace));

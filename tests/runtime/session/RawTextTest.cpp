@@ -228,7 +228,8 @@ TEST(RawText, ReadsEscapesAndWritesThemAgain) {
     EXPECT_THAT(transcript.sources, ElementsAre(source));
     EXPECT_EQ(transcript.text, line);
   }
-  EXPECT_THAT(runScript("Don&rsquo;t go", echo).sources, ElementsAre("Don't go"));
+  for (const char *line : {"Don&rsquo;t go", "Don&#146;t go", "Don&amp;#39;t go", R"(Don\x27t go)"})
+    EXPECT_THAT(runScript(line, echo).sources, ElementsAre("Don't go")) << line;
   EXPECT_THAT(runScript("A hos&shy;pital", echo).sources, ElementsAre("A hospital"));
   EXPECT_EQ(runScript("How&#39;s life?", says("Wie geht's?")).text, "Wie geht&#39;s?");
 }
@@ -256,6 +257,13 @@ TEST(RawText, NumbersPlaceholdersOnlyIfTheyMove) {
   EXPECT_EQ(moved.text, "Hi %1$s. Von %4$s kam %3$*2$d.");
   EXPECT_THAT(moved.notices, ElementsAre("numbered-placeholders"));
   EXPECT_EQ(runScript("Got {} from {:>4}.", swap).text, "Von {1:>4} kam {0}.");
+  EXPECT_EQ(runScript("<a b=\"%s\">Got %d from `%s`.", swap).text,
+            "<a b=\"%1$s\">Von `%3$s` kam %2$d.");
+  const auto ordered = runScript("Got %s from %v.", [&](const std::string &source) {
+    return source.size() > 5 ? swap(source) : source;
+  });
+  EXPECT_EQ(ordered.text, "Got %s from %v.");
+  EXPECT_THAT(ordered.notices, ElementsAre("translated-around"));
   EXPECT_EQ(runScript("Got %d from %Y.", swap).text, "Von %Y kam %d.");
   expectSources("en", {{"Use %s or %d now", "Use X1 or X2 now"}});
 }

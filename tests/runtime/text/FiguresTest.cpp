@@ -40,7 +40,10 @@ TEST(Figures, ComparesUnitsAndCurrencies) {
   expectFigures("en", "de",
                 {{U"6 feet", U"1,8 m"},
                  {U"6 feet", U"6 Meter", "6 Fuß"},
-                 {U"six feet", U"sechs Meter", "6 Fuß"},
+                 {U"six feet", U"sechs Meter", "Fuß"},
+                 {U"twenty-five miles", U"fünfundzwanzig Kilometer", "Meilen"},
+                 {U"one and a half miles", U"anderthalb Kilometer", "Meilen"},
+                 {U"two billion", U"zwei Billionen", "Milliarden"},
                  {U"twenty-five miles", U"25 Meilen"},
                  {U"1 mile", U"1 km", "1 Meile"},
                  {U"5 to 10 miles", U"8 bis 16 km"},
@@ -64,9 +67,29 @@ TEST(Figures, ComparesTimesAndDates) {
                  {U"12/31/2026", U"am 31. Dezember 2026"},
                  {U"12/31/2026", U"am 12.31.2026", "31. Dezember 2026"},
                  {U"03/04/2026", U"am 03.04.2026", "03/04/2026"},
+                 {U"from 9 to 5 pm", U"von 21 bis 17 Uhr", "9"},
                  {U"May 5, 2020", U"am 5.5.2020"},
                  {U"May 5", U"am 5. März", "Mai"}});
   expectFigures("de", "en", {{U"um 19 Uhr", U"at 7 p.m."}, {U"Seite 12 am Ende", U"page 12"}});
+}
+
+TEST(Figures, LeavesARightTranslationAlone) {
+  expectFigures("en", "de",
+                {{U"Theresa May, 61, left", U"Frau May, 61, ging"},
+                 {U"on June 3 - 7 p.m.", U"am 3. Juni - 19 Uhr"},
+                 {U"See section 5.301", U"Siehe Abschnitt 5.301"},
+                 {U"Two thousand came", U"Zweitausend kamen"},
+                 {U"on your own two feet", U"auf eigenen Beinen"},
+                 {U"a \U0001e4f1 b", U"a \U0001e4f1 b"}});
+  expectFigures("fr", "en",
+                {{U"24 heures sur 24", U"24 hours a day"},
+                 {U"il y a 2 heures", U"two hours ago"},
+                 {U"à 19 heures, le 3 mai", U"on May 3 at 7 p.m."},
+                 {U"1 400,5 mètres", U"1,400.5 metres"}});
+  expectFigures("en", "es", {{U"$2 billion on May 3", U"2 mil millones de dólares el 3 de mayo"}});
+  expectFigures("en", "ro",
+                {{U"20 million euros", U"20 de milioane de euro"},
+                 {U"30 miles", U"30 de kilometri", "30 mile"}});
 }
 
 TEST(Figures, ComparesNumbersAloneWithoutATable) {
@@ -79,10 +102,10 @@ TEST(Figures, ComparesNumbersAloneWithoutATable) {
 }
 
 TEST(Figures, MendsCopiedSeparators) {
-  std::u32string translation = U"1,400.50 $ für 3.11 auf 10.200.100.250";
-  Figures(U"$1,400.50 for 3.11 on 10.200.100.250", Notation::named("en"), Notation::named("de"))
+  std::u32string translation = U"1,400.50 $ für 3.110 auf 10.200.100.250";
+  Figures(U"$1,400.50 for 3.110 on 10.200.100.250", Notation::named("en"), Notation::named("de"))
       .mendSeparators(translation);
-  EXPECT_EQ(encodeUtf8(translation), "1.400,50 $ für 3.11 auf 10.200.100.250");
+  EXPECT_EQ(encodeUtf8(translation), "1.400,50 $ für 3.110 auf 10.200.100.250");
 }
 
 } // namespace
