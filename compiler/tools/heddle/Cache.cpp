@@ -79,7 +79,11 @@ void trimCache(const fs::path &root, const fs::path &program, uint64_t limit) {
   for (const fs::path &file : llvm::make_second_range(newestFirst)) {
     const uint64_t size = file_size(file, gone);
     total += gone ? 0 : size;
-    if (total > limit)
+    // Another heddle may still be writing a recent copy.
+    const bool mayBeInUse =
+        file.extension() == ".partial" &&
+        fs::file_time_type::clock::now() - last_write_time(file, gone) < std::chrono::hours(1);
+    if (total > limit && !mayBeInUse)
       remove(file, gone);
   }
 }
