@@ -13,6 +13,10 @@ function(heddle_add_test name)
 endfunction()
 
 add_test(NAME layout COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/check_layout.py)
+add_test(NAME headers
+  COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/check_headers.py ${PROJECT_SOURCE_DIR}
+          ${PROJECT_BINARY_DIR})
+set_tests_properties(headers PROPERTIES COST 1) # The slow suites start first.
 add_test(NAME lit
   COMMAND ${LLVM_TOOLS_BINARY_DIR}/lit --verbose ${CMAKE_CURRENT_SOURCE_DIR}
           -Dbuild=${PROJECT_BINARY_DIR} -Dllvm_tools=${LLVM_TOOLS_BINARY_DIR})
