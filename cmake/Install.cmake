@@ -39,7 +39,8 @@ write_basic_package_version_file(${package}/heddleConfigVersion.cmake
 install(DIRECTORY ${package} DESTINATION lib/cmake COMPONENT heddle)
 
 set(documents share/doc/heddle)
-install(FILES LICENSE README.md DESTINATION ${documents} COMPONENT heddle)
+install(FILES CHANGELOG.md CONTRIBUTING.md LICENSE README.md DESTINATION ${documents}
+  COMPONENT heddle)
 install(DIRECTORY docs samples DESTINATION ${documents} COMPONENT heddle
   USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 
@@ -52,7 +53,8 @@ install(DIRECTORY ${PROJECT_BINARY_DIR}/licenses DESTINATION ${documents} COMPON
 install(DIRECTORY ${HEDDLE_DEPS}/sentencepiece-0.2.1/licenses DESTINATION ${documents}
   COMPONENT heddle OPTIONAL)
 foreach(name libc6 libcli11-dev libexpat1 libfmt-dev libllvm22 libopenmpi3 libpcre2-dev
-             libstdc++6 libutf8proc-dev libutfcpp-dev libz3-4 libzstd1 nlohmann-json3-dev zlib1g)
+             libstdc++6 libutf8proc-dev libutfcpp-dev libz3-4 libzstd1 nlohmann-json3-dev
+             opencl-c-headers zlib1g)
   install(FILES /usr/share/doc/${name}/copyright DESTINATION ${documents}/licenses RENAME ${name}
     COMPONENT heddle OPTIONAL)
 endforeach()
