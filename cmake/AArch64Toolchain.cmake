@@ -1,4 +1,8 @@
 # Clang, with the C and C++ libraries that `scripts/setup aarch64` installs.
+#
+# Clang looks for headers in /usr/aarch64-linux-gnu/include first and in /usr/include last. So the C
+# library's headers are those for ARM, while portable ones, such as PCRE2's, are shared with the
+# host. Never name /usr/include in a flag, as that would move it to the front.
 
 set(CMAKE_SYSTEM_NAME Linux)
 set(CMAKE_SYSTEM_PROCESSOR aarch64)

@@ -1,7 +1,8 @@
 # The target heddle_aarch64 cross-builds the link inputs into HEDDLE_RESOURCES/aarch64-linux, and
 # with the tests, aarch64-linux/bin/heddle-run-checks.
 
-if(NOT EXISTS ${HEDDLE_DEPS}/sentencepiece-0.2.1-aarch64)
+# scripts/setup installs this folder last.
+if(NOT EXISTS ${HEDDLE_DEPS}/archives-aarch64)
   message(FATAL_ERROR "The cross toolchain is not installed. Run scripts/setup aarch64.")
 endif()
 
