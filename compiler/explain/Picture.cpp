@@ -2,25 +2,16 @@
 // straight, one that skips boxes or leads to the next layer runs down the column's outer side, and
 // one from the source's cache crosses the gap.
 #include "compiler/explain/Outline.h"
+#include "runtime/support/Xml.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/JSON.h>
 
 namespace heddle {
 namespace {
 
 constexpr int lineHeight = 15, padding = 7, rowGap = 18, columnGap = 80, laneWidth = 9;
 constexpr int margin = 70, heading = 64, frame = 10, characterWidth = 7;
-
-/// `text` as the content of an element.
-std::string escaped(llvm::StringRef text) {
-  std::string printable = llvm::json::isUTF8(text) ? text.str() : llvm::json::fixUTF8(text), xml;
-  std::erase_if(printable, [](unsigned char c) { return c < ' '; });
-  llvm::raw_string_ostream stream(xml);
-  llvm::printHTMLEscaped(printable, stream);
-  return xml;
-}
 
 std::vector<std::string> labelOf(const Outline::Kernel &kernel) {
   std::vector<std::string> label = {kernel.ops};
@@ -113,7 +104,7 @@ private:
       const bool last = index + 1 == label.size();
       add(R"(<text x="{}" y="{}"{}{}>{}</text>)", left + padding, top + (index + 1) * lineHeight,
           index == 0 ? R"( font-weight="bold")" : "", last ? R"( fill="#6b7280")" : "",
-          escaped(line));
+          runtime::escapeXml(line));
     }
     boxes.push_back({columns, top, height});
     return height;

@@ -14,11 +14,11 @@ namespace {
 using nlohmann::json;
 using NewTokens = std::vector<std::string>;
 
-/// For a row that has no token, where tokens are numbered by their order.
+/// Names a row that has no token. Files that number tokens by their order need one for every row.
 std::string unusedToken(int64_t id) { return fmt::format("<unused_{}>", id); }
 
-/// From id `first` on, or with 0 wherever, if another file numbers them. They are as unlikely as
-/// the least likely piece, so that no other text is cut differently.
+/// Adds pieces to a SentencePiece model, from the id `first` on. That is 0 if another file gives
+/// the ids. The new pieces get the lowest score there is, so that no other text is cut differently.
 void addPieces(std::string &model, const NewTokens &tokens, int64_t first) {
   sentencepiece::SentencePieceProcessor processor;
   if (!processor.LoadFromSerializedProto(model).ok())

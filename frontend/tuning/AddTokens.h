@@ -9,7 +9,8 @@
 
 namespace heddle {
 
-/// M2M100's cannot have more, as its language tags are numbered from the size of its vocabulary.
+/// M2M100's tokenizer can take no more, as its language tags are numbered from the size of its
+/// vocabulary.
 bool canAddTokens(const FolderFiles &files);
 
 /// Numbers `tokens` from each side's number of rows on, so that no row changes its meaning. Throws

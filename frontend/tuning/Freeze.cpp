@@ -19,7 +19,7 @@ bool matchesParts(const std::string &name, llvm::StringRef pattern) {
   return fnmatch(anywhere.c_str(), fmt::format(".{}.", name).c_str(), 0) == 0;
 }
 
-/// By each name that there is, the parameter that has it.
+/// Maps names to parameters. A tied parameter is there under each of its names.
 std::map<std::string, ParameterOp> parametersByName(mlir::ModuleOp module) {
   std::map<std::string, ParameterOp> named;
   for (ParameterOp op : parametersOf(module))
@@ -54,17 +54,17 @@ std::string freeze(mlir::ModuleOp module, const std::vector<std::string> &patter
   }
 
   const std::vector<ParameterOp> parameters = parametersOf(module);
-  int64_t all = 0, still = 0;
+  int64_t all = 0, frozenWeights = 0;
   for (ParameterOp op : parameters) {
     const int64_t size = llvm::product_of(shapeOf(op));
     all += size;
-    still += frozen.get(op.getName()) ? size : 0;
+    frozenWeights += frozen.get(op.getName()) ? size : 0;
   }
-  if (still == all)
+  if (frozenWeights == all)
     throw Error("--freeze leaves no parameter to train");
   module->setAttr(frozenName, frozen.getDictionary(module.getContext()));
   return fmt::format("freezing {} of {} tensors, with {} of {} weights", frozen.getAttrs().size(),
-                     parameters.size(), still, all);
+                     parameters.size(), frozenWeights, all);
 }
 
 } // namespace heddle

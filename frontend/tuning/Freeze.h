@@ -8,9 +8,9 @@
 namespace heddle {
 
 /// Marks the parameters that training is to leave alone, and says in words how many they are. A
-/// pattern is a shell's, for whole dotted parts anywhere in a name: `encoder` and `block.[0-2]`
-/// both match `encoder.block.1.weight`. One name of a tied parameter freezes it under all. Throws
-/// Error if a pattern matches nothing, or nothing is left.
+/// pattern is a shell glob that matches whole dotted parts anywhere in a name: both `encoder` and
+/// `block.[0-2]` match `encoder.block.1.weight`. One name of a tied parameter freezes it under all.
+/// Throws Error if a pattern matches nothing, or nothing is left.
 std::string freeze(mlir::ModuleOp module, const std::vector<std::string> &patterns);
 
 } // namespace heddle

@@ -16,15 +16,16 @@ namespace heddle::runtime {
 
 /// A sentence and its translation.
 struct Example {
-  /// If the model has none: a prompt, which takes the start token's place and is learnt too.
+  /// For a model without a source, this is a prompt. It then takes the start token's place, and is
+  /// learnt too.
   std::span<const Token> source;
   /// The labels, end token included. The decoder reads the start token and all but the last.
   std::span<const Token> target;
-  /// All of the example's dropout follows from this, wherever in whichever call it stands.
+  /// The example's dropout depends on this alone, and not on the rest of its batch.
   std::uint64_t seed = 0;
 };
 
-/// Sums over target tokens, in nats.
+/// The cross-entropy with and without label smoothing, in nats, summed over `tokens` target tokens.
 struct Loss {
   double smoothed = 0, plain = 0;
   std::int64_t tokens = 0;
@@ -39,22 +40,25 @@ struct Loss {
   }
 };
 
-/// Calls a trainer's functions, and owns the state that they work on. Failures throw Error.
+/// Calls a program's training functions, and owns the state that they work on. That state is four
+/// images, which are buffers with one layout of all parameters: the values (the weights), the
+/// gradients, and Adam's two moments. Failures throw Error.
 class Learner {
 public:
-  /// Told of each `heddle_parameter::stage` as it is reached. It must not throw.
+  /// Is called as the backward pass reaches each `heddle_parameter::stage`, which means that the
+  /// gradients of that stage are complete. It must not throw.
   using StageHandler = std::function<void(int stage)>;
 
   /// Starts prepared, with the program's initial values and zeros in the other images.
   explicit Learner(const Model &model);
 
-  /// Goes back to the initial values. They are yet to be prepared.
+  /// Goes back to the initial values. Call `prepare` before using them.
   void restart();
   /// Makes the current values ready for decoding, and returns the model for a Runner or an Engine.
   /// It must also follow any change to frozen values.
   const Model &prepare();
-  /// Prepares, and lends the model to `use`, which may have the memory that only steps need. So the
-  /// gradients are zeros afterwards, and until then the learner cannot be called.
+  /// Prepares the model and passes it to `use`. The memory that only training needs is freed
+  /// meanwhile, so `use` must not call the learner, and the gradients are zeros afterwards.
   void decode(const std::function<void(const Model &)> &use);
   /// The loss without dropout.
   Loss evaluate(std::span<const Example> examples, float labelSmoothing = 0);
@@ -67,10 +71,11 @@ public:
 
   [[nodiscard]] const heddle_program &program() const { return model.program; }
   [[nodiscard]] std::span<const heddle_parameter> parameters() const;
-  /// Those that have a place in `image`: the frozen ones have only values.
+  /// The parameters that have a place in `image`. Frozen ones have only values.
   [[nodiscard]] std::span<const heddle_parameter> parameters(heddle_state image) const;
 
-  /// A whole image, padding included. It is empty in place, if the host cannot use it there.
+  /// These three give access to a whole image, padding included. `inPlace` returns an empty span if
+  /// the host cannot address the device's memory.
   [[nodiscard]] std::span<float> inPlace(heddle_state image) const;
   [[nodiscard]] std::vector<float> download(heddle_state image) const;
   void upload(heddle_state image, std::span<const float> floats);
@@ -93,7 +98,7 @@ private:
   const heddle_training &training;
   Buffer prepared;
   Model model;
-  /// Not the model's, as validation already counts as time between the calls of training.
+  /// `model` has no profile, since decoding for validation already counts as time between steps.
   Profile *profile;
   std::unique_ptr<Workspace> workspace;
   std::array<Buffer, HEDDLE_STATES> state;

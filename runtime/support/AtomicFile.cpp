@@ -4,6 +4,7 @@
 #include "runtime/support/FileDescriptor.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -43,6 +44,13 @@ void appendToFile(const std::filesystem::path &path, std::string_view bytes) {
   const FileDescriptor file(open(path.c_str(), writing | O_APPEND, 0666));
   if (!file || !file.writeAll(bytes))
     throw Error("cannot write {}: {}", path.string(), std::strerror(errno));
+}
+
+FolderLock::FolderLock(const std::filesystem::path &path)
+    : folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
+  if (!folder)
+    throw Error("cannot open the folder {}: {}", path.string(), std::strerror(errno));
+  heldElsewhere = flock(folder.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
 
 } // namespace heddle

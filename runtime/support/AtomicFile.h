@@ -1,5 +1,7 @@
 #pragma once
 
+#include "runtime/support/FileDescriptor.h"
+
 #include <filesystem>
 #include <span>
 #include <string_view>
@@ -21,5 +23,20 @@ inline void writeAtomically(const std::filesystem::path &path, std::string_view 
 /// Adds to the end of a file, which is made if need be. A failure may leave a part of `bytes`
 /// there. Throws Error.
 void appendToFile(const std::filesystem::path &path, std::string_view bytes);
+
+/// Tells other processes that this one is writing in a folder. The system drops the lock however
+/// the process ends. On a file system that has no locks, it does nothing.
+class FolderLock {
+public:
+  /// Throws Error if the folder cannot be opened.
+  explicit FolderLock(const std::filesystem::path &path);
+
+  /// Whether another process had the lock, so that this one did not get it.
+  [[nodiscard]] bool isHeldElsewhere() const { return heldElsewhere; }
+
+private:
+  FileDescriptor folder;
+  bool heldElsewhere = false;
+};
 
 } // namespace heddle

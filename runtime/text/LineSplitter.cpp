@@ -29,7 +29,7 @@ std::vector<Line> LineSplitter::split(std::string_view text) {
 
     if (skipping) {
       skipping = !hasNewline;
-    } else if (current.size() + part.size() > maxBytes) {
+    } else if (current.size() + part.size() > limit) {
       current = part.ends_with('\r') && hasNewline ? "\r" : "";
       lines.emplace_back(takeLine(hasNewline)).overflowed = true;
       skipping = !hasNewline;

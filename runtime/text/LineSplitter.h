@@ -31,6 +31,10 @@ public:
   /// A novel's worth.
   static constexpr std::size_t maxBytes = std::size_t{1} << 20;
 
+  LineSplitter() = default;
+  /// A line of more than `limit` bytes overflows, in place of one of more than `maxBytes`.
+  explicit LineSplitter(std::size_t limit) : limit(limit) {}
+
   /// The lines that `bytes` completes.
   std::vector<Line> feed(std::string_view bytes);
   /// At the end of the input: the last line, if it had no newline.
@@ -40,6 +44,7 @@ private:
   std::vector<Line> split(std::string_view text);
   Line takeLine(bool hasNewline);
 
+  std::size_t limit = maxBytes;
   Transcoder transcoder;
   std::string current;
   std::int64_t count = 0;

@@ -1,9 +1,10 @@
 #pragma once
 
+#include "runtime/support/Process.h"
 #include "runtime/support/Terminal.h"
 
-#include <cerrno>
-#include <csignal>
+#include <fmt/format.h>
+
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
@@ -16,10 +17,8 @@ namespace heddle::runtime {
 template <class Work>
 int runMain(const Work &work) {
   reserveStandardStreams();
-  // Both then arrive as failed writes, which can be told apart and cleaned up after.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
-  const char *name = program_invocation_short_name;
+  ignoreWriteSignals();
+  const char *name = programName();
   try {
     return work(name);
   } catch (const std::bad_alloc &) {

@@ -6,9 +6,9 @@
 namespace heddle::runtime {
 namespace {
 
-/// Above any norm whose square a float can hold.
+/// This is above any norm whose square a float can hold.
 constexpr double noClipping = 1e30;
-/// Lets a row of zeros, such as a new bias, get away from them.
+/// Without this floor, a relative rate would never move a row of zeros, such as a new bias.
 constexpr float leastRelativeScale = 1e-3F;
 
 } // namespace
@@ -48,17 +48,17 @@ double Recipe::rateAt(std::int64_t step, double epoch) const {
 }
 
 heddle_settings Recipe::settingsAt(std::int64_t step, std::int64_t tokens, double epoch) const {
-  const auto narrow = [](double value) { return static_cast<float>(value); };
-  return {.label_smoothing = narrow(labelSmoothing),
-          .gradient_scale = narrow(1.0 / tokens),
-          .clip_norm = narrow(clipNorm > 0 ? clipNorm : noClipping),
-          .learning_rate = narrow(rateAt(step, epoch)),
-          .weight_decay = narrow(weightDecay),
-          .beta1 = narrow(beta1),
-          .beta2 = narrow(beta2),
-          .epsilon = narrow(epsilon),
-          .correction1 = narrow(1 / (1 - std::pow(beta1, step))),
-          .correction2 = narrow(1 / (1 - std::pow(beta2, step))),
+  const auto toFloat = [](double value) { return static_cast<float>(value); };
+  return {.label_smoothing = toFloat(labelSmoothing),
+          .gradient_scale = toFloat(1.0 / tokens),
+          .clip_norm = toFloat(clipNorm > 0 ? clipNorm : noClipping),
+          .learning_rate = toFloat(rateAt(step, epoch)),
+          .weight_decay = toFloat(weightDecay),
+          .beta1 = toFloat(beta1),
+          .beta2 = toFloat(beta2),
+          .epsilon = toFloat(epsilon),
+          .correction1 = toFloat(1 / (1 - std::pow(beta1, step))),
+          .correction2 = toFloat(1 / (1 - std::pow(beta2, step))),
           .least_scale = relative ? leastRelativeScale : 1};
 }
 

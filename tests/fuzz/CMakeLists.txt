@@ -35,9 +35,9 @@ heddle_add_fuzzer(text TextFuzzer.cpp ${text} ${unicode} ${runtime}/support/Sequ
 
 heddle_add_fuzzer(safetensors SafetensorsFuzzer.cpp ${files})
 
-set(readers ByteReader Corpus JsonLines LineReader Names TableRows Tables Tmx)
+set(readers Corpus FileReader Names TableRows Tables Tmx)
 list(TRANSFORM readers REPLACE ".+" "${runtime}/training/data/\\0.cpp")
-heddle_add_fuzzer(corpus CorpusFuzzer.cpp ${readers} ${unicode})
+heddle_add_fuzzer(corpus CorpusFuzzer.cpp ${readers} ${unicode} ${runtime}/text/LineSplitter.cpp)
 target_link_libraries(fuzz-corpus PRIVATE heddle::Expat heddle::Zstd ZLIB::ZLIB)
 
 set(longest_input 2048) # Room for a zip archive.

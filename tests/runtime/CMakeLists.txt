@@ -1,4 +1,5 @@
 add_library(fake_program OBJECT FakeProgram.cpp)
+add_library(fake_training OBJECT training/FakeTraining.cpp)
 
 add_executable(fake-translator tools/translator/FakeTranslator.cpp)
 target_link_libraries(fake-translator PRIVATE fake_program heddle_runtime_tools_translator)
@@ -9,7 +10,7 @@ set_target_properties(fake_cuda PROPERTIES CXX_VISIBILITY_PRESET default)
 heddle_add_test(runtime_test
   FOLDERS runtime/exec runtime/search runtime/session runtime/text runtime/tokenizer
           runtime/tools/translator
-  LIBRARIES fake_cuda fake_program heddle_runtime_session)
+  LIBRARIES fake_cuda fake_program fake_training heddle_runtime_session)
 add_dependencies(runtime_test fake-translator)
 target_compile_definitions(runtime_test PRIVATE
   HEDDLE_FAKE_CUDA="$<TARGET_FILE:fake_cuda>"
@@ -19,9 +20,8 @@ heddle_add_test(api_test FOLDERS runtime/api LIBRARIES fake_program heddle_runti
 
 heddle_add_test(data_test
   FOLDERS runtime/support runtime/training/data
-  LIBRARIES heddle_runtime_training_data nlohmann_json::nlohmann_json heddle::Zstd ZLIB::ZLIB)
-
-add_library(fake_training OBJECT training/FakeTraining.cpp)
+  LIBRARIES fake_training heddle_runtime_training_data nlohmann_json::nlohmann_json heddle::Zstd
+            ZLIB::ZLIB)
 
 add_executable(fake-trainer tools/trainer/FakeTrainer.cpp)
 target_link_libraries(fake-trainer PRIVATE fake_training heddle_runtime_tools_trainer)

@@ -4,7 +4,7 @@
 #include "compiler/tools/heddle/Outputs.h"
 #include "dialect/ir/ModelInfo.h"
 #include "runtime/support/Error.h"
-#include "runtime/training/data/LineReader.h"
+#include "runtime/training/data/FileReader.h"
 
 namespace heddle {
 namespace {

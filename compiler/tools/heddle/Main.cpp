@@ -1,6 +1,6 @@
 // The command line of `heddle`.
 #include "compiler/tools/heddle/Commands.h"
-#include "runtime/support/Terminal.h"
+#include "runtime/support/Process.h"
 #include "runtime/tools/Flags.h"
 #include "runtime/tools/trainer/Options.h"
 #include "runtime/tools/translator/Options.h"
@@ -222,33 +222,19 @@ public:
                      "Add no tokens for characters that a pretrained model lacks");
     addFreeze(command, flags);
 
-    auto own = std::ssize(command.get_options());
     runtime::addTrainerFlags(command, trainer);
     command.get_option("--seed")->description("For new weights, shuffling and dropout (1)");
     command.footer("The defaults above are for a new model. A pretrained one has those of its "
                    "family: smaller\nbatches, and a lower rate without warm-up.\n" +
                    command.get_footer());
-    passedOn = command.get_options();
-    passedOn.erase(passedOn.begin(), passedOn.begin() + own);
   }
 
   [[nodiscard]] bool chosen() const { return command.parsed(); }
 
   [[noreturn]] void run(Reporter &reporter) {
-    std::vector<std::string> arguments;
-    for (const CLI::Option *flag : passedOn) {
-      if (flag->empty())
-        continue;
-      arguments.push_back(flag->get_name());
-      if (flag->get_items_expected_max() == 0)
-        continue;
-      // An empty result ends the values of a flag that may come again.
-      for (const std::string &result : flag->results())
-        if (!result.empty() || &result != &flag->results().back())
-          arguments.push_back(result.empty() ? flag->get_name() : result);
-    }
-    flags.seed = trainer.job.recipe.seed;
-    train(flags, {trainer.job, vocabularySize, keepVocabulary}, arguments, reporter);
+    flags.seed = trainer.recipeFrom({}).seed;
+    train(flags, {trainer.job, vocabularySize, keepVocabulary}, runtime::trainerArguments(command),
+          reporter);
   }
 
 private:
@@ -257,7 +243,6 @@ private:
   std::optional<int64_t> vocabularySize;
   bool keepVocabulary = false;
   runtime::TrainerOptions trainer;
-  std::vector<CLI::Option *> passedOn;
 };
 
 int run(int argc, char **argv, Reporter &reporter) {

@@ -1,76 +1,44 @@
 #include "compiler/tools/heddle/Reporter.h"
 
-#include "runtime/support/Terminal.h"
-
 #include <fmt/format.h>
-
-#include <unistd.h>
-
-#include <cmath>
-#include <cstdio>
-#include <cstdlib>
 
 namespace heddle {
 
 using namespace std::chrono_literals;
 
-namespace {
-
-bool canRedraw() {
-  const char *terminal = std::getenv("TERM");
-  return isatty(STDERR_FILENO) && terminal && std::string_view(terminal) != "dumb";
-}
-
-/// Unlike fmt::print, this does not fail a build because nobody is listening.
-void print(const std::string &text) { std::fputs(text.c_str(), stderr); }
-
-} // namespace
-
-Reporter::Reporter() : onTerminal(canRedraw()) {}
-
 void Reporter::progress(std::string_view stage, uint64_t done, uint64_t total) {
-  Clock::time_point now = Clock::now();
-  bool isNew = stage != currentStage;
-  if (isNew || done < doneAtStart) {
+  const Clock::time_point now = Clock::now();
+  const bool isNew = stage != currentStage, starts = isNew || done < doneAtStart;
+  if (starts) {
     currentStage = stage;
     doneAtStart = done;
     started = now;
-  } else if (now - lastShown < (onTerminal ? 100ms : 10s)) {
-    return;
+    statusLine.clear();
   }
-  lastShown = now;
 
-  std::string line = currentStage + (isNew ? "" : howFar(done, total));
-  if (!onTerminal) {
+  const std::string line = currentStage + (isNew ? "" : howFar(done, total));
+  if (statusLine.isOnTerminal()) {
+    statusLine.show("heddle: " + line);
+  } else if (starts || now - lastPrinted >= 10s) {
+    lastPrinted = now;
     say(line);
-    return;
   }
-  // Wrapping is off meanwhile, as a line that wrapped could not be drawn over.
-  print(fmt::format("\r\033[K\033[?7lheddle: {}\033[?7h", runtime::printable(line)));
-  drawn = true;
 }
 
 std::string Reporter::howFar(uint64_t done, uint64_t total) const {
   if (total == 0)
     return {};
   std::string text = fmt::format(": {}%", 100 * done / total);
-  std::chrono::duration<double> elapsed = lastShown - started;
+  const std::chrono::duration<double> elapsed = Clock::now() - started;
   if (elapsed < 1s || done == doneAtStart || done >= total)
     return text;
-  double perUnit = elapsed.count() / static_cast<double>(done - doneAtStart);
-  long seconds = std::lround(perUnit * static_cast<double>(total - done));
-  return fmt::format("{}, {}:{:02} left", text, seconds / 60, seconds % 60);
+  const double perUnit = elapsed.count() / static_cast<double>(done - doneAtStart);
+  return fmt::format("{}, {} left", text,
+                     runtime::formatDuration(perUnit * static_cast<double>(total - done)));
 }
 
 void Reporter::say(std::string_view message) {
-  clear();
-  runtime::printMessage(fmt::format("heddle: {}\n", message));
-}
-
-void Reporter::clear() {
-  if (drawn)
-    print("\r\033[K");
-  drawn = false;
+  statusLine.print(fmt::format("heddle: {}\n", message));
 }
 
 std::string inBytes(uint64_t size) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "runtime/support/Terminal.h"
+
 #include <chrono>
 #include <cstdint>
 #include <string>
@@ -11,24 +13,22 @@ namespace heddle {
 /// and a few plain lines elsewhere.
 class Reporter {
 public:
-  Reporter();
-
   void progress(std::string_view stage, uint64_t done, uint64_t total);
   /// Prints a line that stays.
   void say(std::string_view message);
   /// Takes the changing line off the terminal.
-  void clear();
+  void clear() { statusLine.clear(); }
 
 private:
   using Clock = std::chrono::steady_clock;
 
   std::string howFar(uint64_t done, uint64_t total) const;
 
-  bool onTerminal, drawn = false;
+  runtime::StatusLine statusLine;
   std::string currentStage;
   /// How much of the stage was done when it was first heard of: a download may be resumed.
   uint64_t doneAtStart = 0;
-  Clock::time_point started, lastShown;
+  Clock::time_point started, lastPrinted;
 };
 
 /// "1.2 kB", "242.0 MB".

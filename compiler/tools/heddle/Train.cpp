@@ -2,12 +2,12 @@
 #include "frontend/checkpoint/Config.h"
 #include "frontend/load/TrainedFolder.h"
 #include "frontend/tokenizers/TextSample.h"
+#include "frontend/tuning/AddCharacters.h"
 #include "frontend/tuning/Freeze.h"
-#include "frontend/tuning/Repair.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Unicode.h"
 #include "runtime/support/Utf8.h"
-#include "runtime/training/data/CharacterCounts.h"
+#include "runtime/training/data/CorpusChecks.h"
 #include "runtime/training/store/Checkpoints.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -40,13 +40,14 @@ void checkOutputFolder(const fs::path &output, const BuildFlags &flags) {
     throw Error("cannot write {}: {}", output.string(), std::strerror(errno));
 }
 
-/// What there is to know of a corpus before a trainer is compiled for it.
+/// What the compiler needs to know of a corpus in order to compile a trainer for it.
 struct Survey {
   /// Whether most sources have a word. A translator copies a line without one, such as a number or
   /// a formula, unless its model is marked as having learnt from just such lines.
   bool isProse = true;
-  /// Only for a new vocabulary, and only for a given one.
+  /// A sample to learn a vocabulary from. It is gathered only for a new model.
   TextSample text;
+  /// The characters that the vocabulary must cover. They are counted only for a pretrained model.
   runtime::CharacterCounts characters;
 };
 
@@ -95,10 +96,10 @@ std::string newVocabulary(const TrainFlags &flags, const TextSample &text,
   return vocabulary;
 }
 
-/// Learns a vocabulary, unless the output folder has one. The trainer puts it there before its
-/// first step, so a command that fails sooner leaves nothing to bind the next.
-std::string settleVocabulary(const TrainFlags &flags, const TextSample &text,
-                             const VocabularyNeeds &needs, Reporter &reporter) {
+/// Learns a vocabulary, unless the output folder has one. It is the trainer that writes it there,
+/// so a command that fails before then leaves the next one free to choose another.
+std::string vocabularyFor(const TrainFlags &flags, const TextSample &text,
+                          const VocabularyNeeds &needs, Reporter &reporter) {
   if (needs.rows && flags.vocabularySize > needs.rows)
     throw Error("--vocab-size {}: the model has room for only {} tokens", *flags.vocabularySize,
                 *needs.rows);
@@ -120,12 +121,12 @@ std::string settleVocabulary(const TrainFlags &flags, const TextSample &text,
 }
 
 /// Gives a pretrained model the characters that it lacks. A run keeps those that it began with.
-void repairVocabulary(LoadedModel &model, const BuildFlags &flags, const TrainFlags &training,
+void extendVocabulary(LoadedModel &model, const BuildFlags &flags, const TrainFlags &training,
                       const Survey &corpus, Reporter &reporter) {
   if (!canAddCharacters(model))
     return;
   Characters added;
-  if (runtime::Checkpoints(training.output).glance()) {
+  if (runtime::Checkpoints(training.output).hasProgress()) {
     added = charactersAddedIn(training.output, model);
   } else if (!training.keepVocabulary) {
     added = charactersToAdd(model, corpus.characters.all());
@@ -147,7 +148,7 @@ void train(BuildFlags flags, const TrainFlags &training, std::vector<std::string
   flags.emit = "trainer";
   const bool isNew = isDefinitionFile(flags.model) && flags.weights.empty();
   if (!isNew) {
-    flags.seed.reset(); // It is then only for the trainer.
+    flags.seed.reset(); // There are no weights to draw, so only the trainer needs the seed.
     if (training.vocabularySize)
       throw Error(
           "--vocab-size is for a new model, but {} has weights, and so its tokens are settled",
@@ -172,10 +173,10 @@ void train(BuildFlags flags, const TrainFlags &training, std::vector<std::string
     return !corpus.isProse;
   };
   load.vocabulary = [&](const VocabularyNeeds &needs) {
-    return settleVocabulary(training, corpus.text, needs, reporter);
+    return vocabularyFor(training, corpus.text, needs, reporter);
   };
   Build job(flags, reporter, load);
-  repairVocabulary(job.model, flags, training, corpus, reporter);
+  extendVocabulary(job.model, flags, training, corpus, reporter);
   become(compileIntoCache(job, reporter), std::move(arguments), reporter);
 }
 

@@ -4,8 +4,8 @@ heddle_folder(
   USES runtime/tools runtime/training/loop
   PRIVATE nlohmann_json::nlohmann_json)
 target_compile_definitions(${target} PRIVATE HEDDLE_VERSION="${PROJECT_VERSION}")
-# Others link the library for its flags, and have a `main` or a team of their own.
-set_source_files_properties(Alone.cpp Main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Others link the library for its flags, and have a `main` or a process group of their own.
+set_source_files_properties(Main.cpp SingleProcess.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(MPI_C_FOUND)
   add_library(heddle_mpi OBJECT Mpi.cpp)

@@ -2,10 +2,12 @@
 // status.
 
 #include "runtime/tools/Main.h"
+#include "runtime/exec/Cores.h"
 #include "runtime/exec/Device.h"
 #include "runtime/exec/Isa.h"
 #include "runtime/exec/OpenDevice.h"
 #include "runtime/exec/Thread.h"
+#include "runtime/support/Process.h"
 #include "runtime/tools/trainer/Console.h"
 #include "runtime/tools/trainer/Options.h"
 #include "runtime/training/loop/Trainer.h"
@@ -22,30 +24,53 @@ std::size_t fixedBytes(const heddle_training &training) {
          training.scratch_bytes + training.prepared_bytes;
 }
 
-void train(const heddle_program &program, TrainerOptions options, Team &team) try {
-  const heddle_variant &variant = chooseVariant(program);
-  const std::unique_ptr<Device> device = openDevice(program, variant, options.threads);
-  const std::optional<GpuStatus> gpu = device->gpuStatus();
-  if (gpu && !options.choseChunk)
-    options.job.recipe.chunkTokens = options.job.recipe.gpuChunkTokens();
+Recipe defaultsFor(const heddle_program &program) {
+  const Origin origin = Origin::unpack(asText(program.training->origin));
+  return origin.learningRate > 0 ? Recipe::forTuning(origin.learningRate, origin.labelSmoothing)
+                                 : Recipe{};
+}
+
+/// Applies the flags to the recipe of the run that is resumed, or else to the model's defaults.
+Recipe resolveRecipe(const heddle_program &program, const heddle_variant &variant,
+                     const TrainerOptions &options, ProcessGroup &group) {
+  Recipe defaults = defaultsFor(program);
+  // Only the root needs to see the output folder.
+  if (group.rank() == 0)
+    defaults = Checkpoints(options.job.output).defaultRecipe(defaults);
+  defaults = group.fromRoot(defaults);
+  defaults.wholeStepChunks = isGpuIsa(variant.isa);
+  return options.recipeFrom(defaults);
+}
+
+/// Unless the flag says otherwise, ranks that share a machine share its cores.
+int resolveThreads(const TrainerOptions &options, const ProcessGroup &group) {
+  if (options.threads || group.localSize() == 1)
+    return threadsFor(options.threads.value_or(0));
+  return threadsFor(std::max<int>(std::thread::hardware_concurrency() / group.localSize(), 1));
+}
+
+void train(const heddle_program &program, const heddle_variant &variant,
+           const TrainerOptions &options, ProcessGroup &group) try {
+  const int threads = resolveThreads(options, group);
+  const std::unique_ptr<Device> device = openDevice(program, variant, threads);
   Profile profile("batches, validation and files");
   const Model model{.program = program,
                     .variant = variant,
                     .device = *device,
                     .profile = options.profile ? &profile : nullptr};
   Console console;
-  if (team.rank() > 0) {
-    Console::catchSignals();
-    return assist(model, options.job, console, team);
+  if (group.rank() > 0) {
+    catchStopSignals();
+    return runWorker(model, options.job, console, group);
   }
-  Trainer trainer(model, options.job, console, team);
+  Trainer trainer(model, options.job, console, group);
   // Until here there is nothing to save, and a signal may as well end a long read at once.
-  Console::catchSignals();
-  const std::string threads =
-      fmt::format("{} thread{}", options.threads, options.threads == 1 ? "" : "s");
-  console.notice(fmt::format("running {} code on {}", variant.isa, gpu ? gpu->name : threads));
-  if (team.size() > 1)
-    console.notice(fmt::format("each step is shared among {} ranks", team.size()));
+  catchStopSignals();
+  const std::optional<GpuStatus> gpu = device->gpuStatus();
+  const std::string cpu = fmt::format("{} thread{}", threads, threads == 1 ? "" : "s");
+  console.notice(fmt::format("running {} code on {}", variant.isa, gpu ? gpu->name : cpu));
+  if (group.size() > 1)
+    console.notice(fmt::format("each step is shared among {} ranks", group.size()));
   trainer.run();
   if (options.profile)
     printMessage(profile.table());
@@ -53,38 +78,22 @@ void train(const heddle_program &program, TrainerOptions options, Team &team) tr
   throw Error("{}; the model and its optimiser take {} MiB, and the rest grows with "
               "--chunk-tokens, which is {}",
               error.withoutAdvice(), mebibytes(fixedBytes(*program.training)),
-              options.job.recipe.chunkTokens);
-}
-
-Recipe defaultsFor(const heddle_program &program) {
-  const Origin origin = Origin::unpack(asText(program.training->origin));
-  return origin.learningRate > 0 ? Recipe::forTuning(origin.learningRate, origin.labelSmoothing)
-                                 : Recipe{};
+              options.job.recipe.tokensPerChunk());
 }
 
 int run(const heddle_program &program, const char *name, int argc, char **argv,
-        std::unique_ptr<Team> &team) {
-  const auto parsed = parseTrainerOptions(name, argc, argv, defaultsFor(program));
+        std::unique_ptr<ProcessGroup> &group) {
+  auto parsed = parseTrainerOptions(name, argc, argv, defaultsFor(program));
   if (const auto *status = std::get_if<ExitStatus>(&parsed))
     return status->value;
-  TrainerOptions options = std::get<TrainerOptions>(parsed);
-  team = joinTeam();
+  auto &options = std::get<TrainerOptions>(parsed);
+  group = joinProcessGroup();
+  const heddle_variant &variant = chooseVariant(program);
+  options.job.recipe = resolveRecipe(program, variant, options, *group);
 
-  // A run keeps the defaults that it began with. Only the leader need see its folder.
-  const auto earlier = team->rank() == 0 ? Checkpoints(options.job.output).glance() : std::nullopt;
-  if (team->leaders(earlier && !earlier->tuning))
-    options = std::get<TrainerOptions>(parseTrainerOptions(name, argc, argv, {}));
-  if (const std::int64_t heldOut = team->leaders(earlier ? earlier->heldOut : -1);
-      heldOut >= 0 && !options.job.holdOut)
-    options.job.holdOut = heldOut;
-  options.job.skipsHeaders = team->leaders(!earlier || earlier->skipsHeaders) != 0;
-  // Ranks that share a machine share its cores.
-  if (team->locals() > 1 && !options.choseThreads)
-    options.threads =
-        std::clamp<int>(std::thread::hardware_concurrency() / team->locals(), 1, options.threads);
-
-  // The trainer's thread runs kernels too, and this one's stack is as `ulimit -s` made it.
-  std::packaged_task<void()> task([&] { train(program, options, *team); });
+  // The trainer's thread runs kernels too, which may need more stack than `ulimit -s` gives this
+  // one.
+  std::packaged_task<void()> task([&] { train(program, variant, options, *group); });
   std::future<void> outcome = task.get_future();
   const Thread thread(std::ref(task));
   outcome.get();
@@ -96,10 +105,10 @@ int run(const heddle_program &program, const char *name, int argc, char **argv,
 
 int main(int argc, char **argv) {
   using namespace heddle::runtime;
-  std::unique_ptr<Team> team;
+  std::unique_ptr<ProcessGroup> group;
   const int status = runMain(
-      [&](const char *name) { return run(heddle_compiled_program, name, argc, argv, team); });
-  if (status != EXIT_SUCCESS && team)
-    team->abandon();
+      [&](const char *name) { return run(heddle_compiled_program, name, argc, argv, group); });
+  if (status != EXIT_SUCCESS && group)
+    group->abort();
   return status;
 }

@@ -1,8 +1,8 @@
-// The team of a trainer that was built with --mpi. Nothing else depends on MPI. A call that fails
-// ends the whole job, as is MPI's default.
+// The process group of a trainer that was built with --mpi. Nothing else depends on MPI. A call
+// that fails ends the whole job, as is MPI's default.
 
 #include "runtime/support/Error.h"
-#include "runtime/training/loop/Team.h"
+#include "runtime/training/loop/ProcessGroup.h"
 
 #include <mpi.h>
 
@@ -14,32 +14,32 @@
 namespace heddle::runtime {
 namespace {
 
-class MpiTeam final : public Team {
+class MpiGroup final : public ProcessGroup {
 public:
-  MpiTeam() {
+  MpiGroup() {
     int support = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &support);
     if (support < MPI_THREAD_SERIALIZED)
       throw Error("this MPI lacks MPI_THREAD_SERIALIZED, which the trainer needs");
     MPI_Comm_rank(MPI_COMM_WORLD, &index);
-    MPI_Comm_size(MPI_COMM_WORLD, &members);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     MPI_Comm machine = MPI_COMM_NULL;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
-    MPI_Comm_size(machine, &neighbours);
+    MPI_Comm_size(machine, &localRanks);
     MPI_Comm_free(&machine);
   }
 
-  ~MpiTeam() override {
-    meet();
+  ~MpiGroup() override {
+    barrier();
     MPI_Finalize();
   }
 
   [[nodiscard]] int rank() const override { return index; }
-  [[nodiscard]] int size() const override { return members; }
-  [[nodiscard]] int locals() const override { return neighbours; }
+  [[nodiscard]] int size() const override { return ranks; }
+  [[nodiscard]] int localSize() const override { return localRanks; }
 
-  void sum(std::span<float> numbers) override { sumAs(MPI_FLOAT, numbers); }
-  void sum(std::span<double> numbers) override { sumAs(MPI_DOUBLE, numbers); }
+  void allReduce(std::span<float> numbers) override { sumAs(MPI_FLOAT, numbers); }
+  void allReduce(std::span<double> numbers) override { sumAs(MPI_DOUBLE, numbers); }
 
   void broadcast(std::span<std::byte> bytes) override {
     inMessages(bytes, [](void *data, int count) {
@@ -47,11 +47,11 @@ public:
     });
   }
 
-  void abandon() override { MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE); }
+  void abort() override { MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE); }
 
 private:
-  /// Waits for the others. MPI would spin, on a core that kernels or the leader could use.
-  static void meet() {
+  /// Waits for the others. MPI would spin, on a core that kernels or the root could use.
+  static void barrier() {
     using namespace std::chrono_literals;
     MPI_Request request = MPI_REQUEST_NULL;
     MPI_Ibarrier(MPI_COMM_WORLD, &request);
@@ -61,11 +61,12 @@ private:
         std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(waited / 16, 5ms));
   }
 
-  /// Counts are ints, and some algorithms take a copy of the whole message.
+  /// Cuts a large array into several messages, since MPI's counts are ints, and some of its
+  /// algorithms copy the whole message.
   template <class T, class Send>
   static void inMessages(std::span<T> all, Send send) {
     constexpr std::size_t most = (16 << 20) / sizeof(T);
-    meet();
+    barrier();
     for (std::size_t done = 0; done < all.size(); done += most)
       send(&all[done], static_cast<int>(std::min(most, all.size() - done)));
   }
@@ -77,11 +78,11 @@ private:
     });
   }
 
-  int index = 0, members = 1, neighbours = 1;
+  int index = 0, ranks = 1, localRanks = 1;
 };
 
 } // namespace
 
-std::unique_ptr<Team> joinTeam() { return std::make_unique<MpiTeam>(); }
+std::unique_ptr<ProcessGroup> joinProcessGroup() { return std::make_unique<MpiGroup>(); }
 
 } // namespace heddle::runtime

@@ -25,31 +25,49 @@ double parseDuration(const std::string &text) {
   return count * unit->second;
 }
 
-void parseCooldown(const std::string &text, Recipe &recipe) {
-  const auto read = []<class Number>(std::string digits, Number most) {
-    if (const std::string fault = between(Number{}, most)(digits); !fault.empty())
-      throw CLI::ValidationError("--cooldown", fault);
-    Number value{};
-    CLI::detail::lexical_cast(digits, value);
-    return value;
-  };
-  if (text.ends_with('%'))
-    recipe.cooldownShare = read(text.substr(0, text.size() - 1), 100.0) / 100;
-  else
-    recipe.cooldown = read(text, maxSteps);
-}
-
-/// Adds a number in a range. A `{}` in `help` stands for its default.
 template <class Number>
-CLI::Option *addNumber(CLI::App &app, const char *flag, Number &value,
-                       std::type_identity_t<Number> low, std::type_identity_t<Number> high,
-                       const char *help) {
-  return app.add_option(flag, value, fmt::format(fmt::runtime(help), value))
-      ->type_name(std::is_integral_v<Number> ? "N" : "X")
-      ->check(between(low, high));
+Number parseCooldown(std::string digits, Number most) {
+  if (const std::string fault = between(Number{}, most)(digits); !fault.empty())
+    throw CLI::ValidationError("--cooldown", fault);
+  Number value{};
+  CLI::detail::lexical_cast(digits, value);
+  return value;
 }
 
-/// Adds a flag that takes one file or two, each time that it is given. An empty result ends each.
+/// Defines the flags that change the recipe.
+struct RecipeFlags {
+  /// Adds a flag whose value `change` puts into the recipe, once the defaults are known.
+  template <class Value, class Change>
+  CLI::Option *add(const char *flag, const std::string &help, Change change) const {
+    const auto record = [&changes = options.recipeChanges, change](const Value &value) {
+      changes.emplace_back([change, value](Recipe &recipe) { change(recipe, value); });
+    };
+    return app.add_option_function<Value>(flag, record, help);
+  }
+
+  /// Adds a flag that sets `field` to a number in a range, and then calls `also` if it is given. A
+  /// `{}` in `help` stands for the default.
+  template <class Number>
+  CLI::Option *addNumber(const char *flag, Number Recipe::*field, std::type_identity_t<Number> low,
+                         std::type_identity_t<Number> high, const std::string &help,
+                         void (*also)(Recipe &) = nullptr) const {
+    const auto change = [field, also](Recipe &recipe, Number value) {
+      recipe.*field = value;
+      if (also != nullptr)
+        also(recipe);
+    };
+    return add<Number>(flag, fmt::format(fmt::runtime(help), defaults.*field), change)
+        ->type_name(std::is_integral_v<Number> ? "N" : "X")
+        ->check(between(low, high));
+  }
+
+  CLI::App &app;
+  TrainerOptions &options;
+  const Recipe &defaults;
+};
+
+/// Adds a flag that takes one file or two. CLI11 gathers the files of all its occurrences in one
+/// list, with an empty string after those of each.
 CLI::Option *addCorpora(CLI::App &app, const char *flag, bool repeats, const char *help,
                         const std::function<void(Corpus)> &use) {
   const auto read = [=](const CLI::results_t &files) {
@@ -69,15 +87,20 @@ CLI::Option *addCorpora(CLI::App &app, const char *flag, bool repeats, const cha
   return option->option_text("SRC TGT | FILE");
 }
 
-void addFiles(CLI::App &app, Job &job) {
+void addFiles(const RecipeFlags &flags) {
+  CLI::App &app = flags.app;
+  Job &job = flags.options.job;
   addCorpora(app, "--train", false,
              "To learn from: aligned text files, or TSV, CSV, TMX or JSON Lines; also .gz, .zst",
              [&job](Corpus corpus) { job.training = std::move(corpus); })
       ->required();
   addCorpora(app, "--valid", false, "To keep the best model, stop early, and score at the end",
              [&job](Corpus corpus) { job.validation = std::move(corpus); });
-  app.add_option("--hold-out", job.holdOut,
-                 "Without --valid: training pairs to use for it (a twentieth, from 10 to 500)")
+  flags
+      .add<std::int64_t>(
+          "--hold-out",
+          "Without --valid: training pairs to use for it (a twentieth, from 10 to 500)",
+          [](Recipe &recipe, std::int64_t pairs) { recipe.holdOut = pairs; })
       ->type_name("N")
       ->check(between(0, maxCount))
       ->excludes("--valid");
@@ -95,63 +118,81 @@ void addFiles(CLI::App &app, Job &job) {
       ->required();
 }
 
-void addLimits(CLI::App &app, Recipe &recipe) {
-  app.option_defaults()->group("When to stop");
-  addNumber(app, "--steps", recipe.steps, 1, maxSteps, "At this step of the run");
-  addNumber(
-      app, "--epochs", recipe.epochs, 1, maxSteps,
+void addLimits(const RecipeFlags &flags) {
+  flags.app.option_defaults()->group("When to stop");
+  flags.addNumber("--steps", &Recipe::steps, 1, maxSteps, "At this step of the run");
+  flags.addNumber(
+      "--epochs", &Recipe::epochs, 1, maxSteps,
       fmt::format("After this many (if nothing else would end the run: {}, or {} steps' worth)",
-                  recipe.defaultEpochs, recipe.defaultSteps)
-          .c_str());
-  app.add_option_function<std::string>(
-         "--max-time",
-         [&recipe](const std::string &text) { recipe.maxSeconds = parseDuration(text); },
-         "After this long in this invocation: 90s, 10m, 2h")
+                  flags.defaults.defaultEpochs, flags.defaults.defaultSteps));
+  flags
+      .add<std::string>(
+          "--max-time", "After this long in this invocation: 90s, 10m, 2h",
+          [](Recipe &recipe, const std::string &text) { recipe.maxSeconds = parseDuration(text); })
       ->type_name("TIME");
-  addNumber(app, "--patience", recipe.patience, 0, maxCount,
-            "After this many validations without progress ({}); 0 is never");
+  flags.addNumber("--patience", &Recipe::patience, 0, maxCount,
+                  "After this many validations without progress ({}); 0 is never");
 }
 
-void addBatches(CLI::App &app, Recipe &recipe) {
-  app.option_defaults()->group("Batches");
-  addNumber(app, "--batch-tokens", recipe.batchTokens, 1, maxCount,
-            "Target tokens in a batch ({})");
-  addNumber(app, "--accumulate", recipe.accumulate, 1, maxCount, "Batches in a step ({})");
-  addNumber(app, "--chunk-tokens", recipe.chunkTokens, 1, 1 << 15,
-            "Tokens computed at once, which sets the memory used ({}; on a GPU, a whole step)");
-  addNumber(app, "--max-length", recipe.maxLength, 2, maxCount,
-            "Drop pairs with more tokens on a side ({}, or the model's limit)");
-  app.add_flag_callback(
-      "--no-shuffle", [&recipe] { recipe.shuffle = false; }, "Take pairs in the files' order");
-  addNumber(app, "--seed", recipe.seed, 0, INT64_MAX, "For shuffling and dropout ({})");
+void addBatches(const RecipeFlags &flags) {
+  flags.app.option_defaults()->group("Batches");
+  flags.addNumber("--batch-tokens", &Recipe::batchTokens, 1, maxCount,
+                  "Target tokens in a batch ({})");
+  flags.addNumber("--accumulate", &Recipe::accumulate, 1, maxCount, "Batches in a step ({})");
+  flags.addNumber(
+      "--chunk-tokens", &Recipe::chunkTokens, 1, 1 << 15,
+      "Tokens computed at once, which sets the memory used ({}; on a GPU, a whole step)",
+      [](Recipe &recipe) { recipe.wholeStepChunks = false; });
+  flags.addNumber("--max-length", &Recipe::maxLength, 2, maxCount,
+                  "Drop pairs with more tokens on a side ({}, or the model's limit)");
+  flags.app.add_flag_callback(
+      "--no-shuffle",
+      [&changes = flags.options.recipeChanges] {
+        changes.emplace_back([](Recipe &recipe) { recipe.shuffle = false; });
+      },
+      "Take pairs in the files' order");
+  flags.addNumber("--seed", &Recipe::seed, 0, INT64_MAX, "For shuffling and dropout ({})");
 }
 
-void addOptimiser(CLI::App &app, Recipe &recipe) {
-  app.option_defaults()->group("Optimiser");
-  CLI::Option *rate =
-      addNumber(app, "--learning-rate", recipe.learningRate, 0, maxNumber, "The peak rate ({})");
-  addNumber(app, "--relative-rate", recipe.learningRate, 0, maxNumber,
-            "The peak rate as a share of the size of each row of weights, such as 0.003")
-      ->each([&recipe](const std::string &) { recipe.relative = true; })
-      ->excludes(rate);
-  addNumber(app, "--warmup", recipe.warmup, 0, maxSteps,
-            "Steps up to the peak, then 1/sqrt(step) ({}); 0 keeps the rate constant");
-  app.add_option_function<std::string>(
-         "--cooldown", [&recipe](const std::string &text) { parseCooldown(text, recipe); },
-         "Bring the rate linearly to 0 over the last N of --steps, or P% of --steps or --epochs")
+void setCooldown(Recipe &recipe, const std::string &text) {
+  if (text.ends_with('%'))
+    recipe.cooldownShare = parseCooldown(text.substr(0, text.size() - 1), 100.0) / 100;
+  else
+    recipe.cooldown = parseCooldown(text, maxSteps);
+}
+
+void setBetas(Recipe &recipe, const std::vector<double> &betas) {
+  recipe.beta1 = betas[0];
+  recipe.beta2 = betas[1];
+}
+
+void addOptimiser(const RecipeFlags &flags) {
+  flags.app.option_defaults()->group("Optimiser");
+  flags.addNumber("--learning-rate", &Recipe::learningRate, 0, maxNumber, "The peak rate ({})",
+                  [](Recipe &recipe) { recipe.relative = false; });
+  flags
+      .addNumber("--relative-rate", &Recipe::learningRate, 0, maxNumber,
+                 "The peak rate as a share of the size of each row of weights, such as 0.003",
+                 [](Recipe &recipe) { recipe.relative = true; })
+      ->excludes("--learning-rate");
+  flags.addNumber("--warmup", &Recipe::warmup, 0, maxSteps,
+                  "Steps up to the peak, then 1/sqrt(step) ({}); 0 keeps the rate constant");
+  flags
+      .add<std::string>(
+          "--cooldown",
+          "Bring the rate linearly to 0 over the last N of --steps, or P% of --steps or --epochs",
+          setCooldown)
       ->type_name("N|P%");
-  addNumber(app, "--label-smoothing", recipe.labelSmoothing, 0, 1,
-            "The probability spread over all tokens ({})");
-  addNumber(app, "--clip-norm", recipe.clipNorm, 0, maxNumber,
-            "The largest norm of a gradient ({}); 0 is any");
-  addNumber(app, "--weight-decay", recipe.weightDecay, 0, maxNumber, "As in AdamW ({})");
-  app.add_option_function<std::vector<double>>(
-         "--adam-betas",
-         [&recipe](const std::vector<double> &betas) {
-           recipe.beta1 = betas[0];
-           recipe.beta2 = betas[1];
-         },
-         fmt::format("The decay of Adam's moments ({} {})", recipe.beta1, recipe.beta2))
+  flags.addNumber("--label-smoothing", &Recipe::labelSmoothing, 0, 1,
+                  "The probability spread over all tokens ({})");
+  flags.addNumber("--clip-norm", &Recipe::clipNorm, 0, maxNumber,
+                  "The largest norm of a gradient ({}); 0 is any");
+  flags.addNumber("--weight-decay", &Recipe::weightDecay, 0, maxNumber, "As in AdamW ({})");
+  flags
+      .add<std::vector<double>>("--adam-betas",
+                                fmt::format("The decay of Adam's moments ({} {})",
+                                            flags.defaults.beta1, flags.defaults.beta2),
+                                setBetas)
       ->expected(2)
       ->allow_extra_args(false)
       ->delimiter(',')
@@ -159,16 +200,16 @@ void addOptimiser(CLI::App &app, Recipe &recipe) {
       ->check(between(0.0, maxBeta));
 }
 
-void addRecords(CLI::App &app, Recipe &recipe) {
-  app.option_defaults()->group("Records");
-  addNumber(app, "--validate-every", recipe.validateEvery, 1, maxSteps,
-            "Steps between validations (an epoch, or several if they are short)");
-  addNumber(app, "--average", recipe.average, 1, maxCount,
-            "Also try the mean of the weights at the last N validations ({})");
-  addNumber(app, "--save-every", recipe.saveEvery, 1, maxSteps,
-            "Steps between checkpoints (five minutes' worth); a validation saves too");
-  addNumber(app, "--report-every", recipe.reportEvery, 1, maxSteps,
-            "Steps between lines of log.jsonl ({})");
+void addRecords(const RecipeFlags &flags) {
+  flags.app.option_defaults()->group("Records");
+  flags.addNumber("--validate-every", &Recipe::validateEvery, 1, maxSteps,
+                  "Steps between validations (an epoch, or several if they are short)");
+  flags.addNumber("--average", &Recipe::average, 1, maxCount,
+                  "Also try the mean of the weights at the last N validations ({})");
+  flags.addNumber("--save-every", &Recipe::saveEvery, 1, maxSteps,
+                  "Steps between checkpoints (five minutes' worth); a validation saves too");
+  flags.addNumber("--report-every", &Recipe::reportEvery, 1, maxSteps,
+                  "Steps between lines of log.jsonl ({})");
 }
 
 void checkColumns(const std::vector<std::string> &columns) {
@@ -186,45 +227,76 @@ void checkCooldown(const Recipe &recipe) {
 
 } // namespace
 
-void addTrainerFlags(CLI::App &app, TrainerOptions &options) {
-  Recipe &recipe = options.job.recipe;
-  addFiles(app, options.job);
-  addNumber(app, "--threads", options.threads, 1, maxCount,
-            "Most cores to use (all that are available)");
-  addLimits(app, recipe);
-  addBatches(app, recipe);
-  addOptimiser(app, recipe);
-  addRecords(app, recipe);
-  addNumber(app, "--beam-size", options.job.beamSize, 1, maxBeamSize,
-            "Of the translations that are scored at the end (the model's own, or 4)");
+Recipe TrainerOptions::recipeFrom(Recipe defaults) const {
+  for (const auto &change : recipeChanges)
+    change(defaults);
+  return defaults;
+}
+
+void addTrainerFlags(CLI::App &app, TrainerOptions &options, const Recipe &defaults) {
+  const RecipeFlags flags{app, options, defaults};
+  addFiles(flags);
+  app.add_option("--threads", options.threads, "Most cores to use (all that are available)")
+      ->type_name("N")
+      ->check(between(1, maxCount));
+  addLimits(flags);
+  addBatches(flags);
+  addOptimiser(flags);
+  addRecords(flags);
+  app.add_option("--beam-size", options.job.beamSize,
+                 "Of the translations that are scored at the end (the model's own, or 4)")
+      ->type_name("N")
+      ->check(between(1, maxBeamSize));
   app.add_flag("--profile", options.profile, "At the end, report the time of each kernel");
-  app.footer("Exit status: 0 done or stopped and saved, 1 failed, 2 wrong usage.");
-  app.callback([&job = options.job] {
-    checkColumns(job.columns);
-    checkCooldown(job.recipe);
+  app.footer(
+      "A resumed run keeps its settings, apart from its limits, unless a flag changes them.\n"
+      "Exit status: 0 done or stopped and saved, 1 failed, 2 wrong usage.");
+  app.callback([&app, &options] {
+    // Pairs that nobody asked to hold out do not cut short a run whose length was given.
+    const auto given = [&](auto... names) { return (... || (app.count(names) > 0)); };
+    if (given("--steps", "--epochs") && !given("--valid", "--hold-out", "--patience"))
+      options.recipeChanges.emplace_back([](Recipe &recipe) { recipe.mayStopEarly = false; });
+    checkColumns(options.job.columns);
+    // This also parses the values of --max-time and --cooldown, and so reports a wrong one now.
+    checkCooldown(options.recipeFrom({}));
   });
+}
+
+std::vector<std::string> trainerArguments(const CLI::App &parsed) {
+  CLI::App trainer;
+  trainer.set_help_flag();
+  TrainerOptions unused;
+  addTrainerFlags(trainer, unused);
+
+  std::vector<std::string> arguments;
+  for (const CLI::Option *own : trainer.get_options()) {
+    const std::string name = own->get_name();
+    const CLI::Option &flag = *parsed.get_option(name);
+    if (flag.empty())
+      continue;
+    arguments.push_back(name);
+    if (flag.get_items_expected_max() == 0)
+      continue;
+    // An empty result ends the files of one corpus, so the flag comes again if any more follow.
+    for (const std::string &result : flag.results())
+      if (!result.empty() || &result != &flag.results().back())
+        arguments.push_back(result.empty() ? name : result);
+  }
+  return arguments;
 }
 
 std::variant<TrainerOptions, ExitStatus> parseTrainerOptions(const std::string &name, int argc,
                                                              const char *const *argv,
                                                              const Recipe &defaults) {
   TrainerOptions options;
-  options.job.recipe = defaults;
   CLI::App app(
       "Trains a model on pairs of sentences. It is safe to stop: the same command resumes.", name);
   app.set_help_flag("-h,--help", "Print this help");
   app.set_version_flag("--version", "heddle " HEDDLE_VERSION, "Print the version");
-  addTrainerFlags(app, options);
+  addTrainerFlags(app, options, defaults);
 
   if (const std::optional<ExitStatus> status = parseFlags(app, argc, argv))
     return *status;
-  options.choseChunk = app.count("--chunk-tokens") > 0;
-  options.choseThreads = app.count("--threads") > 0;
-  // Pairs that nobody asked to hold out do not cut short a run whose length was given.
-  const auto given = [&](auto... flags) { return (... || (app.count(flags) > 0)); };
-  if (given("--steps", "--epochs") && !given("--valid", "--hold-out", "--patience"))
-    options.job.recipe.patience = 0;
-  options.threads = threadsFor(options.threads);
   return options;
 }
 

@@ -2,6 +2,9 @@
 
 #include "runtime/support/Unicode.h"
 #include "runtime/support/Utf8.h"
+#include "runtime/support/Xml.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -12,18 +15,6 @@ namespace {
 constexpr int cell = 18, glyph = 8, margin = 12, narrowest = 320;
 /// Names the column of all that is not the sentence's own.
 constexpr std::string_view remainderLabel = "(rest)";
-
-/// XML has no way to write most control characters.
-std::string escaped(std::string_view label) {
-  std::string xml;
-  for (const char32_t c : decodeUtf8(label)) {
-    if (isOneOf(c, U"<>&"))
-      xml += fmt::format("&#{};", static_cast<int>(c));
-    else
-      appendUtf8(xml, c < U' ' || c == 0xfffe || c == 0xffff ? U'\ufffd' : c);
-  }
-  return xml;
-}
 
 int widestOf(const std::vector<std::string> &labels) {
   std::size_t glyphs = remainderLabel.size();
@@ -63,11 +54,11 @@ void HeatMap::draw(std::int64_t lineNumber, const AttentionMap &map) {
   for (int column = 0; column < columns; ++column)
     body += fmt::format("<text transform='translate({} {}) rotate(-90)'>{}</text>\n",
                         left + (column * cell) + 13, top - 4,
-                        escaped(column + 1 < columns ? map.source[column] : remainderLabel));
+                        escapeXml(column + 1 < columns ? map.source[column] : remainderLabel));
   for (int row = 0; row < rows; ++row) {
     const int y = top + (row * cell);
     body += fmt::format("<text x='{}' y='{}' text-anchor='end'>{}</text>\n", left - 4, y + 13,
-                        escaped(map.target[row]));
+                        escapeXml(map.target[row]));
     float remainder = 1;
     for (int column = 0; column + 1 < columns; ++column) {
       body += square(left + (column * cell), y, map.at(row, column));

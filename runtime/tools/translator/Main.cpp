@@ -70,15 +70,15 @@ void tokenizeFlags(const Session &session, TranslatorOptions &options) {
 bool work(Session &session, const std::string &name, const TranslatorOptions &options,
           InputLines &input, std::optional<InputLines> &translations, Output &output,
           Output *picture) {
-  Reporter reporter(name, input, output);
+  ResultWriter writer(name, input, output);
   if (translations)
-    scoreLines(session, input, *translations, options.format, reporter);
+    scoreLines(session, input, *translations, options.format, writer);
   else
-    translateLines(session, input, options.translate, options.format, reporter, picture);
+    translateLines(session, input, options.translate, options.format, writer, picture);
   // A file in the wrong encoding must not replace an earlier translation with blank lines.
-  if (reporter.sawResult() || !reporter.sawError())
+  if (writer.sawResult() || !writer.sawError())
     output.commit();
-  return !reporter.sawError() && !(options.strict && reporter.sawWarning());
+  return !writer.sawError() && !(options.strict && writer.sawWarning());
 }
 
 int run(const heddle_program &program, const std::string &name, TranslatorOptions options) {

@@ -27,15 +27,15 @@ std::vector<std::string_view> textsOf(const std::deque<Line> &lines, std::size_t
 } // namespace
 
 void translateLines(Session &session, InputLines &input, const TranslateOptions &options,
-                    Format format, Reporter &reporter, Output *picture) {
+                    Format format, ResultWriter &writer, Output *picture) {
   HeatMap heatMap;
   session.translate(input, options, [&](std::span<const LineResult> lines) {
     for (const LineResult &line : lines) {
-      reporter.add(line.number, formatRecord(line, format), line.notices);
+      writer.add(line.number, formatRecord(line, format), line.notices);
       if (picture != nullptr)
         heatMap.add(line);
     }
-    reporter.flush();
+    writer.flush();
   });
   if (picture != nullptr) {
     picture->write(heatMap.svg());
@@ -44,7 +44,7 @@ void translateLines(Session &session, InputLines &input, const TranslateOptions 
 }
 
 void scoreLines(Session &session, InputLines &input, InputLines &translations, Format format,
-                Reporter &reporter) {
+                ResultWriter &writer) {
   std::deque<Line> sources, targets;
   for (std::int64_t done = 0;;) {
     const bool hasSource = refill(sources, input), hasTarget = refill(targets, translations);
@@ -60,11 +60,11 @@ void scoreLines(Session &session, InputLines &input, InputLines &translations, F
       if (sources.front().overflowed || targets.front().overflowed)
         score = {.logProbability = 0, .tokens = {}, .notices = {Notice::lineTooLong()}};
       ++done;
-      reporter.add(done, formatRecord(done, score, format), score.notices);
+      writer.add(done, formatRecord(done, score, format), score.notices);
       sources.pop_front();
       targets.pop_front();
     }
-    reporter.flush();
+    writer.flush();
     translations.markDone(done);
   }
 }

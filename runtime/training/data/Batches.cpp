@@ -17,7 +17,7 @@ std::int64_t longerSide(const Example &example) {
 
 } // namespace
 
-Batch Batches::take(Position &position, std::int64_t step, Share share) {
+Batch Batches::take(Position &position, std::int64_t step, Shard shard) {
   const std::span<const std::int64_t> all = advance(position);
   const auto workOf = [&](std::int64_t pair) -> std::int64_t { return data.tokens(pair); };
   const std::int64_t total =
@@ -25,7 +25,7 @@ Batch Batches::take(Position &position, std::int64_t step, Share share) {
   std::vector<std::int64_t> own;
   std::int64_t before = 0;
   for (const std::int64_t pair : all) {
-    if ((before + (workOf(pair) / 2)) * share.of / total == share.index)
+    if ((before + (workOf(pair) / 2)) * shard.of / total == shard.index)
       own.push_back(pair);
     before += workOf(pair);
   }
@@ -37,8 +37,8 @@ Batch Batches::take(Position &position, std::int64_t step, Share share) {
 }
 
 std::span<const std::int64_t> Batches::advance(Position &position) {
-  if (arrangedEpoch != position.epoch)
-    arrange(position.epoch);
+  if (orderedEpoch != position.epoch)
+    orderEpoch(position.epoch);
   const std::int64_t first = position.pair;
   for (std::int64_t room = budgetAt(first); position.pair < data.size(); ++position.pair) {
     room -= data.targetTokens(order[position.pair]);
@@ -49,8 +49,8 @@ std::span<const std::int64_t> Batches::advance(Position &position) {
   return std::span(order).subspan(first);
 }
 
-void Batches::arrange(std::int64_t epoch) {
-  arrangedEpoch = epoch;
+void Batches::orderEpoch(std::int64_t epoch) {
+  orderedEpoch = epoch;
   order.resize(data.size());
   std::iota(order.begin(), order.end(), 0);
   // std::shuffle differs from one standard library to the next.
@@ -60,8 +60,8 @@ void Batches::arrange(std::int64_t epoch) {
 
 std::int64_t Batches::budgetAt(std::int64_t pair) const {
   // A last step of a sentence or two would jolt the weights just before they are validated, so it
-  // shares evenly with the one before. File order is for comparing with other trainers, and stays
-  // plain.
+  // shares evenly with the one before. An unshuffled run is for comparing with other trainers, so
+  // its steps are always filled.
   const std::int64_t full = recipe.stepTokens(), ample = full + (full / 2);
   std::int64_t left = 0;
   for (; pair < data.size() && left < ample; ++pair)

@@ -11,37 +11,38 @@
 
 namespace heddle::runtime {
 
-/// How far training has read: whole epochs, and pairs of the next.
+/// How far training has come: the epochs that are done, and the pairs done in the current one.
 struct Position {
   std::int64_t epoch = 0, pair = 0;
 };
 
-/// Which of several even parts of a batch.
-struct Share {
+/// One rank's part of a batch that is cut into `of` even parts.
+struct Shard {
   int index = 0, of = 1;
 };
 
-/// Deals a dataset into steps. What it deals depends only on its arguments.
+/// Cuts a dataset into batches. A batch depends only on the recipe and the arguments of `take`.
 class Batches {
 public:
   Batches(const Dataset &data, const Recipe &recipe) : data(data), recipe(recipe) {}
 
   /// The pairs of `step`, which begins at `position` and moves it on: as many as its tokens allow,
-  /// but at least one, and all from one epoch. A share of them may be empty.
-  Batch take(Position &position, std::int64_t step, Share share = {});
+  /// but at least one, and all from one epoch. A shard of them may be empty.
+  Batch take(Position &position, std::int64_t step, Shard shard = {});
 
 private:
-  void arrange(std::int64_t epoch);
+  void orderEpoch(std::int64_t epoch);
   std::span<const std::int64_t> advance(Position &position);
   [[nodiscard]] std::int64_t budgetAt(std::int64_t pair) const;
 
   const Dataset &data;
   const Recipe &recipe;
   std::vector<std::int64_t> order;
-  std::int64_t arrangedEpoch = -1;
+  std::int64_t orderedEpoch = -1;
 };
 
-/// Cuts `examples` into even runs of about `chunkTokens` on their longer side.
+/// Cuts `examples` into chunks of about equal size, with about `chunkTokens` at most. An example
+/// counts with the tokens of its longer side.
 std::vector<std::span<const Example>> chunksOf(std::span<const Example> examples, int chunkTokens);
 
 } // namespace heddle::runtime

@@ -2,9 +2,11 @@
 
 #include "runtime/support/Error.h"
 #include "runtime/support/Utf8.h"
-#include "runtime/training/data/LineReader.h"
+#include "runtime/training/data/FileReader.h"
 #include "runtime/training/data/Names.h"
 #include "runtime/training/data/Readers.h"
+
+#include <nlohmann/json.hpp>
 
 namespace heddle {
 namespace {
@@ -33,13 +35,50 @@ void readAligned(const Corpus &corpus, const PairHandler &use) {
                 targets.linesRead());
 }
 
-/// Such as ".tsv", under that of a packer.
+/// Each line is a JSON object, which has the two sides itself or in its member "translation".
+void readJsonLines(const Corpus &corpus, const PairHandler &use) {
+  LineReader lines(corpus.source);
+  NamedRecords records(corpus, use);
+  for (std::string line; lines.read(line);) {
+    if (runtime::isBlank(line))
+      continue;
+    const auto whole = nlohmann::json::parse(line, nullptr, /*allow_exceptions=*/false);
+    if (!whole.is_object())
+      throw Error(R"({}, line {}: this row is not a whole JSON object; JSON Lines has one on each )"
+                  R"(line, such as {{"translation": {{"en": "Yes.", "de": "Ja."}}}})",
+                  corpus.name(), lines.linesRead());
+    const auto nested = whole.find("translation");
+    const nlohmann::json &record = nested != whole.end() && nested->is_object() ? *nested : whole;
+
+    NameList names;
+    std::vector<NameList> texts;
+    for (const auto &[name, value] : record.items()) {
+      if (value.is_structured())
+        continue;
+      names.push_back(name);
+      // A table's cell such as 42 may have been exported as a number.
+      texts.emplace_back(1, value.is_string() ? value.get<std::string>()
+                            : value.is_null() ? ""
+                                              : value.dump());
+    }
+    if (corpus.sides.targetsSuffice && corpus.sides.columns.empty() && record.contains("text") &&
+        record["text"].is_string())
+      use({.source = "",
+           .target = onOneLine(record["text"].get<std::string>()),
+           .line = lines.linesRead()});
+    else
+      records.add(names, texts, lines.linesRead());
+  }
+  records.finish();
+}
+
+/// The extension that tells the format: ".tsv" for both a.tsv and a.tsv.gz.
 std::string extensionOf(const std::filesystem::path &path) {
   const std::string last = lowered(path.extension().string());
   return last == ".gz" || last == ".zst" ? extensionOf(path.stem()) : last;
 }
 
-/// How the text begins, without what is not ASCII or is blank, and so in any encoding.
+/// The visible ASCII characters at the start of a file, which are the same in UTF-8 and UTF-16.
 std::string openingOf(const std::filesystem::path &path) {
   std::string opening(ByteReader(path).read().substr(0, 256));
   std::erase_if(opening, [](unsigned char c) { return c <= ' ' || c > '~'; });

@@ -19,7 +19,7 @@ Dataset::Dataset(const Corpus &corpus, const heddle_program &program, const Toke
       watch(pair);
     add(pair, corpus, program, tokenizer);
   });
-  takeStock();
+  computeTotals();
   if (size() == 0)
     throw Error("there is nothing to learn from in {}: {}", corpus.name(), summary());
 }
@@ -44,7 +44,7 @@ void Dataset::add(const TextPair &pair, const Corpus &corpus, const heddle_progr
   });
   const Sequence target =
       encode(HEDDLE_TARGET, corpus.target.empty() ? corpus.source : corpus.target, [&] {
-        // A continuation begins a word.
+        // The text that follows a prompt begins a new word, and so has a space before it.
         Sequence sequence =
             isPlainText
                 ? Sequence()
@@ -142,14 +142,14 @@ Dataset Dataset::holdOut(std::int64_t count) {
   held.spool = spool;
   std::ranges::copy_if(index, std::back_inserter(held.index), isHeld);
   std::erase_if(index, isHeld);
-  held.takeStock();
-  takeStock();
+  held.computeTotals();
+  computeTotals();
   return held;
 }
 
-/// Saved runs depend on the checksum: of where each sequence would start if they lay end to end,
-/// and then of their tokens.
-void Dataset::takeStock() {
+/// Checkpoints store this checksum, so it must not change. It covers the offsets that the sequences
+/// would have if they lay end to end, and then their tokens.
+void Dataset::computeTotals() {
   std::array<std::int64_t, 2> ends{};
   crc = checksumOf(asBytes(std::span(ends).first(1)));
   targetCount = 0;

@@ -32,7 +32,7 @@ struct PairLocation {
 /// A corpus as tokens, without the pairs that are empty or too long. Only an index is in memory.
 class Dataset {
 public:
-  /// Shows `watch` every pair, dropped or not. Throws Error if the corpus cannot be read, or no
+  /// Passes every pair to `watch`, dropped or not. Throws Error if the corpus cannot be read, or no
   /// pair is left.
   Dataset(const Corpus &corpus, const heddle_program &program, const Tokenizer &tokenizer,
           int maxLength, const PairHandler &watch = {});
@@ -42,22 +42,24 @@ public:
   [[nodiscard]] Batch loadAll() const;
   [[nodiscard]] Texts textsOf(std::int64_t pair) const;
   [[nodiscard]] PairLocation locationOf(std::int64_t pair) const;
-  /// On both sides.
+  /// The number of tokens on both sides of a pair.
   [[nodiscard]] int tokens(std::int64_t pair) const {
     return index[pair].source + index[pair].target;
   }
-  /// Those that are learnt, as all but the first of a prompt are.
+  /// The number of tokens that the model learns to predict. That includes all but the first token
+  /// of a prompt.
   [[nodiscard]] int targetTokens(std::int64_t pair) const {
     return prompted ? tokens(pair) - 1 : index[pair].target;
   }
   [[nodiscard]] std::int64_t targetTokens() const { return targetCount; }
-  /// Of the tokens, and so the same however the files were stored.
+  /// The checksum is of the tokens, and so does not depend on the format of the files.
   [[nodiscard]] std::uint32_t checksum() const { return crc; }
 
   /// The pairs whose source is not also another's. Only they can be held out, or training would
   /// give their translations away.
   [[nodiscard]] std::int64_t countUnique() const { return std::ssize(uniqueKeys()); }
-  /// Moves so many of those to a dataset of their own. Which ones depends on their text alone.
+  /// Moves `count` of those pairs to a dataset of their own. Which ones depends on their text
+  /// alone.
   Dataset holdOut(std::int64_t count);
 
   /// What was kept and what was dropped, in words.
@@ -67,7 +69,9 @@ private:
   /// At `offset` are the source's tokens, the target's, a `Details`, and the two texts.
   struct Entry {
     std::int64_t offset;
+    /// A hash of the source's tokens.
     std::uint32_t key;
+    /// The number of tokens on each side.
     std::uint16_t source, target;
   };
   struct Details {
@@ -84,9 +88,9 @@ private:
            const Tokenizer &tokenizer);
   [[nodiscard]] std::int64_t detailsOffset(std::int64_t pair) const;
   [[nodiscard]] Details detailsOf(std::int64_t pair) const;
-  /// In order.
+  /// The keys that occur only once, sorted.
   [[nodiscard]] std::vector<std::uint32_t> uniqueKeys() const;
-  void takeStock();
+  void computeTotals();
 
   int maxLength = 0;
   /// Whether the model has no source, and so takes one as a prompt.

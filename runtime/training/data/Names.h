@@ -11,7 +11,7 @@ namespace heddle {
 
 using NameList = std::vector<std::string>;
 
-/// ASCII letters only.
+/// Puts the ASCII letters of `text` in lower case.
 std::string lowered(std::string_view text);
 
 /// The ISO 639-1 codes of a pair such as "en-de" or "eng_Latn-deu_Latn", or what is there instead.
@@ -25,8 +25,8 @@ struct Places {
   [[nodiscard]] bool complete() const { return source != nowhere && target != nowhere; }
 };
 
-/// By the columns that were asked for, or else by the pair's languages, or else by words such as
-/// "source". Throws Error if a language is there twice.
+/// Finds the sides by the columns that were asked for, or else by the pair's languages, or else by
+/// words such as "source". Throws Error if a language is there twice.
 Places findSides(const NameList &names, const Sides &sides);
 
 /// Whether the cells of a row name sides or different languages, rather than being text.

@@ -1,16 +1,14 @@
-// The formats that have both sides in one file. Each reader throws Error.
+// The readers of tables and of TMX, which have both sides in one file. Each reader throws Error.
 #pragma once
 
 #include "runtime/training/data/Corpus.h"
 
 namespace heddle {
 
-/// TSV, CSV and their kin. `extension` is a hint.
+/// Reads TSV, CSV and the like. The contents decide the delimiter, and `extension` is only a hint.
 void readTable(const Corpus &corpus, std::string_view extension, const PairHandler &use);
-/// A translation memory.
+/// Reads a translation memory.
 void readTmx(const Corpus &corpus, const PairHandler &use);
-/// A JSON object on each line, which has the sides itself or in its "translation".
-void readJsonLines(const Corpus &corpus, const PairHandler &use);
 
 /// `text` with one space for each run of spaces, tabs and line breaks, and none at its ends.
 inline std::string onOneLine(std::string_view text) {

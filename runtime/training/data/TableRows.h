@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/training/data/LineReader.h"
+#include "runtime/training/data/FileReader.h"
 
 #include <string>
 #include <vector>

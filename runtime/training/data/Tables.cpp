@@ -12,7 +12,7 @@
 namespace heddle {
 namespace {
 
-/// The rows from which a table's form is told, and those among which its header is looked for.
+/// How many rows are sampled to find a table's delimiter, and how many are searched for its header.
 constexpr std::size_t sampledRows = 200, headRows = 10;
 
 /// The first rows of a file, read in one way.
@@ -44,13 +44,14 @@ struct TableSample {
   std::size_t titles = 0;
 };
 
-/// With the delimiter that gives the most regular rows, if any will do.
+/// Samples the file with the delimiter that gives the most regular rows. Returns nothing if the
+/// file is not a table.
 std::optional<TableSample> sampleTable(const std::filesystem::path &path,
                                        std::string_view extension) {
   TableSample best(path, {.delimiter = '\t', .quoted = quotesItsCells(path)});
   if (best.isRegularIn(extension == ".tsv" ? 0 : 0.5))
     return best;
-  // Rarest in prose first, to settle a tie.
+  // In a tie, the delimiter that is rarer in prose wins.
   for (const char delimiter : {'|', ';', ','})
     if (TableSample other(path, {.delimiter = delimiter, .quoted = true});
         other.regular > best.regular)

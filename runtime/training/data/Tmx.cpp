@@ -1,7 +1,7 @@
 #include "runtime/support/Error.h"
 #include "runtime/support/Unicode.h"
 #include "runtime/support/Utf8.h"
-#include "runtime/training/data/ByteReader.h"
+#include "runtime/training/data/FileReader.h"
 #include "runtime/training/data/Names.h"
 #include "runtime/training/data/Readers.h"
 
@@ -156,7 +156,8 @@ private:
     }
   }
 
-  /// A unit may have several variants in one language, which are translations of equal standing.
+  /// A unit may have several variants in one language, which are translations of equal
+  /// currentReport.
   void openVariant(const std::string &language) {
     current = std::ranges::find(languages, lowered(language), lowered) - languages.begin();
     if (current == languages.size()) {

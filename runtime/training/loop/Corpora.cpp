@@ -3,8 +3,7 @@
 #include "runtime/support/About.h"
 #include "runtime/support/Unicode.h"
 #include "runtime/support/Utf8.h"
-#include "runtime/training/data/CharacterCounts.h"
-#include "runtime/training/data/Suspicions.h"
+#include "runtime/training/data/CorpusChecks.h"
 
 namespace heddle::runtime {
 namespace {
@@ -18,10 +17,10 @@ std::string excerptOf(std::string_view text) {
   return encodeUtf8(characters.substr(0, most)) + (characters.size() > most ? "..." : "");
 }
 
-/// Gathers what there is to say about a corpus, besides its counts.
-class Inspector {
+/// Runs all the checks on a corpus, and puts what they find into words.
+class CorpusChecker {
 public:
-  explicit Inspector(const Corpus &corpus) : name(corpus.name()), swap(corpus.sides.pair) {}
+  explicit CorpusChecker(const Corpus &corpus) : name(corpus.name()), swap(corpus.sides.pair) {}
 
   void add(const TextPair &pair) {
     if (first.empty() && !isBlank(pair.target))
@@ -67,7 +66,7 @@ private:
 Corpus withSides(Corpus corpus, const Job &job, const heddle_program &program) {
   corpus.sides.columns = job.columns;
   corpus.sides.targetsSuffice = !hasSource(program);
-  corpus.sides.skipsHeaders = job.skipsHeaders;
+  corpus.sides.skipsHeaders = job.recipe.skipsHeaders;
   corpus.sides.pair = describe(program, "pair");
   return corpus;
 }
@@ -75,17 +74,17 @@ Corpus withSides(Corpus corpus, const Job &job, const heddle_program &program) {
 Dataset readTraining(const Job &job, const heddle_program &program, const Tokenizer &tokenizer,
                      std::vector<std::string> &report) {
   const Corpus corpus = withSides(job.training, job, program);
-  Inspector inspector(corpus);
+  CorpusChecker checker(corpus);
   Dataset data(corpus, program, tokenizer, job.recipe.maxLength,
-               [&](const TextPair &pair) { inspector.add(pair); });
-  report.push_back(inspector.first);
-  inspector.addUnknown(report, tokenizer);
-  inspector.addWarnings(report);
+               [&](const TextPair &pair) { checker.add(pair); });
+  report.push_back(checker.first);
+  checker.addUnknown(report, tokenizer);
+  checker.addWarnings(report);
   return data;
 }
 
-/// A twentieth, up to what measures a loss well enough; none if it would be too few to tell by.
-/// File order is for comparing with other trainers, and stays plain.
+/// Holds out a twentieth of the pairs, up to a number that measures a loss well enough, or none if
+/// that would be too few. An unshuffled run is for comparing with other trainers, and keeps all.
 std::int64_t suitableHoldOut(const Dataset &data, const Recipe &recipe) {
   constexpr std::int64_t share = 20, fewest = 10, most = 500;
   const std::int64_t count = recipe.shuffle ? std::min(data.countUnique() / share, most) : 0;
@@ -99,21 +98,22 @@ Corpora::Corpora(const Job &job, const heddle_program &program, const Tokenizer 
   // `read` goes through the corpus, and shows each pair to the handler that it is given.
   const auto addTest = [&](const Corpus &given, const std::string &name, const auto &read) {
     const Corpus corpus = withSides(given, job, program);
-    Inspector inspector(corpus);
+    CorpusChecker checker(corpus);
     TestSet &test = tests.emplace_back(TestSet{.name = name, .pairs = {}});
     read(corpus, [&](const TextPair &pair) {
-      inspector.add(pair);
+      checker.add(pair);
       if (!isBlank(pair.source) || !isBlank(pair.target))
         test.pairs.push_back({std::string(pair.source), std::string(pair.target)});
     });
-    inspector.addWarnings(report);
+    checker.addWarnings(report);
   };
 
   if (job.validation) {
     addTest(*job.validation, "validation", [&](const Corpus &corpus, const PairHandler &watch) {
       validation.emplace(corpus, program, tokenizer, job.recipe.maxLength, watch);
     });
-  } else if (heldOut = job.holdOut ? *job.holdOut : suitableHoldOut(training, job.recipe);
+  } else if (heldOut =
+                 job.recipe.holdOut ? *job.recipe.holdOut : suitableHoldOut(training, job.recipe);
              heldOut > 0) {
     validation = training.holdOut(heldOut);
     tests.push_back({.name = "validation", .pairs = {}});
@@ -125,7 +125,7 @@ Corpora::Corpora(const Job &job, const heddle_program &program, const Tokenizer 
   if (validation)
     counts.push_back(fmt::format("validation set: {}{}", validation->summary(),
                                  heldOut > 0 ? ", held out of the training corpus" : ""));
-  else if (!job.holdOut)
+  else if (!job.recipe.holdOut)
     counts.emplace_back("no validation set: see --valid and --hold-out");
   for (const Corpus &corpus : job.tests) {
     addTest(corpus, corpus.source.string(), forEachPair);

@@ -11,7 +11,7 @@ struct TestSet {
   std::vector<Texts> pairs;
 };
 
-/// All that a job reads.
+/// The training, validation and test sets of a job.
 class Corpora {
 public:
   /// Throws Error.
@@ -21,7 +21,7 @@ public:
   std::vector<std::string> report;
   Dataset training;
   std::optional<Dataset> validation;
-  /// The pairs of `validation`, if they were taken from the training corpus, and else 0.
+  /// The size of `validation` if it was held out of the training corpus, and otherwise 0.
   std::int64_t heldOut = 0;
   /// The validation set's text comes first. Nothing is dropped for its length.
   std::vector<TestSet> tests;

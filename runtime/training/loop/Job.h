@@ -13,15 +13,11 @@ namespace heddle::runtime {
 struct Job {
   Corpus training;
   std::optional<Corpus> validation;
-  /// Without `validation`: how many training pairs take its place. By default it suits the corpus.
-  std::optional<std::int64_t> holdOut;
-  /// See Sides.
-  bool skipsHeaders = true;
-  /// Only scored, at the end.
+  /// These are only scored, at the end of the run.
   std::vector<Corpus> tests;
-  /// As in Sides, for all of the corpora.
+  /// The source's and the target's column in every corpus that has both sides in one file.
   std::vector<std::string> columns;
-  /// Of the translations that are scored at the end. With 0 it is that of the model's translator.
+  /// The beam size for the scores at the end. With 0 it is that of the model's translator.
   int beamSize = 0;
   std::filesystem::path output;
   Recipe recipe;

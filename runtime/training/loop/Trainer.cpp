@@ -1,7 +1,7 @@
 #include "runtime/training/loop/Trainer.h"
 
 #include "runtime/training/data/Checksum.h"
-#include "runtime/training/loop/Comparison.h"
+#include "runtime/training/loop/Evaluation.h"
 
 #include <algorithm>
 #include <cmath>
@@ -20,7 +20,7 @@ double secondsSince(std::chrono::steady_clock::time_point then) {
 
 Fingerprint fingerprintOf(const Dataset &data) { return {data.size(), data.checksum()}; }
 
-std::string describe(const Grade &score) {
+std::string describe(const ValidationScore &score) {
   const std::string weights = score.averaged > 1
                                   ? fmt::format("the average of {} snapshots up to", score.averaged)
                                   : "the weights of";
@@ -30,15 +30,15 @@ std::string describe(const Grade &score) {
 
 } // namespace
 
-Trainer::Trainer(const Model &model, Job given, Audience &audience, Team &team)
-    : program(model.program), job(std::move(given)), audience(audience),
+Trainer::Trainer(const Model &model, Job given, RunObserver &observer, ProcessGroup &group)
+    : program(model.program), job(std::move(given)), observer(observer),
       tokenizer(Tokenizer::create(program)), corpora(job, program, *tokenizer),
-      timetable(recipe, data.targetTokens(),
-                corpora.validation ? corpora.validation->targetTokens() : 0),
-      learner(model), stepper(data, recipe, learner, team), folder(job.output, program),
+      schedule(recipe, data.targetTokens(),
+               corpora.validation ? corpora.validation->targetTokens() : 0),
+      learner(model), parallel(data, recipe, learner, group), folder(job.output, program),
       checkpoints(job.output), log(job.output) {
   for (const std::string &sentence : corpora.report)
-    audience.notice(sentence);
+    observer.notice(sentence);
   if (corpora.validation)
     validator.emplace(*corpora.validation, *tokenizer, recipe, learner);
 }
@@ -46,11 +46,11 @@ Trainer::Trainer(const Model &model, Job given, Audience &audience, Team &team)
 void Trainer::run() {
   try {
     begin();
-    stepper.muster(/*resumed=*/state.step > 0);
+    parallel.synchronize(/*resumed=*/state.step > 0);
     train();
-    stepper.dismiss();
-    conclude();
-    compare();
+    parallel.stopWorkers();
+    finish();
+    evaluate();
   } catch (const Diverged &error) {
     throw Diverged("{}. The last good checkpoint, of step {}, is kept; a lower --{}-rate or "
                    "a longer --warmup may get past this",
@@ -74,29 +74,28 @@ void Trainer::begin() {
     checkpoints.checkVacant();
   }
   state.identity = identity();
-  state.heldOut = corpora.heldOut;
-  state.tuning = recipe.tuning;
-  state.skipsHeaders = job.skipsHeaders;
-  const auto notify = [&](const std::string &sentence) { audience.notice(sentence); };
+  const auto notify = [&](const std::string &sentence) { observer.notice(sentence); };
   const std::optional<RunState> resumed = checkpoints.resume(learner, state.identity, notify);
   if (resumed)
     folder.checkSameOptions();
   folder.checkOwnFiles();
+  state = resumed.value_or(state);
+  state.recipe = recipe;
+  state.recipe.holdOut = corpora.heldOut;
   if (resumed) {
-    state = *resumed;
     for (const std::string &name : folder.differingFiles())
       notify(fmt::format("warning: {} is not as the run left it; going on with the new one", name));
   } else {
-    // Before all else, since this is what marks the folder as a run's.
+    // The checkpoint is written first, since it is what marks the folder as a run's.
     checkpoints.save(learner, state);
   }
 
-  folder.describe(isNewRun);
+  folder.writeModelFiles(isNewRun);
   if (corpora.heldOut > 0)
     folder.recordHeldOut(*corpora.validation);
   folder.forgetScores();
   if (!resumed || !folder.hasWeights())
-    folder.publish(learner);
+    folder.writeWeights(learner);
   log.rewind(state.step);
   // The log's last line may include a closing validation, which came after the checkpoint.
   state.seconds = std::max(state.seconds, log.seconds());
@@ -108,8 +107,8 @@ void Trainer::begin() {
 void Trainer::train() {
   for (bool last = reasonToStop().has_value(); !last;) {
     takeStep();
-    audience.progress(standing());
-    const bool validating = timetable.validationDue(state);
+    observer.progress(currentReport());
+    const bool validating = schedule.validationDue(state);
     if (validating)
       validate();
     last = reasonToStop().has_value();
@@ -124,8 +123,8 @@ void Trainer::train() {
 void Trainer::takeStep() {
   const Clock::time_point start = Clock::now();
   const std::int64_t step = ++state.step;
-  const auto [loss, norm, rate, anyInterrupted] = stepper.lead(step, state.position);
-  teamInterrupted = anyInterrupted;
+  const auto [loss, norm, rate, anyInterrupted] = parallel.takeStep(step, state.position);
+  workerInterrupted = anyInterrupted;
   if (!loss.isFinite())
     throw Diverged("step {}: the loss is not finite", step);
   if (!std::isfinite(norm))
@@ -140,14 +139,14 @@ void Trainer::takeStep() {
 }
 
 void Trainer::validate() {
-  interval.validation = validator->judge(state, checkpoints, [&](const Grade &score) {
+  interval.validation = validator->validate(state, checkpoints, [&](const ValidationScore &score) {
     if (score.loss >= state.best.loss)
       return;
     checkpoints.saveWeights(Kind::Best, state.step, learner);
-    folder.publish(learner);
+    folder.writeWeights(learner);
     state.best = score;
   });
-  timetable.recordValidation(state, interval.validation->score.loss);
+  schedule.recordValidation(state, interval.validation->score.loss);
 
   if (recipe.average > 1) {
     checkpoints.saveWeights(Kind::Snapshot, state.step, learner);
@@ -163,32 +162,33 @@ void Trainer::save() {
   savedStep = state.step;
   savedAt = Clock::now();
   if (state.best.step == 0)
-    folder.publish(learner);
+    folder.writeWeights(learner);
   log.draw();
 }
 
 void Trainer::report() {
-  const Report report = standing();
+  const Report report = currentReport();
   log.add(report);
-  audience.report(report);
+  observer.report(report);
   interval = {};
 }
 
-void Trainer::conclude() {
+void Trainer::finish() {
   const std::string reason = *reasonToStop();
-  Grade kept = state.best;
+  ValidationScore kept = state.best;
   std::vector<float> mean;
   // The steps since the last validation get their chance too. This leaves no trace in the state, so
   // a continued run does what an unbroken one would.
   if (validator && state.validatedStep < state.step && !interrupted())
-    interval.validation = validator->judge(state, checkpoints, [&](const Grade &score) {
-      if (score.loss >= kept.loss)
-        return;
-      folder.publish(learner);
-      kept = score;
-      if (score.averaged > 1)
-        mean = learner.download(HEDDLE_VALUES);
-    });
+    interval.validation =
+        validator->validate(state, checkpoints, [&](const ValidationScore &score) {
+          if (score.loss >= kept.loss)
+            return;
+          folder.writeWeights(learner);
+          kept = score;
+          if (score.averaged > 1)
+            mean = learner.download(HEDDLE_VALUES);
+        });
   // The learner is left with what the folder holds, for that is what gets scored.
   if (!mean.empty())
     learner.upload(HEDDLE_VALUES, mean);
@@ -196,30 +196,30 @@ void Trainer::conclude() {
   if (kept.loss == state.best.loss) {
     if (kept.step > 0)
       checkpoints.openWeights(Kind::Best, kept.step).load(learner, HEDDLE_VALUES);
-    folder.publish(learner);
+    folder.writeWeights(learner);
   }
   if (interval.steps > 0)
     report();
   log.draw();
 
-  audience.notice(fmt::format("saved at step {}: {}", state.step, reason));
-  audience.notice(fmt::format("{} holds {}", job.output.string(),
+  observer.notice(fmt::format("saved at step {}: {}", state.step, reason));
+  observer.notice(fmt::format("{} holds {}", job.output.string(),
                               kept.step > 0 ? describe(kept)
                                             : fmt::format("the weights of step {}", state.step)));
 }
 
-void Trainer::compare() {
+void Trainer::evaluate() {
   if (corpora.tests.empty() || interrupted())
     return;
-  audience.notice("translating, for the scores; it is safe to stop");
-  if (const auto comparison = Comparison::make(learner, corpora.tests, job.beamSize, audience)) {
-    audience.notice(comparison->toTable());
-    folder.recordScores(comparison->toJson(publishedStep));
+  observer.notice("translating, for the scores; it is safe to stop");
+  if (const auto evaluation = Evaluation::make(learner, corpora.tests, job.beamSize, observer)) {
+    observer.notice(evaluation->toTable());
+    folder.recordScores(evaluation->toJson(publishedStep));
   }
 }
 
 std::optional<std::string> Trainer::reasonToStop() const {
-  if (std::optional<std::string> ending = timetable.ending(state))
+  if (std::optional<std::string> ending = schedule.reasonToEnd(state))
     return ending;
   if (interrupted())
     return "interrupted; the same command resumes";
@@ -235,11 +235,11 @@ bool Trainer::saveDue() const {
                               : secondsSince(savedAt) >= secondsBetweenSaves;
 }
 
-Report Trainer::standing() const {
+Report Trainer::currentReport() const {
   const double secondsPerToken =
       secondsSince(resumedAt) / (state.targetTokens - initial.targetTokens);
-  const std::optional<double> tokensLeft = timetable.tokensToLimit(state);
-  double secondsLeft = secondsPerToken * tokensLeft.value_or(timetable.tokensToEarlyStop(state));
+  const std::optional<double> tokensLeft = schedule.tokensToLimit(state);
+  double secondsLeft = secondsPerToken * tokensLeft.value_or(schedule.tokensToEarlyStop(state));
   if (recipe.maxSeconds > 0) {
     const double allowed = recipe.maxSeconds - secondsSince(started);
     secondsLeft = tokensLeft ? std::min(secondsLeft, allowed) : allowed;
@@ -260,11 +260,12 @@ Report Trainer::standing() const {
 
 double Trainer::runSeconds() const { return initial.seconds + secondsSince(resumedAt); }
 
-void assist(const Model &model, const Job &job, const Audience &audience, Team &team) {
+void runWorker(const Model &model, const Job &job, const RunObserver &observer,
+               ProcessGroup &group) {
   const Corpora corpora(job, model.program, *Tokenizer::create(model.program));
   Learner learner(model);
-  Stepper(corpora.training, job.recipe, learner, team).follow([&] {
-    return audience.wantsToStop();
+  DataParallel(corpora.training, job.recipe, learner, group).work([&] {
+    return observer.wantsToStop();
   });
 }
 

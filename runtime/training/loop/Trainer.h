@@ -1,12 +1,12 @@
 #pragma once
 
-#include "runtime/training/loop/Audience.h"
 #include "runtime/training/loop/Corpora.h"
-#include "runtime/training/loop/Stepper.h"
-#include "runtime/training/loop/Timetable.h"
+#include "runtime/training/loop/DataParallel.h"
+#include "runtime/training/loop/RunSchedule.h"
 #include "runtime/training/loop/Validator.h"
+#include "runtime/training/metrics/Report.h"
 #include "runtime/training/store/Log.h"
-#include "runtime/training/store/ModelFolder.h"
+#include "runtime/training/store/OutputFolder.h"
 
 #include <chrono>
 #include <filesystem>
@@ -15,14 +15,14 @@
 
 namespace heddle::runtime {
 
-/// Starts or continues the run in a job's output folder, as the leader of a team. Failures throw
-/// Error.
+/// Starts or continues the run in a job's output folder, in the root of a process group. Failures
+/// throw Error.
 class Trainer {
 public:
   /// Reads the corpora before it touches the folder.
-  Trainer(const Model &model, Job job, Audience &audience, Team &team);
+  Trainer(const Model &model, Job job, RunObserver &observer, ProcessGroup &group);
 
-  /// Trains until the run is complete, its time is up or the audience wants to stop.
+  /// Trains until the run is complete, its time is up or the observer wants to stop.
   void run();
 
 private:
@@ -33,7 +33,7 @@ private:
     std::int64_t steps = 0;
     Loss loss;
     double gradientNorm = 0, lastRate = 0, seconds = 0;
-    std::optional<Verdict> validation;
+    std::optional<ValidationResult> validation;
   };
 
   [[nodiscard]] Identity identity() const;
@@ -43,30 +43,30 @@ private:
   void validate();
   void save();
   void report();
-  void conclude();
-  void compare();
+  void finish();
+  void evaluate();
 
   [[nodiscard]] std::optional<std::string> reasonToStop() const;
-  [[nodiscard]] bool interrupted() const { return teamInterrupted || audience.wantsToStop(); }
+  [[nodiscard]] bool interrupted() const { return workerInterrupted || observer.wantsToStop(); }
   [[nodiscard]] bool saveDue() const;
-  [[nodiscard]] Report standing() const;
+  [[nodiscard]] Report currentReport() const;
   [[nodiscard]] double runSeconds() const;
 
   const Clock::time_point started = Clock::now();
   const heddle_program &program;
   const Job job;
   const Recipe &recipe = job.recipe;
-  Audience &audience;
+  RunObserver &observer;
 
   const std::unique_ptr<Tokenizer> tokenizer;
   const Corpora corpora;
   const Dataset &data = corpora.training;
-  const Timetable timetable;
+  const RunSchedule schedule;
   Learner learner;
-  Stepper stepper;
+  DataParallel parallel;
   std::optional<Validator> validator;
 
-  ModelFolder folder;
+  OutputFolder folder;
   Checkpoints checkpoints;
   Log log;
 
@@ -77,10 +77,11 @@ private:
   Clock::time_point resumedAt, savedAt;
   std::int64_t savedStep = 0;
   std::int64_t publishedStep = 0;
-  bool teamInterrupted = false;
+  bool workerInterrupted = false;
 };
 
-/// What each other member of the team does meanwhile. It writes nothing.
-void assist(const Model &model, const Job &job, const Audience &audience, Team &team);
+/// What each rank but the root does in place of running a Trainer. It writes no files.
+void runWorker(const Model &model, const Job &job, const RunObserver &observer,
+               ProcessGroup &group);
 
 } // namespace heddle::runtime

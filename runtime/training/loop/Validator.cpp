@@ -1,7 +1,7 @@
 #include "runtime/training/loop/Validator.h"
 
 #include "runtime/search/Scheduler.h"
-#include "runtime/training/metrics/Bleu.h"
+#include "runtime/training/metrics/TextMetrics.h"
 
 #include <algorithm>
 #include <cmath>
@@ -9,18 +9,18 @@
 namespace heddle::runtime {
 namespace {
 
-/// Greedy search has one row for each, so this is a translator's batch at its usual beam size.
+/// Greedy search has one row for each sentence, so this fills as many rows as a translator does.
 constexpr int sentencesInFlight = 128;
 
-/// Replaces the values with their mean with the snapshots'. Frozen ones stay the same to the bit.
+/// Replaces the weights with their mean with the snapshots. Frozen ones stay the same to the bit.
 void averageWith(Learner &learner, std::span<const std::int64_t> steps,
                  const Checkpoints &checkpoints) {
-  std::vector<Archive> snapshots;
+  std::vector<CheckpointFile> snapshots;
   for (const std::int64_t step : steps)
     snapshots.push_back(checkpoints.openWeights(Checkpoints::Kind::Snapshot, step));
   for (const heddle_parameter &parameter : learner.parameters(HEDDLE_GRADIENTS)) {
     std::vector<float> sum = learner.download(HEDDLE_VALUES, parameter.name);
-    for (const Archive &snapshot : snapshots)
+    for (const CheckpointFile &snapshot : snapshots)
       snapshot.read(parameter.name, [&](std::span<const float> values) {
         std::ranges::transform(sum, values, sum.begin(), std::plus());
       });
@@ -32,13 +32,14 @@ void averageWith(Learner &learner, std::span<const std::int64_t> steps,
 
 } // namespace
 
-Verdict Validator::judge(const RunState &state, const Checkpoints &checkpoints,
-                         const std::function<void(const Grade &)> &withWinner) {
-  Verdict verdict;
-  verdict.currentLoss = loss();
-  if (!std::isfinite(verdict.currentLoss))
+ValidationResult
+Validator::validate(const RunState &state, const Checkpoints &checkpoints,
+                    const std::function<void(const ValidationScore &)> &withBetter) {
+  ValidationResult result;
+  result.currentLoss = loss();
+  if (!std::isfinite(result.currentLoss))
     throw Diverged("step {}: the validation loss is not finite", state.step);
-  verdict.score = {.step = state.step, .loss = verdict.currentLoss};
+  result.score = {.step = state.step, .loss = result.currentLoss};
 
   std::vector<float> setAside;
   const auto restore = [&] {
@@ -49,22 +50,22 @@ Verdict Validator::judge(const RunState &state, const Checkpoints &checkpoints,
       earlier > 0) {
     setAside = learner.download(HEDDLE_VALUES);
     averageWith(learner, std::span(state.snapshots).last(earlier), checkpoints);
-    verdict.averageLoss = loss();
-    if (*verdict.averageLoss < verdict.currentLoss)
-      verdict.score = {.step = state.step, .averaged = earlier + 1, .loss = *verdict.averageLoss};
+    result.averageLoss = loss();
+    if (*result.averageLoss < result.currentLoss)
+      result.score = {.step = state.step, .averaged = earlier + 1, .loss = *result.averageLoss};
     else
       restore();
   }
 
-  learner.decode([&](const Model &model) { verdict.score.bleu = bleu(model); });
-  withWinner(verdict.score);
+  learner.decode([&](const Model &model) { result.score.bleu = bleu(model); });
+  withBetter(result.score);
   restore();
-  return verdict;
+  return result;
 }
 
 double Validator::loss() {
   Loss sum;
-  for (const std::span<const Example> chunk : chunksOf(pairs.examples, recipe.chunkTokens))
+  for (const std::span<const Example> chunk : chunksOf(pairs.examples, recipe.tokensPerChunk()))
     sum += learner.evaluate(chunk);
   return sum.plain / sum.tokens;
 }
@@ -72,7 +73,7 @@ double Validator::loss() {
 double Validator::bleu(const Model &model) const {
   BatchOptions batch = batchFor(model.device, sentencesInFlight);
   // A trainer's rows have room for the backward pass, even when it only translates.
-  batch.encodeTokens = std::min(batch.encodeTokens, recipe.chunkTokens);
+  batch.encodeTokens = std::min(batch.encodeTokens, recipe.tokensPerChunk());
   Engine engine(model, {.beamSize = 1, .scored = false}, batch);
   std::vector<std::string> references(data.size());
   for (std::int64_t pair = 0; pair < data.size(); ++pair)

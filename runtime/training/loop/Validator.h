@@ -7,19 +7,20 @@
 
 namespace heddle::runtime {
 
-/// Scores a learner's weights on held-out pairs, and leaves its images as they were.
+/// Scores a learner's weights on held-out pairs, and leaves them as they were.
 class Validator {
 public:
   Validator(const Dataset &data, const Tokenizer &tokenizer, const Recipe &recipe, Learner &learner)
       : data(data), pairs(data.loadAll()), tokenizer(tokenizer), recipe(recipe), learner(learner) {}
 
-  /// Calls `withWinner` while the learner's values are the ones that are scored. Throws Diverged.
-  Verdict judge(const RunState &state, const Checkpoints &checkpoints,
-                const std::function<void(const Grade &)> &withWinner);
+  /// Tries the current weights and their mean with the snapshots, and calls `withBetter` while the
+  /// learner holds the better of the two. Throws Diverged.
+  ValidationResult validate(const RunState &state, const Checkpoints &checkpoints,
+                            const std::function<void(const ValidationScore &)> &withBetter);
 
 private:
   double loss();
-  /// By greedy search, with the code that a translator has.
+  /// Translates by greedy search, with the code that a translator has.
   [[nodiscard]] double bleu(const Model &model) const;
 
   const Dataset &data;

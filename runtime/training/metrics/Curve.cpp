@@ -1,5 +1,7 @@
 #include "runtime/training/metrics/Curve.h"
 
+#include "runtime/support/Xml.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,7 +11,7 @@
 namespace heddle::runtime {
 namespace {
 
-// In pixels.
+// These sizes are in pixels.
 constexpr int width = 720, panelHeight = 300;
 constexpr int left = 56, right = width - 28, top = 40, bottom = panelHeight - 44;
 
@@ -22,7 +24,7 @@ struct Line {
   const char *label, *colour;
 };
 
-/// From 0 to a round number, in at most six round intervals.
+/// An axis runs from 0 to a round number, in at most six round intervals.
 struct Axis {
   explicit Axis(double largest) {
     largest = std::max(largest, 1.0);
@@ -46,7 +48,7 @@ std::string text(double x, double y, const char *anchor, const std::string &word
                  const char *colour = "#333") {
   return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}" fill="{}">{}</text>)"
                      "\n",
-                     x, y, anchor, colour, words);
+                     x, y, anchor, colour, escapeXml(words));
 }
 
 std::string grid(const Axis &steps, const Axis &values) {

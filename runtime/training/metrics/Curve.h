@@ -11,14 +11,14 @@ struct Curve {
   struct Point {
     double step, value;
   };
-  /// In order of step.
+  /// The points are in the order of their steps.
   using Series = std::vector<Point>;
 
-  /// Cross-entropies.
+  /// The cross-entropies of training, and of validation with the current and the averaged weights.
   Series training, validation, average;
   Series bleu;
 
-  /// A panel of losses and, if there was a validation, one of BLEU.
+  /// Draws a panel of losses and, if there was a validation, one of BLEU.
   [[nodiscard]] std::string toSvg() const;
   /// Whether `toSvg` gave this text.
   static bool isOwnSvg(std::string_view text);

@@ -1,7 +1,7 @@
 #include "runtime/training/store/Checkpoints.h"
 
 #include "runtime/support/AtomicFile.h"
-#include "runtime/training/store/Tensors.h"
+#include "runtime/training/store/CheckpointFile.h"
 
 #include <fmt/ranges.h>
 
@@ -17,7 +17,7 @@ using Kind = Checkpoints::Kind;
 
 constexpr std::string_view checkpointStem = "checkpoint-", extension = ".safetensors";
 
-/// Steps are padded to this many, so that the order of names is that of steps.
+/// A step is padded to this many digits, so that names sort in the order of their steps.
 constexpr std::size_t stepDigits = 9;
 
 constexpr std::string_view stemOf(Kind kind) { return kind == Kind::Best ? "best-" : "snapshot-"; }
@@ -82,16 +82,21 @@ void Checkpoints::checkVacant() const {
                     run.string(), path.filename().string());
 }
 
-std::optional<RunState> Checkpoints::glance() const {
+bool Checkpoints::hasProgress() const {
+  const std::vector<fs::path> paths = saved();
+  return !paths.empty() && paths.front() != pathOf(checkpointStem, 0);
+}
+
+Recipe Checkpoints::defaultRecipe(const Recipe &modelDefaults) const {
   for (const fs::path &path : saved()) {
     try {
-      const RunState state = RunState::fromJson(Archive::uncheckedNote(path));
-      return state.step > 0 ? std::optional(state) : std::nullopt;
-    } catch (const std::exception &) {
+      const RunState state = RunState::fromJson(CheckpointFile(path).state(), modelDefaults);
+      return state.step > 0 ? state.recipe : modelDefaults;
+    } catch (const DamagedFile &) {
       continue; // `resume` says what is wrong with it.
     }
   }
-  return std::nullopt;
+  return modelDefaults;
 }
 
 std::optional<RunState> Checkpoints::resume(Learner &learner, const Identity &identity,
@@ -99,14 +104,14 @@ std::optional<RunState> Checkpoints::resume(Learner &learner, const Identity &id
   const std::vector<fs::path> paths = saved();
   for (const fs::path &path : paths) {
     try {
-      const Archive archive(path);
-      RunState state = RunState::fromJson(archive.note());
+      const CheckpointFile file(path);
+      RunState state = RunState::fromJson(file.state());
       // A run that never got further has nothing to lose, and may start again in any other way.
       if (state.step == 0 && paths.size() == 1) {
         notify("the last good checkpoint is that of step 0; resuming from the start");
         return std::nullopt;
       }
-      auto change = describeChange(archive.tensors(), learner);
+      auto change = describeChange(file.tensors(), learner);
       if (!change)
         change = describeChange(state.identity, identity);
       if (change)
@@ -114,14 +119,14 @@ std::optional<RunState> Checkpoints::resume(Learner &learner, const Identity &id
                     run.string(), *change);
 
       for (const auto [image, prefix] : savedImages)
-        archive.load(learner, image, prefix);
+        file.load(learner, image, prefix);
       learner.prepare();
       latest = filesOf(state);
       forgetDamagedWeights(state, notify);
       notify(fmt::format("resuming from step {}, the last good checkpoint ({})", state.step,
                          path.string()));
       return state;
-    } catch (const Damaged &damage) {
+    } catch (const DamagedFile &damage) {
       notify(fmt::format("warning: skipping a damaged checkpoint: {}", damage.what()));
     }
   }
@@ -133,12 +138,12 @@ std::optional<RunState> Checkpoints::resume(Learner &learner, const Identity &id
 
 void Checkpoints::save(const Learner &learner, const RunState &state) {
   TensorViews views;
-  // Moments that are missing are zeros, as all are before the first step.
+  // Before the first step the moments are zeros, which is also what missing ones are read as.
   for (const auto [image, prefix] : std::span(savedImages).first(state.step == 0 ? 1 : 3))
     views.add(learner, image, prefix);
   checkFinite(views, state.step, /*prefixed=*/true);
   fs::create_directories(folder);
-  Archive::write(pathOf(checkpointStem, state.step), views.tensors(), state.toJson());
+  CheckpointFile::write(pathOf(checkpointStem, state.step), views.tensors(), state.toJson());
 
   const Paths previous = std::exchange(latest, filesOf(state));
   for (const fs::path &path : fs::directory_iterator(folder))
@@ -149,11 +154,11 @@ void Checkpoints::save(const Learner &learner, const RunState &state) {
 void Checkpoints::saveWeights(Kind kind, std::int64_t step, const Learner &learner) const {
   const TensorViews views(learner);
   checkFinite(views, step, /*prefixed=*/false);
-  Archive::write(pathOf(stemOf(kind), step), views.tensors());
+  CheckpointFile::write(pathOf(stemOf(kind), step), views.tensors());
 }
 
-Archive Checkpoints::openWeights(Kind kind, std::int64_t step) const {
-  return Archive(pathOf(stemOf(kind), step));
+CheckpointFile Checkpoints::openWeights(Kind kind, std::int64_t step) const {
+  return CheckpointFile(pathOf(stemOf(kind), step));
 }
 
 std::vector<fs::path> Checkpoints::saved() const {
@@ -181,9 +186,9 @@ Checkpoints::Paths Checkpoints::filesOf(const RunState &state) const {
 void Checkpoints::forgetDamagedWeights(RunState &state, const Notifier &notify) const {
   const auto lost = [&](Kind kind, std::int64_t step) {
     try {
-      const Archive archive(pathOf(stemOf(kind), step));
+      const CheckpointFile file(pathOf(stemOf(kind), step));
       return false;
-    } catch (const Damaged &damage) {
+    } catch (const DamagedFile &damage) {
       notify(fmt::format("warning: going on without damaged weights: {}", damage.what()));
       return true;
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/training/store/Archive.h"
+#include "runtime/training/store/CheckpointFile.h"
 #include "runtime/training/store/RunState.h"
 
 #include <filesystem>
@@ -11,10 +11,10 @@
 
 namespace heddle::runtime {
 
-/// Told what the user should know, a sentence at a time.
+/// Receives messages for the user, a sentence at a time.
 using Notifier = std::function<void(const std::string &)>;
 
-/// A number is not finite, so what led to it must be neither applied nor saved.
+/// A loss, a gradient or a weight is not finite. The step must be neither applied nor saved.
 class Diverged : public Error {
 public:
   using Error::Error;
@@ -33,19 +33,21 @@ public:
   [[nodiscard]] bool empty() const { return saved().empty(); }
   /// Throws if there are weights that a new run would overwrite or delete.
   void checkVacant() const;
-  /// The state of the run that is there, if it has taken a step. It is read in no time, but not
-  /// checked, so this is only for what stays the same through a run.
-  [[nodiscard]] std::optional<RunState> glance() const;
+  /// Whether there is a checkpoint from after the first step.
+  [[nodiscard]] bool hasProgress() const;
+  /// The recipe that the run's flags start from: that of the checkpoint which `resume` would load,
+  /// or `modelDefaults` if there is no run to continue.
+  [[nodiscard]] Recipe defaultRecipe(const Recipe &modelDefaults) const;
 
   /// Loads the newest checkpoint that is sound. Returns nothing if there is no run to continue, and
-  /// throws if there is one of another identity or model.
+  /// throws if the run had another model or identity.
   std::optional<RunState> resume(Learner &learner, const Identity &identity,
                                  const Notifier &notify);
   void save(const Learner &learner, const RunState &state);
 
-  /// Saves the values. They last while a checkpoint's state refers to them.
+  /// Saves the weights alone. The file is kept for as long as a checkpoint refers to it.
   void saveWeights(Kind kind, std::int64_t step, const Learner &learner) const;
-  [[nodiscard]] Archive openWeights(Kind kind, std::int64_t step) const;
+  [[nodiscard]] CheckpointFile openWeights(Kind kind, std::int64_t step) const;
 
 private:
   using Paths = std::set<std::filesystem::path>;

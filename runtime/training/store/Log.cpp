@@ -29,12 +29,12 @@ void Log::add(const Report &report) {
                 {"learning_rate", report.learningRate},
                 {"gradient_norm", report.gradientNorm},
                 {"tokens_per_second", report.tokensPerSecond}};
-  if (const auto &verdict = report.validation) {
-    entry["valid_loss"] = verdict->currentLoss;
-    if (verdict->averageLoss)
-      entry["valid_average_loss"] = *verdict->averageLoss;
-    entry["valid_bleu"] = verdict->score.bleu;
-    entry["valid_bleu_averaged"] = verdict->score.averaged;
+  if (const auto &result = report.validation) {
+    entry["valid_loss"] = result->currentLoss;
+    if (result->averageLoss)
+      entry["valid_average_loss"] = *result->averageLoss;
+    entry["valid_bleu"] = result->score.bleu;
+    entry["valid_bleu_averaged"] = result->score.averaged;
   }
   const std::string line = entry.dump() + '\n';
   appendToFile(folder / fileName, line);

@@ -10,11 +10,30 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fingerprint, pairs, checksum)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Identity, tokenizer, training, validation, seed, stepTokens,
                                    shuffle)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Position, epoch, pair)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Grade, step, averaged, loss, bleu)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunState, identity, step, targetTokens, position, seconds,
-                                   validatedStep, validatedTokens, snapshots, best, plateau, stalls)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ValidationScore, step, averaged, loss, bleu)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recipe, patience, batchTokens, accumulate, chunkTokens,
+                                   maxLength, shuffle, seed, learningRate, relative, warmup,
+                                   labelSmoothing, clipNorm, weightDecay, beta1, beta2, epsilon,
+                                   saveEvery, validateEvery, reportEvery, average, defaultEpochs,
+                                   defaultSteps, trainedPerValidated)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunState, identity, recipe, step, targetTokens, position,
+                                   seconds, validatedStep, validatedTokens, snapshots, best,
+                                   plateau, stalls)
 
 namespace {
+
+/// Brings a stored state up to date. Nothing else in the trainer knows of earlier formats.
+void migrate(nlohmann::json &state, const Recipe &modelDefaults) {
+  // Format 1 lacks these three. Its runs held no pairs out, had the defaults of a new model even if
+  // the model was pretrained, and took every line of aligned files for text.
+  state.emplace("heldOut", 0);
+  state.emplace("tuning", false);
+  state.emplace("skipsHeaders", false);
+  // A setting that is not stored is that of the set of defaults with which the run began.
+  nlohmann::json recipe = state.at("tuning").get<bool>() ? modelDefaults : Recipe{};
+  recipe.update(state.value("recipe", nlohmann::json::object()));
+  state["recipe"] = recipe;
+}
 
 std::string describeCorpus(std::string_view flag, Fingerprint before, Fingerprint now) {
   if (before.pairs == 0 || now.pairs == 0)
@@ -28,7 +47,7 @@ std::string describeCorpus(std::string_view flag, Fingerprint before, Fingerprin
 } // namespace
 
 std::optional<std::string> describeChange(const Identity &before, const Identity &now) {
-  // First, since it changes every corpus's tokens too.
+  // The tokenizer comes first, since a change in it changes every corpus's tokens too.
   if (before.tokenizer != now.tokenizer)
     return "it has another tokenizer or source prefix";
   if (before.training != now.training)
@@ -47,18 +66,20 @@ std::optional<std::string> describeChange(const Identity &before, const Identity
 
 std::string RunState::toJson() const {
   nlohmann::json object = *this;
-  object["heldOut"] = heldOut;
-  object["tuning"] = tuning;
-  object["skipsHeaders"] = skipsHeaders;
+  // The format has these three settings beside the recipe, and not inside it.
+  object["heldOut"] = recipe.holdOut.value_or(0);
+  object["tuning"] = recipe.tuning;
+  object["skipsHeaders"] = recipe.skipsHeaders;
   return object.dump();
 }
 
-RunState RunState::fromJson(const std::string &text) {
-  const nlohmann::json object = nlohmann::json::parse(text);
+RunState RunState::fromJson(const std::string &text, const Recipe &modelDefaults) {
+  nlohmann::json object = nlohmann::json::parse(text);
+  migrate(object, modelDefaults);
   auto state = object.get<RunState>();
-  state.heldOut = object.value("heldOut", state.heldOut);
-  state.tuning = object.value("tuning", state.tuning);
-  state.skipsHeaders = object.value("skipsHeaders", state.skipsHeaders);
+  state.recipe.holdOut = object.at("heldOut").get<std::int64_t>();
+  object.at("tuning").get_to(state.recipe.tuning);
+  object.at("skipsHeaders").get_to(state.recipe.skipsHeaders);
   return state;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/training/Recipe.h"
 #include "runtime/training/data/Batches.h"
 #include "runtime/training/metrics/Report.h"
 
@@ -11,7 +12,7 @@
 
 namespace heddle::runtime {
 
-/// Tells one dataset from another. All zeros is none.
+/// Tells one dataset from another. It is all zeros where there is no dataset.
 struct Fingerprint {
   std::int64_t pairs = 0;
   std::uint32_t checksum = 0;
@@ -21,7 +22,7 @@ struct Fingerprint {
 
 /// What must stay the same, besides the parameters, for a run to be continued.
 struct Identity {
-  /// A checksum.
+  /// The checksum of the tokenizer and the source prefix.
   std::uint32_t tokenizer = 0;
   Fingerprint training, validation;
   std::uint64_t seed = 0;
@@ -29,35 +30,32 @@ struct Identity {
   bool shuffle = true;
 };
 
-/// The first thing that has changed, in words.
+/// Describes the first difference between two identities, if there is any.
 std::optional<std::string> describeChange(const Identity &before, const Identity &now);
 
 /// All that a checkpoint holds besides tensors. Random numbers follow from the seed and the step.
 struct RunState {
   Identity identity;
+  /// The settings in force, with the number of pairs that were in fact held out.
+  Recipe recipe;
   std::int64_t step = 0, targetTokens = 0;
   Position position;
   double seconds = 0;
 
-  /// `step` and `targetTokens` at the last validation.
+  /// The values of `step` and `targetTokens` at the last validation.
   std::int64_t validatedStep = 0, validatedTokens = 0;
   /// The steps whose weights are kept for averaging, oldest first.
   std::vector<std::int64_t> snapshots;
-  /// Its step is 0 until there is one.
-  Grade best;
-  /// The validation loss at its last real fall, and the validations since.
+  /// The best validation so far. Its step is 0 until there has been one.
+  ValidationScore best;
+  /// The validation loss when it last made progress, and the number of validations since then.
   double plateau = std::numeric_limits<double>::max();
   int stalls = 0;
 
-  /// How the run chose what its flags left open: the training pairs that it held out, and whether
-  /// it had the defaults for fine-tuning. A checkpoint that does not say did neither.
-  std::int64_t heldOut = 0;
-  bool tuning = false;
-  /// As the job's. A run of checkpoint format 1 took every line of aligned files for text.
-  bool skipsHeaders = false;
-
   [[nodiscard]] std::string toJson() const;
-  static RunState fromJson(const std::string &text);
+  /// Reads the state of a checkpoint of any format. Not every checkpoint stores its recipe, and
+  /// `modelDefaults` is what a new run of the same model would start with.
+  static RunState fromJson(const std::string &text, const Recipe &modelDefaults = {});
 };
 
 } // namespace heddle::runtime

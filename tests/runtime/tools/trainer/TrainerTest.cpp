@@ -142,6 +142,24 @@ TEST_F(TrainerCommand, ResumesBitForBitWhereverItStopped) {
   EXPECT_FALSE(sameModel("a", "c"));
 }
 
+TEST_F(TrainerCommand, AResumedRunKeepsItsRecipeButNotItsLimits) {
+  ASSERT_EQ(run(R"(more='--seed 7 --adam-betas 0.8 0.9 --weight-decay 0.1 --report-every 1'
+                   train $more --epochs 2 -o a
+                   train $more --steps 5 -o b
+                   trainer --train train.src train.tgt --epochs 2 -o b)"),
+            0)
+      << output;
+  EXPECT_TRUE(sameModel("a", "b"));
+  EXPECT_EQ(stepsLogged("a"), stepsLogged("b"));
+
+  // A flag changes the recipe from then on.
+  ASSERT_EQ(run(R"(trainer --train train.src train.tgt --warmup 0 --steps 40 -o b
+                   trainer --train train.src train.tgt --steps 41 -o b)"),
+            0)
+      << output;
+  EXPECT_EQ(logOf("b").back()["learning_rate"], 0.3);
+}
+
 TEST_F(TrainerCommand, AccumulatingEqualsALargerBatch) {
   ASSERT_EQ(run("train --steps 9 -o a; flags[4]=25; train --accumulate 4 --steps 9 -o b"), 0);
   EXPECT_TRUE(sameModel("a", "b"));

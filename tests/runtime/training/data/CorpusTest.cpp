@@ -60,7 +60,7 @@ TEST_F(CorpusTest, EndsLinesOnlyAtLineFeeds) {
 }
 
 TEST_F(CorpusTest, ReadsLinesThatCrossOrOutgrowItsBuffer) {
-  const std::string text = numberedLines(20000), endless(200000, 'x');
+  const std::string text = numberedLines(20000), endless(2'000'000, 'x');
   const std::vector<std::string> pairs = read(zstd(text + endless), gzip(text + "y"));
   ASSERT_EQ(pairs.size(), 20001);
   for (int line = 1; line <= 20000; ++line)
