@@ -63,7 +63,7 @@ if(TARGET heddle_runtime_tools_trainer)
   heddle_link_input(libzstd.a ${HEDDLE_Zstd})
 endif()
 if(TARGET heddle_mpi)
-  heddle_link_input(mpi-team.o $<TARGET_OBJECTS:heddle_mpi> heddle_mpi)
+  heddle_link_input(mpi-group.o $<TARGET_OBJECTS:heddle_mpi> heddle_mpi)
   # Only for its symbols: a trainer loads the one that is installed where it runs.
   list(GET MPI_C_LIBRARIES 0 mpi)
   heddle_link_input(libmpi.so ${mpi})

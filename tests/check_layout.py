@@ -1,4 +1,8 @@
-"""Checks that each folder includes only those that its CMakeLists.txt USES, directly or not."""
+"""Checks the rules of the layout.
+
+Each folder includes only those that its CMakeLists.txt USES, directly or not. Within the runtime,
+only two folders call the operating system, so that a port has only those to change.
+"""
 
 import re
 import sys
@@ -10,6 +14,19 @@ ROOT = Path(__file__).resolve().parents[1]
 TOP_FOLDERS = ("compiler", "dialect", "frontend", "runtime")
 # The contract between generated code and the runtime includes nothing, and any folder may use it.
 CONTRACT = "runtime/Program.h"
+
+SYSTEM_FOLDERS = ("runtime/support", "runtime/exec")
+SYSTEM_HEADER = re.compile(
+    r"^#include <((?:sys|linux|arpa|netinet)/.+|csignal|(?:dirent|dlfcn|fcntl|fnmatch|glob|link"
+    r"|netdb|poll|pthread|pwd|sched|semaphore|signal|spawn|termios|unistd)\.h)>",
+    re.MULTILINE,
+)
+# Another header may have declared these. Calls such as `read` are left out, as methods share names.
+SYSTEM_CALL = re.compile(
+    r"(?<![\w.>])(access|dup2?|eventfd|fcntl|f(?:data)?sync|fileno|flock|fork|getpid|ioctl|isatty"
+    r"|lseek|madvise|mk(?:d|s|os)temp|mmap|poll|pread|pthread_\w+|pwrite|sigaction|signal|sysconf"
+    r"|unlink)\("
+)
 
 
 @cache
@@ -28,10 +45,20 @@ def faults_of(file: Path) -> Iterator[str]:
             yield f"{file} includes {header}, but {folder} does not use that folder"
 
 
+def system_uses_of(file: Path) -> Iterator[str]:
+    if not file.is_relative_to("runtime") or any(map(file.is_relative_to, SYSTEM_FOLDERS)):
+        return
+    code = re.sub(r"//.*", "", (ROOT / file).read_text())
+    for name in SYSTEM_HEADER.findall(code) + SYSTEM_CALL.findall(code):
+        yield f"{file} uses POSIX's {name}, which belongs in {' or '.join(SYSTEM_FOLDERS)}"
+
+
 def main() -> int:
     files = [path for top in TOP_FOLDERS for path in sorted((ROOT / top).rglob("*"))]
     sources = [path.relative_to(ROOT) for path in files if path.suffix in {".cpp", ".h", ".td"}]
-    faults = [fault for source in sources for fault in faults_of(source)]
+    faults = [
+        fault for source in sources for fault in (*faults_of(source), *system_uses_of(source))
+    ]
     print(*faults, f"{len(sources)} files, {len(faults)} faults", sep="\n")
     return 1 if faults else 0
 

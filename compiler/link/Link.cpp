@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 namespace heddle {
 
 fs::path librariesFor(const CompileOptions &options) {
-  if (options.mpi && !fs::exists(options.resources / "mpi-team.o"))
+  if (options.mpi && !fs::exists(options.resources / "mpi-group.o"))
     throw Error("this heddle was built without MPI; to add it, run this in heddle's sources: "
                 "scripts/setup mpi && scripts/build");
   if (isaNamed(options.isas.front()).architecture == Architecture::X86)
@@ -90,7 +90,7 @@ static std::vector<std::string> commandFor(const std::vector<fs::path> &objects,
   resources({"crt1.o", "crti.o", "crtbeginT.o"});
   command.insert(command.end(), objects.begin(), objects.end());
   if (options.mpi)
-    resources({"mpi-team.o", "libmpi.so"});
+    resources({"mpi-group.o", "libmpi.so"});
   if (options.artifact == Artifact::Trainer)
     resources({"libheddle_trainer.a", "libexpat.a", "libz.a", "libzstd.a"});
   else

@@ -4,15 +4,19 @@
 
 #include <cerrno>
 #include <string_view>
+#include <utility>
 
 namespace heddle {
 
 /// Owns what `open` returned, which may be its failure.
 class FileDescriptor {
 public:
-  explicit FileDescriptor(int number) : number(number) {}
-  FileDescriptor(const FileDescriptor &) = delete;
-  FileDescriptor &operator=(const FileDescriptor &) = delete;
+  explicit FileDescriptor(int number = -1) : number(number) {}
+  FileDescriptor(FileDescriptor &&other) noexcept : number(std::exchange(other.number, -1)) {}
+  FileDescriptor &operator=(FileDescriptor &&other) noexcept {
+    std::swap(number, other.number);
+    return *this;
+  }
   ~FileDescriptor() {
     if (number >= 0)
       close(number);

@@ -13,7 +13,7 @@ from trainers import TRANSFORMER, read_log, write_corpus
 
 pytestmark = [
     pytest.mark.skipif(
-        not (BINARIES.parent / "lib" / "heddle" / "mpi-team.o").exists(),
+        not (BINARIES.parent / "lib" / "heddle" / "mpi-group.o").exists(),
         reason="heddle was built without MPI; see scripts/setup mpi",
     ),
     pytest.mark.skipif(not shutil.which("mpirun"), reason="there is no mpirun on the PATH"),

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/session/Intake.h"
-#include "runtime/tools/translator/Files.h"
+#include "runtime/support/Input.h"
 
 #include <deque>
 

@@ -1,7 +1,7 @@
 #include "runtime/tools/translator/Options.h"
 
+#include "runtime/support/Output.h"
 #include "runtime/tools/Flags.h"
-#include "runtime/tools/translator/Files.h"
 #include "runtime/tools/translator/SearchFlags.h"
 
 namespace heddle::runtime {

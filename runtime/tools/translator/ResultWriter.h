@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/session/Results.h"
+#include "runtime/support/Output.h"
 #include "runtime/support/Terminal.h"
 #include "runtime/tools/translator/InputLines.h"
 

@@ -1,10 +1,10 @@
-#include "runtime/tools/translator/Files.h"
+#include "runtime/support/Output.h"
 
 #include "runtime/support/Error.h"
+#include "runtime/support/Process.h"
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -35,12 +35,12 @@ bool sameRegularFile(const std::optional<Status> &a, const std::optional<Status>
   return a && b && S_ISREG(a->st_mode) && a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-/// After a failed read or write: whether to try again. Another process may have made an inherited
-/// descriptor non-blocking.
-bool shouldRetry(int descriptor, short event) {
+/// Whether to try a failed write again. Another process may have made an inherited descriptor
+/// non-blocking, and this then waits until it has room.
+bool shouldRetryWrite(int descriptor) {
   if (errno != EAGAIN)
     return errno == EINTR;
-  pollfd ready{.fd = descriptor, .events = event, .revents = 0};
+  pollfd ready{.fd = descriptor, .events = POLLOUT, .revents = 0};
   poll(&ready, 1, -1);
   return true;
 }
@@ -54,19 +54,9 @@ fs::path followLinks(fs::path path) {
   return fs::absolute(path, ignored);
 }
 
-/// The file of this program. Unlike /proc/self/exe, this needs no /proc and holds in an emulator.
-fs::path programFile() {
-  return reinterpret_cast<const char *>(getauxval(AT_EXECFN)); // NOLINT(performance-no-int-to-ptr)
-}
-
-fs::path pathOf(const Descriptor &file) { return fmt::format("/proc/self/fd/{}", file.get()); }
+fs::path pathOf(const FileDescriptor &file) { return fmt::format("/proc/self/fd/{}", file.get()); }
 
 } // namespace
-
-Descriptor::~Descriptor() {
-  if (number >= 0)
-    close(number);
-}
 
 bool isSamePlace(const fs::path &a, const fs::path &b) {
   const fs::path first = followLinks(a), second = followLinks(b);
@@ -87,9 +77,9 @@ Output::Output(const std::string &path, std::span<const Input *const> inputs)
     throw Error("cannot write {}: it is this translator itself", name);
 
   if (path == "-" || sameRegularFile(existing, statusOf(STDOUT_FILENO)))
-    file = Descriptor(dup(STDOUT_FILENO));
+    file = FileDescriptor(dup(STDOUT_FILENO));
   else if (existing && !S_ISREG(existing->st_mode))
-    file = Descriptor(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    file = FileDescriptor(open(path.c_str(), O_WRONLY | O_CLOEXEC));
   else if (!existing || access(path.c_str(), W_OK) == 0)
     openDraft(path);
   if (!file)
@@ -109,10 +99,10 @@ void Output::openDraft(const fs::path &path) {
   draft = folder / fmt::format(".heddle-{:08x}", std::random_device()());
   // A file without a name leaves nothing behind even if the process is killed, but not every file
   // system has them, and naming one takes /proc.
-  file = Descriptor(open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, DEFFILEMODE));
+  file = FileDescriptor(open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, DEFFILEMODE));
   if (file && statusOf(pathOf(file)))
     return;
-  file = Descriptor(open(draft.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, DEFFILEMODE));
+  file = FileDescriptor(open(draft.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, DEFFILEMODE));
   draftIsNamed = static_cast<bool>(file);
 }
 
@@ -124,7 +114,7 @@ void Output::write(std::string_view text) {
       text.remove_prefix(size);
     else if (errno == EPIPE)
       throw PipeClosed();
-    else if (!shouldRetry(file.get(), POLLOUT))
+    else if (!shouldRetryWrite(file.get()))
       fail();
   }
 }
