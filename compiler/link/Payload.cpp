@@ -122,8 +122,11 @@ fs::path PayloadObject::emit() const {
 }
 
 std::string weightsLinkerScript(Architecture architecture) {
-  // lld always writes a .comment, after every section that is loaded.
-  return fmt::format("SECTIONS {{ {0} : {{ *({0}) }} }} INSERT BEFORE .comment;\n",
+  // lld always writes a .comment, after every section that is loaded. A static glibc refers to
+  // `_end` by a 32-bit offset, and uses the rest of that page as a heap, so `_end` must come before
+  // the weights and on a boundary of even the largest pages.
+  return fmt::format("SECTIONS {{ {0} : ALIGN(65536) {{ HIDDEN(_end = .); *({0}) }} }} "
+                     "INSERT BEFORE .comment;\n",
                      sectionFor(weightsSymbol, architecture));
 }
 

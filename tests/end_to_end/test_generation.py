@@ -40,7 +40,7 @@ HEDDLE_MODEL(define)
 """
 
 
-class Subject:
+class ModelWithSettings:
     """A tiny T5 with generation settings, in transformers and compiled."""
 
     def __init__(self, folder):
@@ -78,7 +78,7 @@ class Subject:
 
 @pytest.fixture(scope="module")
 def subject(tmp_path_factory):
-    return Subject(tmp_path_factory.mktemp("generation"))
+    return ModelWithSettings(tmp_path_factory.mktemp("generation"))
 
 
 def test_the_settings_of_a_folder(subject):

@@ -1,5 +1,6 @@
 """The weights are written into the output after linking, and the file is none the worse for it."""
 
+import os
 import re
 import signal
 import subprocess
@@ -34,6 +35,16 @@ def test_nothing_is_loaded_beyond_the_weights(translator):
     sections = re.findall(r"\] (\S+) +\w+ +([0-9a-f]{16}) ", table)
     name, _ = max(sections, key=lambda section: section[1])
     assert name.endswith("heddle_weights")
+
+
+def test_glibc_finds_no_heap_in_the_weights(translator):
+    """It would copy this variable to the rest of the page that `_end` is in."""
+    symbols = succeed("nm", translator).stdout
+    [end] = re.findall(r"^(\w+) \w _end$", symbols, re.MULTILINE)
+    [weights] = re.findall(r"^(\w+) \w heddle_weights$", symbols, re.MULTILINE)
+    assert int(end, 16) <= int(weights, 16)
+    environment = {**os.environ, "GLIBC_TUNABLES": "glibc.malloc.arena_max=2"}
+    translate(translator, "--max-length", 3, lines=["3 4"], env=environment)
 
 
 def test_a_stripped_translator_translates_alike(translator, tmp_path):
