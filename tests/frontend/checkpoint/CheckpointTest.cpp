@@ -70,6 +70,17 @@ TEST_F(CheckpointTest, ReadsViewsOfAStorageAsTorchSavesThem) {
   }
 }
 
+TEST_F(CheckpointTest, ReadsPartsOfATensorAndLeavesItWhole) {
+  scratch.write("pytorch_model.bin", readFile(TORCH_FILES "/zip"));
+  const Checkpoint checkpoint(folder);
+  EXPECT_THAT(checkpoint.read("half", 1, 9), ElementsAre(-2));
+  // The first lies in the file. The second is a copy, whose pages must not be given back.
+  EXPECT_THAT(checkpoint.read("matrix", 1, 2), ElementsAre(1, 2));
+  EXPECT_THAT(checkpoint.read("transposed", 1, 2), ElementsAre(3, 1));
+  EXPECT_THAT(checkpoint.read("matrix", 0, 9), ElementsAre(0, 1, 2, 3, 4, 5));
+  EXPECT_THAT(checkpoint.read("transposed", 0, 9), ElementsAre(0, 3, 1, 4, 2, 5));
+}
+
 TEST_F(CheckpointTest, KeepsAViewWithinItsStorage) {
   std::string file = readFile(TORCH_FILES "/legacy");
   const std::string offsetOfRow = "QK\3K\3\x85";
