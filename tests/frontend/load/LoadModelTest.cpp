@@ -134,12 +134,13 @@ TEST_F(LoadModelTest, BucketsStartWhereTheyDoInTransformers) {
   module->walk([&](GenerateOp op) { tables.push_back(op); });
   module->walk([&](mlir::func::ReturnOp op) { op->setOperands(tables); });
   Weights seeded = seedWeights(*module, 1);
-  auto buckets = forward(*module, [&](const std::string &name) {
-    std::vector<float> values = seeded(name);
-    if (name.ends_with("bias.weight"))
-      std::iota(values.begin(), values.end(), 0);
-    return values;
-  });
+  auto buckets =
+      forward(*module, Weights([&](const std::string &name, int64_t first, int64_t count) {
+        std::vector<float> values = seeded(name, first, count);
+        if (name.ends_with("bias.weight"))
+          std::iota(values.begin(), values.end(), first);
+        return values;
+      }));
 
   ASSERT_EQ(buckets.size(), 2u);
   auto expected = [](int distance, int exact, const std::vector<int> &starts) {
