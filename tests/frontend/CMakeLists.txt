@@ -6,6 +6,8 @@ target_compile_definitions(checkpoint_test PRIVATE
   TESTS_PYTHON="${HEDDLE_DEPS}/venv/bin/python"
   TORCH_FILES="${PROJECT_SOURCE_DIR}/tests/fuzz/seeds/torch")
 
-heddle_add_test(frontend_test FOLDERS frontend/load frontend/tuning LIBRARIES heddle_frontend_tuning)
+heddle_add_test(frontend_test
+  FOLDERS frontend/load frontend/tuning
+  LIBRARIES heddle_dialect_reference heddle_frontend_tuning)
 target_compile_definitions(frontend_test PRIVATE HEDDLE_RESOURCES="${HEDDLE_RESOURCES}")
 set_target_properties(frontend_test PROPERTIES ENABLE_EXPORTS ON)
