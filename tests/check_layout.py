@@ -1,7 +1,8 @@
 """Checks the rules of the layout.
 
 Each folder includes only those that its CMakeLists.txt USES, directly or not. Within the runtime,
-only two folders call the operating system, so that a port has only those to change.
+only two folders call the operating system, so that a port has only those to change. Likewise,
+one folder of the compiler holds all that depends on Halide's internals.
 """
 
 import re
@@ -14,6 +15,8 @@ ROOT = Path(__file__).resolve().parents[1]
 TOP_FOLDERS = ("compiler", "dialect", "frontend", "runtime")
 # The contract between generated code and the runtime includes nothing, and any folder may use it.
 CONTRACT = "runtime/Program.h"
+LOWERING = Path("compiler/lowering")
+HALIDE_INTERNAL = re.compile(r"\b(Halide::Internal\b|Internal::|namespace Internal\b)")
 
 SYSTEM_FOLDERS = ("runtime/support", "runtime/exec")
 SYSTEM_HEADER = re.compile(
@@ -39,7 +42,10 @@ def usable_from(folder: Path) -> frozenset[Path]:
 
 def faults_of(file: Path) -> Iterator[str]:
     folder = next(parent for parent in file.parents if (ROOT / parent / "CMakeLists.txt").exists())
-    for header in re.findall(r'^#?include "(.+/.+)"', (ROOT / file).read_text(), re.MULTILINE):
+    text = (ROOT / file).read_text()
+    if folder != LOWERING and HALIDE_INTERNAL.search(text):
+        yield f"{file} uses Halide::Internal, which only {LOWERING} may"
+    for header in re.findall(r'^#?include "(.+/.+)"', text, re.MULTILINE):
         is_ours = header.startswith((*TOP_FOLDERS, "tests")) and header != CONTRACT
         if is_ours and Path(header).parent not in usable_from(folder):
             yield f"{file} includes {header}, but {folder} does not use that folder"

@@ -21,8 +21,8 @@ public:
   Counterparts(const CompiledModel &compiled, const Pairs &pairs)
       : compiled(compiled), full(compiled.model) {
     logits = full.forward(pairs.sources, pairs.targets);
-    const std::map<Key, Value> whole = resultsOf("forward");
-    for (const StringRef function : {"encode", "prefill", "step"})
+    const std::map<Key, Value> whole = resultsOf(Role::Forward);
+    for (const Role function : {Role::Encode, Role::Prefill, Role::Step})
       for (const auto &[key, value] : resultsOf(function))
         if (whole.contains(key))
           counterparts[value] = whole.at(key);
@@ -30,11 +30,11 @@ public:
 
   /// The first kernel whose result differs from the forward pass's, or null. The last call of
   /// `decoder` must have been to `function`.
-  [[nodiscard]] Operation *firstToDiffer(StringRef function, const ForcedDecoder &decoder) const {
+  [[nodiscard]] Operation *firstToDiffer(Role function, const ForcedDecoder &decoder) const {
     for (func::CallOp call : callsOf(function)) {
       for (const Value result : call.getResults()) {
         // A prompt may take several calls, of which only the caches keep a trace.
-        const bool isKept = function != "prefill" || isCache(result.getType());
+        const bool isKept = function != Role::Prefill || isCache(result.getType());
         if (counterparts.contains(result) && isKept && differs(result, decoder)) {
           Operation *earlier = uncomparedBefore(call);
           return earlier != nullptr ? earlier : call;
@@ -51,13 +51,13 @@ private:
   /// kernel's results, the number of those, and how many earlier results agree in all of that.
   using Key = std::tuple<const void *, Domain, unsigned, unsigned, int>;
 
-  [[nodiscard]] SmallVector<func::CallOp> callsOf(StringRef name) const {
-    auto function = compiled.lowered.module.get().lookupSymbol<func::FuncOp>(name);
+  [[nodiscard]] SmallVector<func::CallOp> callsOf(Role role) const {
+    auto function = findFunction(compiled.lowered.module.get(), role);
     return function ? llvm::to_vector(function.getOps<func::CallOp>())
                     : SmallVector<func::CallOp>();
   }
 
-  [[nodiscard]] std::map<Key, Value> resultsOf(StringRef function) const {
+  [[nodiscard]] std::map<Key, Value> resultsOf(Role function) const {
     std::map<Key, Value> results;
     for (func::CallOp call : callsOf(function)) {
       // A shift of a cache that is still to be written is only a part of a scan.
@@ -116,7 +116,7 @@ Verdict checkDecoding(const CompiledModel &compiled, const Pairs &pairs) {
   const Counterparts forward(compiled, pairs);
   ForcedDecoder decoder(compiled.model, pairs);
   Operation *faulty = forward.firstToDiffer(
-      compiled.model.variant.encode != nullptr ? "encode" : "prefill", decoder);
+      compiled.model.variant.encode != nullptr ? Role::Encode : Role::Prefill, decoder);
 
   double worst = 0;
   while (decoder.advance()) {
@@ -126,12 +126,12 @@ Verdict checkDecoding(const CompiledModel &compiled, const Pairs &pairs) {
       worst = std::max(worst, distance(found.slice(index, 1), full));
     }
     if (faulty == nullptr)
-      faulty = forward.firstToDiffer("step", decoder);
+      faulty = forward.firstToDiffer(Role::Step, decoder);
   }
 
   Verdict verdict = {fmt::format("the best scores differ by at most {:.2g}", worst)};
   if (worst > roundingTolerance) {
-    Block &step = compiled.lowered.module.get().lookupSymbol<func::FuncOp>("step").front();
+    Block &step = findFunction(compiled.lowered.module.get(), Role::Step).front();
     verdict.fault = citeOp(faulty != nullptr ? faulty : step.getTerminator()->getPrevNode()) +
                     " gives another result in the cached decoder";
   }

@@ -19,7 +19,7 @@ namespace {
 CompileOptions forTraining(CompileOptions options) {
   options.artifact = Artifact::TrainingProgram;
   options.precision = Precision::F32;
-  options.narrowTraining = false;
+  options.int16Training = false;
   return options;
 }
 

@@ -65,12 +65,12 @@ std::vector<float> logitsKeeping(const LoadedModel &model, ArrayRef<StringRef> k
   llvm::transform(kept, std::back_inserter(info.exact), ExactWeights::patternFor);
   info.write(*copy);
   PassManager passes(copy.get().getContext());
-  passes.addPass(createNarrowCaches());
+  passes.addPass(createRoundCachesToBf16());
   passes.addPass(createQuantize());
   if (failed(passes.run(*copy)))
     throw Error("internal error: cannot quantise a part of the model");
   return reference::Interpreter(*copy, model.weights)
-      .run("forward", reference::Batch::of(pairs.sources, pairs.targets))
+      .run(Role::Forward, reference::Batch::of(pairs.sources, pairs.targets))
       .front()
       .elements;
 }

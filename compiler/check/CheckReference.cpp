@@ -1,6 +1,6 @@
 // Compiled code against the reference interpreter.
 #include "compiler/check/Checks.h"
-#include "dialect/ops/Ops.h"
+#include "dialect/ops/Functions.h"
 #include "dialect/reference/Interpreter.h"
 
 #include <fmt/format.h>
@@ -69,7 +69,7 @@ Verdict compareResults(const CompiledModel &compiled, const Pairs &pairs, Inputs
     if (inputs == Inputs::Compiled)
       expected = std::move(actual);
   };
-  interpreter.run("forward", reference::Batch::of(pairs.sources, pairs.targets));
+  interpreter.run(Role::Forward, reference::Batch::of(pairs.sources, pairs.targets));
   return {fmt::format("{} results differ by at most {:.2g}", count, worst), fault};
 }
 
@@ -95,9 +95,9 @@ Verdict checkLogits(LoadedModel &model, const CompiledModel &exact, const Pairs 
       notFinite.insert(value);
   };
   Matrix expected =
-      interpreter.run("forward", reference::Batch::of(pairs.sources, pairs.targets)).front();
+      interpreter.run(Role::Forward, reference::Batch::of(pairs.sources, pairs.targets)).front();
   const Value logits =
-      model.module->lookupSymbol<func::FuncOp>("forward").front().getTerminator()->getOperand(0);
+      findFunction(*model.module, Role::Forward).front().getTerminator()->getOperand(0);
   if (notFinite.contains(logits))
     return {"the logits are not finite", citeOp(originOf(logits, notFinite)) +
                                              " gives what is not finite, from inputs that are"};

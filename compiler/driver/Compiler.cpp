@@ -12,6 +12,7 @@
 #include "compiler/transforms/Passes.h"
 #include "dialect/ir/Diagnostics.h"
 #include "dialect/ir/ModelInfo.h"
+#include "dialect/ops/Functions.h"
 #include "runtime/Program.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Scratch.h"
@@ -87,7 +88,7 @@ public:
 private:
   [[nodiscard]] bool trains() const {
     return options.artifact == Artifact::Trainer || options.artifact == Artifact::TrainingProgram ||
-           options.narrowTraining;
+           options.int16Training;
   }
 
   /// The last instruction set is the one that every supported machine has.
@@ -119,7 +120,7 @@ private:
     buildPipeline(passes, {.quantize = options.precision == Precision::Int8,
                            .keepForward = !trains() && options.artifact != Artifact::Listings,
                            .train = trains(),
-                           .narrowTraining = options.narrowTraining,
+                           .int16Training = options.int16Training,
                            .keepValues = options.keepValues,
                            .fuse = options.fuse,
                            .logits = blockOfLogits(),
@@ -142,7 +143,7 @@ private:
 
   void checkSource() {
     const bool readsTokens = ModelInfo::read(module).sourceVocabulary > 0;
-    if (readsTokens != (module.lookupSymbol("encode") != nullptr))
+    if (readsTokens != (findFunction(module, Role::Encode) != nullptr))
       throw Error(
           "the model's logits do not depend on its source's tokens, so it cannot translate; "
           "a model that continues a prompt does not use source() at all");

@@ -1,6 +1,5 @@
 #include "compiler/explain/Outline.h"
 
-#include "compiler/explain/Repeats.h"
 #include "compiler/transforms/ExactWeights.h"
 #include "compiler/transforms/MemoryPlan.h"
 #include "dialect/ir/Diagnostics.h"
@@ -8,6 +7,7 @@
 
 #include <fmt/ranges.h>
 #include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
 #include <mlir/IR/TypeUtilities.h>
 
@@ -18,11 +18,74 @@ using namespace mlir;
 namespace heddle {
 namespace {
 
+/// The `period` elements of a list from `first`, `times` times over.
+struct Repeat {
+  size_t first, period, times;
+};
+
+Repeat largestRepeat(ArrayRef<StringRef> list) {
+  const auto saving = [](const Repeat &repeat) { return repeat.period * (repeat.times - 1); };
+  Repeat best = {0, list.size(), 1};
+  for (size_t period = 1; 2 * period <= list.size(); period++) {
+    for (size_t first = 0, next = period; next < list.size(); next++) {
+      if (list[next] != list[next - period])
+        first = next + 1 - period;
+      else if (const Repeat found = {first, period, (next + 1 - first) / period};
+               saving(found) > saving(best))
+        best = found;
+    }
+  }
+  return best;
+}
+
+/// Covers `list` with repeats, in order, taking first those that shorten it the most.
+std::vector<Repeat> findRepeats(ArrayRef<StringRef> list) {
+  if (list.empty())
+    return {};
+  const Repeat largest = largestRepeat(list);
+  const size_t end = largest.first + largest.period * largest.times;
+  std::vector<Repeat> repeats = findRepeats(list.take_front(largest.first));
+  repeats.push_back(largest);
+  for (const Repeat &later : findRepeats(list.drop_front(end)))
+    repeats.push_back({end + later.first, later.period, later.times});
+  return repeats;
+}
+
+/// `names`, where those that differ only in their numbers are one, with a `*` for each of those.
+std::vector<std::string> foldNames(ArrayRef<StringRef> names) {
+  using Path = llvm::SmallVector<StringRef>;
+  const auto alike = [](StringRef a, StringRef b) {
+    const auto isNumber = [](StringRef part) {
+      return part == "*" || (!part.empty() && llvm::all_of(part, llvm::isDigit));
+    };
+    return a == b || (isNumber(a) && isNumber(b));
+  };
+  std::vector<Path> paths;
+  for (const StringRef name : names) {
+    Path path;
+    name.split(path, '.');
+    const auto known = llvm::find_if(
+        paths, [&](const Path &other) { return std::ranges::equal(other, path, alike); });
+    if (known == paths.end()) {
+      paths.push_back(path);
+      continue;
+    }
+    for (auto [folded, part] : llvm::zip(*known, path))
+      if (folded != part)
+        folded = "*";
+  }
+  std::vector<std::string> folded;
+  folded.reserve(paths.size());
+  for (const Path &path : paths)
+    folded.push_back(llvm::join(path, "."));
+  return folded;
+}
+
 /// What must be equal for two calls to be folded. Row kernels past the embedding count as one: a
 /// layer's last also holds the start of whatever follows, which is not always another layer.
 StringRef kindOf(func::CallOp call) {
   const auto standsOut = [](Operation &op) {
-    return op.hasTrait<Heavy>() || isa<AppendOp, TokensOp>(op);
+    return isa<HeavyOpInterface, AppendOp, TokensOp>(op);
   };
   return llvm::any_of(kernelOf(call).front(), standsOut) ? call.getCallee() : "";
 }
@@ -32,15 +95,14 @@ std::string opsOf(ArrayRef<func::CallOp> calls) {
   SmallVector<Operation *> ops;
   for (const func::CallOp call : calls)
     llvm::append_range(ops, llvm::make_pointer_range(kernelOf(call).front().without_terminator()));
-  llvm::SetVector<StringRef> names;
-  for (Operation &op : llvm::make_pointee_range(ops)) {
-    const bool ofBytes = llvm::any_of(
-        isa<LinearOp>(op) ? TypeRange(op.getOperandTypes()) : TypeRange(op.getResultTypes()),
-        [](Type type) { return getElementTypeOrSelf(type).isInteger(8); });
-    if (isa<LinearOp>(op))
-      names.insert(ofBytes ? "linear int8" : "linear f32");
+  llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>> names;
+  for (Operation *op : ops) {
+    if (auto linear = dyn_cast<LinearOp>(op))
+      names.insert("linear " + packingOf(linear.getWeight().getType()).getFormat().getId().str());
+    else if (getElementTypeOrSelf(op->getResult(0)).isInteger(8))
+      names.insert("to int8");
     else if (!isa<TokensOp, PositionsOp>(op))
-      names.insert(ofBytes ? "to int8" : op.getName().stripDialect());
+      names.insert(op->getName().stripDialect().str());
   }
   return llvm::join(names, ", ");
 }
@@ -62,7 +124,7 @@ std::string linesOf(ArrayRef<func::CallOp> calls) {
 }
 
 std::vector<std::string> parametersOf(ArrayRef<func::CallOp> calls) {
-  auto prepare = calls.front()->getParentOfType<ModuleOp>().lookupSymbol<func::FuncOp>("prepare");
+  auto prepare = findFunction(calls.front()->getParentOfType<ModuleOp>(), Role::Prepare);
   llvm::SetVector<StringRef> names;
   for (func::CallOp call : calls)
     for (const Value operand : call.getOperands())
@@ -76,6 +138,9 @@ Outline::Kernel summarize(ArrayRef<func::CallOp> calls) {
   func::CallOp call = calls.front();
   Outline::Kernel kernel;
   kernel.ops = opsOf(calls);
+  Operation &first = kernelOf(call).front().front();
+  kernel.isProduct = isa<LinearOp>(first);
+  kernel.readsOtherTokens = isa<HistoryOpInterface>(first);
   kernel.cost.add(costsOf(call));
   kernel.lines = linesOf(calls);
   kernel.parameters = parametersOf(calls);
@@ -120,14 +185,14 @@ Outline::Outline(ModuleOp module) : weightBytes(weightOffsets(module).back()) {
   });
 
   Wiring wiring;
-  for (const StringRef name : {"encode", "prefill", "step"}) {
-    const Domain side = name == "encode" ? Domain::Source : Domain::Target;
-    auto code = module.lookupSymbol<func::FuncOp>(name);
+  for (const Role role : {Role::Encode, Role::Prefill, Role::Step}) {
+    const Domain side = role == Role::Encode ? Domain::Source : Domain::Target;
+    auto code = findFunction(module, role);
     if (!code || code.getOps<func::CallOp>().empty())
       continue;
     const auto calls = llvm::to_vector(code.getOps<func::CallOp>());
     Function &function = functions.emplace_back();
-    function.name = name;
+    function.name = stringifyRole(role);
     function.side = stringifyDomain(side);
     function.calls = std::ssize(calls);
     for (const func::CallOp call : calls)

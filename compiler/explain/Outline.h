@@ -35,6 +35,7 @@ struct Outline {
   struct Kernel {
     std::string ops, lines;
     std::vector<std::string> parameters;
+    bool isProduct = false, readsOtherTokens = false;
     /// Of its widest result, or 0 if that varies.
     int64_t width = 0;
     /// Of the first call.

@@ -20,9 +20,6 @@ struct Variant {
 /// and returns its symbol.
 std::string emitFunction(HostBuilder &builder, mlir::func::FuncOp function, const Variant &variant);
 
-/// Tells the observer of `call`, a `heddle_call`, that `kernel` has run, and returns a status.
-mlir::Value emitObservation(HostBuilder &builder, mlir::func::CallOp kernel, mlir::Value call);
-
 /// Bytes that the program holds, at a symbol that another object file defines.
 struct Embedded {
   std::string symbol;

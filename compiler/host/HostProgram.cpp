@@ -30,9 +30,9 @@ SmallVector<Value> embed(HostBuilder &b, ArrayRef<Embedded> pieces) {
 /// A `heddle_variant`.
 Value emitVariant(HostBuilder &b, ModuleOp module, const Variant &variant) {
   SmallVector<Value> fields = {b.text(variant.isa)};
-  for (const StringRef name : {"encode", "step", "forward", "prepare", "evaluate", "gradient",
-                               "update", "prefill", "attend"}) {
-    auto function = module.lookupSymbol<func::FuncOp>(name);
+  for (const Role role : {Role::Encode, Role::Step, Role::Forward, Role::Prepare, Role::Evaluate,
+                          Role::Gradient, Role::Update, Role::Prefill, Role::Attend}) {
+    auto function = findFunction(module, role);
     fields.push_back(function && callsKernels(function)
                          ? b.addressOf(emitFunction(b, function, variant))
                          : b.null());
@@ -43,7 +43,7 @@ Value emitVariant(HostBuilder &b, ModuleOp module, const Variant &variant) {
 /// The address of a `heddle_training`.
 Value emitTraining(HostBuilder &b, ModuleOp module, const Payload &payload) {
   const ImageLayout image(module);
-  const auto stages = gradientStages(module.lookupSymbol<func::FuncOp>("gradient").front());
+  const auto stages = gradientStages(findFunction(module, Role::Gradient).front());
   b.defineConstant("parameters", LLVM::Linkage::Private, [&] {
     return b.aggregate(llvm::map_to_vector(image.parameters, [&](const auto &parameter) {
       const RankedTensorType type = parameter.type;
@@ -87,7 +87,7 @@ Value emitGeneration(HostBuilder &b, ModuleOp module) {
 
 /// `attention_layers` and `attention_pitch`.
 SmallVector<int64_t> attentionShape(ModuleOp module) {
-  auto attend = module.lookupSymbol<func::FuncOp>("attend");
+  auto attend = findFunction(module, Role::Attend);
   if (!attend)
     return {0, 0};
   const Type maps = attend.getResultTypes().front();

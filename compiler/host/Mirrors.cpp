@@ -15,7 +15,7 @@ static Domain mirrored(Domain domain) {
 }
 
 func::FuncOp findMirror(func::FuncOp kernel) {
-  // Code that reads other tokens names the side whose list it finds them in.
+  // A kernel that reads other tokens has its side built in, as the offset of their list in a row.
   const Size rows = rowCountOf(kernel.getFunctionType());
   if (rows.kind != Size::Kind::Rows || static_cast<Domain>(rows.value) != Domain::Source ||
       llvm::any_of(kernel.front(), llvm::IsaPred<AttendingOpInterface, HistoryOpInterface>))

@@ -1,5 +1,6 @@
-// An encoder and a decoder have most of their kernels in common, but for the side in their types.
-// One function serves both, given the other side's row counts.
+// Most kernels of an encoder differ from those of the decoder only in the side that their types
+// name. Such a pair are mirrors: only one is compiled, and the other calls it with its own row
+// counts.
 #pragma once
 
 #include "compiler/target/Signature.h"

@@ -3,7 +3,7 @@
 #include "compiler/target/Layout.h"
 #include "compiler/transforms/MemoryPlan.h"
 #include "dialect/ir/Diagnostics.h"
-#include "dialect/ops/Ops.h"
+#include "dialect/ops/Functions.h"
 #include "dialect/reference/Interpreter.h"
 #include "runtime/support/Error.h"
 
@@ -98,8 +98,8 @@ bool readsByRow(Operation *op, Value input) {
 class Preparation {
 public:
   Preparation(mlir::ModuleOp module, const Weights &weights, const ImageSink &sink)
-      : body(module.lookupSymbol<mlir::func::FuncOp>("prepare").front()), weights(weights),
-        sink(sink), interpreter(module, weights) {
+      : body(findFunction(module, Role::Prepare).front()), weights(weights), sink(sink),
+        interpreter(module, weights) {
     const auto places = weightOffsets(module);
     for (const auto [constant, offset] : llvm::zip(body.getTerminator()->getOperands(), places))
       offsets[constant] = offset;

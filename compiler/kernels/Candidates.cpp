@@ -1,4 +1,5 @@
-#include "compiler/kernels/Algorithms.h"
+#include "compiler/kernels/Candidates.h"
+
 #include "compiler/kernels/Math.h"
 #include "compiler/target/Layout.h"
 #include "runtime/Program.h"
@@ -11,8 +12,8 @@ namespace heddle {
 namespace {
 
 constexpr int lanes = blockWidth, fanOut = CandidatesKernel::fanOut;
-/// How far the first pass over the logits fetches ahead of itself: 8 KB.
-constexpr int familiesAhead = 4;
+/// How far the first pass over the logits prefetches, in nodes of the second level: 8 KB.
+constexpr int nodesAhead = 4;
 /// A banned token loses to every other, but still beats what is no token at all.
 constexpr float banned = -1e30F, absent = -2e30F;
 
@@ -65,7 +66,7 @@ CandidatesKernel::CandidatesKernel(CandidatesOp op, Interface &interface)
     for (int child = 1; child < fanOut; child++)
       largest = max(largest, maximumAt(levels.back(), lane, block * fanOut + child, row));
     if (levels.size() == 1)
-      largest += interface.prefetch(op.getLogits(), (block + familiesAhead) * fanOut * lanes,
+      largest += interface.prefetch(op.getLogits(), (block + nodesAhead) * fanOut * lanes,
                                     fanOut * lanes, row);
     levels.push_back(levelOf((levels.back().blocks + fanOut - 1) / fanOut));
     levels.back().maxima(lane, block, row) = largest;
@@ -82,12 +83,13 @@ CandidatesKernel::CandidatesKernel(CandidatesOp op, Interface &interface)
   // meanwhile.
   RDom all(0, levels.front().blocks, "blocks");
   all.where(interface.scored != 0);
-  peak = fold(Reduction::Max, lane, lanes, {row}, top, levels.back().maxima(lane, top, row));
-  total = fold(Reduction::Sum, lane, lanes, {row}, all,
-               elementary::exp(logits(lane, all, row) - peak.total(row)) +
-                   interface.prefetch(op.getLogits(), all * lanes, lanes, row + 1));
+  peak = reduceRow(Reduction::Max, lane, lanes, {row}, top, levels.back().maxima(lane, top, row));
+  total = reduceRow(Reduction::Sum, lane, lanes, {row}, all,
+                    elementary::exp(logits(lane, all, row) - peak.total(row)) +
+                        interface.prefetch(op.getLogits(), all * lanes, lanes, row + 1));
 
-  // Comparisons hide an overflow upstream. This is 0, unless it is NaN for the runtime to report.
+  // Comparisons would hide an overflow in an earlier kernel. `alarm` is 0 if the logit is finite,
+  // and else a NaN that reaches the scores, for the runtime to report.
   const Expr any = interface.matrix(op.getLogits())(0, row), alarm = strict_float(any - any);
   const Expr best = clamp(levels.front().chosen(column, row), 0, vocabulary - 1);
   tokens(column, row) = best;

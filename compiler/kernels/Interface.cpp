@@ -1,6 +1,6 @@
 #include "compiler/kernels/Interface.h"
 
-#include "compiler/lowering/Prefetch.h"
+#include "compiler/lowering/Prefetches.h"
 #include "compiler/target/Layout.h"
 #include "runtime/Program.h"
 
@@ -16,18 +16,12 @@ static Size heightSize(mlir::Type type, Size::Kind kind = Size::Kind::Rows) {
   return heightOf(type);
 }
 
-Size rowCountOf(mlir::FunctionType kernel) {
-  for (const mlir::Type type :
-       llvm::concat<const mlir::Type>(kernel.getResults(), kernel.getInputs()))
-    if (domainOf(type))
-      return Size(Size::Kind::Rows, sideOf(type));
-  return heightOf(kernel.getResult(0));
-}
-
-/// Counted in elements of `unit`, of which a group takes 32 bits.
+/// The dimensions of a packed matrix, counted in `unit`: its elements, or words of several.
 static std::vector<Dimension> panelDimensions(mlir::Type type, Halide::Type unit) {
-  const int64_t panel = packingOf(type).getPanel(), lanes = panel * 32 / unit.bits();
-  const int64_t groups = pitchOf(type) / packingOf(type).getGroup();
+  const int64_t panel = packingOf(type).getPanel(), group = packingOf(type).getGroup();
+  const int64_t lanes =
+      panel * group * cast<mlir::ShapedType>(type).getElementTypeBitWidth() / unit.bits();
+  const int64_t groups = pitchOf(type) / group;
   return {
       {lanes, 1}, {groups, lanes}, {llvm::divideCeilSigned(heightOf(type), panel), groups * lanes}};
 }
@@ -126,11 +120,9 @@ Expr Interface::prefetch(mlir::Value operand, const Expr &column, int count, con
     return 0.0F;
   const ImageParam buffer = matrix(operand);
   const Expr first = row * static_cast<int>(pitchOf(operand.getType())) + column;
-  const Expr host =
-      Halide::Internal::Variable::make(Halide::Handle(), buffer.name(), buffer.parameter());
-  Expr zero = prefetchOf(buffer.type(), host, first);
+  Expr zero = prefetchOf(buffer, first);
   for (int line = cacheLineBytes / buffer.type().bytes(), at = line; at < count; at += line)
-    zero += prefetchOf(buffer.type(), host, first + at);
+    zero += prefetchOf(buffer, first + at);
   return Halide::cast<float>(zero);
 }
 
@@ -144,7 +136,8 @@ Expr Interface::entry(mlir::Value sequences, const Expr &index) {
   return entries(Halide::unsafe_promise_clamped(index, 0, entries.dim(0).extent() - 1));
 }
 
-// No promise here: Halide takes one for a side effect, and would not hoist a test of the field.
+// This makes no `unsafe_promise_clamped`, because Halide takes that for a side effect, and would
+// then not hoist a test of the field out of a loop.
 Expr Interface::field(mlir::Value sequences, size_t offset, const Expr &row) {
   constexpr int recordSize = sizeof(heddle_row) / sizeof(int32_t);
   return table(sequences)(row * recordSize + static_cast<int>(offset / sizeof(int32_t)));

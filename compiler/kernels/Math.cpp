@@ -1,5 +1,7 @@
 #include "compiler/kernels/Math.h"
 
+#include "compiler/lowering/Internals.h"
+
 #include <bit>
 #include <numbers>
 
@@ -28,18 +30,18 @@ Expr exp(const Expr &x) {
   Expr series = 1.0F / 720;
   for (const float coefficient : {1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1.0F, 1.0F})
     series = series * r + coefficient;
-  return Halide::Internal::common_subexpression_elimination(series * power);
+  return shareSubexpressions(series * power);
 }
 
 // Expanded here and not in code generation, where strict_float could no longer reach it.
-Expr log(const Expr &x) { return Halide::Internal::halide_log(x); }
+Expr log(const Expr &x) { return expandedLog(x); }
 
 Expr tanh(const Expr &x) { return 1.0F - 2.0F / (elementary::exp(2.0F * x) + 1.0F); }
 
 Expr pow(const Expr &base, const Expr &exponent) {
-  if (const auto *known = exponent.as<Halide::Internal::FloatImm>())
-    if (known->value == std::trunc(known->value) && std::abs(known->value) <= 64)
-      return Halide::pow(base, static_cast<int>(known->value));
+  if (const std::optional<double> known = constantFloat(exponent))
+    if (*known == std::trunc(*known) && std::abs(*known) <= 64)
+      return Halide::pow(base, static_cast<int>(*known));
   const Expr magnitude = elementary::exp(exponent * elementary::log(max(abs(base), 1e-37F)));
   const Expr odd = floor(exponent * 0.5F) * 2.0F != exponent;
   return select(base == 0.0F && exponent > 0.0F, 0.0F, base < 0.0F && odd, -magnitude, magnitude);

@@ -1,6 +1,7 @@
 #include "compiler/kernels/Scalars.h"
 
 #include "compiler/kernels/Math.h"
+#include "compiler/lowering/Internals.h"
 #include "compiler/target/Layout.h"
 #include "dialect/ir/Noise.h"
 #include "dialect/ops/Ops.h"
@@ -21,18 +22,18 @@ Expr constant(arith::ConstantOp op) {
   if (auto real = dyn_cast<mlir::FloatAttr>(op.getValue()))
     return static_cast<float>(real.getValueAsDouble());
   const llvm::APInt bits = cast<mlir::IntegerAttr>(op.getValue()).getValue();
-  return Halide::Internal::make_const(Halide::UInt(static_cast<int>(bits.getBitWidth())),
-                                      bits.getZExtValue());
+  return unsignedConstant(static_cast<int>(bits.getBitWidth()), bits.getZExtValue());
 }
 
-/// Values are taken to be numbers, so a predicate says what it does for the three orders.
+/// Kernels assume that no value is NaN, so a predicate is known by what it gives for less, equal
+/// and greater.
 Expr compare(arith::CmpFPredicate predicate, const Expr &a, const Expr &b) {
   const auto holds = [&](float x, float y) {
     return arith::applyCmpPredicate(predicate, llvm::APFloat(x), llvm::APFloat(y));
   };
   const bool less = holds(0, 1), equal = holds(0, 0), greater = holds(1, 0);
   if (less == greater)
-    return less == equal ? Halide::Internal::make_bool(less) : equal ? a == b : a != b;
+    return less == equal ? unsignedConstant(1, less) : equal ? a == b : a != b;
   const Expr &low = less ? a : b, &high = less ? b : a;
   return equal ? low <= high : low < high;
 }
@@ -73,27 +74,16 @@ Expr translate(mlir::Operation &op, llvm::ArrayRef<Expr> x, Interface &interface
 } // namespace
 
 Expr translate(mlir::Region &region, const std::vector<Expr> &arguments, Interface &interface) {
-  using namespace Halide::Internal;
-  // Naming each value keeps the expression as small as the region, however often one is reused.
-  std::vector<std::pair<std::string, Expr>> lets;
+  LetChain lets;
   llvm::DenseMap<mlir::Value, Expr> names;
-  const auto bind = [&](mlir::Value value, const Expr &expression) {
-    lets.emplace_back(unique_name('s'), expression);
-    names[value] =
-        is_const(expression) ? expression : Variable::make(expression.type(), lets.back().first);
-  };
-
   for (const auto &[argument, expression] : llvm::zip(region.getArguments(), arguments))
-    bind(argument, expression);
+    names[argument] = lets.bind(expression);
   for (mlir::Operation &op : region.front().without_terminator()) {
     const auto operands =
         llvm::map_to_vector(op.getOperands(), [&](mlir::Value x) { return names.lookup(x); });
-    bind(op.getResult(0), Halide::strict_float(translate(op, operands, interface)));
+    names[op.getResult(0)] = lets.bind(Halide::strict_float(translate(op, operands, interface)));
   }
-  Expr result = names.lookup(region.front().getTerminator()->getOperand(0));
-  for (const auto &[name, expression] : llvm::reverse(lets))
-    result = Let::make(name, expression, result);
-  return result;
+  return lets.around(names.lookup(region.front().getTerminator()->getOperand(0)));
 }
 
 Expr elementwise(mlir::Operation *op, llvm::function_ref<Expr(mlir::Value)> input,

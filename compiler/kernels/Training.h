@@ -1,23 +1,21 @@
-// The kernels that only a trainer has, apart from attention's, as Halide stages with no schedule.
-// Those that work in place have an `output` over (column, row) that only updates touch.
+// The kernels that pack weights, sum gradients and update parameters, which only a trainer has.
+// Those that work in place have an `output` over (column, row) that only updates touch, and leave
+// its padding zero.
 #pragma once
 
-#include "compiler/kernels/Algorithms.h"
+#include "compiler/kernels/Stages.h"
 
 namespace heddle {
 
 /// How sums over tokens are cut up. That fixes their order, which a schedule then cannot change.
 /// The defaults suit a few threads.
 struct Summing {
-  /// The most runs of rows in an accumulation, and the most sums in all of them: a modest stack.
+  /// The most runs of rows in an accumulation, and the most partial sums in all of them, which
+  /// the stack must hold.
   int runs = 16, partialSums = 65536;
-  /// The tokens that an outer product sums before it touches its output again. It divides a block
-  /// of logits.
-  int runLength = 96;
-  /// The places of a scatter's table are dealt out to this many, each of whom adds only to its own.
+  /// The places of a scatter's table are divided among this many owners, which can run in parallel
+  /// because each adds only to its own.
   int owners = 1;
-  /// If not 0, each element of a score's table gathers its gradient, in this many lanes.
-  int gatheringLanes = 0;
 };
 
 struct PackKernel : Variables {
@@ -39,18 +37,6 @@ struct AccumulateKernel : Variables {
   Halide::RDom run, runs;
   Halide::Func output;
   int extent;
-};
-
-struct OuterKernel : Variables {
-  OuterKernel(OuterOp op, Interface &interface, const Summing &summing);
-
-  /// Over (column, token).
-  Halide::Func left, right;
-  /// Over (column, row, block), for each run of tokens. Rows past the last are arbitrary.
-  Halide::Func partial;
-  Halide::RDom run, runs;
-  Halide::Func output;
-  int extent, height;
 };
 
 /// Both scatters. Unless `extent` is 1, `column` is a pure variable.

@@ -1,7 +1,5 @@
 #include "compiler/lowering/Prefetches.h"
 
-#include "compiler/lowering/Prefetch.h"
-
 #include <algorithm>
 #include <optional>
 #include <set>
@@ -13,8 +11,12 @@ using namespace Halide::Internal;
 namespace heddle {
 namespace {
 
+Expr prefetchCall(Type type, const Expr &buffer, const Expr &index) {
+  return Call::make(type, Call::prefetch, {buffer, index, 1, 1}, Call::Intrinsic);
+}
+
 Stmt fetch(Type type, const std::string &buffer, const Expr &index) {
-  return Evaluate::make(prefetchOf(type.element_of(), Variable::make(Handle(), buffer), index));
+  return Evaluate::make(prefetchCall(type.element_of(), Variable::make(Handle(), buffer), index));
 }
 
 /// The elements of a vector in memory that may be the first of a cache line.
@@ -94,7 +96,7 @@ private:
   const Region region;
   const std::string paceName = unique_name("pace");
   std::vector<const For *> loops;
-  /// Whether the innermost of `loops` itself does.
+  /// Whether the body of the innermost of `loops` reads the buffer, outside any loop of its own.
   bool readsBuffer = false;
   /// The elements to fetch in each iteration of that loop.
   Expr pace;
@@ -108,9 +110,9 @@ struct Loads : IRGraphVisitor {
 };
 
 /// Has each load that begins a cache line fetch the line that lies a region further on.
-class Mirror : public IRMutator {
+class FetchInStep : public IRMutator {
 public:
-  explicit Mirror(Region region) : region(std::move(region)) {}
+  explicit FetchInStep(Region region) : region(std::move(region)) {}
 
 private:
   using IRMutator::visit;
@@ -148,7 +150,7 @@ private:
     const std::optional<Region> region = regionOf(op->first);
     if (!region)
       return IRMutator::visit(op);
-    return reads == Reads::Once ? Mirror(*region).mutate(op->rest)
+    return reads == Reads::Once ? FetchInStep(*region).mutate(op->rest)
                                 : Spread(*region).mutate(op->rest);
   }
 
@@ -174,6 +176,11 @@ private:
 };
 
 } // namespace
+
+Expr prefetchOf(const ImageParam &buffer, const Expr &index) {
+  return prefetchCall(buffer.type(), Variable::make(Handle(), buffer.name(), buffer.parameter()),
+                      index);
+}
 
 void pacePrefetches(Pipeline &pipeline, Reads reads) {
   pipeline.add_custom_lowering_pass(new PacePrefetches(reads));

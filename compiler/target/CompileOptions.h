@@ -42,7 +42,7 @@ struct CompileOptions {
   Precision precision = Precision::Int8;
   /// Whether a trainer multiplies in 16-bit integers, which only CPUs can. With it, Listings are a
   /// trainer's.
-  bool narrowTraining = false;
+  bool int16Training = false;
   /// The instruction sets to compile for, fastest first. See Isa.h.
   std::vector<std::string> isas;
   /// Adds `attend` to a model that is not to be trained.

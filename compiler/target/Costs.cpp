@@ -8,48 +8,11 @@
 #include <fmt/format.h>
 #include <llvm/ADT/TypeSwitch.h>
 #include <llvm/Support/Path.h>
-#include <mlir/Dialect/Arith/IR/Arith.h>
 
 using namespace mlir;
 
 namespace heddle {
 namespace {
-
-/// Adds `amount` for each row of a matrix of `type`.
-void addForRows(Cost &cost, Type type, int64_t amount) {
-  if (isConstant(type))
-    cost.fixed += amount * heightOf(type);
-  else
-    cost.perRow += amount;
-}
-
-/// For each key: a dot product or a weighted sum as wide as a query, and some as wide as a value.
-int64_t attentionOperations(AttendingOpInterface op) {
-  const int64_t query = widthOf(op.getQuery());
-  const auto value =
-      static_cast<int64_t>(widthOf(op.getValue()) / op.getKeyValueHeads() * op.getHeads());
-  return 2 * TypeSwitch<Operation *, int64_t>(op)
-                 .Case([&](QueryGradientOp) { return 2 * query + value; })
-                 .Case([&](KeyGradientOp) { return 2 * (query + value); })
-                 .Default(query + value);
-}
-
-void countOperations(Operation *op, Cost &cost) {
-  const auto forEachElement = [&](Value x, int64_t count) {
-    addForRows(cost, x.getType(), count * widthOf(x));
-  };
-  TypeSwitch<Operation *>(op)
-      .Case([&](LinearOp op) { forEachElement(op, 2 * widthOf(op.getInput())); })
-      .Case([&](OuterOp op) { forEachElement(op.getLeft(), 2 * widthOf(op.getRight())); })
-      .Case([&](AttendingOpInterface op) { cost.perKey += attentionOperations(op); })
-      .Case<MapOp, GenerateOp>([&](auto op) {
-        forEachElement(op, llvm::count_if(op.getBody()->without_terminator(), [](Operation &step) {
-                         return !isa<arith::ConstantOp>(step);
-                       }));
-      })
-      .Case([&](ScanOp op) { forEachElement(op, 2); })
-      .Case<ReduceOp, AccumulateOp>([&](auto op) { forEachElement(op.getInput(), 1); });
-}
 
 /// Whether `op` touches just one row of `matrix` for each of its own.
 bool picksRowsOf(Operation *op, Value matrix) {
@@ -73,13 +36,12 @@ void countBytes(Value value, Cost &cost) {
   else if (picksRowsOf(op, value))
     cost.perRow += row;
   else
-    addForRows(cost, type, row);
+    cost += Cost::ofRows(type, row);
 }
 
 std::string summaryOf(Block &body) {
   const auto nameOf = [](Operation *op) { return op->getName().stripDialect().str(); };
-  const auto main = llvm::find_if(
-      body, [](Operation &op) { return op.hasTrait<Heavy>() || isa<CrossEntropyOp, PackOp>(op); });
+  const auto main = llvm::find_if(body, llvm::IsaPred<HeavyOpInterface, CrossEntropyOp>);
   if (main == body.end()) {
     const Value result = body.getTerminator()->getOperand(0);
     Operation &first = body.front();
@@ -110,8 +72,8 @@ KernelCosts costsOf(func::CallOp call) {
   costs.summary = summaryOf(body);
   costs.source = llvm::sys::path::filename(sourceLine(call.getLoc())).str();
 
-  for (Operation &op : body.without_terminator())
-    countOperations(&op, costs.operations);
+  for (CostOpInterface op : body.getOps<CostOpInterface>())
+    costs.operations += op.countOperations();
   for (const Value value :
        llvm::concat<const Value>(SmallVector<Value>(body.getArguments()),
                                  SmallVector<Value>(body.getTerminator()->getOperands()))) {

@@ -1,7 +1,7 @@
 // What a kernel is, where it comes from and how much work it does, for people to read.
 #pragma once
 
-#include "dialect/ir/Types.h"
+#include "dialect/ops/Ops.h"
 
 #include <mlir/Dialect/Func/IR/FuncOps.h>
 
@@ -9,11 +9,6 @@
 #include <string>
 
 namespace heddle {
-
-/// An amount for one call: `fixed`, and more for each row and for each key that each query sees.
-struct Cost {
-  int64_t fixed = 0, perRow = 0, perKey = 0;
-};
 
 struct KernelCosts {
   /// Its main op and that op's sizes, as in "linear 512 -> 2048".

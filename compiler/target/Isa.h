@@ -35,6 +35,13 @@ struct Isa {
   /// 32-bit lanes in a vector register, and the number of those registers.
   int lanes, registers;
   ByteProduct byteProduct;
+
+  [[nodiscard]] constexpr bool isGpu() const { return processor == Processor::Gpu; }
+
+  /// Whether one instruction multiplies a group of integers and adds the products to a sum.
+  [[nodiscard]] constexpr bool hasDotProduct() const {
+    return byteProduct == ByteProduct::Quads || byteProduct == ByteProduct::SignedQuads;
+  }
 };
 
 /// Throws Error if there is none of that name.

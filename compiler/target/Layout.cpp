@@ -1,17 +1,14 @@
 #include "compiler/target/Layout.h"
 
-#include "dialect/ops/Ops.h"
+#include "compiler/target/Signature.h"
 
 #include <llvm/Support/MathExtras.h>
-#include <mlir/IR/TypeUtilities.h>
 
 namespace heddle {
 
 int64_t pitchOf(mlir::Type type) {
-  if (isConstant(type) && packingOf(type)) {
-    const bool ofBytes = mlir::getElementTypeOrSelf(type).isInteger(8);
-    return llvm::alignTo(widthOf(type), ofBytes ? QuantizeOp::run : packingOf(type).getGroup());
-  }
+  if (isConstant(type) && packingOf(type))
+    return llvm::alignTo(widthOf(type), packingOf(type).getFormat().getBlock());
   // A constant column is as long as a vocabulary, and only ever read one element at a time.
   if (isConstant(type) && widthOf(type) == 1)
     return 1;
@@ -27,6 +24,14 @@ int64_t rowBytesOf(mlir::Type type) {
 int64_t bytesOf(mlir::Type type) {
   const int64_t panel = packingOf(type) ? packingOf(type).getPanel() : 1;
   return llvm::alignTo(heightOf(type), panel) * rowBytesOf(type);
+}
+
+Size rowCountOf(mlir::FunctionType kernel) {
+  for (const mlir::Type type :
+       llvm::concat<const mlir::Type>(kernel.getResults(), kernel.getInputs()))
+    if (domainOf(type))
+      return Size(Size::Kind::Rows, sideOf(type));
+  return heightOf(kernel.getResult(0));
 }
 
 } // namespace heddle

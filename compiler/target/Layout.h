@@ -9,8 +9,8 @@ namespace heddle {
 
 /// Rows are padded to a multiple of this many columns, and packed matrices are cut into panels as
 /// wide. Every target's vectors and tiles divide it, so no kernel has a tail along a row. Padding
-/// is zero in a constant, and arbitrary in an activation and in the outputs that a narrowed weight
-/// lacks.
+/// is zero in a constant. It is arbitrary in an activation, and in the rows that fill the last
+/// panel of an int16 weight.
 constexpr int64_t blockWidth = 64;
 
 /// The distance between rows, in elements.

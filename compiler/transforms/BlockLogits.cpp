@@ -1,5 +1,5 @@
 #include "compiler/transforms/Passes.h"
-#include "dialect/ops/Ops.h"
+#include "dialect/ops/Functions.h"
 
 #include <mlir/Dialect/Func/IR/FuncOps.h>
 
@@ -21,16 +21,15 @@ SmallVector<Value> valuesOf(Operation *op) {
 template <class Op>
 bool calls(Operation *op) {
   auto call = dyn_cast<func::CallOp>(op);
-  return call && !SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(call, call.getCalleeAttr())
-                      .getOps<Op>()
-                      .empty();
+  return call && !kernelOf(call).getOps<Op>().empty();
 }
 
 bool touches(Operation *op, Domain domain) {
   return llvm::any_of(valuesOf(op), [&](Value x) { return domainOf(x.getType()) == domain; });
 }
 
-/// The ops from the first to the last that hand on the logits, or what is as wide and made of them.
+/// The ops from the first to the last that make or use the logits, or a value that is as wide and
+/// is computed from them.
 SmallVector<Operation *> spanOfLogits(Operation *loss) {
   int64_t vocabulary = 0;
   for (const Value value : valuesOf(loss))

@@ -86,7 +86,7 @@ struct DeriveAttentionMaps : impl::DeriveAttentionMapsBase<DeriveAttentionMaps> 
       return signalPassFailure();
     IRRewriter builder(forward);
     auto attend = cast<func::FuncOp>(builder.clone(*forward));
-    attend.setName("attend");
+    setRole(attend, Role::Attend);
 
     const int64_t length = ModelInfo::read(getOperation()).maxLength;
     SmallVector<Value> maps;

@@ -26,19 +26,19 @@ Caches findCaches(func::FuncOp forward) {
       continue;
     for (const OpOperand *operand : op.getHistory())
       caches.try_emplace(operand->get(), caches.size());
-    if (isa<ScanOp>(op))
+    if (isa<RecurrentOpInterface>(*op))
       caches.try_emplace(op->getResult(0), caches.size());
   }
   return caches;
 }
 
-/// Builds a function for one side: `forward` without the other side's ops. All but `step` only fill
-/// caches.
-func::FuncOp derive(func::FuncOp forward, StringRef name, Domain side, const Caches &caches) {
+/// Builds the function of `role`, which is `forward` without the ops of the other side. Only the
+/// step has results; the others just fill caches.
+func::FuncOp derive(func::FuncOp forward, Role role, const Caches &caches) {
+  const Domain side = role == Role::Encode ? Domain::Source : Domain::Target;
   IRRewriter builder(forward);
   const Value original = forward.getArgument(static_cast<unsigned>(side));
-  auto function = func::FuncOp::create(builder, forward.getLoc(), name,
-                                       builder.getFunctionType(original.getType(), {}));
+  auto function = createFunction(builder, forward.getLoc(), role, original.getType());
   builder.setInsertionPointToEnd(function.addEntryBlock());
   const Value sequences = function.getArgument(0);
 
@@ -57,9 +57,9 @@ func::FuncOp derive(func::FuncOp forward, StringRef name, Domain side, const Cac
       const Type type = rowsType(cacheOf(sideOf(result.getType())), widthOf(result),
                                  getElementTypeOrSelf(result));
       Value cache = CacheOp::create(builder, op.getLoc(), type, caches.at(result));
-      if (isa<ScanOp>(op) && ours && side == Domain::Target)
-        current.map(result,
-                    current.lookup(result).getDefiningOp<ScanOp>().buildStep(builder, cache));
+      if (isa<RecurrentOpInterface>(op) && ours && side == Domain::Target)
+        current.map(result, current.lookup(result).getDefiningOp<RecurrentOpInterface>().buildStep(
+                                builder, cache));
       if (ours)
         cache = AppendOp::create(builder, op.getLoc(), current.lookup(result), cache, sequences);
       cached.map(result, cache);
@@ -68,7 +68,7 @@ func::FuncOp derive(func::FuncOp forward, StringRef name, Domain side, const Cac
 
   Operation *end = forward.front().getTerminator();
   SmallVector<Value> results;
-  if (name == "step") {
+  if (role == Role::Step) {
     const Value logits = current.lookup(end->getOperand(0));
     auto best = CandidatesOp::create(builder, end->getLoc(), logits, sequences);
     results = {best.getScores(), best.getTokens(), logits};
@@ -91,11 +91,8 @@ struct DeriveDecoder : impl::DeriveDecoderBase<DeriveDecoder> {
         return signalPassFailure();
 
     const Caches caches = findCaches(forward);
-    if (forward.getArgument(0).use_empty())
-      derive(forward, "prefill", Domain::Target, caches);
-    else
-      derive(forward, "encode", Domain::Source, caches);
-    derive(forward, "step", Domain::Target, caches);
+    derive(forward, forward.getArgument(0).use_empty() ? Role::Prefill : Role::Encode, caches);
+    derive(forward, Role::Step, caches);
     if (!keepForward)
       forward.erase();
   }

@@ -23,9 +23,9 @@ bool isLearned(ParameterOp parameter) {
 /// Builds a function before `forward`.
 class FunctionBuilder : public ImplicitLocOpBuilder {
 public:
-  FunctionBuilder(func::FuncOp forward, StringRef name, TypeRange arguments)
+  FunctionBuilder(func::FuncOp forward, Role role, TypeRange arguments)
       : ImplicitLocOpBuilder(forward.getLoc(), forward),
-        function(func::FuncOp::create(*this, name, getFunctionType(arguments, {}))) {
+        function(createFunction(*this, forward.getLoc(), role, arguments)) {
     setInsertionPointToEnd(function.addEntryBlock());
     settings = SettingsOp::create(*this, RankedTensorType::get({settingCount}, getF32Type()));
   }
@@ -56,8 +56,8 @@ void collect(Value result, llvm::SetVector<Operation *> &ops) {
 }
 
 /// Builds the function that gives each target token's loss.
-func::FuncOp deriveLoss(func::FuncOp forward, StringRef name) {
-  FunctionBuilder b(forward, name, forward.getArgumentTypes());
+func::FuncOp deriveLoss(func::FuncOp forward, Role role) {
+  FunctionBuilder b(forward, role, forward.getArgumentTypes());
   const Value logits = forward.front().getTerminator()->getOperand(0);
   llvm::SetVector<Operation *> ops;
   collect(logits, ops);
@@ -118,7 +118,7 @@ Value sumOfSquares(FunctionBuilder &b, ArrayRef<ParameterOp> parameters) {
 }
 
 void deriveUpdate(func::FuncOp forward, ArrayRef<ParameterOp> parameters) {
-  FunctionBuilder b(forward, "update", {});
+  FunctionBuilder b(forward, Role::Update, {});
   auto clip = ClipOp::create(b, sumOfSquares(b, parameters), b.settings);
   for (const ParameterOp parameter : parameters) {
     SmallVector<Value> operands;
@@ -137,7 +137,8 @@ struct DeriveTraining : impl::DeriveTrainingBase<DeriveTraining> {
     func::FuncOp forward = findForward(getOperation());
     if (!forward)
       return signalPassFailure();
-    // Unused ones too: a model folder must hold every parameter that its definition declares.
+    // Unused parameters count too, as a model folder must hold every parameter that its definition
+    // declares.
     auto parameters = llvm::filter_to_vector(forward.getOps<ParameterOp>(), isLearned);
     llvm::sort(parameters, [](ParameterOp a, ParameterOp b) { return a.getName() < b.getName(); });
     if (parameters.empty()) {
@@ -145,8 +146,8 @@ struct DeriveTraining : impl::DeriveTrainingBase<DeriveTraining> {
       return signalPassFailure();
     }
 
-    deriveLoss(forward, "evaluate");
-    enableDropout(deriveLoss(forward, "gradient"));
+    deriveLoss(forward, Role::Evaluate);
+    enableDropout(deriveLoss(forward, Role::Gradient));
     deriveUpdate(forward, parameters);
   }
 };

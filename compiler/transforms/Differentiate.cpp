@@ -1,5 +1,6 @@
 #include "compiler/transforms/Passes.h"
 #include "dialect/gradients/Backward.h"
+#include "dialect/ops/Functions.h"
 
 namespace heddle {
 #define GEN_PASS_DEF_DIFFERENTIATE
@@ -8,10 +9,13 @@ namespace heddle {
 namespace {
 
 struct Differentiate : impl::DifferentiateBase<Differentiate> {
+  void getDependentDialects(mlir::DialectRegistry &registry) const override {
+    registerGradientRules(registry);
+  }
+
   void runOnOperation() override {
-    auto function = getOperation().lookupSymbol<mlir::func::FuncOp>("gradient");
-    if (!function || function.isExternal() ||
-        !llvm::hasSingleElement(function.getOps<CrossEntropyOp>())) {
+    auto function = findFunction(getOperation(), Role::Gradient);
+    if (!function || !llvm::hasSingleElement(function.getOps<CrossEntropyOp>())) {
       getOperation().emitError("expected a @gradient with one heddle.cross_entropy");
       return signalPassFailure();
     }

@@ -41,13 +41,14 @@ public:
     SmallVector<Value> values;
     for (Operation *op : ops)
       for (const Value result : op->getResults())
-        if ((result.use_empty() && (op->getNumResults() == 1 || op->hasTrait<Heavy>())) ||
+        if ((result.use_empty() && (op->getNumResults() == 1 || isa<HeavyOpInterface>(op))) ||
             llvm::any_of(result.getUsers(), [&](Operation *user) { return !ops.contains(user); }))
           values.push_back(result);
     return values;
   }
 
-  /// The first op's first. A call keeps them, as its kernel may be merged with one of other lines.
+  /// The locations of all ops, in order. The call keeps them, because its kernel may later be
+  /// merged with an equal one that comes from other lines.
   [[nodiscard]] Location allLocations() const {
     SmallVector<Location> locations;
     for (Operation *op : ops)
@@ -92,14 +93,13 @@ Group withEpilogue(Operation *heavy) {
   for (Operation *op = heavy->getNextNode(); op != nullptr; op = op->getNextNode()) {
     if (!group.feeds(op))
       continue;
-    if (!isa<MapOp, DropOp, AppendOp>(op) ||
-        widthOf(op->getResult(0)) != widthOf(heavy->getResult(0)))
+    if (!op->hasTrait<Epilogue>() || widthOf(op->getResult(0)) != widthOf(heavy->getResult(0)))
       break;
     group.ops.insert(op);
     // A second store pays where it saves a kernel: for an activation function, say, whose input the
     // backward pass needs.
     const bool savesKernel = llvm::all_of(op->getUsers(), llvm::IsaPred<func::CallOp>) &&
-                             llvm::none_of(group.ops, llvm::IsaPred<AppendOp>);
+                             llvm::none_of(group.ops, llvm::IsaPred<InPlaceOpInterface>);
     if (group.outputs().size() <= (savesKernel ? 2 : 1))
       best = group.ops.size();
   }
@@ -108,16 +108,17 @@ Group withEpilogue(Operation *heavy) {
   return group;
 }
 
-/// `op`, after the chain of `Prologue` ops that computes its first operand and nothing else.
-template <class... Prologue>
-Group withPrologue(Operation *op) {
-  SmallVector<Operation *> chain = {op};
-  const auto extend = [&]<class Kind>() {
+/// `heavy`, after the chain of ops that it can take in, which compute its first operand and nothing
+/// else.
+Group withPrologue(HeavyOpInterface heavy) {
+  SmallVector<Operation *> chain = {heavy};
+  while (chain.back()->getNumOperands() > 0) {
     const Value input = chain.back()->getOperand(0);
-    if (input.getDefiningOp<Kind>() && input.hasOneUse())
-      chain.push_back(input.getDefiningOp());
-  };
-  (extend.template operator()<Prologue>(), ...);
+    Operation *producer = input.getDefiningOp();
+    if (producer == nullptr || !input.hasOneUse() || !heavy.takesPrologue(producer, chain.back()))
+      break;
+    chain.push_back(producer);
+  }
   Group group;
   group.ops.insert_range(llvm::reverse(chain));
   return group;
@@ -129,24 +130,14 @@ Group alone(Operation *op) {
   return group;
 }
 
-Group groupAround(Operation *heavy) {
-  if (isa<AccumulateOp>(heavy))
-    return withPrologue<MapOp>(heavy);
-  if (isa<PackOp>(heavy))
-    return withPrologue<NarrowOp, TransposeOp>(heavy);
-  if (isa<ScanOp>(heavy)) // It reads its own result back.
-    return alone(heavy);
-  const bool givesRows = heavy->getNumResults() == 1 && isActivation(heavy->getResultTypes()[0]);
-  return givesRows ? withEpilogue(heavy) : alone(heavy);
-}
-
 void fuseHeavyOps(Block &body, SymbolTable &symbols) {
-  const auto heavyOps = llvm::filter_to_vector(llvm::make_pointer_range(body), [](Operation *op) {
-    return op->hasTrait<Heavy>() || isa<PackOp>(op);
-  });
-  // Last first: a map of two products goes to the later one, and the other need not wait for it.
-  for (Operation *heavy : llvm::reverse(heavyOps))
-    groupAround(heavy).outline(symbols, heavy->getName().stripDialect());
+  const auto heavyOps = llvm::to_vector(body.getOps<HeavyOpInterface>());
+  // Going backwards gives a map of two products to the later one, so that the earlier one need not
+  // wait for it.
+  for (HeavyOpInterface heavy : llvm::reverse(heavyOps)) {
+    Group group = heavy.takesEpilogue() ? withEpilogue(heavy) : withPrologue(heavy);
+    group.outline(symbols, heavy->getName().stripDialect());
+  }
 }
 
 void fuseRowOps(Block &body, SymbolTable &symbols) {
@@ -167,7 +158,8 @@ void fuseRowOps(Block &body, SymbolTable &symbols) {
   }
 }
 
-/// A parameter that `prepare` returns as it is must still get from its image to the weights.
+/// A parameter that `prepare` returns unchanged still needs a kernel, which copies it from the
+/// trainer's state to the weights.
 void copyReturnedParameters(func::FuncOp prepare) {
   OpBuilder builder(prepare.front().getTerminator());
   for (OpOperand &result : prepare.front().getTerminator()->getOpOperands())
@@ -176,7 +168,7 @@ void copyReturnedParameters(func::FuncOp prepare) {
                                [](OpBuilder &, ValueRange x) { return x.front(); }));
 }
 
-void outlineSingly(Block &body, SymbolTable &symbols) {
+void outlineEachOp(Block &body, SymbolTable &symbols) {
   for (Operation &op : llvm::make_early_inc_range(body.without_terminator()))
     if (!isGiven(&op))
       alone(&op).outline(symbols, op.getName().stripDialect());
@@ -191,8 +183,8 @@ struct Fuse : impl::FuseBase<Fuse> {
       if (!callsKernels(function))
         continue;
       copyReturnedParameters(function);
-      if (singly)
-        outlineSingly(function.front(), symbols);
+      if (oneOpPerKernel)
+        outlineEachOp(function.front(), symbols);
       fuseHeavyOps(function.front(), symbols);
       fuseRowOps(function.front(), symbols);
     }

@@ -1,5 +1,5 @@
 #include "compiler/transforms/Passes.h"
-#include "dialect/ops/Ops.h"
+#include "dialect/ops/Functions.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <mlir/Dialect/Func/IR/FuncOps.h>
@@ -53,8 +53,7 @@ struct HoistConstants : impl::HoistConstantsBase<HoistConstants> {
       }
     }
     IRRewriter builder(OpBuilder::atBlockBegin(module.getBody()));
-    auto prepare =
-        func::FuncOp::create(builder, module.getLoc(), "prepare", builder.getFunctionType({}, {}));
+    auto prepare = createFunction(builder, module.getLoc(), Role::Prepare, {});
     builder.setInsertionPointToEnd(prepare.addEntryBlock());
     auto end = func::ReturnOp::create(builder, module.getLoc());
 

@@ -2,7 +2,7 @@
 
 #include "compiler/target/Layout.h"
 #include "dialect/ir/Frozen.h"
-#include "dialect/ops/Ops.h"
+#include "dialect/ops/Functions.h"
 #include "runtime/Program.h"
 
 #include <mlir/Dialect/Func/IR/FuncOps.h>
@@ -24,7 +24,7 @@ Value storageOf(Value value) {
   if (auto loop = dyn_cast<BlocksOp>(result.getOwner()))
     return storageOf(loop.getBody()->getTerminator()->getOperand(index));
   if (auto call = dyn_cast<func::CallOp>(result.getOwner())) {
-    auto kernel = SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(call, call.getCalleeAttr());
+    auto kernel = kernelOf(call);
     if (kernel.isExternal())
       return value;
     const Value inside = storageOf(kernel.front().getTerminator()->getOperand(index));
@@ -48,8 +48,8 @@ Area areaOf(Value value) {
   auto function = op->getParentOfType<func::FuncOp>();
   for (OpOperand &result : function.front().getTerminator()->getOpOperands())
     if (storageOf(result.get()) == value)
-      return function.getName() == "prepare" ? Area{Weights}
-                                             : Area{Result, result.getOperandNumber()};
+      return roleOf(function) == Role::Prepare ? Area{Weights}
+                                               : Area{Result, result.getOperandNumber()};
 
   const bool forOneBlock =
       isa<BlocksOp>(op->getParentOp()) && llvm::none_of(value.getUsers(), llvm::IsaPred<YieldOp>);
@@ -75,7 +75,7 @@ int64_t scratchBytesOf(ModuleOp module) {
 
 SmallVector<int64_t> weightOffsets(ModuleOp module) {
   SmallVector<int64_t> offsets = {0};
-  if (auto prepare = module.lookupSymbol<func::FuncOp>("prepare"))
+  if (auto prepare = findFunction(module, Role::Prepare))
     for (const Type type : prepare.getResultTypes())
       offsets.push_back(llvm::alignTo(offsets.back() + bytesOf(type), HEDDLE_BUFFER_ALIGNMENT));
   return offsets;
@@ -97,7 +97,7 @@ llvm::StringMap<int64_t> gradientStages(Block &body) {
 }
 
 ImageLayout::ImageLayout(ModuleOp module) {
-  auto update = module.lookupSymbol<func::FuncOp>("update");
+  auto update = findFunction(module, Role::Update);
   if (!update)
     return;
   const auto add = [&](StringRef name, RankedTensorType type) {

@@ -1,4 +1,4 @@
-#include "compiler/target/Layout.h"
+#include "compiler/target/WeightFormat.h"
 #include "compiler/transforms/Passes.h"
 #include "dialect/ops/Functions.h"
 #include "dialect/ops/Ops.h"
@@ -15,17 +15,11 @@ bool multipliesActivations(Operation *op) {
   return isa<LinearOp>(op) && isActivation(op->getResultTypes().front());
 }
 
-/// Training has the parameter itself at hand, whose rows are quicker to read.
+/// Training embeds from the parameter itself, whose rows are quicker to read than packed ones.
 bool embedsPacked(Operation *op) { return isa<EmbedOp>(op) && !isInTraining(op); }
 
-void pack(TypedValue<RankedTensorType> weight) {
-  OpBuilder builder(weight.getContext());
-  builder.setInsertionPointAfterValue(weight);
-  // A group fills one 32-bit lane: a float, or the integers of a dot-product instruction.
-  const int64_t group = 32 / weight.getType().getElementTypeBitWidth();
-  const Type type =
-      weight.getType().cloneWithEncoding(builder.getAttr<PackedAttr>(blockWidth, group));
-  const Value packed = PackOp::create(builder, weight.getLoc(), type, weight);
+void packFloats(Value weight) {
+  const Value packed = f32Format().pack(weight);
   weight.replaceUsesWithIf(packed, [](OpOperand &use) {
     return multipliesActivations(use.getOwner()) || embedsPacked(use.getOwner());
   });
@@ -42,8 +36,8 @@ struct PackWeights : impl::PackWeightsBase<PackWeights> {
       if (!embedsTokens && !multipliesActivations(op))
         return;
       const auto matrix = embed ? embed.getTable() : cast<LinearOp>(op).getWeight();
-      if (!packingOf(matrix.getType()))
-        pack(matrix);
+      if (!packingOf(matrix.getType()) && matrix.getType().getElementType().isF32())
+        packFloats(matrix);
     });
   }
 };

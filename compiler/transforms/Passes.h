@@ -13,8 +13,8 @@ struct PipelineOptions {
   bool keepForward = false;
   /// Derives a trainer's functions too.
   bool train = false;
-  /// Those multiply in 16 bits.
-  bool narrowTraining = false;
+  /// Has those functions multiply in 16-bit integers.
+  bool int16Training = false;
   /// Gives each value memory of its own, so that all can be read after a call.
   bool keepValues = false;
   /// Without it, each op of the definition is a kernel of its own.

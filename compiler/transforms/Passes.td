@@ -23,15 +23,18 @@ def DisableDropout : Pass<"disable-dropout", "::mlir::ModuleOp"> {
   let description = [{ `dropout(x)` -> `x` }];
 }
 
-def NarrowTraining : Pass<"narrow-training", "::mlir::ModuleOp"> {
+def QuantizeTraining : Pass<"quantize-training", "::mlir::ModuleOp"> {
   let summary = "Multiply in 16-bit integers while training";
   let description = [{
-    `linear(x, w)` -> `linear(narrow(x), narrow(w)) * wScale * xScale`, and `outer` becomes `narrow`.
+    Products take the weight format `int16`, and `outer` gets its attribute `int16`:
+
+    `linear(x, w)` -> `linear(quantize_i16(x), pack(quantize_i16(w))) * wScale * xScale`
+
     Parameters, gradients and all other arithmetic stay in `f32`.
   }];
 }
 
-def NarrowCaches : Pass<"narrow-caches", "::mlir::ModuleOp"> {
+def RoundCachesToBf16 : Pass<"round-caches-to-bf16", "::mlir::ModuleOp"> {
   let summary = "Keep the keys and values that a decoder reads in 16 bits";
   let description = [{
     `attention(q, k, v)` -> `attention(q, bf16(k), bf16(v))` for the target's queries. It is done to
@@ -71,23 +74,23 @@ def DeriveAttentionMaps : Pass<"derive-attention-maps", "::mlir::ModuleOp"> {
 }
 
 def Quantize : Pass<"quantize", "::mlir::ModuleOp"> {
-  let summary = "Multiply in 8 bits";
+  let summary = "Store and multiply weights in a format of fewer bits";
   let description = [{
-    Weights become signed bytes with a scale for each output. Activations become unsigned bytes
-    with a scale and a zero point for each row, so that no token affects another:
+    The format rewrites each product, and each table of token embeddings so that a tied one is
+    stored once. For `int8`, with bytes `xq` and `wq`:
 
-    `linear(x, w)` -> `(linear(xq, wq) - zero * sum(wq)) * wScale * xScale`
+    `linear(x, w)` -> `(linear(xq, pack(wq)) - zero * sum(wq)) * wScale * xScale`
 
-    Tables of token embeddings are quantised like weights, so that a tied one is stored once.
     It leaves training alone, and the weights that the module's `heddle.exact` names.
   }];
+  let options = [Option<"formatId", "format", "std::string", [{"int8"}], "The weight format">];
 }
 
 def PackWeights : Pass<"pack-weights", "::mlir::ModuleOp"> {
   let summary = "Lay weights out in the order that a matrix product reads them";
   let description = [{
-    `linear(x, w)` -> `linear(x, pack(w))`, and likewise for tables of token embeddings, so that a
-    tied matrix is stored once.
+    `linear(x, w)` -> `linear(x, pack(w))` for the weights that are still in `f32`, and likewise for
+    tables of token embeddings, so that a tied matrix is stored once.
   }];
 }
 
@@ -104,13 +107,14 @@ def Fuse : Pass<"fuse", "::mlir::ModuleOp"> {
   let description = [{
     Outlines all computation into private functions, each of which becomes one kernel.
 
-    A heavy op takes as its epilogue the longest run of maps, drops and perhaps an append, after
-    which a single value is left to store; or two, where no row kernel follows. An accumulation
-    takes the map before it, and packing a narrowing and a transposition. The other ops on
-    activations work row by row; those of one side share a kernel until another kernel needs one of
-    their results. The other ops on constants are a kernel each.
+    A heavy op says what its kernel can take in. Its epilogue is the longest run of maps, drops and
+    perhaps an append after which a single value is left to store; or two, if that saves a row
+    kernel. Its prologue computes its first operand: a map for an accumulation, and a transposition
+    and `quantize_i16` for packing. The other ops on activations work row by row; those of one side
+    share a kernel until another kernel needs one of their results. The other ops on constants are a
+    kernel each.
   }];
-  let options = [Option<"singly", "singly", "bool", "false", "Make each op a kernel of its own">];
+  let options = [Option<"oneOpPerKernel", "one-op-per-kernel", "bool", "false", "Make each op a kernel of its own">];
 }
 
 def BlockLogits : Pass<"block-logits", "::mlir::ModuleOp"> {
@@ -128,7 +132,7 @@ def PlanMemory : Pass<"plan-memory", "::mlir::ModuleOp"> {
   let description = [{
     A constant's offset is in bytes from the start of the weights. All activations of a domain have
     equally many rows, so theirs is in bytes per row, and one plan serves every batch size. They
-    reuse the space of those that are dead. So do a trainer's passing constants, such as a packed
+    reuse the space of those that are dead. So do a trainer's temporary constants, such as a packed
     weight, and the values of one block of rows, in its scratch memory.
   }];
   let options = [Option<"keepValues", "keep-values", "bool", "false", "Reuse nothing, so that all values can be read after a call">];

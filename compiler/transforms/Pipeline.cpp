@@ -13,7 +13,8 @@ namespace {
 
 void simplify(mlir::OpPassManager &passes, const PipelineOptions &options) {
   passes.addPass(mlir::createCSEPass());
-  if (options.fuse) // It merges maps.
+  // Canonicalisation merges maps, which is a kind of fusion.
+  if (options.fuse)
     passes.addPass(mlir::createCanonicalizerPass());
 }
 
@@ -30,22 +31,23 @@ void buildPipeline(mlir::OpPassManager &passes, const PipelineOptions &options) 
   if (options.attentionMaps)
     passes.addPass(createDeriveAttentionMaps());
   if (options.quantize)
-    passes.addPass(createNarrowCaches());
+    passes.addPass(createRoundCachesToBf16());
   passes.addPass(createDeriveDecoder({.keepForward = options.keepForward}));
 
   // In which precision and layout, and how much of it ahead of time.
   if (options.quantize)
     passes.addPass(createQuantize());
   simplify(passes, options);
-  if (options.narrowTraining)
-    passes.addPass(createNarrowTraining());
-  // Again, as derivatives become equal only once simplified: those by x and b of f(x + b), say.
+  if (options.int16Training)
+    passes.addPass(createQuantizeTraining());
+  // Some derivatives become equal only once they are simplified, such as those of f(x + b) by x and
+  // by b, so a second round finds more to share.
   simplify(passes, options);
   passes.addPass(createPackWeights());
   passes.addPass(createHoistConstants());
 
   // In which kernels, and where.
-  passes.addPass(createFuse({.singly = !options.fuse}));
+  passes.addPass(createFuse({.oneOpPerKernel = !options.fuse}));
   if (options.train)
     passes.addPass(createBlockLogits(options.logits));
   passes.addPass(mlir::func::createDuplicateFunctionEliminationPass());

@@ -84,7 +84,8 @@ public:
       }
       if (keepValues)
         return;
-      // Only now, so that no kernel writes over what it reads.
+      // Memory is released only after the results are placed, so no kernel overwrites what it
+      // reads.
       for (const Value value : deaths.lookup(op))
         if (Pool *pool = poolOf(value); pool != nullptr && !isCache(value.getType()))
           pool->release(offsetOf(value));

@@ -1,10 +1,9 @@
+#include "compiler/target/WeightFormat.h"
 #include "compiler/transforms/ExactWeights.h"
 #include "compiler/transforms/Passes.h"
 #include "dialect/ops/Functions.h"
-#include "dialect/ops/Ops.h"
 
-#include <mlir/Dialect/Arith/IR/Arith.h>
-#include <mlir/Dialect/Math/IR/Math.h>
+#include <mlir/IR/PatternMatch.h>
 
 using namespace mlir;
 
@@ -14,98 +13,25 @@ namespace heddle {
 
 namespace {
 
-/// Writes formulas over tensors and literals as maps of one op each, in front of an op.
-/// Canonicalisation merges them, and CSE shares them among the products of one input.
-class Formulas {
-public:
-  explicit Formulas(Operation *before) : builder(before), location(before->getLoc()) {}
-
-  template <class Op, class... Arguments>
-  Op create(Arguments... arguments) {
-    return Op::create(builder, location, arguments...);
-  }
-
-  template <class Op>
-  Value apply(ValueRange tensors, std::optional<float> literal = {}) {
-    return create<MapOp>(tensors, [&](OpBuilder &inside, ValueRange elements) -> Value {
-      SmallVector<Value> operands = elements;
-      if (literal)
-        operands.push_back(
-            arith::ConstantOp::create(inside, location, inside.getF32FloatAttr(*literal)));
-      if constexpr (std::is_same_v<Op, arith::FPToUIOp>)
-        return Op::create(inside, location, inside.getI8Type(), operands);
-      else
-        return Op::create(inside, location, operands);
-    });
-  }
-
-private:
-  OpBuilder builder;
-  Location location;
-};
-
-using Add = arith::AddFOp;
-using Div = arith::DivFOp;
-using Max = arith::MaxNumFOp;
-using Min = arith::MinNumFOp;
-using Mul = arith::MulFOp;
-using Sub = arith::SubFOp;
-
-/// x ~ (bytes - zero) * scale
-struct QuantizedRows {
-  Value bytes, scale, zero;
-};
-
-QuantizedRows quantizeRows(Formulas &f, Value x) {
-  // The range takes in 0, which the zero point then represents exactly.
-  const Value low = f.apply<Min>({f.create<ReduceOp>(Reduction::Min, x)}, 0);
-  const Value high = f.apply<Max>({f.create<ReduceOp>(Reduction::Max, x)}, 1e-30F);
-  const Value step = f.apply<Div>(f.apply<Sub>({high, low}), 255);
-  // Minima, maxima and bytes all lose a NaN. This is 0, unless it keeps one alive to be reported.
-  const Value total = f.create<ReduceOp>(Reduction::Sum, x);
-  const Value scale = f.apply<Add>({step, f.apply<Sub>({total, total})});
-  const Value inverse = f.apply<math::PowFOp>(scale, -1);
-  const Value zero = f.apply<math::FloorOp>(
-      f.apply<Add>(f.apply<arith::NegFOp>(f.apply<Mul>({low, inverse})), 0.5));
-  // The conversion rounds down, so half a step more makes it round to nearest.
-  const Value offset = f.apply<Add>(zero, 0.5);
-  const Value steps = f.apply<Add>({f.apply<Mul>({x, inverse}), offset});
-  return {f.apply<arith::FPToUIOp>(f.apply<Min>(steps, 255)), scale, zero};
-}
-
-Value quantized(LinearOp op) {
-  Formulas f(op);
-  const QuantizedRows x = quantizeRows(f, op.getInput());
-  auto w = f.create<QuantizeOp>(op.getWeight());
-  const Value sums = f.create<TransposeOp>(w.getSums());
-  const Value scales = f.create<TransposeOp>(w.getScales());
-  const Value product = f.create<LinearOp>(x.bytes, w.getValues());
-  const Value centred = f.apply<Sub>({product, f.apply<Mul>({x.zero, sums})});
-  return f.apply<Mul>({f.apply<Mul>({centred, scales}), x.scale});
-}
-
-Value quantized(EmbedOp op) {
-  Formulas f(op);
-  auto table = f.create<QuantizeOp>(op.getTable());
-  return f.apply<Mul>({f.create<EmbedOp>(table.getValues(), op.getIndices()),
-                       f.create<EmbedOp>(table.getScales(), op.getIndices())});
-}
-
 struct Quantize : impl::QuantizeBase<Quantize> {
+  using Base::Base;
+
   void runOnOperation() override {
+    const WeightFormat *format = findFormat(formatId.getValue());
+    if (format == nullptr) {
+      getOperation().emitError("there is no weight format '") << formatId.getValue() << "'";
+      return signalPassFailure();
+    }
     ExactWeights exact(getOperation());
-    const auto replace = [](auto op) {
-      op.replaceAllUsesWith(quantized(op));
-      op.erase();
-    };
     getOperation().walk([&](Operation *op) {
       const Value weight = quantizableWeightOf(op);
       if (!weight || isInTraining(op) || exact.contains(weight))
         return;
-      if (auto linear = dyn_cast<LinearOp>(op))
-        replace(linear);
-      else
-        replace(cast<EmbedOp>(op));
+      auto linear = dyn_cast<LinearOp>(op);
+      const Value result =
+          linear ? format->quantizeProduct(linear) : format->quantizeEmbedding(cast<EmbedOp>(op));
+      if (result != op->getResult(0))
+        IRRewriter(op).replaceOp(op, result);
     });
     if (failed(exact.verifyAllUsed()))
       signalPassFailure();

@@ -2,6 +2,8 @@
 
 #include <mlir/Dialect/Arith/IR/Arith.h>
 
+#include "dialect/gradients/Differentiable.cpp.inc"
+
 using namespace mlir;
 
 namespace heddle {

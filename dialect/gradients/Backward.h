@@ -6,6 +6,9 @@
 
 namespace heddle {
 
+/// Gives each op that has a gradient its DifferentiableOpInterface, which Backward needs.
+void registerGradientRules(mlir::DialectRegistry &registry);
+
 /// The backward pass of a function, while it is being built at the function's end. Each op's rule
 /// builds with it, and tells it what the op contributes to each gradient.
 class Backward : public mlir::ImplicitLocOpBuilder {
@@ -42,3 +45,5 @@ private:
 };
 
 } // namespace heddle
+
+#include "dialect/gradients/Differentiable.h.inc"

@@ -42,9 +42,9 @@ Term where(const Term &condition, const Term &a, const Term &b) {
   return condition.apply<arith::SelectOp>(a, b);
 }
 
-/// Given `d`, the derivative by the result `y` of `op`: that by its operand `index`. There is none
-/// where the result is a step function of it.
-std::optional<Term> pullBack(Operation *op, unsigned index, const Term &d) {
+/// The chain rule for one op: from `d`, the derivative by its result `y`, gives the derivative by
+/// its operand `index`. There is none where the result is a step function of that operand.
+std::optional<Term> chainRule(Operation *op, unsigned index, const Term &d) {
   const auto operand = [&](unsigned i) { return Term{d.builder, op->getOperand(i)}; };
   const Term y{d.builder, op->getResult(0)}, a = operand(0), zero = d.literal(0);
   const bool first = index == 0;
@@ -112,7 +112,7 @@ Value buildDerivative(OpBuilder &builder, Region &region, ValueRange arguments, 
     for (OpOperand &operand : op.getOpOperands()) {
       if (!d || !operand.get().getType().isF32())
         continue;
-      if (const auto part = pullBack(copies.lookup(&op), operand.getOperandNumber(), {b, d})) {
+      if (const auto part = chainRule(copies.lookup(&op), operand.getOperandNumber(), {b, d})) {
         const Value earlier = derivatives.lookup(operand.get());
         derivatives[operand.get()] = earlier ? (Term{b, earlier} + *part).value : part->value;
       }

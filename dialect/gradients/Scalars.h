@@ -14,10 +14,10 @@ mlir::IRMapping replay(mlir::OpBuilder &builder, mlir::Region &region, mlir::Val
 mlir::Value buildDerivative(mlir::OpBuilder &builder, mlir::Region &region,
                             mlir::ValueRange arguments, mlir::Value by, mlir::Value seed = {});
 
-/// Fills the empty `target` with a function of the arguments of `region` that gives `value`, one of
-/// its values...
+/// Fills the empty `target` with a function of the arguments of `region` that gives `value`, which
+/// is one of the region's values.
 void defineValue(mlir::Region &target, mlir::Region &region, mlir::Value value);
-/// ...or its derivative by that value.
+/// Fills the empty `target` with the derivative of `region` by `by`, which is one of its values.
 void defineDerivative(mlir::Region &target, mlir::Region &region, mlir::Value by);
 
 } // namespace heddle

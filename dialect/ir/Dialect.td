@@ -25,12 +25,20 @@ def Heddle_Dialect : Dialect {
 
     An op that works **in place** gives the new contents of an operand as its result. The old
     contents are gone, so nothing may use that operand afterwards.
+
+    A public function says what it is for in its attribute `heddle.role`. Its name is only for
+    people to read. A private function is a kernel.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::func::FuncDialect", "::mlir::math::MathDialect"
   ];
   let useDefaultAttributePrinterParser = 1;
   let useDefaultTypePrinterParser = 1;
+  let hasOperationAttrVerify = 1;
+  let extraClassDeclaration = [{
+  private:
+    void registerAttributesAndTypes();
+  }];
 }
 
 //===- Attributes and types --------------------------------------------------------------------===//
@@ -44,7 +52,7 @@ def Heddle_Domain : I32EnumAttr<"Domain", "what the rows of an activation stand 
   let genSpecializedAttr = 0;
 }
 
-def Heddle_Reduction : I32EnumAttr<"Reduction", "how a row is folded into one number", [
+def Heddle_Reduction : I32EnumAttr<"Reduction", "how a row is reduced to one number", [
     I32EnumAttrCase<"Sum", 0, "sum">,
     I32EnumAttrCase<"Max", 1, "max">,
     I32EnumAttrCase<"Min", 2, "min">]> {
@@ -59,6 +67,46 @@ def Heddle_State : I32EnumAttr<"State", "what a trainer keeps of each parameter"
   let cppNamespace = "::heddle";
 }
 
+def Heddle_Role : I32EnumAttr<"Role", "what a function is for", [
+    I32EnumAttrCase<"Forward", 0, "forward">,
+    I32EnumAttrCase<"Prepare", 1, "prepare">,
+    I32EnumAttrCase<"Encode", 2, "encode">,
+    I32EnumAttrCase<"Prefill", 3, "prefill">,
+    I32EnumAttrCase<"Step", 4, "step">,
+    I32EnumAttrCase<"Attend", 5, "attend">,
+    I32EnumAttrCase<"Evaluate", 6, "evaluate">,
+    I32EnumAttrCase<"Gradient", 7, "gradient">,
+    I32EnumAttrCase<"Update", 8, "update">]> {
+  let cppNamespace = "::heddle";
+  let genSpecializedAttr = 0;
+}
+
+def Heddle_ScaleLayout : I32EnumAttr<"ScaleLayout", "which elements of a weight share a scale", [
+    I32EnumAttrCase<"None", 0, "none">,
+    I32EnumAttrCase<"PerRow", 1, "per_row">]> {
+  let cppNamespace = "::heddle";
+  let genSpecializedAttr = 0;
+}
+
+def Heddle_RoleAttr : EnumAttr<Heddle_Dialect, Heddle_Role, "role"> {
+  let summary = "what a public function is for";
+  let description = [{
+    A module has at most one function of each role. These pages call the function of the role
+    `step` by its usual name, `@step`, and likewise for the others.
+
+    | role | the function |
+    |---|---|
+    | `forward` | is the model as it was defined, from whole sequences to logits. |
+    | `prepare` | computes the constants that depend on parameters alone. |
+    | `encode`, `prefill` | fills the caches from a source, or from a prompt. |
+    | `step` | takes one more token for each hypothesis, and gives candidates for the next. |
+    | `attend` | gives the weights of cross-attention. |
+    | `evaluate`, `gradient` | gives the loss, or also adds to the parameters' gradients. |
+    | `update` | takes a step of the optimiser. |
+  }];
+  let assemblyFormat = "`<` $value `>`";
+}
+
 def Heddle_RowsAttr : AttrDef<Heddle_Dialect, "Rows"> {
   let mnemonic = "rows";
   let summary = "the encoding of an activation";
@@ -71,17 +119,42 @@ def Heddle_RowsAttr : AttrDef<Heddle_Dialect, "Rows"> {
   let assemblyFormat = "`<` $domain `>`";
 }
 
+def Heddle_WeightFormatAttr : AttrDef<Heddle_Dialect, "WeightFormat"> {
+  let mnemonic = "format";
+  let summary = "how the elements of a weight are stored";
+  let description = [{
+    | parameter | meaning |
+    |---|---|
+    | `id` | Names the file of `compiler/target` that says how to make and multiply such weights. |
+    | `element` | The type of one element. |
+    | `group` | This many consecutive elements of a row lie together, as a dot-product instruction takes them. |
+    | `block` | Quantisation treats this many as a unit, so rows are padded to whole blocks. |
+    | `scales` | Which elements share a scale. Integers have scales, in a constant of their own, and floats have none. |
+
+    ```mlir
+    #heddle.format<id = "int8", element = i8, group = 4, block = 8, scales = per_row>
+    ```
+  }];
+  let parameters = (ins StringRefParameter<>:$id, "::mlir::Type":$element, "int64_t":$group,
+                        "int64_t":$block, EnumParameter<Heddle_ScaleLayout>:$scales);
+  let assemblyFormat = "`<` struct(params) `>`";
+  let genVerifyDecl = 1;
+}
+
 def Heddle_PackedAttr : AttrDef<Heddle_Dialect, "Packed"> {
   let mnemonic = "packed";
   let summary = "the encoding of a matrix laid out for multiplication";
   let description = [{
-    Element (n, k) is stored at `[n / panel][k / group][n % panel][k % group]`, and zeros fill the
-    last panel and group. Bytes have an even number of groups, so that each run of `heddle.quantize`
-    is whole. The layout does not change the matrix's meaning.
+    With the `group` of its format, element (n, k) is stored at
+    `[n / panel][k / group][n % panel][k % group]`. Zeros fill the last panel and the last block of
+    each row. The layout does not change the matrix's meaning.
   }];
-  let parameters = (ins "int64_t":$panel, "int64_t":$group);
+  let parameters = (ins "int64_t":$panel, Heddle_WeightFormatAttr:$format);
   let assemblyFormat = "`<` struct(params) `>`";
   let genVerifyDecl = 1;
+  let extraClassDeclaration = [{
+    int64_t getGroup() const { return getFormat().getGroup(); }
+  }];
 }
 
 def Heddle_SequencesType : TypeDef<Heddle_Dialect, "Sequences"> {
@@ -135,9 +208,11 @@ class Heddle_SummingOp<string mnemonic, list<Trait> traits = []>
   string types = " `into` $into attr-dict `:` functional-type(operands, results)";
 }
 
-defvar Heddle_Differentiable = DeclareOpInterfaceMethods<Heddle_DifferentiableOpInterface>;
+defvar Heddle_Heavy = Heddle_HeavyOpInterface;
+defvar Heddle_Costed = DeclareOpInterfaceMethods<Heddle_CostOpInterface>;
 
-// An op that costs enough to have a kernel and a schedule built around it.
-def Heddle_Heavy : NativeOpTrait<"Heavy"> { let cppNamespace = "::heddle"; }
+// The traits are described in dialect/ops/Ops.h.
+def Heddle_Epilogue : NativeOpTrait<"Epilogue"> { let cppNamespace = "::heddle"; }
+def Heddle_Given : NativeOpTrait<"Given"> { let cppNamespace = "::heddle"; }
 
 #endif

@@ -3,6 +3,36 @@
 
 include "mlir/IR/OpBase.td"
 
+def Heddle_HeavyOpInterface : OpInterface<"HeavyOpInterface"> {
+  let cppNamespace = "::heddle";
+  let description = [{
+    An op that costs enough to have a kernel and a schedule built around it. Its methods say which
+    of its neighbours that kernel can compute too: an epilogue, or else a prologue.
+  }];
+  let methods = [
+    InterfaceMethod<"Whether the kernel can apply ops with the trait Epilogue before it stores.",
+      "bool", "takesEpilogue", (ins), "", [{
+        return $_op->getNumResults() == 1 && ::heddle::isActivation($_op->getResult(0).getType());
+      }]>,
+    InterfaceMethod<[{
+        Whether the kernel can compute `producer` as it loads. `producer` gives the first operand of
+        `consumer`, which is this op or one that it has taken in this way.
+      }], "bool", "takesPrologue",
+      (ins "::mlir::Operation *":$producer, "::mlir::Operation *":$consumer), "", [{
+        return false;
+      }]>
+  ];
+}
+
+def Heddle_CostOpInterface : OpInterface<"CostOpInterface"> {
+  let cppNamespace = "::heddle";
+  let description = [{ An op whose arithmetic counts in profiles and explanations. }];
+  let methods = [
+    InterfaceMethod<"A multiply-add counts as two operations, and any op of a scalar region as one.",
+      "::heddle::Cost", "countOperations">
+  ];
+}
+
 def Heddle_HistoryOpInterface : OpInterface<"HistoryOpInterface"> {
   let cppNamespace = "::heddle";
   let description = [{
@@ -17,14 +47,12 @@ def Heddle_HistoryOpInterface : OpInterface<"HistoryOpInterface"> {
   ];
 }
 
-def Heddle_DifferentiableOpInterface : OpInterface<"DifferentiableOpInterface"> {
+def Heddle_RecurrentOpInterface : OpInterface<"RecurrentOpInterface"> {
   let cppNamespace = "::heddle";
-  let description = [{ An op that has a rule for reverse-mode differentiation. }];
+  let description = [{ An op that reads its own result for earlier tokens, which a decoder caches. }];
   let methods = [
-    InterfaceMethod<[{
-        Given the loss's gradient by the op's first result, builds and tells `backward` its
-        gradients by the values that the op reads.
-      }], "void", "differentiate", (ins "::mlir::Value":$gradient, "::heddle::Backward &":$backward)>
+    InterfaceMethod<"Builds the one-token form, given the cache of the earlier tokens' results.",
+      "::mlir::Value", "buildStep", (ins "::mlir::OpBuilder &":$builder, "::mlir::Value":$states)>
   ];
 }
 

@@ -1,4 +1,5 @@
-// What dropout drops. It is written once for the reference's integers and for Halide's expressions.
+// The hash that decides which elements dropout zeroes. It is a template, so that the reference
+// interpreter's integers and Halide's expressions go through the same code.
 #pragma once
 
 #include <cmath>
@@ -6,7 +7,8 @@
 
 namespace heddle {
 
-/// A weight of attention counts as column `noiseColumnsPerHead * head + key position`.
+/// For dropout, a weight of attention counts as column
+/// `noiseColumnsPerHead * head + key position`.
 constexpr int noiseColumnsPerHead = 8192;
 
 /// 24 bits that look random, from unsigned 32-bit numbers. The row's `noise` is well mixed already,

@@ -1,10 +1,47 @@
 #include "dialect/ir/Types.h"
 
+#include <llvm/ADT/TypeSwitch.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <mlir/IR/Builders.h>
+#include <mlir/IR/DialectImplementation.h>
+
+#include "dialect/ir/Enums.cpp.inc"
+#define GET_ATTRDEF_CLASSES
+#include "dialect/ir/Attributes.cpp.inc"
+#define GET_TYPEDEF_CLASSES
+#include "dialect/ir/Types.cpp.inc"
 
 using namespace mlir;
 
 namespace heddle {
+
+void HeddleDialect::registerAttributesAndTypes() {
+  addAttributes<PackedAttr, RoleAttr, RowsAttr, WeightFormatAttr>();
+  addTypes<SequencesType>();
+}
+
+LogicalResult WeightFormatAttr::verify(function_ref<InFlightDiagnostic()> emitError,
+                                       StringRef /*id*/, Type element, int64_t group, int64_t block,
+                                       ScaleLayout scales) {
+  if (group < 1 || block < 1 || block % group != 0)
+    return emitError() << "a weight format needs a positive group, and a block of whole groups";
+  if (scales == ScaleLayout::None ? !isa<FloatType>(element) : !isa<IntegerType>(element))
+    return emitError() << "a weight format has either integers and scales, or floats and none";
+  return success();
+}
+
+LogicalResult PackedAttr::verify(function_ref<InFlightDiagnostic()> emitError, int64_t panel,
+                                 WeightFormatAttr /*format*/) {
+  if (panel < 1)
+    return emitError() << "a packed layout needs a positive panel";
+  return success();
+}
+
+LogicalResult SequencesType::verify(function_ref<InFlightDiagnostic()> emitError, Domain side) {
+  if (side != Domain::Source && side != Domain::Target)
+    return emitError() << "sequences are of the source or the target, not of a cache";
+  return success();
+}
 
 std::optional<Domain> domainOf(Type type) {
   if (auto tensor = dyn_cast<RankedTensorType>(type))

@@ -56,4 +56,59 @@ LogicalResult AttentionOp::verifyCausal() {
   return success();
 }
 
+/// Checks what all gradients of attention have in common.
+template <class Op>
+static LogicalResult verifyGradient(Op op) {
+  const AttentionOp::Properties properties = {.causal = op.getCausalAttr(),
+                                              .dropout = op.getDropoutAttr(),
+                                              .heads = op.getHeadsAttr(),
+                                              .keyValueHeads = op.getKeyValueHeadsAttr()};
+  const SmallVector<Value> operands = {op.getQuery(), op.getKey(), op.getValue(),
+                                       op.getSequences()};
+  SmallVector<Type> result;
+  if (failed(AttentionOp::inferReturnTypes(op.getContext(), op.getLoc(),
+                                           {operands, nullptr, properties}, result)))
+    return failure();
+  if (op.getGradient().getType() != result.front())
+    return op.emitOpError("needs a gradient of ") << describe(result.front());
+
+  const Type statistic = withWidth(result.front(), op.getHeadsAttr().getInt());
+  if (op.getPeak().getType() != statistic || op.getTotal().getType() != statistic ||
+      op.getMean().getType() != statistic)
+    return op.emitOpError("needs a peak, a total and a mean of ") << describe(statistic);
+  const Type f32 = Float32Type::get(op.getContext());
+  return success(llvm::all_of(op->getRegions(), [&](Region &region) {
+    return succeeded(verifyScalarRegion(region, {f32, f32, f32, f32}, f32));
+  }));
+}
+
+LogicalResult QueryGradientOp::verifyRegions() {
+  if (getResult().getType() != getQuery().getType())
+    return emitOpError("must give a gradient shaped like the queries");
+  return verifyGradient(*this);
+}
+
+LogicalResult KeyGradientOp::verifyRegions() {
+  if (getByKey().getType() != getKey().getType() || getByValue().getType() != getValue().getType())
+    return emitOpError("must give gradients shaped like the keys and the values");
+  if (getKeySequences().getType().getSide() != sideOf(getKey().getType()))
+    return emitOpError("needs the sequences of the keys' side");
+  return verifyGradient(*this);
+}
+
+LogicalResult TableGradientOp::verifyRegions() { return verifyGradient(*this); }
+
+/// For each key, `op` makes `ofQueries` passes as wide as a query, each a dot product or a weighted
+/// sum, and `ofValues` passes as wide as the result of attention.
+static Cost passesOverKeys(AttendingOpInterface op, int64_t ofQueries, int64_t ofValues) {
+  const auto value =
+      static_cast<int64_t>(widthOf(op.getValue()) / op.getKeyValueHeads() * op.getHeads());
+  return {.perKey = 2 * (ofQueries * widthOf(op.getQuery()) + ofValues * value)};
+}
+
+Cost AttentionOp::countOperations() { return passesOverKeys(*this, 1, 1); }
+Cost QueryGradientOp::countOperations() { return passesOverKeys(*this, 2, 1); }
+Cost KeyGradientOp::countOperations() { return passesOverKeys(*this, 2, 2); }
+Cost TableGradientOp::countOperations() { return passesOverKeys(*this, 1, 1); }
+
 } // namespace heddle

@@ -1,6 +1,6 @@
 include "dialect/ir/Dialect.td"
 
-def Heddle_CacheOp : Heddle_Op<"cache", [Pure]> {
+def Heddle_CacheOp : Heddle_Op<"cache", [Pure, Heddle_Given]> {
   let summary = "storage that outlives a call";
   let description = [{
     The module's cache number `index`, as earlier calls left it.
@@ -16,7 +16,7 @@ def Heddle_CacheOp : Heddle_Op<"cache", [Pure]> {
 
 def Heddle_AppendOp : Heddle_Op<"append",
     [Heddle_InPlaceOpInterface, MemoryEffects<[MemWrite]>, AllTypesMatch<["cache", "result"]>,
-     AllElementTypesMatch<["input", "cache"]>]> {
+     AllElementTypesMatch<["input", "cache"]>, Heddle_Epilogue]> {
   let summary = "writes each row to its slot of a cache";
   let description = [{
     `cache[slot of row r, c] = input[r, c]`, in place. The result is the cache after the write.

@@ -163,6 +163,14 @@ LogicalResult GenerateOp::verifyRegions() {
   return verifyScalarRegion(getRegion(), {f32, f32}, f32);
 }
 
+static int64_t countScalarOps(Block &body) {
+  return llvm::count_if(body.without_terminator(),
+                        [](Operation &op) { return !isa<arith::ConstantOp>(op); });
+}
+
+Cost MapOp::countOperations() { return Cost::ofElements(*this, countScalarOps(*getBody())); }
+Cost GenerateOp::countOperations() { return Cost::ofElements(*this, countScalarOps(*getBody())); }
+
 LogicalResult verifyDropoutRate(std::optional<Location> location, StringRef name,
                                 const APFloat &rate) {
   const double share = rate.convertToDouble();

@@ -2,7 +2,7 @@ include "dialect/ir/Dialect.td"
 include "mlir/Interfaces/ControlFlowInterfaces.td"
 
 def Heddle_MapOp : Heddle_Op<"map",
-    [RecursiveMemoryEffects, AlwaysSpeculatable, SingleBlock, Heddle_Differentiable]> {
+    [RecursiveMemoryEffects, AlwaysSpeculatable, SingleBlock, Heddle_Epilogue, Heddle_Costed]> {
   let summary = "elementwise arithmetic";
   let description = [{
     `result[r, c] = body(inputs[0][r, c], inputs[1][r, c], ...)`. An input with a single row or a
@@ -38,7 +38,7 @@ def Heddle_MapOp : Heddle_Op<"map",
 }
 
 def Heddle_GenerateOp : Heddle_Op<"generate",
-    [RecursiveMemoryEffects, AlwaysSpeculatable, SingleBlock, Heddle_Differentiable]> {
+    [RecursiveMemoryEffects, AlwaysSpeculatable, SingleBlock, Heddle_Costed]> {
   let summary = "a constant given by a formula";
   let description = [{
     `result[r, c] = body(r, c)`.
@@ -105,7 +105,7 @@ def Heddle_DropoutOp : Heddle_Op<"dropout", [Pure, SameOperandsAndResultType]> {
 }
 
 def Heddle_DropOp
-    : Heddle_Op<"drop", [Pure, AllTypesMatch<["input", "result"]>, Heddle_Differentiable]> {
+    : Heddle_Op<"drop", [Pure, AllTypesMatch<["input", "result"]>, Heddle_Epilogue]> {
   let summary = "dropout in effect";
   let description = [{
     `result[r, c]` is 0 for a share `rate` of the elements, and else `input[r, c] / (1 - rate)`.

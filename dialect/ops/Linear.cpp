@@ -22,6 +22,8 @@ LogicalResult LinearOp::inferReturnTypes(MLIRContext *, std::optional<Location> 
   return success();
 }
 
+Cost LinearOp::countOperations() { return Cost::ofElements(*this, 2 * widthOf(getInput())); }
+
 LogicalResult QuantizeOp::inferReturnTypes(MLIRContext *context, std::optional<Location>,
                                            Adaptor op, SmallVectorImpl<Type> &results) {
   auto input = cast<RankedTensorType>(op.getInput().getType());
@@ -30,8 +32,8 @@ LogicalResult QuantizeOp::inferReturnTypes(MLIRContext *context, std::optional<L
   return success();
 }
 
-LogicalResult NarrowOp::inferReturnTypes(MLIRContext *context, std::optional<Location>, Adaptor op,
-                                         SmallVectorImpl<Type> &results) {
+LogicalResult QuantizeI16Op::inferReturnTypes(MLIRContext *context, std::optional<Location>,
+                                              Adaptor op, SmallVectorImpl<Type> &results) {
   auto input = cast<RankedTensorType>(op.getInput().getType());
   results.append({input.cloneWith(std::nullopt, IntegerType::get(context, 16)),
                   isConstant(input)
@@ -45,7 +47,17 @@ LogicalResult PackOp::verify() {
     return emitOpError("must give a packed matrix");
   if (getType().dropEncoding() != getInput().getType())
     return emitOpError("must change nothing but the encoding");
+  if (const Type element = packingOf(getType()).getFormat().getElement();
+      element != getType().getElementType())
+    return emitOpError("has a format for elements of ") << element;
   return success();
+}
+
+// The longest chain is pack(quantize_i16(transpose(w))), and either link may be missing.
+bool PackOp::takesPrologue(Operation *producer, Operation *consumer) {
+  if (isa<QuantizeI16Op>(producer))
+    return consumer == getOperation();
+  return isa<TransposeOp>(producer) && !isa<TransposeOp>(consumer);
 }
 
 } // namespace heddle

@@ -1,13 +1,13 @@
 include "dialect/ir/Dialect.td"
 
-def Heddle_LinearOp : Heddle_ShapedOp<"linear", [Heddle_Heavy, Heddle_Differentiable]> {
+def Heddle_LinearOp : Heddle_ShapedOp<"linear", [Heddle_Heavy, Heddle_Costed]> {
   let summary = "a matrix product with a constant";
   let description = [{
     `result[r, n] = sum over k of input[r, k] * weight[n, k]`.
 
-    The operands are both `f32`, `i16` or `i8`. In `i16` both come from `heddle.narrow`. In `i8` the
-    input is unsigned, and the weight is signed and comes from `heddle.quantize`. The exact sum of
-    integers is rounded once, to `f32`.
+    The operands are both `f32`, `i16` or `i8`. In `i16` both come from `heddle.quantize_i16`. In
+    `i8` the input is unsigned, and the weight is signed and comes from `heddle.quantize`. The exact
+    sum of integers is rounded once, to `f32`.
 
     ```mlir
     %y = heddle.linear %x, %w
@@ -47,7 +47,7 @@ def Heddle_QuantizeOp : Heddle_ShapedOp<"quantize"> {
   let assemblyFormat = "$input" # types;
 }
 
-def Heddle_NarrowOp : Heddle_ShapedOp<"narrow"> {
+def Heddle_QuantizeI16Op : Heddle_ShapedOp<"quantize_i16"> {
   let summary = "a matrix as 16-bit integers, with a scale for each row";
   let description = [{
     `values[r, k] = round(input[r, k] / scale of r)`, where the scale gives the row a Euclidean norm
@@ -62,7 +62,8 @@ def Heddle_NarrowOp : Heddle_ShapedOp<"narrow"> {
     row for a constant.
 
     ```mlir
-    %values, %scales = heddle.narrow %w : (tensor<32x8xf32>) -> (tensor<32x8xi16>, tensor<1x32xf32>)
+    %values, %scales = heddle.quantize_i16 %w
+        : (tensor<32x8xf32>) -> (tensor<32x8xi16>, tensor<1x32xf32>)
     ```
   }];
   let arguments = (ins Heddle_FloatMatrix:$input);
@@ -78,14 +79,17 @@ def Heddle_NarrowOp : Heddle_ShapedOp<"narrow"> {
   }];
 }
 
-def Heddle_PackOp : Heddle_Op<"pack", [Pure]> {
+def Heddle_PackOp : Heddle_Op<"pack",
+    [Pure, DeclareOpInterfaceMethods<Heddle_HeavyOpInterface, ["takesPrologue"]>]> {
   let summary = "the same matrix in a packed layout";
   let description = [{
-    Changes the encoding alone. Only `heddle.linear` and `heddle.embed` read the result.
+    Changes the encoding alone, so the input must have the format's elements already. Only
+    `heddle.linear` and `heddle.embed` read the result.
 
     ```mlir
+    #int8 = #heddle.format<id = "int8", element = i8, group = 4, block = 8, scales = per_row>
     %packed = heddle.pack %w
-        : tensor<32x8xi8> -> tensor<32x8xi8, #heddle.packed<panel = 64, group = 4>>
+        : tensor<32x8xi8> -> tensor<32x8xi8, #heddle.packed<panel = 64, format = #int8>>
     ```
   }];
   let arguments = (ins Heddle_Constant:$input);

@@ -12,11 +12,33 @@
 
 namespace heddle {
 
-class Backward;
-
-/// Marks an op that costs enough to have a kernel and a schedule built around it.
+/// Marks an op that the kernel of a heavy op can apply to each element of its result, on the way to
+/// memory. Its result is as wide as its input.
 template <typename Op>
-class Heavy : public mlir::OpTrait::TraitBase<Op, Heavy> {};
+class Epilogue : public mlir::OpTrait::TraitBase<Op, Epilogue> {};
+
+/// Marks an op that computes nothing, but names a value that is there when its function is called.
+template <typename Op>
+class Given : public mlir::OpTrait::TraitBase<Op, Given> {};
+
+/// An amount for one call: `fixed`, and more for each row and for each key that each query sees.
+struct Cost {
+  int64_t fixed = 0, perRow = 0, perKey = 0;
+
+  /// `amount` for each row of a matrix of `type`.
+  static Cost ofRows(mlir::Type type, int64_t amount);
+  /// `amount` for each element of `matrix`.
+  static Cost ofElements(mlir::Value matrix, int64_t amount) {
+    return ofRows(matrix.getType(), amount * widthOf(matrix));
+  }
+
+  Cost &operator+=(const Cost &other) {
+    fixed += other.fixed;
+    perRow += other.perRow;
+    perKey += other.perKey;
+    return *this;
+  }
+};
 
 /// Checks that `region` is scalar code from `arguments` to `result`.
 llvm::LogicalResult verifyScalarRegion(mlir::Region &region, mlir::TypeRange arguments,

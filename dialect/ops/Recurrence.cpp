@@ -42,7 +42,13 @@ LogicalResult ScanOp::inferReturnTypes(MLIRContext *, std::optional<Location> lo
   return inferNeighbours(location, "scan", input, op.getSequences(), results);
 }
 
-// Of other tokens it needs only its own result.
+Cost ScanOp::countOperations() { return Cost::ofElements(*this, 2); }
+
+// The kernel reads each token's result back for the next token, so it must store it unchanged.
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): an interface's method.
+bool ScanOp::takesEpilogue() { return false; }
+
+// It reads no operand at another token's row, but only its own result.
 // NOLINTNEXTLINE(readability-convert-member-functions-to-static): an interface's method.
 SmallVector<OpOperand *> ScanOp::getHistory() { return {}; }
 LogicalResult ScanOp::verifyCausal() { return verifyDirection(*this, getReverse()); }

@@ -1,7 +1,7 @@
 include "dialect/ir/Dialect.td"
 
 def Heddle_ShiftOp : Heddle_ShapedOp<"shift",
-    [Heddle_Heavy, Heddle_Differentiable, DeclareOpInterfaceMethods<Heddle_HistoryOpInterface>]> {
+    [Heddle_Heavy, DeclareOpInterfaceMethods<Heddle_HistoryOpInterface>]> {
   let summary = "the row of the token before";
   let description = [{
     For the token at position `i`, `result[i] = input[i - 1]` of its own sequence, or zeros if there
@@ -17,8 +17,10 @@ def Heddle_ShiftOp : Heddle_ShapedOp<"shift",
   let assemblyFormat = "(`reverse` $reverse^)? $input `in` $sequences" # types;
 }
 
-def Heddle_ScanOp : Heddle_ShapedOp<"scan",
-    [Heddle_Heavy, Heddle_Differentiable, DeclareOpInterfaceMethods<Heddle_HistoryOpInterface>]> {
+def Heddle_ScanOp : Heddle_ShapedOp<"scan", [
+    DeclareOpInterfaceMethods<Heddle_HeavyOpInterface, ["takesEpilogue"]>, Heddle_Costed,
+    DeclareOpInterfaceMethods<Heddle_HistoryOpInterface>,
+    DeclareOpInterfaceMethods<Heddle_RecurrentOpInterface>]> {
   let summary = "a linear recurrence along each sequence";
   let description = [{
     `result = decay * shift(result) + input`: each token's state follows from that of the token
@@ -37,8 +39,4 @@ def Heddle_ScanOp : Heddle_ShapedOp<"scan",
                        Heddle_SequencesType:$sequences, UnitAttr:$reverse);
   let results = (outs Heddle_Activation:$result);
   let assemblyFormat = "(`reverse` $reverse^)? $decay `,` $input `in` $sequences" # types;
-  let extraClassDeclaration = [{
-    /// Builds the one-token form, given the cache of the earlier tokens' results.
-    ::mlir::Value buildStep(::mlir::OpBuilder &builder, ::mlir::Value states);
-  }];
 }

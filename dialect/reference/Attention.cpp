@@ -56,25 +56,26 @@ struct Head {
   std::vector<float> eachKey(Region &region) const { return evaluate(region, arguments, values); }
   [[nodiscard]] double weight(size_t j) const { return std::exp(logits[j] - peak) / total; }
 
-  double pull(Value gradient, size_t j) {
+  /// The gradient by the softmax's weight of key `j`, given that by the result.
+  double byWeight(Value gradient, size_t j) {
     return kept[j] * dot(own(values[gradient]), shared(values[op.getValue()], keys[j]));
   }
 
-  /// dlogit * slope for each key, where `gradient` is one of the gradient ops.
+  /// dlogit * derivative for each key, in the terms of `gradient`, which is a gradient op.
   template <class Op>
-  std::vector<float> shares(Op gradient, double mean) {
-    std::vector<float> result = eachKey(gradient.getSlope());
+  std::vector<float> contributions(Op gradient, double mean) {
+    std::vector<float> result = eachKey(gradient.getDerivative());
     for (size_t j = 0; j < keys.size(); j++)
-      result[j] *= weight(j) * (pull(gradient.getGradient(), j) - mean);
+      result[j] *= weight(j) * (byWeight(gradient.getGradient(), j) - mean);
     return result;
   }
 
   /// The same, from the statistics that it is given.
   template <class Op>
-  std::vector<float> shares(Op gradient) {
+  std::vector<float> contributions(Op gradient) {
     peak = values[gradient.getPeak()](row, head);
     total = values[gradient.getTotal()](row, head);
-    return shares(gradient, values[gradient.getMean()](row, head));
+    return contributions(gradient, values[gradient.getMean()](row, head));
   }
 
   AttendingOpInterface op;
@@ -104,7 +105,7 @@ Matrix zerosLike(const Matrix &matrix) { return {matrix.height, matrix.width}; }
 
 } // namespace
 
-Matrix evaluate(AttentionOp op, const Values &values) {
+static Matrix evaluate(AttentionOp op, const Values &values) {
   Matrix result(values[op.getQuery()].height, widthOf(op.getType()));
   forEachHead(op, values, [&](Head &h) {
     for (const auto [j, key] : llvm::enumerate(h.keys))
@@ -113,15 +114,15 @@ Matrix evaluate(AttentionOp op, const Values &values) {
   return result;
 }
 
-std::vector<Matrix> evaluate(QueryGradientOp op, const Values &values) {
+static std::vector<Matrix> evaluate(QueryGradientOp op, const Values &values) {
   Matrix result = zerosLike(values[op.getQuery()]);
   Matrix peaks(result.height, widthOf(op.getMean())), totals = peaks, means = peaks;
   forEachHead(op, values, [&](Head &h) {
     double mean = 0;
     for (size_t j = 0; j < h.keys.size(); j++)
-      mean += h.weight(j) * h.pull(op.getGradient(), j);
-    for (const auto [key, share] : llvm::zip(h.keys, h.shares(op, mean)))
-      addScaled(h.own(result), share, h.shared(values[op.getKey()], key));
+      mean += h.weight(j) * h.byWeight(op.getGradient(), j);
+    for (const auto [key, amount] : llvm::zip(h.keys, h.contributions(op, mean)))
+      addScaled(h.own(result), amount, h.shared(values[op.getKey()], key));
     peaks(h.row, h.head) = h.peak;
     totals(h.row, h.head) = h.total;
     means(h.row, h.head) = mean;
@@ -129,25 +130,32 @@ std::vector<Matrix> evaluate(QueryGradientOp op, const Values &values) {
   return {result, peaks, totals, means};
 }
 
-std::vector<Matrix> evaluate(KeyGradientOp op, const Values &values) {
+static std::vector<Matrix> evaluate(KeyGradientOp op, const Values &values) {
   Matrix byKey = zerosLike(values[op.getKey()]), byValue = zerosLike(values[op.getValue()]);
   forEachHead(op, values, [&](Head &h) {
-    for (const auto [j, key, share] : llvm::enumerate(h.keys, h.shares(op))) {
-      addScaled(h.shared(byKey, key), share, h.own(values[op.getQuery()]));
+    for (const auto [j, key, amount] : llvm::enumerate(h.keys, h.contributions(op))) {
+      addScaled(h.shared(byKey, key), amount, h.own(values[op.getQuery()]));
       addScaled(h.shared(byValue, key), h.weight(j) * h.kept[j], h.own(values[op.getGradient()]));
     }
   });
   return {byKey, byValue};
 }
 
-Matrix evaluate(TableGradientOp op, const Values &values) {
+static Matrix evaluate(TableGradientOp op, const Values &values) {
   Matrix sum = values[op.getInto()];
   forEachHead(op, values, [&](Head &h) {
-    for (const auto [share, row, column] :
-         llvm::zip(h.shares(op), h.eachKey(op.getRow()), h.eachKey(op.getColumn())))
-      sum(indexInto(sum.height, row), indexInto(sum.width, column)) += share;
+    for (const auto [amount, row, column] :
+         llvm::zip(h.contributions(op), h.eachKey(op.getRow()), h.eachKey(op.getColumn())))
+      sum(indexInto(sum.height, row), indexInto(sum.width, column)) += amount;
   });
   return sum;
+}
+
+void defineAttentionOps(Semantics &semantics) {
+  semantics.define<AttentionOp>(evaluate);
+  semantics.define<QueryGradientOp>(evaluate);
+  semantics.define<KeyGradientOp>(evaluate);
+  semantics.define<TableGradientOp>(evaluate);
 }
 
 } // namespace heddle::reference

@@ -101,7 +101,7 @@ std::vector<float> evaluate(Region &region, std::vector<std::vector<float>> argu
   return scalars.at(region.front().getTerminator()->getOperand(0));
 }
 
-Matrix evaluate(MapOp op, const Values &values) {
+static Matrix evaluate(MapOp op, const Values &values) {
   int64_t height = 1;
   for (const Value input : op.getInputs())
     if (heightOf(input.getType()) != 1)
@@ -119,7 +119,7 @@ Matrix evaluate(MapOp op, const Values &values) {
   return result;
 }
 
-Matrix evaluate(GenerateOp op, const Values &values) {
+static Matrix evaluate(GenerateOp op, const Values &values) {
   Matrix result(heightOf(op.getType()), widthOf(op.getType()));
   std::vector<float> columns(result.width);
   std::iota(columns.begin(), columns.end(), 0);
@@ -128,6 +128,11 @@ Matrix evaluate(GenerateOp op, const Values &values) {
     llvm::copy(evaluate(op.getRegion(), {row, columns}, values), &result(r, 0));
   }
   return result;
+}
+
+void defineElementwiseOps(Semantics &semantics) {
+  semantics.define<MapOp>(evaluate);
+  semantics.define<GenerateOp>(evaluate);
 }
 
 } // namespace heddle::reference

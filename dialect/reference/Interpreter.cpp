@@ -1,3 +1,4 @@
+#include "dialect/ops/Functions.h"
 #include "dialect/reference/Semantics.h"
 
 #include <llvm/ADT/TypeSwitch.h>
@@ -9,6 +10,21 @@
 using namespace mlir;
 
 namespace heddle::reference {
+
+Semantics::Semantics() {
+  defineAttentionOps(*this);
+  defineElementwiseOps(*this);
+  defineLinearOps(*this);
+  defineMatricesOps(*this);
+  defineRecurrenceOps(*this);
+  defineSoftmaxOps(*this);
+  defineTrainingOps(*this);
+}
+
+std::vector<Matrix> Semantics::resultsOf(Operation *op, const Values &values) {
+  static const Semantics all;
+  return all.functions.at(op->getName().getTypeID())(op, values);
+}
 
 Batch Batch::of(const std::vector<std::vector<int>> &sources,
                 const std::vector<std::vector<int>> &targets) {
@@ -47,8 +63,8 @@ public:
                                                                                 : batch.target;
   }
 
-  Results run(StringRef name, const Results &arguments) {
-    Block &body = interpreter.module.lookupSymbol<func::FuncOp>(name).front();
+  Results run(func::FuncOp function, const Results &arguments) {
+    Block &body = function.front();
     bind(body.getArguments(), arguments);
     return run(body);
   }
@@ -105,19 +121,15 @@ private:
 
   Results execute(Operation *op) {
     return TypeSwitch<Operation *, Results>(op)
-        .Case<TokensOp, PositionsOp, EmbedOp, MapOp, GenerateOp, ReduceOp, SliceOp, ConcatOp, PadOp,
-              TransposeOp, LinearOp, QuantizeOp, NarrowOp, AttentionOp, DropOp, ZerosOp,
-              AccumulateOp, OuterOp, ScatterRowsOp, ScatterOp, QueryGradientOp, KeyGradientOp,
-              TableGradientOp, CrossEntropyOp, ClipOp, AdamOp, ShiftOp, ScanOp>(
-            [&](auto op) { return place(op, share(evaluate(op, *this))); })
         .Case([&](CandidatesOp op) { return share(evaluate(op, *this, batch.candidates)); })
         .Case<DropoutOp, PackOp>([&](auto op) { return lookup(op->getOperands()); })
         .Case<ParameterOp, PreparedOp, CacheOp, AppendOp, StateOp, SettingsOp, arith::ConstantOp>(
             [&](auto op) { return access(op); })
         .Case([&](BlocksOp op) { return run(*op.getBody()); })
         .Case([&](func::CallOp op) {
-          return Frame(interpreter, batch).run(op.getCallee(), lookup(op.getOperands()));
-        });
+          return Frame(interpreter, batch).run(kernelOf(op), lookup(op.getOperands()));
+        })
+        .Default([&](Operation *) { return place(op, share(Semantics::resultsOf(op, *this))); });
   }
 
   static Results access(arith::ConstantOp site) {
@@ -144,7 +156,7 @@ private:
 
   Results access(PreparedOp op) const {
     if (interpreter.prepared.empty())
-      interpreter.prepared = interpreter.run("prepare");
+      interpreter.prepared = interpreter.run(Role::Prepare);
     return share(interpreter.prepared.at(op.getIndex()));
   }
 
@@ -183,9 +195,9 @@ SmallVector<std::shared_ptr<Matrix>> Interpreter::apply(Operation *op,
   return Frame(*this, {}).apply(op, Frame::Results(inputs));
 }
 
-std::vector<Matrix> Interpreter::run(StringRef function, const Batch &batch) {
+std::vector<Matrix> Interpreter::run(Role role, const Batch &batch) {
   std::vector<Matrix> results;
-  Frame::Results shared = Frame(*this, batch).run(function, {});
+  Frame::Results shared = Frame(*this, batch).run(findFunction(module, role), {});
   for (auto &result : shared) {
     results.push_back(*result);
     result.reset();

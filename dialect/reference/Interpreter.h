@@ -41,7 +41,8 @@ public:
   Interpreter(mlir::ModuleOp module, Weights weights)
       : module(module), weights(std::move(weights)) {}
 
-  std::vector<Matrix> run(llvm::StringRef function, const Batch &batch = {});
+  /// Calls the function of `role`, which the module must have.
+  std::vector<Matrix> run(Role role, const Batch &batch = {});
 
   /// The results of one op on constants, given a matrix for each of `inputsOf(op)`. Several threads
   /// may call this at once for ops that read nothing else.

@@ -5,7 +5,7 @@
 
 namespace heddle::reference {
 
-Matrix evaluate(LinearOp op, const Values &values) {
+static Matrix evaluate(LinearOp op, const Values &values) {
   const Matrix &x = values[op.getInput()], &weight = values[op.getWeight()];
   return Matrix::of(x.height, weight.height, [&](int64_t r, int64_t n) {
     return std::transform_reduce(x.row(r).begin(), x.row(r).end(), weight.row(n).begin(), 0.0,
@@ -13,7 +13,7 @@ Matrix evaluate(LinearOp op, const Values &values) {
   });
 }
 
-std::vector<Matrix> evaluate(QuantizeOp op, const Values &values) {
+static std::vector<Matrix> evaluate(QuantizeOp op, const Values &values) {
   const Matrix &x = values[op.getInput()];
   Matrix bytes(x.height, x.width), scales(x.height, 1), sums(x.height, 1);
   for (int64_t n = 0; n < x.height; n++) {
@@ -38,21 +38,28 @@ std::vector<Matrix> evaluate(QuantizeOp op, const Values &values) {
   return {std::move(bytes), std::move(scales), std::move(sums)};
 }
 
-std::vector<Matrix> evaluate(NarrowOp op, const Values &values) {
+static std::vector<Matrix> evaluate(QuantizeI16Op op, const Values &values) {
   const Matrix &x = values[op.getInput()];
   Matrix scales = Matrix::of(x.height, 1, [&](int64_t r, int64_t) {
-    double squares = NarrowOp::leastSquares;
+    double squares = QuantizeI16Op::leastSquares;
     for (const float element : x.row(r))
       squares += element * element;
-    return std::sqrt(squares) / NarrowOp::norm;
+    return std::sqrt(squares) / QuantizeI16Op::norm;
   });
   Matrix steps = Matrix::of(x.height, x.width, [&](int64_t r, int64_t k) {
-    const auto fraction = static_cast<int32_t>(static_cast<uint32_t>(k) * NarrowOp::ditherStep);
+    const auto fraction =
+        static_cast<int32_t>(static_cast<uint32_t>(k) * QuantizeI16Op::ditherStep);
     return std::rint(x(r, k) / scales(r, 0) + (op.dithers() ? std::ldexp(fraction, -32) : 0));
   });
   if (isConstant(op.getInput().getType()))
     std::swap(scales.height, scales.width);
   return {std::move(steps), std::move(scales)};
+}
+
+void defineLinearOps(Semantics &semantics) {
+  semantics.define<LinearOp>(evaluate);
+  semantics.define<QuantizeOp>(evaluate);
+  semantics.define<QuantizeI16Op>(evaluate);
 }
 
 } // namespace heddle::reference

@@ -13,7 +13,7 @@ static std::optional<int> neighbourOf(const Token &token, Op op) {
   return sequence[position];
 }
 
-Matrix evaluate(ShiftOp op, const Values &values) {
+static Matrix evaluate(ShiftOp op, const Values &values) {
   const std::vector<Token> &tokens = values.tokens(op.getSequences());
   const Matrix &x = values[op.getInput()];
   return Matrix::of(std::ssize(tokens), x.width, [&](int64_t r, int64_t c) {
@@ -22,7 +22,7 @@ Matrix evaluate(ShiftOp op, const Values &values) {
   });
 }
 
-Matrix evaluate(ScanOp op, const Values &values) {
+static Matrix evaluate(ScanOp op, const Values &values) {
   const Matrix &decay = values[op.getDecay()];
   Matrix state = values[op.getInput()];
   for (const Token &first : values.tokens(op.getSequences())) {
@@ -36,6 +36,11 @@ Matrix evaluate(ScanOp op, const Values &values) {
         state(rows[i], c) += decay(rows[i], c) * state(rows[i - 1], c);
   }
   return state;
+}
+
+void defineRecurrenceOps(Semantics &semantics) {
+  semantics.define<ShiftOp>(evaluate);
+  semantics.define<ScanOp>(evaluate);
 }
 
 } // namespace heddle::reference

@@ -31,35 +31,45 @@ double logSumExp(std::span<const float> logits);
 /// What dropout multiplies one of a token's elements by.
 float keptShare(const Token &token, const Matrix &site, const llvm::APFloat &rate, int64_t column);
 
-// An op that works in place gives new matrices here, and the interpreter moves them into place.
-Matrix evaluate(TokensOp op, const Values &values);
-Matrix evaluate(PositionsOp op, const Values &values);
-Matrix evaluate(EmbedOp op, const Values &values);
-Matrix evaluate(MapOp op, const Values &values);
-Matrix evaluate(GenerateOp op, const Values &values);
-Matrix evaluate(ReduceOp op, const Values &values);
-Matrix evaluate(SliceOp op, const Values &values);
-Matrix evaluate(ConcatOp op, const Values &values);
-Matrix evaluate(TransposeOp op, const Values &values);
-Matrix evaluate(LinearOp op, const Values &values);
-Matrix evaluate(AttentionOp op, const Values &values);
-Matrix evaluate(ShiftOp op, const Values &values);
-Matrix evaluate(ScanOp op, const Values &values);
-Matrix evaluate(PadOp op, const Values &values);
-Matrix evaluate(DropOp op, const Values &values);
-Matrix evaluate(ZerosOp op, const Values &values);
-Matrix evaluate(AccumulateOp op, const Values &values);
-Matrix evaluate(OuterOp op, const Values &values);
-Matrix evaluate(ScatterRowsOp op, const Values &values);
-Matrix evaluate(ScatterOp op, const Values &values);
-Matrix evaluate(TableGradientOp op, const Values &values);
-std::vector<Matrix> evaluate(QueryGradientOp op, const Values &values);
-std::vector<Matrix> evaluate(KeyGradientOp op, const Values &values);
-std::vector<Matrix> evaluate(CrossEntropyOp op, const Values &values);
-std::vector<Matrix> evaluate(ClipOp op, const Values &values);
-std::vector<Matrix> evaluate(AdamOp op, const Values &values);
-std::vector<Matrix> evaluate(QuantizeOp op, const Values &values);
-std::vector<Matrix> evaluate(NarrowOp op, const Values &values);
+/// The best `count` candidates of each row.
 std::vector<Matrix> evaluate(CandidatesOp op, const Values &values, int count);
+
+/// The function that defines each op whose results follow from its operands. For an op that works
+/// in place it gives new matrices, and the interpreter moves them into place.
+class Semantics {
+public:
+  static std::vector<Matrix> resultsOf(mlir::Operation *op, const Values &values);
+
+  /// `function` gives a matrix, or a vector of them.
+  template <class Op, class Result>
+  void define(Result (*function)(Op, const Values &)) {
+    functions[mlir::TypeID::get<Op>()] = [function](mlir::Operation *op, const Values &values) {
+      return listOf(function(cast<Op>(op), values));
+    };
+  }
+
+private:
+  using Function = std::function<std::vector<Matrix>(mlir::Operation *, const Values &)>;
+
+  Semantics();
+
+  static std::vector<Matrix> listOf(std::vector<Matrix> matrices) { return matrices; }
+  static std::vector<Matrix> listOf(Matrix matrix) {
+    std::vector<Matrix> matrices;
+    matrices.push_back(std::move(matrix));
+    return matrices;
+  }
+
+  llvm::DenseMap<mlir::TypeID, Function> functions;
+};
+
+// Each file of this folder defines a family of ops.
+void defineAttentionOps(Semantics &semantics);
+void defineElementwiseOps(Semantics &semantics);
+void defineLinearOps(Semantics &semantics);
+void defineMatricesOps(Semantics &semantics);
+void defineRecurrenceOps(Semantics &semantics);
+void defineSoftmaxOps(Semantics &semantics);
+void defineTrainingOps(Semantics &semantics);
 
 } // namespace heddle::reference

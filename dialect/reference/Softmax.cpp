@@ -22,7 +22,7 @@ static std::vector<double> logSoftmax(std::span<const float> logits) {
   return result;
 }
 
-std::vector<Matrix> evaluate(CrossEntropyOp op, const Values &values) {
+static std::vector<Matrix> evaluate(CrossEntropyOp op, const Values &values) {
   const Matrix &logits = values[op.getLogits()];
   const double smoothing = settingOf(values[op.getSettings()], Setting::LabelSmoothing);
   Matrix loss(logits.height, 1), plain(logits.height, 1), gradient(logits.height, logits.width);
@@ -58,5 +58,7 @@ std::vector<Matrix> evaluate(CandidatesOp op, const Values &values, int count) {
   }
   return {scores, ids};
 }
+
+void defineSoftmaxOps(Semantics &semantics) { semantics.define<CrossEntropyOp>(evaluate); }
 
 } // namespace heddle::reference

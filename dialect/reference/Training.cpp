@@ -1,4 +1,4 @@
-// Dropout and the optimiser.
+// Dropout, the optimiser, and the ops that add to the gradient by a constant.
 #include "dialect/ir/Noise.h"
 #include "dialect/reference/Semantics.h"
 
@@ -13,7 +13,7 @@ float keptShare(const Token &token, const Matrix &site, const llvm::APFloat &rat
   return std::cmp_less(bits, noiseThreshold(share)) ? 0 : 1 / (1 - share);
 }
 
-Matrix evaluate(DropOp op, const Values &values) {
+static Matrix evaluate(DropOp op, const Values &values) {
   const Matrix &x = values[op.getInput()];
   return Matrix::of(x.height, x.width, [&](int64_t r, int64_t c) {
     return x(r, c) *
@@ -21,7 +21,7 @@ Matrix evaluate(DropOp op, const Values &values) {
   });
 }
 
-std::vector<Matrix> evaluate(ClipOp op, const Values &values) {
+static std::vector<Matrix> evaluate(ClipOp op, const Values &values) {
   const std::vector<float> &squares = values[op.getSquares()].elements;
   const Matrix &settings = values[op.getSettings()];
   const double scale = settingOf(settings, Setting::GradientScale);
@@ -30,7 +30,7 @@ std::vector<Matrix> evaluate(ClipOp op, const Values &values) {
   return {Matrix::single(norm), Matrix::single(std::isfinite(norm) ? factor : 0)};
 }
 
-std::vector<Matrix> evaluate(AdamOp op, const Values &values) {
+static std::vector<Matrix> evaluate(AdamOp op, const Values &values) {
   Matrix x = values[op.getValues()], gradients = values[op.getGradients()];
   Matrix first = values[op.getFirst()], second = values[op.getSecond()];
   const double factor = values[op.getFactor()](0, 0);
@@ -49,6 +49,60 @@ std::vector<Matrix> evaluate(AdamOp op, const Values &values) {
     x.elements[i] -= get(Setting::LearningRate) * (scale * step + decay * x.elements[i]);
   }
   return {x, gradients, first, second};
+}
+
+static Matrix evaluate(ZerosOp op, const Values & /*values*/) {
+  return {heightOf(op.getType()), widthOf(op.getType())};
+}
+
+static Matrix evaluate(AccumulateOp op, const Values &values) {
+  const Matrix &x = values[op.getInput()], &into = values[op.getInto()];
+  return Matrix::of(into.height, into.width, [&](int64_t first, int64_t c) {
+    double sum = into(first, c);
+    for (int64_t r = first; r < x.height; r += into.height)
+      sum += x(r, c);
+    return sum;
+  });
+}
+
+static Matrix evaluate(OuterOp op, const Values &values) {
+  const Matrix &left = values[op.getLeft()], &right = values[op.getRight()],
+               &into = values[op.getInto()];
+  return Matrix::of(into.height, into.width, [&](int64_t n, int64_t k) {
+    double sum = into(n, k);
+    for (int64_t r = 0; r < left.height; r++)
+      sum += static_cast<double>(left(r, n)) * right(r, k);
+    return sum;
+  });
+}
+
+static Matrix evaluate(ScatterRowsOp op, const Values &values) {
+  const Matrix &x = values[op.getInput()], &indices = values[op.getIndices()];
+  Matrix sum = values[op.getInto()];
+  for (int64_t r = 0; r < x.height; r++)
+    for (int64_t c = 0; c < x.width; c++)
+      sum(indexInto(sum.height, indices(r, 0)), c) += x(r, c);
+  return sum;
+}
+
+static Matrix evaluate(ScatterOp op, const Values &values) {
+  Matrix sum = values[op.getInto()];
+  for (const auto [x, row, column] :
+       llvm::zip(values[op.getInput()].elements, values[op.getRows()].elements,
+                 values[op.getColumns()].elements))
+    sum(indexInto(sum.height, row), indexInto(sum.width, column)) += x;
+  return sum;
+}
+
+void defineTrainingOps(Semantics &semantics) {
+  semantics.define<DropOp>(evaluate);
+  semantics.define<ClipOp>(evaluate);
+  semantics.define<AdamOp>(evaluate);
+  semantics.define<ZerosOp>(evaluate);
+  semantics.define<AccumulateOp>(evaluate);
+  semantics.define<OuterOp>(evaluate);
+  semantics.define<ScatterRowsOp>(evaluate);
+  semantics.define<ScatterOp>(evaluate);
 }
 
 } // namespace heddle::reference

@@ -1,5 +1,6 @@
 #include "frontend/dsl/Trace.h"
 
+#include "dialect/ops/Functions.h"
 #include "frontend/dsl/Tracer.h"
 
 #include <mlir/Dialect/Func/IR/FuncOps.h>
@@ -37,8 +38,7 @@ mlir::OwningOpRef<mlir::ModuleOp> trace(mlir::MLIRContext &context, Definition d
   auto builder = mlir::OpBuilder::atBlockEnd(module->getBody());
   const llvm::SmallVector<mlir::Type> sides = {SequencesType::get(&context, Domain::Source),
                                                SequencesType::get(&context, Domain::Target)};
-  auto forward =
-      mlir::func::FuncOp::create(builder, unknown, "forward", builder.getFunctionType(sides, {}));
+  auto forward = createFunction(builder, unknown, Role::Forward, sides);
 
   nlohmann::json read = nlohmann::json::object();
   Options options(config, overrides, read);

@@ -2,6 +2,7 @@
 
 #include "compiler/transforms/MemoryPlan.h"
 #include "dialect/ir/ModelInfo.h"
+#include "dialect/ops/Functions.h"
 #include "runtime/support/Random.h"
 
 #include <numeric>
@@ -13,7 +14,7 @@ ReferenceTrainer::ReferenceTrainer(const SeededModel &seeded, const Pairs &pairs
       batch(reference::Batch::of(pairs.sources, pairs.targets)) {
   for (const ImageLayout::Parameter &parameter : ImageLayout(*model.module).parameters)
     types[parameter.name] = parameter.type;
-  const size_t sourceLimit = model.module->lookupSymbol("encode") != nullptr ? SIZE_MAX : 0;
+  const size_t sourceLimit = findFunction(*model.module, Role::Encode) != nullptr ? SIZE_MAX : 0;
   for (size_t pair = 0; pair < pairs.targets.size(); pair++)
     examples.push_back({llvm::ArrayRef(pairs.sources[pair]).take_front(sourceLimit),
                         pairs.targets[pair], /*seed=*/pair});
@@ -32,10 +33,10 @@ ReferenceTrainer::ReferenceTrainer(const SeededModel &seeded, const Pairs &pairs
     previous = token.label;
   }
   batch.settings = std::bit_cast<decltype(batch.settings)>(settings);
-  interpreter.run("prepare");
+  interpreter.run(Role::Prepare);
 }
 
-double ReferenceTrainer::loss(const char *function) {
+double ReferenceTrainer::loss(Role function) {
   const std::vector<float> losses = interpreter.run(function, batch).front().elements;
   return std::accumulate(losses.begin(), losses.end(), 0.0);
 }

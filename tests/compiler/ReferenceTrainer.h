@@ -16,10 +16,10 @@ public:
   ReferenceTrainer(const SeededModel &seeded, const Pairs &pairs);
 
   /// The summed loss, without dropout; and with it, which also adds to the gradients.
-  double evaluate() { return loss("evaluate"); }
-  double accumulate() { return loss("gradient"); }
+  double evaluate() { return loss(Role::Evaluate); }
+  double accumulate() { return loss(Role::Gradient); }
   /// Returns the gradients' norm.
-  float update() { return interpreter.run("update", batch).front()(0, 0); }
+  float update() { return interpreter.run(Role::Update, batch).front()(0, 0); }
 
   [[nodiscard]] std::vector<std::string> parameters() const;
   std::vector<float> &state(State kind, const std::string &name);
@@ -28,7 +28,7 @@ public:
   std::vector<runtime::Example> examples;
 
 private:
-  double loss(const char *function);
+  double loss(Role function);
 
   LoadedModel model;
   reference::Interpreter interpreter;

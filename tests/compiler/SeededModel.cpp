@@ -79,7 +79,7 @@ LoadedProgram SeededModel::compile(Precision precision, const std::vector<std::s
 Matrix SeededModel::logits(const Pairs &pairs, Precision precision) const {
   const LoadedModel copy = precision == Precision::F32 ? model() : lowered(precision);
   return reference::Interpreter(*copy.module, weights)
-      .run("forward", reference::Batch::of(pairs.sources, pairs.targets))
+      .run(Role::Forward, reference::Batch::of(pairs.sources, pairs.targets))
       .front();
 }
 

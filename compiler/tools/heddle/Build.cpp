@@ -29,7 +29,7 @@ void checkCanTrain(const BuildFlags &flags) {
                 flags.target);
 }
 
-bool trainsNarrow(const BuildFlags &flags) {
+bool trainsInInt16(const BuildFlags &flags) {
   const bool possible = flags.emit == "trainer" && flags.device == "cpu";
   if (flags.trainingPrecision == "int16" && !possible)
     throw Error("--training-precision int16 is only for a trainer on a CPU");
@@ -54,7 +54,7 @@ Build::Build(const BuildFlags &flags, Reporter &reporter, LoadOptions load) {
     checkCanTrain(flags);
   options.artifact = artifactNamed(flags.emit);
   options.precision = flags.precision == "f32" ? Precision::F32 : Precision::Int8;
-  options.narrowTraining = trainsNarrow(flags);
+  options.int16Training = trainsInInt16(flags);
   options.isas = isasFor(flags.target, flags.device);
   options.attentionMaps = flags.attentionMaps && !training;
   options.mpi = flags.mpi;

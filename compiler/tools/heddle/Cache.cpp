@@ -39,7 +39,7 @@ std::string cacheKey(const Build &job) {
        {ir, job.model.weightsIdentity, job.model.tokenizer, job.model.prefix, job.model.about,
         job.model.folder, job.model.origin})
     add(part);
-  add(fmt::format("{} {} {}", static_cast<int>(job.options.precision), job.options.narrowTraining,
+  add(fmt::format("{} {} {}", static_cast<int>(job.options.precision), job.options.int16Training,
                   fmt::join(job.options.isas, ",")));
 
   add(job.options.attentionMaps ? "attention maps" : "");

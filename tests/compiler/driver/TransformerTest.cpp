@@ -1,5 +1,5 @@
 // The paper's model, as samples/transformer.cpp defines it.
-#include "dialect/ops/Ops.h"
+#include "dialect/ops/Functions.h"
 #include "dialect/reference/Interpreter.h"
 #include "tests/compiler/Cases.h"
 
@@ -38,12 +38,12 @@ TEST_F(Transformer, DerivedDecoderEqualsTheMaskedFullPass) {
   const LoadedModel lowered = seeded.lowered(Precision::F32);
   reference::Interpreter interpreter(*lowered.module, lowered.weights);
   const auto batch = reference::Batch::of(pairs.sources, pairs.targets);
-  interpreter.run("encode", batch);
+  interpreter.run(Role::Encode, batch);
 
   int checked = 0;
   forEachStep(batch, [&](const std::vector<reference::Token> &rows) {
     const auto best =
-        interpreter.run("step", {.source = {}, .target = rows, .candidates = vocabulary});
+        interpreter.run(Role::Step, {.source = {}, .target = rows, .candidates = vocabulary});
     for (const auto &[row, token] : llvm::enumerate(rows)) {
       EXPECT_LT(distance(best[0].row(row), bestScores(full.row(token.slot), vocabulary)), 1e-5);
       checked++;
@@ -55,10 +55,10 @@ TEST_F(Transformer, DerivedDecoderEqualsTheMaskedFullPass) {
 TEST_F(Transformer, PositionsRotate) {
   // The model's own table, made the only result of a copy.
   LoadedModel model = seeded.model();
-  auto forward = model.module->lookupSymbol<mlir::func::FuncOp>("forward");
+  auto forward = findFunction(*model.module, Role::Forward);
   forward.front().getTerminator()->setOperand(0, *forward.getOps<GenerateOp>().begin());
   const Matrix pe = reference::Interpreter(*model.module, model.weights)
-                        .run("forward", reference::Batch::of({{0}}, {{0}}))
+                        .run(Role::Forward, reference::Batch::of({{0}}, {{0}}))
                         .front();
 
   for (int i = 0; i < pe.width / 2; i++) {

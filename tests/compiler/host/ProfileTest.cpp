@@ -1,4 +1,5 @@
 #include "compiler/target/Costs.h"
+#include "dialect/ops/Functions.h"
 #include "tests/compiler/SeededModel.h"
 
 #include <heddle/heddle.h>
@@ -21,8 +22,9 @@ TEST(Profile, CountsAKernelsOperationsAndBytes) {
   const SeededModel seeded(attendingModel);
   LoadedModel model = seeded.lowered(Precision::F32);
   std::map<std::string, KernelCosts> kernels;
-  model.module->lookupSymbol("forward")->walk(
-      [&](mlir::func::CallOp call) { kernels[costsOf(call).summary] = costsOf(call); });
+  findFunction(*model.module, Role::Forward)->walk([&](mlir::func::CallOp call) {
+    kernels[costsOf(call).summary] = costsOf(call);
+  });
 
   const KernelCosts &product = kernels.at("linear 16 -> 100");
   EXPECT_EQ(product.operations.perRow, 2 * 16 * 100);

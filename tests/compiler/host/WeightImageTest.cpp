@@ -1,5 +1,6 @@
 #include "compiler/host/WeightImage.h"
 #include "compiler/transforms/MemoryPlan.h"
+#include "dialect/ops/Functions.h"
 #include "dialect/reference/Interpreter.h"
 #include "runtime/support/Error.h"
 #include "tests/compiler/SeededModel.h"
@@ -45,8 +46,8 @@ TEST(WeightImage, IsWhatTheInterpreterMakesOfWholeMatrices) {
   for (const Precision precision : {Precision::Int8, Precision::F32}) {
     const LoadedModel model = seeded.lowered(precision);
     const auto offsets = weightOffsets(*model.module);
-    const auto matrices = reference::Interpreter(*model.module, model.weights).run("prepare");
-    auto prepare = model.module.get().lookupSymbol<mlir::func::FuncOp>("prepare");
+    const auto matrices = reference::Interpreter(*model.module, model.weights).run(Role::Prepare);
+    auto prepare = findFunction(model.module.get(), Role::Prepare);
     std::string expected(offsets.back(), '\0');
     for (const auto [matrix, type, offset] : llvm::zip(matrices, prepare.getResultTypes(), offsets))
       llvm::copy(layOut(matrix, type), &expected[offset]);

@@ -1,5 +1,6 @@
 // Compiled code against the reference, on each instruction set that this machine runs and on
 // OpenCL.
+#include "dialect/ops/Functions.h"
 #include "tests/compiler/Cases.h"
 
 #include <heddle/heddle.h>
@@ -16,7 +17,7 @@ namespace {
 int64_t launches(Precision precision, bool mish) {
   const Case model = feedForwardCase(precision, mish);
   LoadedModel lowered = model.seeded->lowered(precision);
-  auto step = lowered.module->lookupSymbol<mlir::func::FuncOp>("step");
+  auto step = findFunction(*lowered.module, Role::Step);
   return llvm::range_size(step.getOps<mlir::func::CallOp>());
 }
 
@@ -136,7 +137,7 @@ TEST(Weights, TiedParametersAreOneWhateverTheirDistributions) {
     return linear("out", embed(parameter("table", {8, 8}, {0, 1}), model.target()), 8, Bias::None);
   });
   LoadedModel lowered = seeded.lowered(Precision::F32);
-  EXPECT_EQ(lowered.module->lookupSymbol<mlir::func::FuncOp>("prepare").getNumResults(), 1);
+  EXPECT_EQ(findFunction(*lowered.module, Role::Prepare).getNumResults(), 1);
 }
 
 INSTANTIATE_TEST_SUITE_P(, Kernels, ::testing::ValuesIn(allIsas()),

@@ -1,6 +1,7 @@
 // Compiled trainers against the reference.
 #include "compiler/host/WeightImage.h"
 #include "compiler/transforms/MemoryPlan.h"
+#include "dialect/ops/Functions.h"
 #include "tests/compiler/Cases.h"
 #include "tests/compiler/ReferenceTrainer.h"
 
@@ -65,7 +66,7 @@ TEST(Training, KeepsOnlyABlockOfTheLogits) {
     const SeededModel seeded(wideModel, {{"vocab_size", vocabulary}});
     LoadedModel model = seeded.loweredTrainer();
     int64_t end = 0;
-    model.module->lookupSymbol("gradient")->walk([&](mlir::Operation *op) {
+    findFunction(*model.module, Role::Gradient)->walk([&](mlir::Operation *op) {
       for (const mlir::Value result : op->getResults())
         if (isActivation(result.getType()) && areaOf(result).kind == Area::Kind::Pool)
           end = std::max(end, offsetOf(result) + widthOf(result) * 4);

@@ -21,7 +21,7 @@ int main(int argc, char **argv) try {
   CompileOptions options;
   options.artifact = Artifact::Listings;
   options.precision = std::string_view(argv[2]) == "f32" ? Precision::F32 : Precision::Int8;
-  options.narrowTraining = std::string_view(argv[2]) == "int16";
+  options.int16Training = std::string_view(argv[2]) == "int16";
   options.keepIr = argv[3];
   options.isas = {argv + 4, argv + argc};
   compile(model, options, {});

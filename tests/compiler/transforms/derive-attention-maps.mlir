@@ -16,7 +16,7 @@
 // CHECK:         return %{{.*}} : tensor<?x5xf32, #target>
 // CHECK-LABEL: func.func @forward
 module attributes {heddle.max_length = 5} {
-  func.func @forward(%source: !source, %target: !target) -> !y {
+  func.func @forward(%source: !source, %target: !target) -> !y attributes {heddle.role = #heddle.role<forward>} {
     %table = heddle.parameter "table" : !w
     %words = heddle.tokens %source : !source
     %x = heddle.embed %table[%words] : (!w, tensor<?x1xi32, #heddle.rows<source>>) -> !x
@@ -38,7 +38,7 @@ module attributes {heddle.max_length = 5} {
 !y = tensor<?x8xf32, #heddle.rows<target>>
 
 // expected-error @below {{never attends to a source, so it has no attention maps}}
-func.func @forward(%source: !heddle.sequences<source>, %target: !target) -> !y {
+func.func @forward(%source: !heddle.sequences<source>, %target: !target) -> !y attributes {heddle.role = #heddle.role<forward>} {
   %table = heddle.parameter "table" : tensor<8x8xf32>
   %ids = heddle.tokens %target : !target
   %y = heddle.embed %table[%ids] : (tensor<8x8xf32>, tensor<?x1xi32, #heddle.rows<target>>) -> !y

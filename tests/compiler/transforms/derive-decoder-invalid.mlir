@@ -7,7 +7,7 @@
 !w = tensor<8x8xf32>
 !ids = tensor<?x1xi32, #target>
 
-func.func @forward(%source: !source, %target: !target) -> !y {
+func.func @forward(%source: !source, %target: !target) -> !y attributes {heddle.role = #heddle.role<forward>} {
   %table = heddle.parameter "table" : !w
   %ids = heddle.tokens %target : !target
   %y = heddle.embed %table[%ids] : (!w, !ids) -> !y
@@ -33,7 +33,7 @@ func.func @forward(%source: !source, %target: !target) -> !y {
 !source_ids = tensor<?x1xi32, #source>
 
 // A mask does not help here.
-func.func @forward(%source: !source, %target: !target) -> !y {
+func.func @forward(%source: !source, %target: !target) -> !y attributes {heddle.role = #heddle.role<forward>} {
   %table = heddle.parameter "table" : !w
   %source_ids = heddle.tokens %source : !source
   %x = heddle.embed %table[%source_ids] : (!w, !source_ids) -> !x
@@ -78,7 +78,7 @@ module {
 
 // expected-error @+1 {{expected a @forward from source and target sequences to logits}}
 module {
-  func.func @forward(%y: !y) -> !y {
+  func.func @forward(%y: !y) -> !y attributes {heddle.role = #heddle.role<forward>} {
     return %y : !y
   }
 }
@@ -91,7 +91,7 @@ module {
 
 // expected-error @+1 {{expected a @forward from source and target sequences to logits}}
 module {
-  func.func @forward(%source: !source, %target: !target) -> !w {
+  func.func @forward(%source: !source, %target: !target) -> !w attributes {heddle.role = #heddle.role<forward>} {
     %w = heddle.parameter "w" : !w
     return %w : !w
   }

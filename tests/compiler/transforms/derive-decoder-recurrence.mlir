@@ -19,7 +19,7 @@
 // CHECK:         %[[ALL:.*]] = heddle.append %[[STATE]] to %[[STATES]] in %arg0
 // CHECK-NEXT:    %[[LOGITS:.*]] = heddle.shift %[[ALL]] in %arg0
 // CHECK-NEXT:    heddle.candidates %[[LOGITS]]
-func.func @forward(%source: !source, %target: !target) -> !y {
+func.func @forward(%source: !source, %target: !target) -> !y attributes {heddle.role = #heddle.role<forward>} {
   %table = heddle.parameter "table" : !w
   %ids = heddle.tokens %target : !target
   %y = heddle.embed %table[%ids] : (!w, !ids) -> !y
@@ -37,7 +37,7 @@ func.func @forward(%source: !source, %target: !target) -> !y {
 !w = tensor<8x8xf32>
 !ids = tensor<?x1xi32, #target>
 
-func.func @forward(%source: !source, %target: !target) -> !y {
+func.func @forward(%source: !source, %target: !target) -> !y attributes {heddle.role = #heddle.role<forward>} {
   %table = heddle.parameter "table" : !w
   %ids = heddle.tokens %target : !target
   %y = heddle.embed %table[%ids] : (!w, !ids) -> !y

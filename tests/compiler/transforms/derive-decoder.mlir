@@ -13,7 +13,7 @@
 
 // The encoder's own attention needs no cache. The keys and values of cross-attention depend on the
 // source alone, so they move to @encode, though they are written among the decoder's ops.
-// CHECK-LABEL: func.func @encode(%arg0: !heddle.sequences<source>) {
+// CHECK-LABEL: func.func @encode(%arg0: !heddle.sequences<source>) attributes {heddle.role = #heddle.role<encode>} {
 // CHECK-NEXT:    %[[TABLE:.*]] = heddle.parameter "table"
 // CHECK-NEXT:    %[[IDS:.*]] = heddle.tokens %arg0
 // CHECK-NEXT:    %[[X:.*]] = heddle.embed %[[TABLE]][%[[IDS]]]
@@ -46,7 +46,7 @@
 // KEPT:     return
 // KEPT-NEXT: }
 // KEPT-NEXT: }
-func.func @forward(%source: !source, %target: !target) -> !y {
+func.func @forward(%source: !source, %target: !target) -> !y attributes {heddle.role = #heddle.role<forward>} {
   %table = heddle.parameter "table" : !w
   %source_ids = heddle.tokens %source : !source
   %x = heddle.embed %table[%source_ids] : (!w, !source_ids) -> !x
@@ -79,7 +79,7 @@ func.func @forward(%source: !source, %target: !target) -> !y {
 !ids = tensor<?x1xi32, #target>
 
 // A decoder alone has no @encode, and a @prefill that stops once the caches are written.
-// CHECK-LABEL: func.func @prefill(%arg0: !heddle.sequences<target>) {
+// CHECK-LABEL: func.func @prefill(%arg0: !heddle.sequences<target>) attributes {heddle.role = #heddle.role<prefill>} {
 // CHECK:         heddle.append
 // CHECK:         heddle.attention
 // CHECK:         heddle.append
@@ -95,7 +95,7 @@ func.func @forward(%source: !source, %target: !target) -> !y {
 // CHECK:         %[[OLD:.*]] = heddle.cache 1 : tensor<?x8xf32, #target_cache>
 // CHECK-NEXT:    %[[ALL_Z:.*]] = heddle.append %[[Z]] to %[[OLD]] in %arg0
 // CHECK-NEXT:    heddle.attention causal %[[Z]], %[[ALL_Y]], %[[ALL_Z]] in %arg0
-func.func @forward(%source: !source, %target: !target) -> !y {
+func.func @forward(%source: !source, %target: !target) -> !y attributes {heddle.role = #heddle.role<forward>} {
   %table = heddle.parameter "table" : !w
   %ids = heddle.tokens %target : !target
   %y = heddle.embed %table[%ids] : (!w, !ids) -> !y

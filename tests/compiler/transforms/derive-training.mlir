@@ -29,7 +29,7 @@
 // CHECK:         %[[SQUARES:.*]] = heddle.reduce sum
 // CHECK:         heddle.adam {{.*}} by %[[SQUARES]], %[[FACTOR]]
 // CHECK:         return %[[NORM]]
-func.func @forward(%source: !heddle.sequences<source>, %target: !target) -> !y {
+func.func @forward(%source: !heddle.sequences<source>, %target: !target) -> !y attributes {heddle.role = #heddle.role<forward>} {
   %unused = heddle.parameter "unused" : tensor<3xf32>
   %table = heddle.parameter "table" : !table
   %ids = heddle.tokens %target : !target
@@ -50,7 +50,7 @@ func.func @forward(%source: !heddle.sequences<source>, %target: !target) -> !y {
 !target = !heddle.sequences<target>
 
 // expected-error @+1 {{the model has no parameters}}
-func.func @forward(%source: !heddle.sequences<source>, %target: !target) -> tensor<?x8xf32, #target> {
+func.func @forward(%source: !heddle.sequences<source>, %target: !target) -> tensor<?x8xf32, #target> attributes {heddle.role = #heddle.role<forward>} {
   %table = heddle.generate : tensor<8x8xf32> {
   ^bb0(%row: f32, %column: f32):
     heddle.yield %row : f32

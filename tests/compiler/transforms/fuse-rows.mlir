@@ -69,7 +69,7 @@ func.func @two_sides(%x: !x, %y: !y) -> (!x, !y) {
 // CHECK-LABEL: func.func @prepare
 // CHECK-NEXT:    heddle.parameter
 // CHECK-NEXT:    heddle.linear
-func.func @prepare() -> !w {
+func.func @prepare() -> !w attributes {heddle.role = #heddle.role<prepare>} {
   %w = heddle.parameter "w" : !w
   %square = heddle.linear %w, %w : (!w, !w) -> !w
   return %square : !w

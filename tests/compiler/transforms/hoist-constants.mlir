@@ -19,7 +19,7 @@
 // CHECK-NEXT: heddle.linear %arg0, %[[T]]
 // CHECK-NEXT: heddle.linear %{{.*}}, %[[T]]
 // CHECK-NEXT: return
-func.func @encode(%x: !x) -> !x {
+func.func @encode(%x: !x) -> !x attributes {heddle.role = #heddle.role<encode>} {
   %w = heddle.parameter "w" : !w
   %t = heddle.transpose %w : (!w) -> !w
   %0 = heddle.linear %x, %t : (!x, !w) -> !x
@@ -35,7 +35,7 @@ func.func @encode(%x: !x) -> !x {
 // CHECK-NEXT: heddle.attention
 // CHECK-NEXT: ^bb0
 // CHECK-NEXT:   heddle.lookup %[[BIASES]][
-func.func @step(%y: !y, %target: !target) -> !y {
+func.func @step(%y: !y, %target: !target) -> !y attributes {heddle.role = #heddle.role<step>} {
   %biases = heddle.parameter "biases" : tensor<2x16xf32>
   %w = heddle.parameter "w" : !w
   %t = heddle.transpose %w : (!w) -> !w

@@ -41,7 +41,7 @@
 // LOWERED:         xi8
 // LOWERED-LABEL: func.func @step
 // LOWERED:         xi8
-func.func @forward(%source: !heddle.sequences<source>, %target: !target) -> !logits {
+func.func @forward(%source: !heddle.sequences<source>, %target: !target) -> !logits attributes {heddle.role = #heddle.role<forward>} {
   %table = heddle.parameter "table" : !table
   %bias = heddle.parameter "bias" : tensor<2x4xf32>
   %ids = heddle.tokens %target : !target

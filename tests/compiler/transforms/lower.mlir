@@ -17,7 +17,7 @@
 // CHECK-LABEL: func.func @prepare() -> (
 // CHECK-SAME:    tensor<100x8xi8, #packed>,
 // CHECK-NOT:     tensor<100x8x
-// CHECK-SAME:    ) {
+// CHECK-SAME:    ) attributes {heddle.role = #heddle.role<prepare>} {
 
 // CHECK-LABEL: func.func @encode
 // CHECK:         heddle.prepared [[TABLE:[0-9]+]] {heddle.offsets = array<i64: [[AT:[0-9]+]]>} : tensor<100x8xi8, #packed>
@@ -32,7 +32,7 @@
 
 // Of the three products, two kernels are left.
 // KERNELS-COUNT-2: heddle.linear
-func.func @forward(%source: !source, %target: !target) -> tensor<?x100xf32, #target> {
+func.func @forward(%source: !source, %target: !target) -> tensor<?x100xf32, #target> attributes {heddle.role = #heddle.role<forward>} {
   %table = heddle.parameter "table" : tensor<100x8xf32>
   %source_ids = heddle.tokens %source : !source
   %x = heddle.embed %table[%source_ids] : (tensor<100x8xf32>, !source_ids) -> !x

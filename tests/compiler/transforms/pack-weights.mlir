@@ -11,7 +11,7 @@
 
 // One copy serves the lookup and the product. Other ops read the matrix as it was.
 // CHECK-LABEL: @tied
-// CHECK-NEXT: %[[PACKED:.*]] = heddle.pack %arg1 {{.*}} #heddle.packed<panel = {{[0-9]+}}, group = 1>>
+// CHECK-NEXT: %[[PACKED:.*]] = heddle.pack %arg1 {{.*}} #heddle.packed<panel = {{[0-9]+}}, format = <id = "f32", {{.*}}>>
 // CHECK-NEXT: heddle.tokens
 // CHECK-NEXT: heddle.embed %[[PACKED]][
 // CHECK-NEXT: heddle.linear %{{.*}}, %[[PACKED]] :
@@ -22,14 +22,6 @@ func.func @tied(%target: !target, %table: !w) -> (!y, !w) {
   %logits = heddle.linear %y, %table : (!y, !w) -> !y
   %square = heddle.linear %table, %table : (!w, !w) -> !w
   return %logits, %square : !y, !w
-}
-
-// CHECK-LABEL: @bytes_come_in_fours
-// CHECK-NEXT: %[[PACKED:.*]] = heddle.pack %arg1 {{.*}} #heddle.packed<panel = {{[0-9]+}}, group = 4>>
-// CHECK-NEXT: heddle.linear %arg0, %[[PACKED]] :
-func.func @bytes_come_in_fours(%y: tensor<?x8xi8, #target>, %w: tensor<8x8xi8>) -> !y {
-  %0 = heddle.linear %y, %w : (tensor<?x8xi8, #target>, tensor<8x8xi8>) -> !y
-  return %0 : !y
 }
 
 // Another function may multiply by the tokens' table, but not by its scales or the positions'.

@@ -67,7 +67,7 @@ func.func private @add(!narrow, !wide) -> !narrow
 // Each domain has its own pool, where rows are padded to 64 columns. Constants are aligned to 512
 // bytes. Caches are never reused, and lie at the same place in every function.
 // CHECK:       heddle.row_bytes = array<i64: 256, 320, 512, 256>
-func.func @prepare() -> (tensor<8xf32>, !w) {
+func.func @prepare() -> (tensor<8xf32>, !w) attributes {heddle.role = #heddle.role<prepare>} {
   %bias = heddle.parameter "bias" : tensor<8xf32>
   %w = heddle.parameter "w" : !w
   return %bias, %w : tensor<8xf32>, !w
@@ -80,7 +80,7 @@ func.func @prepare() -> (tensor<8xf32>, !w) {
 // CHECK-NEXT:    call @append({{.*}}) {heddle.offsets = array<i64: 0>}
 // CHECK-NEXT:    heddle.cache 1 {heddle.offsets = array<i64: 256>}
 // CHECK-NEXT:    call @append({{.*}}) {heddle.offsets = array<i64: 256>}
-func.func @encode(%source: !source) {
+func.func @encode(%source: !source) attributes {heddle.role = #heddle.role<encode>} {
   %w = heddle.prepared 1 : !w
   %x = call @embed(%w) : (!w) -> !x
   %keys = heddle.cache 0 : !memory
@@ -95,7 +95,7 @@ func.func @encode(%source: !source) {
 // CHECK-NEXT:    heddle.cache 1 {heddle.offsets = array<i64: 256>}
 // CHECK-NEXT:    heddle.cache 2 {heddle.offsets = array<i64: 0>}
 // CHECK-NEXT:    call @quantize() {heddle.offsets = array<i64: 0, 64>}
-func.func @step() {
+func.func @step() attributes {heddle.role = #heddle.role<step>} {
   %bias = heddle.prepared 0 : tensor<8xf32>
   %values = heddle.cache 1 : !memory
   %history = heddle.cache 2 : !history

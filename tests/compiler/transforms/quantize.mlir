@@ -1,4 +1,11 @@
 // RUN: heddle-opt %s --quantize --cse --canonicalize | FileCheck %s
+// RUN: heddle-opt %s --quantize=format=int16 | FileCheck %s --check-prefix=INT16
+// RUN: not heddle-opt %s --quantize=format=int3 2>&1 | FileCheck %s --check-prefix=UNKNOWN
+
+// CHECK: #packed = #heddle.packed<panel = {{[0-9]+}}, format = <id = "int8", element = i8, group = 4,
+// INT16: #packed = #heddle.packed<panel = {{[0-9]+}}, format = <id = "int16", element = i16, group = 2,
+// INT16: heddle.linear {{.*}} (tensor<?x8xi16, #target>, tensor<8x8xi16, #packed>)
+// UNKNOWN: there is no weight format 'int3'
 
 #target = #heddle.rows<target>
 !target = !heddle.sequences<target>
@@ -18,9 +25,10 @@
 // CHECK:        math.floor
 // CHECK:      %[[BYTES:.*]] = heddle.map %arg0, %[[INVERSE]], {{.*}} -> tensor<?x8xi8, #target>
 // CHECK:      %[[VALUES:.*]], %[[SCALES:.*]], %[[SUMS:.*]] = heddle.quantize %arg1
+// CHECK-NEXT: %[[PACKED:.*]] = heddle.pack %[[VALUES]]
 // CHECK-DAG:  %[[SUM_ROW:.*]] = heddle.transpose %[[SUMS]]
 // CHECK-DAG:  %[[SCALE_ROW:.*]] = heddle.transpose %[[SCALES]]
-// CHECK:      %[[PRODUCT:.*]] = heddle.linear %[[BYTES]], %[[VALUES]]
+// CHECK:      %[[PRODUCT:.*]] = heddle.linear %[[BYTES]], %[[PACKED]]
 // CHECK-NEXT: %[[RESULT:.*]] = heddle.map %[[ZERO]], %[[SUM_ROW]], %[[PRODUCT]], %[[SCALE_ROW]], %[[SCALE]] :
 // CHECK-NEXT: ^bb0(%[[Z:.*]]: f32, %[[SUM:.*]]: f32, %[[P:.*]]: f32, %[[WS:.*]]: f32, %[[XS:.*]]: f32):
 // CHECK-NEXT:   %[[SHIFT:.*]] = arith.mulf %[[Z]], %[[SUM]]
@@ -47,13 +55,14 @@ func.func @one_input_is_quantised_once(%y: !y, %wq: !w, %wk: !w) -> (!y, !y) {
 // CHECK-LABEL: @tied
 // CHECK:      %[[IDS:.*]] = heddle.tokens
 // CHECK-NEXT: %[[VALUES:.*]], %[[SCALES:.*]], %{{.*}} = heddle.quantize %arg1
-// CHECK-DAG:  %[[ROWS:.*]] = heddle.embed %[[VALUES]][%[[IDS]]]
+// CHECK-NEXT: %[[PACKED:.*]] = heddle.pack %[[VALUES]]
+// CHECK-DAG:  %[[ROWS:.*]] = heddle.embed %[[PACKED]][%[[IDS]]]
 // CHECK-DAG:  %[[SCALE:.*]] = heddle.embed %[[SCALES]][%[[IDS]]]
 // CHECK:      heddle.map %[[ROWS]], %[[SCALE]]
 // CHECK-NEXT: ^bb0
 // CHECK-NEXT:   arith.mulf
 // CHECK-NOT:  heddle.quantize
-// CHECK:      heddle.linear %{{.*}}, %[[VALUES]] :
+// CHECK:      heddle.linear %{{.*}}, %[[PACKED]] :
 func.func @tied(%target: !target, %table: !w) -> !y {
   %ids = heddle.tokens %target : !target
   %y = heddle.embed %table[%ids] : (!w, !ids) -> !y

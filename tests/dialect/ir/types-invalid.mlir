@@ -37,10 +37,20 @@ func.func @constant_of_rank_3() {
 
 // -----
 
-// expected-error @+1 {{a packed layout needs a positive panel and group}}
-#empty_panel = #heddle.packed<panel = 0, group = 1>
+// expected-error @+1 {{a packed layout needs a positive panel}}
+#empty_panel = #heddle.packed<panel = 0, format = <id = "int8", element = i8, group = 4, block = 8, scales = per_row>>
 
 // -----
 
-// expected-error @+1 {{a packed layout needs a positive panel and group}}
-#empty_group = #heddle.packed<panel = 64, group = 0>
+// expected-error @+1 {{a weight format needs a positive group, and a block of whole groups}}
+#empty_group = #heddle.format<id = "int8", element = i8, group = 0, block = 8, scales = per_row>
+
+// -----
+
+// expected-error @+1 {{a weight format needs a positive group, and a block of whole groups}}
+#broken_group = #heddle.format<id = "int8", element = i8, group = 4, block = 6, scales = per_row>
+
+// -----
+
+// expected-error @+1 {{a weight format has either integers and scales, or floats and none}}
+#no_scales = #heddle.format<id = "int8", element = i8, group = 4, block = 8, scales = none>

@@ -1,7 +1,7 @@
 // RUN: heddle-opt %s -verify-diagnostics
 
 #target = #heddle.rows<target>
-#packed = #heddle.packed<panel = 64, group = 4>
+#packed = #heddle.packed<panel = 64, format = <id = "int8", element = i8, group = 4, block = 8, scales = per_row>>
 !y = tensor<?x8xf32, #target>
 !w = tensor<8x8xf32>
 
@@ -48,6 +48,12 @@ func.func @scales_in_a_row(%w: !w) {
 func.func @pack_without_a_layout(%w: !w) {
   // expected-error @+1 {{must give a packed matrix}}
   %r = heddle.pack %w : !w -> !w
+  return
+}
+
+func.func @pack_floats_as_bytes(%w: !w) {
+  // expected-error @+1 {{has a format for elements of 'i8'}}
+  %r = heddle.pack %w : !w -> tensor<8x8xf32, #packed>
   return
 }
 

@@ -2,7 +2,7 @@
 // RUN: heddle-opt %s --mlir-print-op-generic | heddle-opt | FileCheck %s
 
 #target = #heddle.rows<target>
-#packed = #heddle.packed<panel = 64, group = 4>
+#packed = #heddle.packed<panel = 64, format = <id = "int8", element = i8, group = 4, block = 8, scales = per_row>>
 !y = tensor<?x8xf32, #target>
 !w = tensor<8x8xf32>
 

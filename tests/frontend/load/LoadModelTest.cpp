@@ -70,7 +70,7 @@ struct LoadModelTest : testing::Test {
   }
   static std::vector<reference::Matrix> forward(mlir::ModuleOp module, const Weights &weights) {
     return reference::Interpreter(module, weights)
-        .run("forward", reference::Batch::of({{3, 1}}, {{0}}));
+        .run(Role::Forward, reference::Batch::of({{3, 1}}, {{0}}));
   }
   float firstLogit() {
     LoadedModel model = load();

@@ -1,0 +1,269 @@
+// The schedules of matrix products on a CPU.
+#include "compiler/kernels/Products.h"
+#include "compiler/lowering/BytePairs.h"
+#include "compiler/lowering/Prefetches.h"
+#include "compiler/schedules/Schedules.h"
+
+#include <numeric>
+
+using namespace Halide;
+
+namespace heddle::cpu {
+
+Tile chooseTile(const Isa &isa, const ProductPlan &plan, int64_t rowLimit) {
+  // One row is bound by memory, so it takes whole cache lines of the panel, in the order they lie
+  // in.
+  if (rowLimit == 1)
+    return {1, std::min<int>(blockWidth / isa.lanes, isa.registers / 2 / plan.registersPerVector)};
+
+  // A step loads some vectors of weights and broadcasts one input for each row. With an eighth of
+  // the registers for weights, that is fewer loads than products. All that are left hold sums.
+  const int vectors = isa.registers / 8;
+  const int forOperands = (vectors + plan.scratchRegisters) * plan.registersPerVector;
+  return {(isa.registers - forOperands) / vectors, vectors};
+}
+
+namespace {
+
+constexpr int mostStreams = 4;
+
+/// The number of places along k at which a panel is read at once. A core reads memory half as fast
+/// again in four streams as in one; but with several rows, or where a product needs temporaries,
+/// more streams leave too few registers.
+int chooseStreams(const Isa &isa, const Tile &tile) {
+  const bool spills =
+      isa.byteProduct == ByteProduct::Widened || isa.byteProduct == ByteProduct::SignedPairs;
+  return spills || tile.rows > 1 ? 1 : mostStreams;
+}
+
+/// Has each iteration of `loop` fetch the weights of the one that is `ahead` of it.
+void prefetchWeights(Stage stage, const LinearKernel &kernel, const VarOrRVar &loop,
+                     const Expr &ahead = 1) {
+  stage.prefetch(kernel.panels, loop, loop, ahead, PrefetchBoundStrategy::NonFaulting);
+}
+
+/// Sums `total` over k, a vector of outputs at a time, with the loops in `inner` inside that sum.
+void sumOverK(Func &total, const LinearKernel &kernel, const Isa &isa, int streams,
+              const std::vector<Var> &inner) {
+  const Var lane = kernel.lane, vector("vector");
+  std::vector<VarOrRVar> order = {kernel.k.x, lane, vector};
+  order.insert(order.end(), inner.begin(), inner.end());
+  order.emplace_back(kernel.k.y);
+
+  total.store_in(MemoryType::Stack).vectorize(lane, isa.lanes).unroll(lane);
+  Stage step = total.update();
+  step.split(lane, vector, lane, isa.lanes).reorder(order);
+  if (kernel.group > 1) {
+    // Dot-product instructions come only from a vectorised group inside vectorised outputs.
+    step.atomic().vectorize(kernel.k.x);
+  }
+  if (total.type().is_int()) {
+    // Only integers may be summed in this order without changing the result.
+    const RVar stream("stream"), k("k");
+    step.split(kernel.k.y, stream, k, kernel.steps / std::gcd(kernel.steps, streams))
+        .reorder(stream, k)
+        .unroll(stream);
+  }
+  step.vectorize(lane).unroll(vector);
+  for (const Var &loop : inner) {
+    total.unroll(loop);
+    step.unroll(loop);
+  }
+}
+
+/// For many rows and wide weights, such as floats. A task is a band of rows by a panel, which the
+/// second-level cache holds.
+void scheduleBands(LinearKernel &kernel, const Isa &isa, const Tile &tile) {
+  constexpr int cacheBytes = 256 * 1024, tilesPerBand = 8;
+  const Var lane = kernel.lane, panel = kernel.block, strip("strip");
+  const RVar band("band"), tiles("tiles"), tileRow("tile_row"), task("task");
+  const int stepBytes =
+      kernel.result.width * kernel.group * kernel.plan.groupsPerStep * kernel.weight.type().bytes();
+  const int panelBytes = kernel.steps * stepBytes, width = tile.vectors * isa.lanes;
+  const int bandRows = tilesPerBand * tile.rows;
+  Func &output = kernel.result.output;
+  Stage stores =
+      output.update()
+          .split(lane, strip, lane, width)
+          .split(kernel.result.rows, tiles, tileRow, tile.rows, TailStrategy::GuardWithIf)
+          .split(tiles, band, tiles, tilesPerBand, TailStrategy::GuardWithIf)
+          .vectorize(lane)
+          .unroll(tileRow)
+          .allow_race_conditions();
+  // Threads take neighbouring tasks. If all weights stay in the cache, each keeps to its own rows,
+  // as it does in the kernels before and after; else to its own panels.
+  const bool cached = static_cast<int64_t>(panelBytes) * kernel.result.blocks <= cacheBytes;
+  if (cached)
+    stores.reorder(lane, tileRow, strip, tiles, panel, band).fuse(panel, band, task);
+  else
+    stores.reorder(lane, tileRow, strip, tiles, band, panel).fuse(band, panel, task);
+  stores.never_partition_all().parallel(task);
+
+  if (panelBytes <= cacheBytes / 2) {
+    kernel.sum.compute_at(output, strip).bound_extent(kernel.row, tile.rows);
+    sumOverK(kernel.sum, kernel, isa, 1, {kernel.row});
+    if (!cached)
+      prefetchWeights(stores, kernel, task,
+                      (kernel.result.rows.x.extent() + bandRows - 1) / bandRows);
+    return;
+  }
+  // A longer panel goes through the whole band a stretch at a time, in the same order of summation.
+  const Var row = kernel.row, rows("rows"), vector("vector");
+  const RVar stretch("stretch"), k("k");
+  kernel.sum.compute_at(output, task)
+      .store_in(MemoryType::Stack)
+      .bound_storage(row, bandRows)
+      .vectorize(lane, isa.lanes);
+  Stage step = kernel.sum.update();
+  step.split(lane, strip, lane, width)
+      .split(lane, vector, lane, isa.lanes)
+      .split(row, rows, row, tile.rows, TailStrategy::RoundUp)
+      .split(kernel.k.y, stretch, k, cacheBytes / 4 / stepBytes, TailStrategy::GuardWithIf)
+      .reorder(kernel.k.x, lane, vector, row, k, strip, rows, stretch);
+  if (kernel.group > 1)
+    step.atomic().vectorize(kernel.k.x);
+  step.vectorize(lane).unroll(vector).unroll(row);
+  prefetchWeights(step, kernel, stretch);
+}
+
+/// One row is bound by memory, which a core reads fastest in a few long streams. So a task takes
+/// several panels in turns, a kilobyte at a time, and keeps their sums on the stack.
+void scheduleTurns(LinearKernel &kernel, const Isa &isa, const Tile &tile) {
+  constexpr int groupsInTurn = 4;
+  const Var lane = kernel.lane, panel = kernel.block, strip("strip"), vector("vector"),
+            task("task");
+  const RVar turn("turn"), k("k");
+  Func &output = kernel.result.output;
+  output.update()
+      .split(panel, task, panel, mostStreams, TailStrategy::GuardWithIf)
+      .reorder(lane, panel, kernel.result.rows, task)
+      .vectorize(lane, isa.lanes)
+      .parallel(task);
+  prefetchWeights(output.update(), kernel, task);
+  keep(kernel.sum, {output, kernel.result.rows})
+      .bound_storage(panel, mostStreams)
+      .vectorize(lane, isa.lanes);
+  Stage step = kernel.sum.update();
+  step.split(lane, strip, lane, tile.vectors * isa.lanes)
+      .split(lane, vector, lane, isa.lanes)
+      .split(kernel.k.y, turn, k, std::gcd(kernel.steps, groupsInTurn))
+      .reorder(kernel.k.x, lane, vector, k, strip, panel, turn);
+  if (kernel.group > 1)
+    step.atomic().vectorize(kernel.k.x);
+  step.vectorize(lane).unroll(vector).unroll(k);
+}
+
+void schedule(LinearKernel &kernel, const Isa &isa, int64_t rowLimit) {
+  const Var lane = kernel.lane, panel = kernel.block, strip("strip");
+  const RVar tiles("tiles"), tileRow("tile_row");
+  const Tile tile = chooseTile(isa, kernel.plan, rowLimit);
+  if (!kernel.plan.panelStaysInCache && tile.rows > 1) {
+    scheduleBands(kernel, isa, tile);
+    return;
+  }
+
+  constexpr int fewestTasks = 8;
+  if (tile.rows == 1 && !kernel.plan.signedInput &&
+      kernel.result.blocks >= fewestTasks * mostStreams) {
+    scheduleTurns(kernel, isa, tile);
+    return;
+  }
+
+  // A panel comes from memory once and then serves every row from the cache. With the rows
+  // unrolled, a tile's sums go from their registers to the epilogue.
+  kernel.result.output.update()
+      .split(lane, strip, lane, tile.vectors * isa.lanes)
+      .split(kernel.result.rows, tiles, tileRow, tile.rows, TailStrategy::GuardWithIf)
+      .reorder(lane, tileRow, strip, tiles, panel)
+      .vectorize(lane)
+      .unroll(tileRow)
+      .never_partition_all()
+      .parallel(panel);
+  prefetchWeights(kernel.result.output.update(), kernel, panel);
+
+  kernel.sum.compute_at(kernel.result.output, strip).bound_extent(kernel.row, tile.rows);
+  sumOverK(kernel.sum, kernel, isa, chooseStreams(isa, tile), {kernel.row});
+
+  // The extra work for signed bytes is done once for a panel, and once for a tile's rows.
+  if (kernel.plan.signedInput) {
+    sumOverK(kernel.weightSum.compute_at(kernel.result.output, panel), kernel, isa, mostStreams,
+             {});
+    kernel.input.compute_at(kernel.result.output, tiles)
+        .store_in(MemoryType::Register)
+        .bound_extent(kernel.row, tile.rows)
+        .vectorize(kernel.column, isa.lanes * 4, TailStrategy::RoundUp);
+  }
+}
+
+void schedule(OuterKernel &kernel, const Isa &isa) {
+  constexpr int wholeBlock = blockWidth;
+  const Var column = kernel.column, row = kernel.row;
+  const Var strip("strip"), tiles("tiles"), across("across"), down("down"), task("task");
+  const Tile tile = chooseTile(isa, f32Format().planProduct(isa, /*oneRow=*/false), anyRows);
+  const int width = std::min(kernel.extent, tile.vectors * isa.lanes);
+
+  // A task owns a square of the output, about a block wide, and takes all tokens through it.
+  kernel.output.update()
+      .split(column, across, column, std::min(kernel.extent, wholeBlock))
+      .split(column, strip, column, width)
+      .split(row, tiles, row, tile.rows, TailStrategy::GuardWithIf)
+      .split(tiles, down, tiles, (wholeBlock + tile.rows - 1) / tile.rows,
+             TailStrategy::GuardWithIf)
+      .reorder(column, row, tiles, strip, kernel.runs, across, down)
+      .fuse(across, down, task)
+      .vectorize(column)
+      .unroll(row)
+      .never_partition_all()
+      .parallel(task);
+
+  // Rows lie a power of two apart, as a rule, and would crowd a few sets of the first-level cache.
+  // A copy of the strip stays there for all of its tiles.
+  keep(kernel.right, {kernel.output, strip}).bound_extent(column, width).vectorize(column);
+  keep(kernel.partial, {kernel.output, tiles})
+      .bound_extent(column, width)
+      .bound_extent(row, tile.rows);
+  kernel.partial.vectorize(column).unroll(row);
+  kernel.partial.update().reorder(column, row, kernel.run).vectorize(column).unroll(row);
+}
+
+} // namespace
+
+std::vector<int64_t> rowLimits(LinearOp op, const Isa &isa) {
+  // A single tile of small weights, such as one sentence's beams, waits for memory as one row does.
+  const ProductPlan plan = formatOf(op.getWeight()).planProduct(isa, /*oneRow=*/false);
+  if (plan.panelStaysInCache)
+    return {1, chooseTile(isa, plan, anyRows).rows, anyRows};
+  return {1, anyRows};
+}
+
+bool defineProduct(mlir::Operation *heavy, Interface &interface, const Isa &isa, int64_t rowLimit) {
+  if (auto linear = llvm::dyn_cast<LinearOp>(heavy)) {
+    LinearKernel kernel(linear, interface,
+                        formatOf(linear.getWeight()).planProduct(isa, /*oneRow=*/rowLimit == 1));
+    schedule(kernel, isa, rowLimit);
+  } else if (auto outer = llvm::dyn_cast<OuterOp>(heavy)) {
+    OuterKernel kernel(outer, interface, /*runLength=*/96);
+    schedule(kernel, isa);
+  }
+  return llvm::isa<LinearOp, OuterOp>(heavy);
+}
+
+void addLoweringPasses(Pipeline &pipeline, mlir::Operation *heavy, const Isa &isa,
+                       int64_t rowLimit) {
+  // A product next stores to the same rows, a panel further on. A weight's gradient next stores to
+  // the same columns, a tile further down.
+  if (llvm::isa_and_present<LinearOp>(heavy) && rowLimit == anyRows) {
+    prefetchStores(pipeline, blockWidth);
+  } else if (auto outer = llvm::dyn_cast_if_present<OuterOp>(heavy)) {
+    const WeightFormat &format = outer.getInt16() ? int16Format() : f32Format();
+    const Tile tile = chooseTile(isa, format.planProduct(isa, /*oneRow=*/false), anyRows);
+    prefetchStores(pipeline, tile.rows * static_cast<int>(pitchOf(outer.getType())));
+  }
+  pacePrefetches(pipeline, rowLimit < anyRows ? Reads::Once : Reads::Repeatedly);
+  if (isa.byteProduct == ByteProduct::Pairs)
+    sumInSaturatingPairs(pipeline);
+  else if (isa.byteProduct == ByteProduct::SignedPairs)
+    sumEvenAndOddBytes(pipeline);
+}
+
+} // namespace heddle::cpu
