@@ -15,7 +15,7 @@ extern "C" {
 #endif
 
 enum {
-  HEDDLE_PROGRAM_VERSION = 5,
+  HEDDLE_PROGRAM_VERSION = 6,
   /* Every buffer starts at a multiple of this many bytes. */
   HEDDLE_BUFFER_ALIGNMENT = 512,
   /* A pool has room for its rows rounded up to a multiple of this, which the height of every
@@ -154,10 +154,11 @@ typedef struct heddle_launch {
 
 /* What the runtime lends to a call. Here and below, a result of 0 is success. */
 typedef struct heddle_context heddle_context;
-typedef int (*heddle_task)(heddle_context *, int index, uint8_t *closure);
+typedef int (*heddle_loop_body)(heddle_context *, int index, uint8_t *closure);
 struct heddle_context {
-  /* Runs `task` for `count` indices from `first`, in any order, on any threads. Never nested. */
-  int (*parallel_for)(heddle_context *, heddle_task task, int first, int count, uint8_t *closure);
+  /* Runs `body` for `count` indices from `first`, in any order, on any threads. Never nested. */
+  int (*parallel_for)(heddle_context *, heddle_loop_body body, int first, int count,
+                      uint8_t *closure);
   /* Queues a kernel behind those before it. */
   int (*launch)(heddle_context *, const heddle_launch *);
 };
@@ -222,7 +223,7 @@ typedef struct heddle_training {
   /* A MessagePack map with the bytes of each file, by name, that a model folder needs besides its
    * weights and its tokenizer. */
   heddle_bytes folder;
-  /* Where the initial values are from: a packed Origin, of formats/Origin.h. */
+  /* Where the initial values are from: a packed `Origin`. */
   heddle_bytes origin;
 } heddle_training;
 
@@ -244,11 +245,8 @@ enum heddle_renormalizing {
 
 /* How a model's makers want it searched. A length or a size of 0 sets no rule. */
 typedef struct heddle_generation {
-  int64_t whole_lines;  /* If not 0, it is no translator: its output does not follow its input. */
-  int64_t bare_prompts; /* If not 0, no start token goes before a prompt. */
-  int64_t recurrent;    /* If not 0, a position can be computed only in a call after the last. */
-  int64_t first_token;  /* Generated before any other, or -1. */
-  int64_t last_token;   /* Generated on reaching the length limit, or -1. */
+  int64_t first_token; /* Generated before any other, unless the frame has its own; or -1. */
+  int64_t last_token;  /* Generated on reaching the length limit, or -1. */
   int64_t min_length, max_length;         /* With the start token or the prompt. */
   int64_t min_new_tokens, max_new_tokens; /* Without. These come first. */
   int64_t no_repeat_ngram;
@@ -256,10 +254,63 @@ typedef struct heddle_generation {
   int64_t stopping;      /* A `heddle_stopping`. */
   int64_t renormalizing; /* A `heddle_renormalizing`. */
   double length_penalty, repetition_penalty;
-  /* Sequences of tokens that may not be generated, each followed by -1. */
-  int64_t banned_size;
-  const int64_t *banned;
 } heddle_generation;
+
+typedef struct heddle_token_list {
+  const int32_t *ids;
+  int64_t count;
+} heddle_token_list;
+
+/* What the model is given at a time. */
+enum heddle_input {
+  HEDDLE_INPUT_TOKEN_IDS, /* A line of numbers, as there is no tokenizer. */
+  HEDDLE_INPUT_LINES,     /* A whole line, as it is. */
+  HEDDLE_INPUT_SENTENCES  /* One sentence of a line, with the rules for plain text around it. */
+};
+
+/* In a frame, these stand for the tags of a pair's languages, so that many pairs can share it. */
+enum { HEDDLE_SOURCE_TAG = -2, HEDDLE_TARGET_TAG = -3 };
+
+/* What goes around a text. For a model without a source, the source is its prompt. */
+typedef struct heddle_frame {
+  /* UTF-8 that goes before a source's text, and is tokenized together with it. */
+  const char *prefix;
+  heddle_token_list before_source, after_source;
+  /* What a given translation begins with when it is scored or learnt. */
+  heddle_token_list before_target;
+  int64_t first_token; /* What a search must generate first, or -1. */
+} heddle_frame;
+
+typedef struct heddle_language {
+  const char *name;  /* As in the name of a pair: "de", or "zho_Hant" where "zh" is ambiguous. */
+  const char *alias; /* What the model calls it, such as "deu_Latn". */
+  const char *code;  /* Chooses the rules for text. It is that of ISO 639-1, if there is one. */
+  int64_t tag;       /* Its token, or -1. */
+  /* In UTF-8, the letters of its alphabet that the model cannot write. Only a target has any. */
+  const char *missing_letters;
+} heddle_language;
+
+/* Indices into a task's languages and frames. It is small, as 200 languages make 39,800 pairs. */
+typedef struct heddle_pair {
+  uint16_t source, target, frame;
+} heddle_pair;
+
+/* What a model is for: how text reaches it, and how its output is searched for. */
+typedef struct heddle_task {
+  int64_t input;      /* A `heddle_input`. */
+  int64_t translates; /* If not 0, an output says what its input does, and so is about as long. */
+  int64_t language_count, frame_count, pair_count;
+  const heddle_language *languages;
+  /* A task without pairs uses its first frame. If it has no frames either, the end token follows a
+   * source, and the start token goes before a prompt. */
+  const heddle_frame *frames;
+  const heddle_pair *pairs; /* The first is the default. */
+  /* In UTF-8, the characters that fine-tuning has given tokens. */
+  const char *added_characters;
+  heddle_token_list stop_tokens; /* Those that end an output, besides the end token. */
+  heddle_token_list banned;      /* Sequences that may not be generated, each followed by -1. */
+  heddle_generation generation;
+} heddle_task;
 
 typedef struct heddle_program {
   int64_t version;
@@ -267,15 +318,15 @@ typedef struct heddle_program {
   int64_t start_token, end_token;
   int64_t max_length; /* Most tokens in a sequence of either side. */
   int64_t logits_pitch;
+  int64_t recurrent; /* If not 0, a position can be computed only in a call after the last. */
   int64_t row_bytes[HEDDLE_DOMAINS];
   heddle_bytes weights;   /* Empty in a trainer, which has `prepare` instead. */
-  heddle_bytes tokenizer; /* A SentencePiece model; empty if the program deals in token ids. */
-  heddle_bytes prefix;    /* UTF-8 that goes before each source text. */
-  heddle_bytes about;     /* Lines of "name: value" that describe the model. */
+  heddle_bytes tokenizer; /* Packed `TokenizerTables`; empty if the program reads token ids. */
+  heddle_bytes about;     /* Lines of "name: value" for people to read. */
   int64_t variant_count;
-  const heddle_variant *variants;            /* Fastest first. */
-  const heddle_training *training;           /* Null, except in a trainer. */
-  const heddle_generation *generation;       /* Null stands for no rules. */
+  const heddle_variant *variants;  /* Fastest first. */
+  const heddle_training *training; /* Null, except in a trainer. */
+  const heddle_task *task;         /* Null stands for token ids, with no pairs and no rules. */
   int64_t attention_layers, attention_pitch; /* 0 without `attend`. */
 } heddle_program;
 

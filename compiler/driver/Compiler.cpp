@@ -13,6 +13,7 @@
 #include "dialect/ir/Diagnostics.h"
 #include "dialect/ir/ModelInfo.h"
 #include "dialect/ops/Functions.h"
+#include "frontend/load/TrainedFolder.h"
 #include "runtime/Program.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Scratch.h"
@@ -159,11 +160,10 @@ private:
     Payload payload = {
         .weights = trains() ? embed("weights", "") : reserve(weightOffsets(module).back()),
         .tokenizer = embed("tokenizer", model.tokenizer),
-        .prefix = embed("prefix", model.prefix),
-        .about = embed("about", model.about),
+        .about = embed("about", model.about()),
         .initialValues = trains() ? reserve(ImageLayout(module).bytes) : embed("values", ""),
-        .folder = embed("folder", model.folder),
-        .origin = embed("origin", model.origin)};
+        .folder = embed("folder", packFolder(model.folder)),
+        .origin = embed("origin", model.origin.pack())};
     objects.push_back(object.emit());
     return payload;
   }
@@ -235,7 +235,7 @@ private:
 
   void compileHost(const std::vector<Variant> &variants, const Payload &payload) {
     const FirstError error(module.getContext());
-    const auto host = emitProgram(module, variants, payload);
+    const auto host = emitProgram(module, variants, model.task, payload);
     if (!options.keepIr.empty())
       writeFile(kept("host.mlir"), print(*host));
     mlir::registerBuiltinDialectTranslation(*module.getContext());

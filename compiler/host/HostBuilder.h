@@ -18,10 +18,6 @@ public:
     return mlir::LLVM::ConstantOp::create(*this, type, value);
   }
 
-  llvm::SmallVector<mlir::Value> numbers(llvm::ArrayRef<int64_t> values) {
-    return llvm::map_to_vector(values, [&](int64_t x) { return constant(i64, x); });
-  }
-
   mlir::Value addressOf(llvm::StringRef symbol) {
     return mlir::LLVM::AddressOfOp::create(*this, pointer, symbol);
   }

@@ -3,6 +3,7 @@
 
 #include "compiler/host/HostBuilder.h"
 #include "compiler/target/Signature.h"
+#include "runtime/support/Task.h"
 
 #include <mlir/Dialect/Func/IR/FuncOps.h>
 
@@ -20,6 +21,11 @@ struct Variant {
 /// and returns its symbol.
 std::string emitFunction(HostBuilder &builder, mlir::func::FuncOp function, const Variant &variant);
 
+/// Defines the `heddle_task` for `task`, and returns its address.
+mlir::Value emitTask(HostBuilder &builder, const runtime::Task &task);
+/// The text of that definition, which so differs for any two tasks that make different programs.
+std::string printTask(mlir::MLIRContext &context, const runtime::Task &task);
+
 /// Bytes that the program holds, at a symbol that another object file defines.
 struct Embedded {
   std::string symbol;
@@ -28,11 +34,12 @@ struct Embedded {
 
 /// The bytes of a `heddle_program`, and of a trainer's `heddle_training`.
 struct Payload {
-  Embedded weights, tokenizer, prefix, about, initialValues, folder, origin;
+  Embedded weights, tokenizer, about, initialValues, folder, origin;
 };
 
 /// The module that defines `heddle_compiled_program` for `module`, whose memory is planned.
-mlir::OwningOpRef<mlir::ModuleOp>
-emitProgram(mlir::ModuleOp module, const std::vector<Variant> &variants, const Payload &payload);
+mlir::OwningOpRef<mlir::ModuleOp> emitProgram(mlir::ModuleOp module,
+                                              const std::vector<Variant> &variants,
+                                              const runtime::Task &task, const Payload &payload);
 
 } // namespace heddle

@@ -1,5 +1,6 @@
 // The host code of each function: it calls the kernels, and reports each to the call's observer.
 #include "compiler/host/HostCode.h"
+#include "compiler/host/Record.h"
 #include "compiler/target/Costs.h"
 #include "compiler/target/Layout.h"
 #include "compiler/transforms/MemoryPlan.h"
@@ -136,13 +137,21 @@ Value describeKernel(HostBuilder &b, func::CallOp kernel) {
     const auto side = [](std::optional<Domain> domain) {
       return domain ? static_cast<int64_t>(*domain) : -1;
     };
+    const auto amounts = [&](const Cost &cost) {
+      return record<heddle_cost>(b, field<&heddle_cost::fixed>(cost.fixed),
+                                 field<&heddle_cost::per_row>(cost.perRow),
+                                 field<&heddle_cost::per_key>(cost.perKey));
+    };
     b.defineConstant(name, LLVM::Linkage::Private, [&] {
-      SmallVector<Value> fields = {b.text(kernel.getCallee()), b.text(costs.summary),
-                                   b.text(costs.source)};
-      fields.append(b.numbers({side(costs.rows), side(costs.keys), costs.causal ? 1 : 0}));
-      for (const Cost &cost : {costs.operations, costs.bytes})
-        fields.append(b.numbers({cost.fixed, cost.perRow, cost.perKey}));
-      return b.aggregate(fields);
+      return record<heddle_kernel>(b, field<&heddle_kernel::name>(b.text(kernel.getCallee())),
+                                   field<&heddle_kernel::summary>(b.text(costs.summary)),
+                                   field<&heddle_kernel::source>(b.text(costs.source)),
+                                   field<&heddle_kernel::rows>(side(costs.rows)),
+                                   field<&heddle_kernel::keys>(side(costs.keys)),
+                                   field<&heddle_kernel::causal>(costs.causal),
+                                   field<&heddle_kernel::operations>(amounts(costs.operations)),
+                                   field<&heddle_kernel::bytes>(amounts(costs.bytes)))
+          .value;
     });
   }
   return b.addressOf(name);

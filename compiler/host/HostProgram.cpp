@@ -1,133 +1,119 @@
 #include "compiler/host/HostCode.h"
+#include "compiler/host/Record.h"
 #include "compiler/target/Layout.h"
 #include "compiler/transforms/MemoryPlan.h"
 #include "dialect/ir/ModelInfo.h"
 #include "dialect/ops/Functions.h"
 #include "runtime/Program.h"
 
-#include <bit>
-
 using namespace mlir;
 
 namespace heddle {
 namespace {
 
-/// The fields of a `heddle_bytes` for each of `pieces`.
-SmallVector<Value> embed(HostBuilder &b, ArrayRef<Embedded> pieces) {
-  SmallVector<Value> fields;
-  for (const Embedded &piece : pieces) {
-    {
-      const OpBuilder::InsertionGuard guard(b);
-      b.setInsertionPointToEnd(b.host.getBody());
-      LLVM::GlobalOp::create(b, b.getI8Type(), /*isConstant=*/true, LLVM::Linkage::External,
-                             piece.symbol, Attribute());
-    }
-    fields.append({b.addressOf(piece.symbol), b.constant(b.i64, piece.size)});
+Record<heddle_bytes> embed(HostBuilder &b, const Embedded &piece) {
+  {
+    const OpBuilder::InsertionGuard guard(b);
+    b.setInsertionPointToEnd(b.host.getBody());
+    LLVM::GlobalOp::create(b, b.getI8Type(), /*isConstant=*/true, LLVM::Linkage::External,
+                           piece.symbol, Attribute());
   }
-  return fields;
+  return record<heddle_bytes>(b, field<&heddle_bytes::data>(b.addressOf(piece.symbol)),
+                              field<&heddle_bytes::size>(piece.size));
 }
 
-/// A `heddle_variant`.
-Value emitVariant(HostBuilder &b, ModuleOp module, const Variant &variant) {
-  SmallVector<Value> fields = {b.text(variant.isa)};
-  for (const Role role : {Role::Encode, Role::Step, Role::Forward, Role::Prepare, Role::Evaluate,
-                          Role::Gradient, Role::Update, Role::Prefill, Role::Attend}) {
+Record<heddle_variant> emitVariant(HostBuilder &b, ModuleOp module, const Variant &variant) {
+  const auto entry = [&](Role role) {
     auto function = findFunction(module, role);
-    fields.push_back(function && callsKernels(function)
-                         ? b.addressOf(emitFunction(b, function, variant))
-                         : b.null());
-  }
-  return b.aggregate(fields);
+    return function && callsKernels(function) ? b.addressOf(emitFunction(b, function, variant))
+                                              : b.null();
+  };
+  return record<heddle_variant>(b, field<&heddle_variant::isa>(b.text(variant.isa)),
+                                field<&heddle_variant::encode>(entry(Role::Encode)),
+                                field<&heddle_variant::step>(entry(Role::Step)),
+                                field<&heddle_variant::forward>(entry(Role::Forward)),
+                                field<&heddle_variant::prepare>(entry(Role::Prepare)),
+                                field<&heddle_variant::evaluate>(entry(Role::Evaluate)),
+                                field<&heddle_variant::gradient>(entry(Role::Gradient)),
+                                field<&heddle_variant::update>(entry(Role::Update)),
+                                field<&heddle_variant::prefill>(entry(Role::Prefill)),
+                                field<&heddle_variant::attend>(entry(Role::Attend)));
 }
 
 /// The address of a `heddle_training`.
 Value emitTraining(HostBuilder &b, ModuleOp module, const Payload &payload) {
   const ImageLayout image(module);
   const auto stages = gradientStages(findFunction(module, Role::Gradient).front());
-  b.defineConstant("parameters", LLVM::Linkage::Private, [&] {
-    return b.aggregate(llvm::map_to_vector(image.parameters, [&](const auto &parameter) {
-      const RankedTensorType type = parameter.type;
-      SmallVector<Value> fields = {b.text(parameter.name)};
-      fields.append(b.numbers({type.getRank(), heightOf(type), widthOf(type), pitchOf(type),
-                               parameter.offset, stages.lookup(parameter.name)}));
-      return b.aggregate(fields);
-    }));
-  });
+  const auto describe = [&](const auto &parameter) {
+    const RankedTensorType type = parameter.type;
+    return record<heddle_parameter>(b, field<&heddle_parameter::name>(b.text(parameter.name)),
+                                    field<&heddle_parameter::rank>(type.getRank()),
+                                    field<&heddle_parameter::rows>(heightOf(type)),
+                                    field<&heddle_parameter::columns>(widthOf(type)),
+                                    field<&heddle_parameter::pitch>(pitchOf(type)),
+                                    field<&heddle_parameter::offset>(parameter.offset),
+                                    field<&heddle_parameter::stage>(stages.lookup(parameter.name)));
+  };
   b.defineConstant("training", LLVM::Linkage::Private, [&] {
-    auto fields = b.numbers({image.bytes, image.learnedBytes, scratchBytesOf(module),
-                             weightOffsets(module).back(), std::ssize(image.parameters)});
-    fields.push_back(b.addressOf("parameters"));
-    fields.append(embed(b, {payload.initialValues, payload.folder, payload.origin}));
-    return b.aggregate(fields);
+    return record<heddle_training>(
+               b, field<&heddle_training::image_bytes>(image.bytes),
+               field<&heddle_training::learned_bytes>(image.learnedBytes),
+               field<&heddle_training::scratch_bytes>(scratchBytesOf(module)),
+               field<&heddle_training::prepared_bytes>(weightOffsets(module).back()),
+               field<&heddle_training::parameter_count>(image.parameters.size()),
+               field<&heddle_training::parameters>(
+                   recordArray(b, "parameters", image.parameters, describe)),
+               field<&heddle_training::initial_values>(embed(b, payload.initialValues)),
+               field<&heddle_training::folder>(embed(b, payload.folder)),
+               field<&heddle_training::origin>(embed(b, payload.origin)))
+        .value;
   });
   return b.addressOf("training");
-}
-
-/// The address of a `heddle_generation`.
-Value emitGeneration(HostBuilder &b, ModuleOp module) {
-  const ModelInfo info = ModelInfo::read(module);
-  const Generation &rules = info.generation;
-  // A step reads the state of the token before, which another row of the call may not have stored.
-  const bool recurrent =
-      module.walk([](ShiftOp) { return WalkResult::interrupt(); }).wasInterrupted();
-  b.defineConstant("banned", LLVM::Linkage::Private,
-                   [&] { return b.aggregate(b.numbers(rules.banned)); });
-  b.defineConstant("generation", LLVM::Linkage::Private, [&] {
-    auto fields =
-        b.numbers({rules.wholeLines != 0 || info.sourceVocabulary == 0, rules.barePrompts,
-                   recurrent, rules.firstToken, rules.lastToken, rules.minLength, rules.maxLength,
-                   rules.minNewTokens, rules.maxNewTokens, rules.noRepeatNgram, rules.beamSize,
-                   rules.stopping, rules.renormalizing, std::bit_cast<int64_t>(rules.lengthPenalty),
-                   std::bit_cast<int64_t>(rules.repetitionPenalty), std::ssize(rules.banned)});
-    fields.push_back(b.addressOf("banned"));
-    return b.aggregate(fields);
-  });
-  return b.addressOf("generation");
-}
-
-/// `attention_layers` and `attention_pitch`.
-SmallVector<int64_t> attentionShape(ModuleOp module) {
-  auto attend = findFunction(module, Role::Attend);
-  if (!attend)
-    return {0, 0};
-  const Type maps = attend.getResultTypes().front();
-  return {widthOf(maps) / ModelInfo::read(module).maxLength, pitchOf(maps)};
 }
 
 } // namespace
 
 OwningOpRef<ModuleOp> emitProgram(ModuleOp module, const std::vector<Variant> &variants,
-                                  const Payload &payload) {
+                                  const runtime::Task &task, const Payload &payload) {
   module.getContext()->loadDialect<LLVM::LLVMDialect>();
   OwningOpRef<ModuleOp> host = ModuleOp::create(module.getLoc());
   HostBuilder b(*host);
 
-  b.defineConstant("variants", LLVM::Linkage::Private, [&] {
-    return b.aggregate(llvm::map_to_vector(
-        variants, [&](const Variant &variant) { return emitVariant(b, module, variant); }));
-  });
-
   const ModelInfo info = ModelInfo::read(module);
-  SmallVector<int64_t> sizes = {
-      HEDDLE_PROGRAM_VERSION,
-      info.sourceVocabulary,
-      info.targetVocabulary,
-      info.startToken,
-      info.endToken,
-      info.maxLength,
-      pitchOf(rowsType(Domain::Target, info.targetVocabulary, b.getF32Type()))};
+  std::array<int64_t, HEDDLE_DOMAINS> rowBytes{};
   for (int domain = 0; domain < HEDDLE_DOMAINS; domain++)
-    sizes.push_back(rowBytesOf(module, static_cast<Domain>(domain)));
-  assert(sizes.size() * sizeof(int64_t) == offsetof(heddle_program, weights));
+    rowBytes[domain] = rowBytesOf(module, static_cast<Domain>(domain));
+  const Type logits = rowsType(Domain::Target, info.targetVocabulary, b.getF32Type());
+  // A step reads the state of the token before, which another row of the call may not have stored.
+  const bool recurrent =
+      module.walk([](ShiftOp) { return WalkResult::interrupt(); }).wasInterrupted();
+  auto attend = findFunction(module, Role::Attend);
+  const Type maps = attend ? attend.getResultTypes().front() : Type();
 
   b.defineConstant("heddle_compiled_program", LLVM::Linkage::External, [&] {
-    auto fields = b.numbers(sizes);
-    fields.append(embed(b, {payload.weights, payload.tokenizer, payload.prefix, payload.about}));
-    fields.append({b.constant(b.i64, std::ssize(variants)), b.addressOf("variants"),
-                   isTrainer(module) ? emitTraining(b, module, payload) : b.null()});
-    fields.push_back(emitGeneration(b, module));
-    fields.append(b.numbers(attentionShape(module)));
-    return b.aggregate(fields);
+    const Value code = recordArray(b, "variants", variants, [&](const Variant &variant) {
+      return emitVariant(b, module, variant);
+    });
+    const Value training = isTrainer(module) ? emitTraining(b, module, payload) : b.null();
+    return record<heddle_program>(
+               b, field<&heddle_program::version>(HEDDLE_PROGRAM_VERSION),
+               field<&heddle_program::vocabulary>(
+                   std::array{info.sourceVocabulary, info.targetVocabulary}),
+               field<&heddle_program::start_token>(info.startToken),
+               field<&heddle_program::end_token>(info.endToken),
+               field<&heddle_program::max_length>(info.maxLength),
+               field<&heddle_program::logits_pitch>(pitchOf(logits)),
+               field<&heddle_program::recurrent>(recurrent),
+               field<&heddle_program::row_bytes>(rowBytes),
+               field<&heddle_program::weights>(embed(b, payload.weights)),
+               field<&heddle_program::tokenizer>(embed(b, payload.tokenizer)),
+               field<&heddle_program::about>(embed(b, payload.about)),
+               field<&heddle_program::variant_count>(variants.size()),
+               field<&heddle_program::variants>(code), field<&heddle_program::training>(training),
+               field<&heddle_program::task>(emitTask(b, task)),
+               field<&heddle_program::attention_layers>(maps ? widthOf(maps) / info.maxLength : 0),
+               field<&heddle_program::attention_pitch>(maps ? pitchOf(maps) : 0))
+        .value;
   });
   return host;
 }

@@ -7,20 +7,6 @@
 
 namespace heddle {
 
-/// How a model's makers want it searched: see `heddle_generation` in runtime/Program.h.
-struct Generation {
-  int64_t wholeLines = 0, barePrompts = 0;
-  int64_t firstToken = -1, lastToken = -1;
-  int64_t minLength = 0, maxLength = 0, minNewTokens = 0, maxNewTokens = 0;
-  int64_t noRepeatNgram = 0;
-  int64_t beamSize = 0, stopping = 0, renormalizing = 0;
-  double lengthPenalty = 1, repetitionPenalty = 1;
-  /// Sequences of tokens, each followed by -1.
-  std::vector<int64_t> banned;
-
-  bool operator==(const Generation &) const = default;
-};
-
 /// What a module says of its model besides the arithmetic. Kept in its `heddle.*` attributes, so
 /// that text IR is complete.
 struct ModelInfo {
@@ -38,7 +24,6 @@ struct ModelInfo {
   /// Weights that stay in f32 when the rest are quantised: each is a parameter's name or a scope,
   /// with the shell's wildcards.
   std::vector<std::string> exact;
-  Generation generation;
 
   /// Absent attributes take the defaults above.
   static ModelInfo read(mlir::ModuleOp module);

@@ -42,16 +42,22 @@ json readConfig(ModelFolder &folder) {
 
   auto generationPath = folder.find("generation_config.json");
   json generation = generationPath ? readJsonObject(*generationPath) : json::object();
-  for (const char *key : {"decoder_start_token_id", "eos_token_id"}) {
+  for (const std::string_view key : {"decoder_start_token_id", "eos_token_id"}) {
     if (!generation[key].is_null())
       config[key] = generation[key];
     // transformers allows a list of tokens here.
-    if (auto token = config.find(key); token != config.end() && token->is_array()) {
-      if (token->size() != 1)
-        throw Error("{}: {} lists {} tokens, but heddle needs exactly one", folder.name(), key,
-                    token->size());
-      *token = json(token->front());
-    }
+    const auto token = config.find(key);
+    if (token == config.end() || !token->is_array())
+      continue;
+    json tokens = *token;
+    const bool maySeveral = key == "eos_token_id";
+    if (tokens.empty() || (tokens.size() > 1 && !maySeveral))
+      throw Error("{}: {} lists {} tokens, but heddle needs {} one", folder.name(), key,
+                  tokens.size(), maySeveral ? "at least" : "exactly");
+    *token = tokens.front();
+    tokens.erase(0);
+    if (!tokens.empty())
+      config[stopTokensKey] = tokens;
   }
   return config;
 }

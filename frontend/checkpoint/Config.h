@@ -13,6 +13,9 @@ namespace heddle {
 /// The `heddle_format` of the folders that trainers write, and the newest that can be read.
 constexpr int folderFormat = 1;
 
+/// Where `readConfig` puts the tokens that `eos_token_id` lists after its first.
+constexpr const char *stopTokensKey = "heddle_stop_tokens";
+
 /// Throws Error unless the file holds a JSON object.
 nlohmann::json readJsonObject(const std::filesystem::path &path);
 

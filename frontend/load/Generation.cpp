@@ -122,53 +122,54 @@ private:
   int64_t vocabulary;
 };
 
-std::vector<int64_t> bannedSequences(const GenerationReader &reader, int64_t endToken) {
-  std::vector<int64_t> banned;
+runtime::Sequence bannedSequences(const GenerationReader &reader, int64_t endToken,
+                                  const runtime::Sequence &stopTokens) {
+  runtime::Sequence banned;
   for (const std::vector<int64_t> &sequence : reader.sequences("bad_words_ids")) {
-    // transformers passes over this one, as nothing could then end.
-    if (sequence == std::vector{endToken})
+    // transformers passes over a ban on a stop token, as nothing could then end.
+    if (sequence.size() == 1 &&
+        (sequence.front() == endToken || llvm::is_contained(stopTokens, sequence.front())))
       continue;
     banned.insert(banned.end(), sequence.begin(), sequence.end());
-    banned.push_back(-1);
+    banned.push_back(runtime::noToken);
   }
   for (const int64_t token : reader.tokens("suppress_tokens"))
-    banned.insert(banned.end(), {token, -1});
+    banned.insert(banned.end(), {static_cast<runtime::Token>(token), runtime::noToken});
   return banned;
 }
 
 } // namespace
 
-GenerationConfig readGeneration(ModelFolder &folder, const ModelInfo &model) {
-  GenerationConfig config{.rules = model.generation,
-                          .file = folder.has("generation_config.json") ? "generation_config.json"
-                                                                       : "config.json",
-                          .unsupported = {}};
+GenerationConfig readGeneration(ModelFolder &folder, const ModelInfo &model,
+                                const runtime::Sequence &stopTokens) {
+  GenerationConfig config{.file = folder.has("generation_config.json") ? "generation_config.json"
+                                                                       : "config.json"};
   if (!folder.has(config.file))
     return config;
   const GenerationReader reader(folder.require(config.file), model.targetVocabulary);
-  Generation &rules = config.rules;
-  rules.firstToken = reader.token("forced_bos_token_id");
-  rules.lastToken = reader.token("forced_eos_token_id");
-  rules.minLength = reader.count("min_length");
-  rules.maxLength = reader.count("max_length");
-  rules.minNewTokens = reader.count("min_new_tokens");
-  rules.maxNewTokens = reader.count("max_new_tokens");
-  rules.noRepeatNgram = reader.count("no_repeat_ngram_size");
-  rules.repetitionPenalty =
+  heddle_generation &rules = config.rules;
+  rules.first_token = reader.token("forced_bos_token_id");
+  rules.last_token = reader.token("forced_eos_token_id");
+  rules.min_length = reader.count("min_length");
+  rules.max_length = reader.count("max_length");
+  rules.min_new_tokens = reader.count("min_new_tokens");
+  rules.max_new_tokens = reader.count("max_new_tokens");
+  rules.no_repeat_ngram = reader.count("no_repeat_ngram_size");
+  rules.repetition_penalty =
       reader.penalty("repetition_penalty", runtime::minFactor, runtime::maxFactor);
-  rules.beamSize = reader.beamSize("num_beams");
-  rules.lengthPenalty =
+  rules.beam_size = reader.beamSize("num_beams");
+  rules.length_penalty =
       reader.penalty("length_penalty", -runtime::maxLengthPenalty, runtime::maxLengthPenalty);
   rules.stopping = reader.choice(
       "early_stopping",
       {{true, HEDDLE_STOP_AT_ONCE}, {false, HEDDLE_STOP_AT_WORST}, {"never", HEDDLE_STOP_AT_BOUND}},
       HEDDLE_STOP_AT_BEST);
   // A minimum that the makers set is applied as transformers applied it for them.
-  const bool hasMinimum = rules.minLength > 1 || rules.minNewTokens > 0;
+  const bool hasMinimum = rules.min_length > 1 || rules.min_new_tokens > 0;
   rules.renormalizing = reader.choice(
       "renormalize_logits", {{true, HEDDLE_RENORMALIZE_ALL}, {false, HEDDLE_RENORMALIZE_NOTHING}},
       hasMinimum ? HEDDLE_RENORMALIZE_NOTHING : HEDDLE_RENORMALIZE_EARLY_END);
-  rules.banned = bannedSequences(reader, model.endToken);
+  config.banned = bannedSequences(reader, model.endToken, stopTokens);
 
   const std::initializer_list<std::pair<const char *, json>> others = {
       {"begin_suppress_tokens", json::array()},

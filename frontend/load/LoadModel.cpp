@@ -8,18 +8,17 @@
 #include "frontend/families/Families.h"
 #include "frontend/hub/HubFolder.h"
 #include "frontend/load/BindWeights.h"
+#include "frontend/load/ChooseTask.h"
 #include "frontend/load/DefinitionFile.h"
 #include "frontend/load/Generation.h"
 #include "frontend/load/TrainedFolder.h"
-#include "frontend/load/Tuning.h"
-#include "frontend/tokenizers/Alphabets.h"
 #include "frontend/tokenizers/FolderTokenizer.h"
-#include "runtime/support/About.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <set>
 
 namespace heddle {
 namespace {
@@ -27,103 +26,32 @@ namespace {
 namespace fs = std::filesystem;
 using nlohmann::json;
 
-void addAbout(LoadedModel &model, std::string_view name, std::string_view value) {
-  if (!value.empty())
-    model.about += fmt::format("{}: {}\n", name, value);
-}
-
-/// The pair that heddle trained the model for, or nothing.
-std::string trainedPair(const json &config) {
-  const json pair = config.value("heddle_pair", json());
-  return pair.is_string() ? pair.get<std::string>() : "";
-}
-
-/// Whether heddle trained the model, which then reads its input and its weights as it did in
-/// training.
-bool wasTrainedHere(const json &config) { return config.contains("heddle_format"); }
-
-/// Has the tokenizer tag each sentence for `pair`.
-void chooseTags(LoadedModel &model, const std::string &name, const std::string &pair,
-                const json &config, FolderTokenizer &tokenizer) {
-  Languages &languages = tokenizer.languages;
-  if (const std::string trained = trainedPair(config); !trained.empty())
-    std::tie(languages.source, languages.target) = splitPair(trained);
-  addAbout(model, "pair", tokenizer.choosePair(pair, name));
-  if (!languages.tags.empty() && tokenizer.sourceOpening.empty() &&
-      tokenizer.targetOpening.empty() && !wasTrainedHere(config))
-    throw Error(
-        "{} must be told which language to write, and needs --pair FROM-TO; its tags are {}", name,
-        languages.list());
-}
-
-/// Sets the model's prefix for `pair`.
-void choosePrefix(LoadedModel &model, const std::string &name, const std::string &pair,
-                  json &config, Reads reads, const LoadOptions &options) {
-  if (options.training && !pair.empty() && languagePairs(config).empty())
-    addLanguagePair(config, pair);
-
-  std::map<std::string, std::string> pairs = languagePairs(config);
-  std::string known = llvm::join(llvm::make_first_range(pairs), ", ");
-  if (pair.empty()) {
-    if (pairs.empty() && reads != Reads::PrefixedLines)
-      return;
-    options.note(fmt::format("without --pair, each line must begin with its own task prefix, and "
-                             "is not split into sentences; {} {}",
-                             name, pairs.empty() ? "lists no pairs" : "has the pairs " + known));
-    // The runtime reads this.
-    addAbout(model, "task prefix", "on each line");
-    return;
-  }
-  if (pairs.empty())
-    throw Error("{} lists no language pairs; leave out --pair", name);
-  if (!pairs.contains(pair))
-    throw Error("{} has no pair '{}'; it has {}", name, options.pair.empty() ? pair : options.pair,
-                known);
-  model.prefix = pairs[pair];
-  addAbout(model, "pair", pair);
-}
-
-/// Says how the model takes its input. If it is to be trained, `config` comes to say so too.
-void describeInput(LoadedModel &model, const std::string &name, json &config,
-                   FolderTokenizer *tokenizer, Reads reads, const LoadOptions &options) {
-  const std::string pair =
-      options.pair.empty() ? trainedPair(config) : llvm::StringRef(options.pair).lower();
-  if (options.training && !pair.empty())
-    config["heddle_pair"] = pair;
-  if (tokenizer && tokenizer->knowsLanguages())
-    chooseTags(model, name, pair, config, *tokenizer);
-  else
-    choosePrefix(model, name, pair, config, reads, options);
-  const Sides sides{.pair = std::string(runtime::describe(model.about, "pair")),
-                    .targetsSuffice = ModelInfo::read(*model.module).sourceVocabulary == 0};
-  if (options.isRawText && options.isRawText(sides))
-    config["heddle_raw_text"] = true;
-  if (config.value("heddle_raw_text", json()) == true)
-    addAbout(model, "text", "raw"); // The runtime reads this.
-  addAbout(model, "added characters", llvm::join(addedCharacters(config), " ")); // And this.
+/// Sets the task of a model that has been traced. If it is to be trained, `config` records the
+/// task.
+void attachTask(LoadedModel &model, const std::string &name, json &config,
+                const FolderTokenizer *tokenizer, Reads reads, const LoadOptions &options) {
+  model.task = chooseTask({.name = name,
+                           .info = ModelInfo::read(*model.module),
+                           .reads = reads,
+                           .tokenizer = tokenizer},
+                          config, options);
 }
 
 /// Takes the folder's generation settings. A definition's config.json holds its options, which may
 /// have the names of such settings, so it counts only on request.
 void attachGeneration(LoadedModel &model, ModelFolder &folder, const json &config,
-                      const FolderTokenizer *tokenizer, Reads reads, const LoadOptions &options) {
-  const json type = config.value("model_type", json(ownModelType));
-  ModelInfo info = ModelInfo::read(*model.module);
-  // transformers leaves it to the tokenizer to begin a prompt.
-  info.generation.barePrompts = info.sourceVocabulary == 0 && type != ownModelType;
-  const bool isDefinition = type == ownModelType || !options.weights.empty();
-  if (options.generationConfig.value_or(!isDefinition || folder.has("generation_config.json"))) {
-    const GenerationConfig found = readGeneration(folder, info);
-    info.generation = found.rules;
-    if (!found.unsupported.empty())
-      options.note(fmt::format("these settings in the {} of {} are not built in: {}", found.file,
-                               folder.name(), llvm::join(found.unsupported, ", ")));
-  }
-  info.generation.wholeLines =
-      reads == Reads::Lines && options.pair.empty() && trainedPair(config).empty();
-  if (tokenizer && !tokenizer->languages.tags.empty() && !tokenizer->targetOpening.empty())
-    info.generation.firstToken = tokenizer->targetOpening.front();
-  info.write(*model.module);
+                      const LoadOptions &options) {
+  const bool isDefinition =
+      config.value("model_type", json(ownModelType)) == ownModelType || !options.weights.empty();
+  if (!options.generationConfig.value_or(!isDefinition || folder.has("generation_config.json")))
+    return;
+  const GenerationConfig found =
+      readGeneration(folder, ModelInfo::read(*model.module), model.task.stopTokens);
+  model.task.generation = found.rules;
+  model.task.banned = found.banned;
+  if (!found.unsupported.empty())
+    options.note(fmt::format("these settings in the {} of {} are not built in: {}", found.file,
+                             folder.name(), llvm::join(found.unsupported, ", ")));
 }
 
 /// How many tokens both sides of the model have.
@@ -135,12 +63,16 @@ int64_t sharedVocabulary(const LoadedModel &model) {
 
 void attachTokenizer(LoadedModel &model, const FolderTokenizer &tokenizer, const json &config) {
   const ModelInfo info = ModelInfo::read(*model.module);
-  model.tokenizer = tokenizer.pack(info.sourceVocabulary, info.targetVocabulary, info.endToken);
+  model.tokenizer = tokenizer.pack(info.sourceVocabulary, info.targetVocabulary,
+                                   static_cast<runtime::Token>(info.endToken), model.task);
   tokenizer.checkControls(config);
-  // The runtime reads this.
-  const llvm::StringRef pair = runtime::describe(model.about, "pair");
-  addAbout(model, "letters without a token",
-           missingLetters(model.tokenizer, pair.rsplit('-').second));
+  std::set<uint16_t> targets;
+  for (const heddle_pair &pair : model.task.pairs)
+    targets.insert(pair.target);
+  for (const uint16_t index : targets) {
+    runtime::ModelLanguage &target = model.task.languages[index];
+    target.missingLetters = missingLetters(model.tokenizer, target.code);
+  }
 }
 
 /// Also lists its tensors in `config`, for `Model::stores`.
@@ -155,7 +87,26 @@ void attachWeights(LoadedModel &model, ModelFolder &folder,
                    std::string_view staleTensor = {}) {
   model.weights = bindWeights(*model.module, checkpoint, options.note, staleTensor);
   model.weightsIdentity = checkpoint->identity();
-  addAbout(model, "licence", readLicence(folder));
+  model.provenance.licence = readLicence(folder);
+}
+
+/// What a trainer is told of pretrained weights: the settings that suit their `model_type`.
+Origin pretrainedOrigin(std::string_view type) {
+  struct Defaults {
+    std::string_view type;
+    double learningRate, labelSmoothing;
+  };
+  // T5's weights are far larger than the others', and so are the steps that move them. A model
+  // keeps the smoothing that it was trained with, or its first steps would go into recalibrating.
+  constexpr Defaults families[] = {{"t5", 3e-4, 0},
+                                   {"marian", 5e-5, 0.1},
+                                   {"m2m_100", 5e-5, 0.1},
+                                   {"bart", 3e-5, 0.1},
+                                   {"gpt2", 5e-5, 0}};
+  for (const Defaults &family : families)
+    if (family.type == type)
+      return {true, family.learningRate, family.labelSmoothing};
+  return {.pretrained = true};
 }
 
 std::string modelTypeOf(const json &config, const ModelFolder &folder) {
@@ -176,18 +127,18 @@ LoadedModel loadFamily(mlir::MLIRContext &context, ModelFolder &folder, json con
                  family.startToken ? json(*family.startToken)
                                    : config.value("bos_token_id", config["eos_token_id"]));
   model.module = trace(context, family.definition, config, options.overrides, &used);
-  addAbout(model, "model", folder.name());
+  model.provenance.model = folder.name();
   std::optional<FolderTokenizer> tokenizer = FolderTokenizer::read(folder);
   if (!tokenizer)
     throw FolderTokenizer::absent(folder);
-  describeInput(model, folder.name(), config, &*tokenizer, family.reads, options);
+  attachTask(model, folder.name(), config, &*tokenizer, family.reads, options);
   attachTokenizer(model, *tokenizer, config);
   if (options.training) {
     json changes = json::object();
     for (const std::string &name : llvm::make_first_range(options.overrides))
       changes[name] = used[name];
     model.folder = trainedFamilyFolder(folder, config, changes);
-    model.origin = pretrainedOrigin(modelTypeOf(config, folder)).pack();
+    model.origin = pretrainedOrigin(modelTypeOf(config, folder));
   }
 
   // Only now can the definition learn which tensors are stored.
@@ -196,7 +147,7 @@ LoadedModel loadFamily(mlir::MLIRContext &context, ModelFolder &folder, json con
   attachWeights(model, folder, checkpoint, options,
                 wasTrainedHere(config) ? "" : family.staleTensor);
   keepInF32(model, keptInF32(config));
-  attachGeneration(model, folder, config, &*tokenizer, family.reads, options);
+  attachGeneration(model, folder, config, options);
   return model;
 }
 
@@ -241,28 +192,28 @@ LoadedModel loadStored(mlir::MLIRContext &context, const DefinitionFile &definit
   LoadedModel model;
   const auto checkpoint = openCheckpoint(folder, config);
   model.module = definition.trace(context, config, options.overrides, used);
-  addAbout(model, "model", source.filename().string());
+  model.provenance.model = source.filename().string();
   // Without any of these, a vocab.json is the definition's own business.
   const bool hasTokenizer = llvm::any_of(
       std::array{"spiece.model", "tokenizer.model", "tokenizer.json", "tokenizer_config.json"},
       [&](const char *name) { return folder.has(name); });
   auto tokenizer = hasTokenizer ? FolderTokenizer::read(folder) : std::nullopt;
-  describeInput(model, folder.name(), config, tokenizer ? &*tokenizer : nullptr, Reads::Sentences,
-                options);
+  attachTask(model, folder.name(), config, tokenizer ? &*tokenizer : nullptr, Reads::Sentences,
+             options);
   if (options.training)
     model.folder =
         trainedDefinitionFolder(definition.files(), config, used, tokenizerFiles(folder));
 
-  model.origin = pretrainedOrigin(ownModelType).pack();
-  addAbout(model, "weights", folder.name());
+  model.origin = pretrainedOrigin(ownModelType);
+  model.provenance.weights = folder.name();
   attachWeights(model, folder, checkpoint, options);
   keepInF32(model, keptInF32(config));
-  attachGeneration(model, folder, config, tokenizer ? &*tokenizer : nullptr, Reads::Sentences,
-                   options);
+  attachGeneration(model, folder, config, options);
   if (tokenizer) {
     attachTokenizer(model, *tokenizer, config);
   } else {
-    if (!model.prefix.empty())
+    model.task.input = HEDDLE_INPUT_TOKEN_IDS;
+    if (llvm::any_of(model.task.frames, [](const auto &frame) { return !frame.prefix.empty(); }))
       throw Error("--pair needs a tokenizer, but {}", FolderTokenizer::absent(folder).what());
     options.note(fmt::format("{}, so the {} token ids", FolderTokenizer::absent(folder).what(),
                              options.training ? "trainer reads" : "translator reads and writes"));
@@ -277,8 +228,8 @@ LoadedModel loadSeeded(mlir::MLIRContext &context, const DefinitionFile &definit
   const fs::path &source = definition.files().front();
   LoadedModel model;
   model.module = definition.trace(context, config, options.overrides, used);
-  addAbout(model, "model", source.filename().string());
-  describeInput(model, source, config, nullptr, Reads::Sentences, options);
+  model.provenance.model = source.filename().string();
+  attachTask(model, source, config, nullptr, Reads::Sentences, options);
   if (options.training) // Before the vocabulary too, as this may refuse the definition.
     model.folder = trainedDefinitionFolder(definition.files(), config, used);
 
@@ -296,11 +247,13 @@ LoadedModel loadSeeded(mlir::MLIRContext &context, const DefinitionFile &definit
       throw Error("the vocabulary has {} pieces, but {} has room for only {}", pieces,
                   source.string(), sharedVocabulary(model));
     model.folder = trainedDefinitionFolder(definition.files(), config, used);
+  } else {
+    model.task.input = HEDDLE_INPUT_TOKEN_IDS;
   }
 
   model.weights = seedWeights(*model.module, seed);
   model.weightsIdentity = fmt::format("seed {}", seed);
-  addAbout(model, "weights", model.weightsIdentity);
+  model.provenance.weights = model.weightsIdentity;
   return model;
 }
 
@@ -342,11 +295,32 @@ LoadedModel loadFromHub(mlir::MLIRContext &context, const std::string &id,
                 "you trust that code, download the folder and name it with --trust-code",
                 id);
   LoadedModel model = loadFamily(context, folder, config, options);
-  addAbout(model, "revision", folder.commit());
+  model.provenance.revision = folder.commit();
   return model;
 }
 
 } // namespace
+
+std::string LoadedModel::about() const {
+  // In the order of `heddle_input`.
+  constexpr std::array inputs = {"token ids", "whole lines", "sentences"};
+  const runtime::Pair pair = task.defaultPair();
+  const std::pair<std::string_view, std::string> lines[] = {
+      {"model", provenance.model},
+      {"revision", provenance.revision},
+      {"weights", provenance.weights},
+      {"licence", provenance.licence},
+      {"input", inputs.at(task.input)},
+      {"pair", pair.name()},
+      {"pairs", task.pairs.size() > 1 ? task.listPairs() : ""},
+      {"added characters", task.addedCharacters},
+      {"letters without a token", pair.target.missingLetters}};
+  std::string text;
+  for (const auto &[name, value] : lines)
+    if (!value.empty())
+      text += fmt::format("{}: {}\n", name, value);
+  return text;
+}
 
 bool isDefinitionFile(const fs::path &model) {
   std::error_code absent;

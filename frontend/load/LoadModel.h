@@ -22,7 +22,8 @@ using VocabularySource = std::function<std::string(const VocabularyNeeds &)>;
 struct LoadOptions {
   /// The definition's options, as in `--set`.
   std::map<std::string, std::string> overrides;
-  /// A language pair such as "en-de", or nothing to leave the source text as it is.
+  /// Language pairs as in `--pair`: "en-de", "en-de,en-fr" or "all". With none, the model has the
+  /// pair that it was saved or trained for, if any.
   std::string pair;
   /// For a definition file, either the folder of its weights and tokenizer or a seed.
   std::filesystem::path weights;

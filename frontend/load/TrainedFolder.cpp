@@ -61,19 +61,17 @@ std::optional<fs::path> placeBelow(const fs::path &main, const fs::path &file) {
   return place;
 }
 
+} // namespace
+
+bool wasTrainedHere(const json &config) { return config.contains("heddle_format"); }
+
 std::string packFolder(const FolderFiles &files) {
   std::string packed;
   json::to_msgpack(files, packed);
   return packed;
 }
 
-} // namespace
-
-FolderFiles unpackFolder(const std::string &packed) {
-  return json::from_msgpack(packed).get<FolderFiles>();
-}
-
-std::string trainedFamilyFolder(ModelFolder &original, const json &config, const json &changes) {
+FolderFiles trainedFamilyFolder(ModelFolder &original, const json &config, const json &changes) {
   FolderFiles files = tokenizerFiles(original);
   json settings = readJsonObject(original.require("config.json"));
   settings.update(changes);
@@ -90,10 +88,10 @@ std::string trainedFamilyFolder(ModelFolder &original, const json &config, const
         generation[change.key()] = change.value();
     files["generation_config.json"] = asFile(generation);
   }
-  return packFolder(files);
+  return files;
 }
 
-std::string trainedDefinitionFolder(const std::vector<fs::path> &sources, const json &config,
+FolderFiles trainedDefinitionFolder(const std::vector<fs::path> &sources, const json &config,
                                     const json &options, FolderFiles files) {
   const fs::path &main = sources.front();
   for (const fs::path &source : sources) {
@@ -114,7 +112,7 @@ std::string trainedDefinitionFolder(const std::vector<fs::path> &sources, const 
   settings["model_type"] = ownModelType;
   settings["heddle_definition"] = main.filename();
   files["config.json"] = configFile(settings, config);
-  return packFolder(files);
+  return files;
 }
 
 std::vector<std::string> addedCharacters(const json &config) {
@@ -135,11 +133,9 @@ void keepInF32(LoadedModel &model, const std::vector<std::string> &names) {
   info.write(*model.module);
   if (names.empty() || model.folder.empty())
     return;
-  FolderFiles files = unpackFolder(model.folder);
-  json config = json::parse(files.at("config.json"));
+  json config = json::parse(model.folder.at("config.json"));
   config[keptInF32Key] = withNames(keptInF32(config));
-  files["config.json"] = asFile(config);
-  model.folder = packFolder(files);
+  model.folder["config.json"] = asFile(config);
 }
 
 fs::path definitionIn(LocalFolder &folder, const json &config) {

@@ -1,5 +1,4 @@
-// The files that make a trainer's output a model folder, besides its weights. They are given as
-// `LoadedModel::folder` wants them.
+// The files that make a trainer's output a model folder, besides its weights.
 #pragma once
 
 #include "frontend/checkpoint/ModelFolder.h"
@@ -21,19 +20,22 @@ constexpr std::string_view ownModelType = "heddle";
 /// In config.json, the list of the characters that vocabulary repair has given tokens.
 constexpr const char *addedCharactersKey = "heddle_added_characters";
 
-/// Their bytes, by name.
-using FolderFiles = std::map<std::string, std::string>;
-FolderFiles unpackFolder(const std::string &packed);
+/// Whether heddle trained the model, which then reads its input and its weights as it did in
+/// training.
+bool wasTrainedHere(const nlohmann::json &config);
+
+/// The files as `heddle_training` holds them.
+std::string packFolder(const FolderFiles &files);
 
 /// For a built-in family: what transformers needs from `original`, with the options in `changes`
 /// and the language pairs of `config`. Throws Error.
-std::string trainedFamilyFolder(ModelFolder &original, const nlohmann::json &config,
+FolderFiles trainedFamilyFolder(ModelFolder &original, const nlohmann::json &config,
                                 const nlohmann::json &changes);
 
 /// For a definition: its `sources`, the main one first, and a config.json with its `options` and
 /// the language pairs of `config`, beside the `files` of any tokenizer. Throws Error if a folder
 /// cannot hold them.
-std::string trainedDefinitionFolder(const std::vector<std::filesystem::path> &sources,
+FolderFiles trainedDefinitionFolder(const std::vector<std::filesystem::path> &sources,
                                     const nlohmann::json &config, const nlohmann::json &options,
                                     FolderFiles files = {});
 

@@ -116,7 +116,7 @@ TokenList readMergedBytes(ModelFolder &folder, const TokenizerSettings &settings
 FolderTokenizer withControls(TokenList list, const TokenizerSettings &settings) {
   FolderTokenizer tokenizer{.sides = {}};
   if (auto opener = list.find("<s>"); opener && list.scheme == Scheme::MergedBytes)
-    tokenizer.sourceOpening = tokenizer.targetOpening = {*opener};
+    tokenizer.opening = {*opener};
   tokenizer.languages.placement = settings.value("legacy_behaviour") == true
                                       ? Languages::CloseSourceOpenTarget
                                       : Languages::OpenEachSide;
@@ -125,7 +125,7 @@ FolderTokenizer withControls(TokenList list, const TokenizerSettings &settings) 
       tokenizer.languages.tags[name] = *tag;
   // A post_processor that has tags has those of the pair that it was last used for.
   if (auto frame = settings.statedFrame(); frame && tokenizer.languages.tags.empty()) {
-    tokenizer.sourceOpening = tokenizer.targetOpening = frame->opening;
+    tokenizer.opening = frame->opening;
     tokenizer.statedClosing = frame->closing;
   }
   tokenizer.sides.push_back(std::move(list));
@@ -178,29 +178,26 @@ Error FolderTokenizer::absent(const ModelFolder &folder) {
   return folder.lacks("spiece.model, tokenizer.json or vocab.json");
 }
 
-std::string FolderTokenizer::choosePair(const std::string &pair, std::string_view model) {
-  auto [from, to] = pair.empty() ? std::pair(languages.source, languages.target) : splitPair(pair);
-  const auto tag = [&](std::string &code) {
-    code = languages.tagFor(code, model);
-    return runtime::Sequence{languages.tags.at(code)};
-  };
-
-  if (languages.placement == Languages::TargetOpensSource) {
-    const bool hasTags = !languages.tags.empty();
-    if (areOtherLanguages(from, languages.source) ||
-        (!hasTags && areOtherLanguages(to, languages.target)))
-      throw Error("{} has no pair '{}'; it has {}", model, pair,
-                  joinPair(languages.source, languages.target));
-    if (hasTags && !pair.empty())
-      sourceOpening = tag(to);
-  } else if (from.empty() || to.empty()) {
-    throw Error("{} translates between many languages, and needs --pair FROM-TO; it has {}", model,
-                languages.list());
-  } else {
-    (languages.placement == Languages::OpenEachSide ? sourceOpening : sourceClosing) = tag(from);
-    targetOpening = tag(to);
+runtime::Frame FolderTokenizer::frame(bool hasSource, runtime::Token endToken,
+                                      bool isTagged) const {
+  runtime::Frame frame{.beforeSource = opening,
+                       .afterSource = statedClosing.value_or(runtime::Sequence{endToken}),
+                       .beforeTarget = opening};
+  if (isTagged && languages.placement == Languages::TargetOpensSource) {
+    frame.beforeSource = {HEDDLE_TARGET_TAG};
+  } else if (isTagged) {
+    if (languages.placement == Languages::OpenEachSide)
+      frame.beforeSource = {HEDDLE_SOURCE_TAG};
+    else
+      frame.afterSource.push_back(HEDDLE_SOURCE_TAG);
+    frame.beforeTarget = {HEDDLE_TARGET_TAG};
+    frame.firstToken = HEDDLE_TARGET_TAG;
   }
-  return joinPair(from, to);
+  if (hasSource)
+    return frame;
+  return {.beforeSource = promptFrame.opening,
+          .afterSource = promptFrame.closing,
+          .firstToken = frame.firstToken};
 }
 
 void FolderTokenizer::checkControls(const json &config) const {
@@ -218,45 +215,49 @@ void FolderTokenizer::checkControls(const json &config) const {
                 target.file, padding.dump(), target.require("<pad>"));
 }
 
-std::string FolderTokenizer::pack(int64_t sourceRows, int64_t targetRows, int64_t endToken) const {
+std::string FolderTokenizer::pack(int64_t sourceRows, int64_t targetRows, runtime::Token endToken,
+                                  const runtime::Task &task) const {
   const TokenList &source = sides.front();
   const bool hasSource = sourceRows != 0;
   if (sides.size() == 1 || !hasSource)
     sourceRows = targetRows = hasSource ? std::min(sourceRows, targetRows) : targetRows;
 
-  const runtime::Sequence &opening = hasSource ? sourceOpening : promptFrame.opening;
-  runtime::Sequence closing =
-      hasSource ? statedClosing.value_or(sourceClosing) : promptFrame.closing;
-  bool addsEndToken = !hasSource || !statedClosing;
-  if (!addsEndToken && !closing.empty() && closing.front() == endToken) {
-    closing.erase(closing.begin());
-    addsEndToken = true;
-  }
+  const runtime::Pair pair = task.defaultPair();
+  const runtime::Frame own = frame(hasSource, endToken, pair.target.tag != runtime::noToken)
+                                 .withTags(pair.source.tag, pair.target.tag);
+  const bool hasEndToken =
+      hasSource && !own.afterSource.empty() && own.afterSource.front() == endToken;
+  const bool addsEndToken = hasEndToken || !hasSource;
+  const auto closing = std::span(own.afterSource).subspan(hasEndToken ? 1 : 0);
 
   if (source.scheme == Scheme::NumberedPieces) {
     const std::vector<std::string> pieces = piecesOf(source.sentencePiece);
     if (std::ssize(pieces) > sourceRows)
       throw Error("{} has {} pieces, but the model's vocabulary has only {}", source.file,
                   pieces.size(), sourceRows);
-    if (opening.empty() && closing.empty() && addsEndToken &&
+    if (own.beforeSource.empty() && closing.empty() && addsEndToken &&
         source.readableAdditions(sourceRows).empty())
       return source.sentencePiece;
   }
 
   const std::string first = source.pack(sourceRows);
   const std::string second = sides.size() == 1 ? "" : sides.back().pack(targetRows);
-  const auto beforeTarget = std::span(targetOpening).first(hasSource ? targetOpening.size() : 0);
-  for (const runtime::Token tag :
-       llvm::concat<const runtime::Token>(opening, std::as_const(closing), beforeTarget))
+  runtime::Sequence controls = own.beforeSource;
+  llvm::append_range(controls, closing);
+  llvm::append_range(controls, own.beforeTarget);
+  for (const runtime::ModelLanguage &language : task.languages)
+    if (language.tag != runtime::noToken)
+      controls.push_back(language.tag);
+  for (const runtime::Token tag : controls)
     if (tag < 0 || tag >= sourceRows)
       throw Error("{} does not fit the weights: it would tag sentences with the token {}, but the "
                   "model's vocabulary has only {}",
                   source.file, tag, sourceRows);
   const runtime::TokenizerTables tables{.source = first,
                                         .target = second,
-                                        .sourceOpening = opening,
+                                        .sourceOpening = own.beforeSource,
                                         .sourceClosing = closing,
-                                        .targetOpening = beforeTarget,
+                                        .targetOpening = own.beforeTarget,
                                         .addsEndToken = addsEndToken};
   return tables.pack();
 }

@@ -16,26 +16,24 @@ struct FolderTokenizer {
 
   /// Whether it, and not a prefix, is what knows of language pairs.
   bool knowsLanguages() const { return !languages.tags.empty() || sides.size() == 2; }
-  /// Has sentences tagged for a pair such as "en-de", or if that is empty for the one that it was
-  /// saved for. Returns the pair in two-letter codes where there are any, or nothing if it is not
-  /// known. Throws Error, which calls the model `model`.
-  std::string choosePair(const std::string &pair, std::string_view model);
+  /// What goes around a text. If it `isTagged`, the frame has places for the tags of a pair.
+  runtime::Frame frame(bool hasSource, runtime::Token endToken, bool isTagged) const;
 
   /// Throws Error if it has other control tokens than the model of `config` was trained with.
   void checkControls(const nlohmann::json &config) const;
   /// A program's `tokenizer`, for a model with so many tokens on each side; 0 if it has no source.
-  /// Throws Error if it does not fit.
-  std::string pack(int64_t sourceRows, int64_t targetRows, int64_t endToken) const;
+  /// Throws Error if it does not fit, or if the tags of `task` do not.
+  std::string pack(int64_t sourceRows, int64_t targetRows, runtime::Token endToken,
+                   const runtime::Task &task = {}) const;
 
   /// The source's and then the target's, or one for both.
   std::vector<TokenList> sides;
   Languages languages = {};
-  /// As in `runtime::TokenizerTables`.
-  runtime::Sequence sourceOpening = {}, sourceClosing = {}, targetOpening = {};
-  /// All that follows a source, if its files say so. Otherwise that is the model's end token and
-  /// `sourceClosing`.
+  /// What goes before each source and each target, unless a tag takes its place.
+  runtime::Sequence opening = {};
+  /// What follows a source, if its files say so. Otherwise that is the model's end token.
   std::optional<runtime::Sequence> statedClosing = {};
-  /// This takes the place of all those in a model without a source.
+  /// This takes the place of those two in a model without a source.
   TokenFrame promptFrame = {};
 };
 

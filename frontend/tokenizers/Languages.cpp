@@ -1,6 +1,10 @@
 #include "frontend/tokenizers/Languages.h"
 
 #include "runtime/support/Error.h"
+#include "runtime/support/Language.h"
+#include "runtime/support/Utf8.h"
+#include "runtime/tokenizer/Codec.h"
+#include "runtime/tokenizer/TokenizerTables.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
@@ -9,34 +13,85 @@
 namespace heddle {
 namespace {
 
-/// Each ISO 639-1 code, with the codes of ISO 639-3 under which models know that language.
-constexpr llvm::StringLiteral languageCodes =
-    "af:afr am:amh ar:ara:arb az:aze:azj be:bel bg:bul bn:ben bs:bos ca:cat cs:ces cy:cym da:dan "
-    "de:deu el:ell en:eng eo:epo es:spa et:est eu:eus fa:fas:pes fi:fin fr:fra ga:gle gl:glg "
-    "gu:guj ha:hau he:heb hi:hin hr:hrv hu:hun hy:hye id:ind ig:ibo is:isl it:ita ja:jpn ka:kat "
-    "kk:kaz km:khm kn:kan ko:kor lo:lao lt:lit lv:lav:lvs mk:mkd ml:mal mn:mon:khk mr:mar "
-    "ms:msa:zsm mt:mlt my:mya ne:nep:npi nl:nld nn:nno no:nor:nob pa:pan pl:pol ps:pus:pbt pt:por "
-    "ro:ron ru:rus si:sin sk:slk sl:slv so:som sq:sqi:als sr:srp sv:swe sw:swa:swh ta:tam te:tel "
-    "th:tha tl:tgl tr:tur uk:ukr ur:urd uz:uzb:uzn vi:vie xh:xho yo:yor zh:zho:cmn zu:zul";
+using runtime::Language;
+using runtime::ModelLanguage;
 
-/// The ISO 639-1 code for a name such as "de", "deu" or "deu_Latn", or nothing if none is known.
-std::string_view twoLetterCode(std::string_view name) {
-  const std::string language = llvm::StringRef(name).split('_').first.lower();
-  for (const llvm::StringRef codes : llvm::split(languageCodes, ' '))
-    if (llvm::is_contained(llvm::split(codes, ':'), language))
-      return codes.take_front(2);
-  return {};
+/// Whether `b` is known to be a single language, and `a` is the name of anything else.
+bool areOtherLanguages(std::string_view a, std::string_view b) {
+  const std::string_view first = Language::ofTag(a).code, second = Language::ofTag(b).code;
+  return !a.empty() && !second.empty() && first != second;
+}
+
+/// The tag that is `name` in any case, or else all the tags of that language.
+std::vector<std::string> tagsFitting(std::string_view name, const Languages &languages) {
+  std::vector<std::string> found;
+  for (const std::string &tag : llvm::make_first_range(languages.tags)) {
+    const runtime::Fit fit = runtime::fitOf(name, tag);
+    if (fit == runtime::Fit::Exact)
+      return {tag};
+    if (fit == runtime::Fit::SameLanguage)
+      found.push_back(tag);
+  }
+  return found;
+}
+
+/// It is named by its code, unless that would not pick `tag` alone.
+ModelLanguage languageOfTag(const std::string &tag, const Languages &languages) {
+  ModelLanguage language = untaggedLanguage(tag);
+  language.tag = languages.tags.at(tag);
+  if (tagsFitting(language.code, languages) != std::vector{tag})
+    language.name = tag;
+  return language;
+}
+
+ModelLanguage findTagged(std::string_view name, const Languages &languages,
+                         std::string_view model) {
+  const std::vector<std::string> found = tagsFitting(name, languages);
+  if (found.empty())
+    throw Error("{} has no language '{}'; it has {}", model, name, languages.list());
+  if (found.size() > 1)
+    throw Error("{} has several tags for '{}'; give --pair one of {}", model, name,
+                llvm::join(found, ", "));
+  return languageOfTag(found.front(), languages);
 }
 
 } // namespace
 
-bool isLanguageWithScript(std::string_view name) {
-  return llvm::Regex("^[a-z]{3}_[A-Z][a-z]{3}$").match(name);
+std::array<ModelLanguage, 2> Languages::choose(std::string_view pair,
+                                               std::string_view model) const {
+  const auto [from, to] = pair.empty() ? std::pair(source, target) : splitPair(pair);
+  if (placement != TargetOpensSource) {
+    if (from.empty() || to.empty())
+      throw Error("{} translates between many languages, and needs --pair FROM-TO; it has {}",
+                  model, list());
+    return {findTagged(from, *this, model), findTagged(to, *this, model)};
+  }
+  if (areOtherLanguages(from, source) || (tags.empty() && areOtherLanguages(to, target)))
+    throw Error("{} has no pair '{}'; it has {}-{}", model, pair, untaggedLanguage(source).name,
+                untaggedLanguage(target).name);
+  return {untaggedLanguage(from),
+          tags.empty() || pair.empty() ? untaggedLanguage(to) : findTagged(to, *this, model)};
 }
 
-bool areOtherLanguages(std::string_view a, std::string_view b) {
-  const std::string_view first = twoLetterCode(a), second = twoLetterCode(b);
-  return !a.empty() && !second.empty() && first != second;
+std::vector<ModelLanguage> Languages::tagged() const {
+  std::vector<ModelLanguage> all;
+  all.reserve(tags.size());
+  for (const std::string &tag : llvm::make_first_range(tags))
+    all.push_back(languageOfTag(tag, *this));
+  return all;
+}
+
+std::string Languages::list() const { return llvm::join(llvm::make_first_range(tags), ", "); }
+
+ModelLanguage untaggedLanguage(std::string_view alias) {
+  std::string code(Language::ofTag(alias).code);
+  if (code.empty())
+    code = llvm::StringRef(alias).take_while(llvm::isAlnum).lower();
+  return {.name = code, .alias = std::string(alias), .code = code};
+}
+
+bool isLanguageWithScript(std::string_view name) {
+  return llvm::Regex("^[a-z]{3}_[A-Z][a-z]{3}$").match(name);
 }
 
 std::pair<std::string, std::string> splitPair(std::string_view pair) {
@@ -44,36 +99,6 @@ std::pair<std::string, std::string> splitPair(std::string_view pair) {
   if (from.empty() || to.empty())
     throw Error("--pair {}: a pair is two languages, such as en-de", pair);
   return {from.str(), to.str()};
-}
-
-std::string joinPair(std::string_view from, std::string_view to) {
-  const auto shorten = [](llvm::StringRef name) {
-    const std::string_view code = twoLetterCode(name);
-    return code.empty() ? name.take_while(llvm::isAlnum).lower() : std::string(code);
-  };
-  return from.empty() || to.empty() ? "" : shorten(from) + "-" + shorten(to);
-}
-
-std::string Languages::list() const { return llvm::join(llvm::make_first_range(tags), ", "); }
-
-std::string Languages::tagFor(std::string_view code, std::string_view model) const {
-  const llvm::StringRef wanted = code;
-  std::vector<std::string> matches;
-  for (const std::string &name : llvm::make_first_range(tags)) {
-    if (wanted.equals_insensitive(name))
-      return name;
-    // A code that names a script or a region picks no other.
-    const std::string_view language = twoLetterCode(name);
-    if (wanted.equals_insensitive(llvm::StringRef(name).split('_').first) ||
-        (!wanted.contains('_') && !language.empty() && language == twoLetterCode(code)))
-      matches.push_back(name);
-  }
-  if (matches.empty())
-    throw Error("{} has no language '{}'; it has {}", model, code, list());
-  if (matches.size() > 1)
-    throw Error("{} has several tags for '{}'; give --pair one of {}", model, code,
-                llvm::join(matches, ", "));
-  return matches.front();
 }
 
 std::map<std::string, std::string> languagePairs(const nlohmann::json &config) {
@@ -98,6 +123,32 @@ void addLanguagePair(nlohmann::json &config, const std::string &pair) {
   if (!tasks.is_object())
     tasks = nlohmann::json::object();
   tasks[fmt::format("translation_{}_to_{}", source, target)] = {{"prefix", ""}};
+}
+
+std::string missingLetters(std::string_view tokenizer, std::string_view language) {
+  const Language &known = Language::named(language);
+  std::u32string alphabet =
+      known.hasLatinLetters ? U"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz" : U"";
+  alphabet += known.letters;
+  if (alphabet.empty() || tokenizer.empty())
+    return "";
+  const auto target =
+      runtime::Codec::create(runtime::TokenizerTables::unpack(tokenizer).targetLexicon());
+  std::vector<std::string> missing;
+  for (const char32_t c : alphabet)
+    if (const std::string letter = runtime::encodeUtf8({&c, 1});
+        llvm::is_contained(target->encode(letter), target->unknownToken()))
+      missing.push_back(letter);
+  return llvm::join(missing, " ");
+}
+
+std::string unwritableLetters(std::string_view missing) {
+  const std::u32string letters = runtime::decodeUtf8(missing);
+  std::u32string unwritable;
+  for (const char32_t letter : letters)
+    if (letter != U' ' && runtime::isOneOf(runtime::toLower(letter), letters))
+      unwritable.append(unwritable.empty() ? U"" : U" ").push_back(letter);
+  return runtime::encodeUtf8(unwritable);
 }
 
 } // namespace heddle

@@ -1,23 +1,28 @@
+// What a model's files say of its languages, and which of their letters its tokenizer lacks.
 #pragma once
 
-#include "runtime/support/Sequence.h"
+#include "runtime/support/Task.h"
 
 #include <nlohmann/json_fwd.hpp>
 
+#include <array>
 #include <map>
 #include <string>
 #include <string_view>
 
 namespace heddle {
 
-/// What a tokenizer knows of its model's languages.
+/// The language tags of a tokenizer.
 struct Languages {
   /// Where a sentence's tags go.
   enum Placement : std::uint8_t { TargetOpensSource, OpenEachSide, CloseSourceOpenTarget };
 
-  /// The name of the tag that `code` picks: itself in any case, or the only one of its language.
-  /// Throws Error, which lists what would do.
-  std::string tagFor(std::string_view code, std::string_view model) const;
+  /// The source and the target of a pair such as "en-de". If that is empty, they are those that the
+  /// tokenizer was saved for, which may have no names. Throws Error, which lists what would do, and
+  /// calls the model `model`.
+  std::array<runtime::ModelLanguage, 2> choose(std::string_view pair, std::string_view model) const;
+  /// The language of each tag.
+  std::vector<runtime::ModelLanguage> tagged() const;
   /// The names of all tags.
   std::string list() const;
 
@@ -28,21 +33,27 @@ struct Languages {
   std::string source = {}, target = {};
 };
 
+/// A language that the model knows as `alias`, but has no tag for.
+runtime::ModelLanguage untaggedLanguage(std::string_view alias);
+
 /// Whether `name` has the form of "deu_Latn".
 bool isLanguageWithScript(std::string_view name);
 
-/// Whether `b` is known to be a single language, and `a` is the name of anything else.
-bool areOtherLanguages(std::string_view a, std::string_view b);
-
 /// The two names in "en-de". Throws Error.
 std::pair<std::string, std::string> splitPair(std::string_view pair);
-/// "en-de" for names such as "eng" and "deu_Latn"; nothing if either is empty.
-std::string joinPair(std::string_view from, std::string_view to);
 
 /// The prefix that asks the model for each of its language pairs, such as "en-de".
 std::map<std::string, std::string> languagePairs(const nlohmann::json &config);
 
 /// Lists `pair` among the language pairs of `config`, as one that needs no prefix.
 void addLanguagePair(nlohmann::json &config, const std::string &pair);
+
+/// The letters of `language`, an ISO 639-1 code, that a program's tokenizer cannot write, with
+/// spaces between them. Empty if it can write all, or if the language's alphabet is not known.
+std::string missingLetters(std::string_view tokenizer, std::string_view language);
+
+/// Those of the `missing` letters that a translator cannot write either. It can write a capital
+/// whose small letter the tokenizer has.
+std::string unwritableLetters(std::string_view missing);
 
 } // namespace heddle

@@ -5,9 +5,7 @@
 #include "frontend/load/LoadModel.h"
 #include "frontend/load/Parameters.h"
 #include "frontend/load/TrainedFolder.h"
-#include "frontend/tokenizers/Alphabets.h"
 #include "frontend/tuning/AddTokens.h"
-#include "runtime/support/About.h"
 #include "runtime/support/AtomicFile.h"
 #include "runtime/support/Random.h"
 #include "runtime/support/Safetensors.h"
@@ -174,8 +172,7 @@ Characters charactersToAdd(const LoadedModel &model, const Characters &corpus) {
   std::erase_if(lacking, [&](const auto &entry) { return entry.second < frequent; });
 
   // If only Ö were added, the model would write it where it used to write the unknown token for Ä.
-  const llvm::StringRef pair = runtime::describe(model.about, "pair");
-  const std::string letters = missingLetters(model.tokenizer, pair.rsplit('-').second);
+  const std::string letters = model.task.defaultPair().target.missingLetters;
   for (const llvm::StringRef letter : llvm::split(letters, ' '))
     if (!letter.empty() && !lacking.empty())
       lacking.try_emplace(letter.str(),
@@ -194,14 +191,14 @@ Characters charactersAddedIn(const fs::path &folder, const LoadedModel &model) {
 }
 
 bool canAddCharacters(const LoadedModel &model) {
-  return Origin::unpack(model.origin).learningRate > 0 && canAddTokens(unpackFolder(model.folder));
+  return model.origin.learningRate > 0 && canAddTokens(model.folder);
 }
 
 LoadedModel withCharacters(const LoadedModel &model, const Characters &characters) {
   const auto names = llvm::make_first_range(characters);
   const std::vector<std::string> added(names.begin(), names.end());
   const ModelInfo info = ModelInfo::read(*model.module);
-  FolderFiles files = unpackFolder(model.folder);
+  FolderFiles files = model.folder;
   addTokens(files, added, info.sourceVocabulary, info.targetVocabulary);
   json config = json::parse(files.at("config.json"));
   config["vocab_size"] = info.sourceVocabulary + std::ssize(added);
@@ -217,20 +214,18 @@ LoadedModel withCharacters(const LoadedModel &model, const Characters &character
   const fs::path &folder = scratch.path();
   for (const auto &[name, bytes] : files)
     writeAtomically(folder / name, bytes);
-  Origin origin = Origin::unpack(model.origin);
+  Origin origin = model.origin;
   origin.tokenizer = model.tokenizer;
   origin.grown = writeWeights(folder / "model.safetensors", model, added);
 
   LoadOptions options;
   options.training = true;
   LoadedModel repaired = loadModel(*model.module.get().getContext(), folder, options);
-  ModelInfo larger = ModelInfo::read(*repaired.module);
-  larger.generation = info.generation;
-  larger.write(*repaired.module);
-  // Of two lines with one name, the runtime reads the first.
-  repaired.about = fmt::format("added characters: {}\n{}", llvm::join(allAdded, " "), model.about);
+  repaired.task = model.task;
+  repaired.task.addedCharacters = llvm::join(allAdded, " ");
+  repaired.provenance = model.provenance;
   repaired.weightsIdentity = model.weightsIdentity;
-  repaired.origin = origin.pack();
+  repaired.origin = origin;
   return repaired;
 }
 

@@ -146,6 +146,7 @@ typedef struct heddle_options {
 
   /* From version 3. */
   const heddle_request *request; /* If not NULL, heddle_request_cancel cancels the call. */
+  const char *pair; /* One of the model's language pairs, such as "en-fr"; NULL for its first. */
 } heddle_options;
 
 /* ---- Results. All that they point to lives as long as they do. ---- */
@@ -214,6 +215,9 @@ struct heddle_api {
   heddle_status (*request_new)(heddle_request **);
   void (*request_cancel)(heddle_request *);
   void (*request_free)(heddle_request *);
+  size_t (*pair_name)(const heddle_model *, size_t, char *, size_t);
+  heddle_status (*tokenize_for)(heddle_session *, const char *, const char *, size_t, int32_t,
+                                heddle_result **);
 };
 
 /* ---- Models and sessions. ---- */
@@ -224,6 +228,15 @@ static inline heddle_status heddle_describe(const heddle_model *model, heddle_in
   memset(info, 0, sizeof *info);
   info->size = sizeof *info;
   return model->api->describe(model, info);
+}
+
+/* Writes the name of the model's language pair number `n`, from 0, as snprintf does: cut to fit,
+ * with a NUL after it. Returns the name's whole length, or 0 past the last pair. */
+static inline size_t heddle_pair_name(const heddle_model *model, size_t n, char *name,
+                                      size_t capacity) {
+  if (name && capacity > 0)
+    *name = '\0';
+  return model && model->api->version >= 3 ? model->api->pair_name(model, n, name, capacity) : 0;
 }
 
 static inline heddle_session_options heddle_default_session_options(void) {
@@ -370,7 +383,7 @@ static inline heddle_status heddle_translate_tokens(heddle_session *session,
 
 /* Rates targets[i] as the translation of sources[i]; each is one sequence. `values` are the
  * log-probabilities of the target's tokens and then of the end token, and `score` is their sum. Of
- * the options, only `fail_on` and `request` apply. */
+ * the options, only `fail_on`, `request` and `pair` apply. */
 static inline heddle_status heddle_score(heddle_session *session, const heddle_text *sources,
                                          const heddle_text *targets, size_t count,
                                          const heddle_options *options, heddle_result **result) {
@@ -401,6 +414,17 @@ static inline heddle_status heddle_tokenize(heddle_session *session, const char 
                                             int32_t side, heddle_result **result) {
   return session ? session->api->tokenize(session, text, size, side, result)
                  : heddle_no_session_(result);
+}
+
+/* The same with the prefix and the tags of `pair`, rather than those of the model's first. */
+static inline heddle_status heddle_tokenize_for(heddle_session *session, const char *pair,
+                                                const char *text, size_t size, int32_t side,
+                                                heddle_result **result) {
+  if (session && session->api->version >= 3)
+    return session->api->tokenize_for(session, pair, text, size, side, result);
+  if (result)
+    *result = NULL;
+  return session ? HEDDLE_UNSUPPORTED : HEDDLE_INVALID_ARGUMENT;
 }
 
 /* Gives the `text` of a target. */

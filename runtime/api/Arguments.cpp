@@ -22,7 +22,7 @@ constexpr std::size_t maxTextBytes = std::size_t{1} << 30;
 constexpr std::array earlierOptionsSizes{offsetof(heddle_options, skip_scores),
                                          offsetof(heddle_options, request)};
 static_assert(sizeof(heddle_session_options) == 32 && earlierOptionsSizes[0] == 48 &&
-              earlierOptionsSizes[1] == 144 && sizeof(heddle_options) == 152);
+              earlierOptionsSizes[1] == 144 && sizeof(heddle_options) == 160);
 
 /// A caller with a later header has more fields, which are harmless while they are zero.
 template <class Struct>
@@ -130,7 +130,8 @@ runtime::TranslateOptions translateOptions(const heddle_options &options,
       .raw = options.raw != 0,
       .prefix = session.tokenizePart(prefix),
       .seed = options.seed,
-      .stop = stopTokenOf(options)};
+      .stop = stopTokenOf(options),
+      .pair = std::string(readPair(options.pair))};
 }
 
 std::string_view readText(heddle_text text, const char *name) {

@@ -17,6 +17,9 @@ std::stop_token stopTokenOf(const heddle_options &options);
 runtime::TranslateOptions translateOptions(const heddle_options &options,
                                            const runtime::Session &session);
 
+/// A null name is that of the default pair.
+inline std::string_view readPair(const char *name) { return name != nullptr ? name : ""; }
+
 std::string_view readText(heddle_text text, const char *name);
 std::vector<std::string_view> readTexts(const heddle_text *texts, std::size_t count,
                                         const char *name);

@@ -47,7 +47,7 @@ public:
   [[nodiscard]] const char *error() const noexcept;
 
 private:
-  using Message = std::array<char, 1024>;
+  using Message = std::array<char, 2048>; // It has room for the names of 200 languages.
 
   SessionHandle(const heddle_program &program, const runtime::SessionOptions &options)
       : heddle_session{&table}, session(program, options) {}

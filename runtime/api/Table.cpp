@@ -3,6 +3,8 @@
 
 #include "runtime/api/SessionHandle.h"
 
+#include <cstdio>
+
 namespace heddle::api {
 namespace {
 
@@ -28,6 +30,17 @@ heddle_status describe(const heddle_model *model, heddle_info *info) {
            .max_length = narrow(program.max_length),
            .has_tokenizer = program.tokenizer.size > 0};
   return HEDDLE_OK;
+}
+
+std::size_t pairName(const heddle_model *model, std::size_t n, char *name, std::size_t capacity) {
+  if (model == nullptr)
+    return 0;
+  const heddle_task &task = runtime::taskOf(static_cast<const Model *>(model)->program);
+  if (n >= static_cast<std::size_t>(task.pair_count))
+    return 0;
+  return std::snprintf(name, name != nullptr ? capacity : 0, "%s-%s",
+                       task.languages[task.pairs[n].source].name,
+                       task.languages[task.pairs[n].target].name);
 }
 
 heddle_status openSession(const heddle_model *model, const heddle_session_options *options,
@@ -89,7 +102,7 @@ heddle_status translateTokens(heddle_session *handle, const heddle_tokens *sourc
   return callBatch(handle, given, out, [&](Session &session, const heddle_options &options) {
     const runtime::TranslateOptions all = translateOptions(options, session);
     return session.translateTokens(readSequences(sources, count, "sources"), all.search,
-                                   {.prefix = all.prefix, .seed = all.seed}, all.stop);
+                                   {.prefix = all.prefix, .seed = all.seed}, all.stop, all.pair);
   });
 }
 
@@ -97,7 +110,7 @@ heddle_status score(heddle_session *handle, const heddle_text *sources, const he
                     std::size_t count, const heddle_options *given, heddle_result **out) {
   return callBatch(handle, given, out, [&](Session &session, const heddle_options &options) {
     return session.score(readTexts(sources, count, "sources"), readTexts(targets, count, "targets"),
-                         stopTokenOf(options));
+                         stopTokenOf(options), readPair(options.pair));
   });
 }
 
@@ -119,14 +132,20 @@ heddle_status logits(heddle_session *handle, const heddle_tokens *source,
   });
 }
 
-heddle_status tokenize(heddle_session *handle, const char *text, std::size_t size,
-                       std::int32_t side, heddle_result **out) {
+heddle_status tokenizeFor(heddle_session *handle, const char *pair, const char *text,
+                          std::size_t size, std::int32_t side, heddle_result **out) {
   return call(handle, out, [&](Session &session, Result &result) {
     if (side != HEDDLE_SOURCE_SIDE && side != HEDDLE_TARGET_SIDE)
       throw InvalidArgument("side is {}, not HEDDLE_SOURCE_SIDE or HEDDLE_TARGET_SIDE", side);
     result.add(session.tokenize(readText({text, size}, "text"),
-                                side == HEDDLE_SOURCE_SIDE ? HEDDLE_SOURCE : HEDDLE_TARGET));
+                                side == HEDDLE_SOURCE_SIDE ? HEDDLE_SOURCE : HEDDLE_TARGET,
+                                readPair(pair)));
   });
+}
+
+heddle_status tokenize(heddle_session *handle, const char *text, std::size_t size,
+                       std::int32_t side, heddle_result **out) {
+  return tokenizeFor(handle, nullptr, text, size, side, out);
 }
 
 heddle_status detokenize(heddle_session *handle, const std::int32_t *ids, std::size_t count,
@@ -196,6 +215,8 @@ constexpr heddle_api table = {.version = HEDDLE_API_VERSION,
                               .result_free = resultFree,
                               .request_new = requestNew,
                               .request_cancel = requestCancel,
-                              .request_free = requestFree};
+                              .request_free = requestFree,
+                              .pair_name = pairName,
+                              .tokenize_for = tokenizeFor};
 
 } // namespace heddle::api

@@ -29,7 +29,7 @@ struct Context : heddle_context {
   ThreadPool *pool;
 };
 
-int parallelFor(heddle_context *context, heddle_task task, int first, int count,
+int parallelFor(heddle_context *context, heddle_loop_body task, int first, int count,
                 std::uint8_t *closure) {
   if (ThreadPool *pool = static_cast<Context *>(context)->pool; pool != nullptr && count > 1)
     return pool->parallelFor(context, task, first, count, closure);

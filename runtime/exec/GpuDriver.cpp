@@ -31,7 +31,7 @@ struct LaunchContext : heddle_context {
 };
 
 /// Launches must keep their order, so the host's loops are not split.
-int serialFor(heddle_context *context, heddle_task task, int first, int count,
+int serialFor(heddle_context *context, heddle_loop_body task, int first, int count,
               std::uint8_t *closure) {
   for (int index = first; index < first + count; ++index)
     if (const int status = task(context, index, closure); status != 0)

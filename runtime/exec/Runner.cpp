@@ -74,7 +74,7 @@ void Runner::prefill(std::span<const std::span<const Token>> prompts,
   int longest = 0;
   for (const std::span<const Token> prompt : prompts)
     longest = std::max(longest, static_cast<int>(prompt.size()));
-  const int atOnce = generationOf(model.program).recurrent != 0 ? 1 : longest;
+  const int atOnce = model.program.recurrent != 0 ? 1 : longest;
   for (int first = 0; first < longest; first += atOnce)
     prefillPositions(prompts, slots, first, atOnce);
 }

@@ -96,7 +96,7 @@ void ThreadPool::use(int threads) {
     recalled.ring();
 }
 
-int ThreadPool::parallelFor(heddle_context *context, heddle_task task, int first, int count,
+int ThreadPool::parallelFor(heddle_context *context, heddle_loop_body task, int first, int count,
                             std::uint8_t *closure) {
   loop = {.context = context, .task = task, .closure = closure};
   status.store(0, std::memory_order_relaxed);

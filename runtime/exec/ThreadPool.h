@@ -33,7 +33,7 @@ public:
 
   /// As heddle_context's `parallel_for`; the result is that of a task that failed, if any did.
   /// One thread may call it at a time.
-  int parallelFor(heddle_context *context, heddle_task task, int first, int count,
+  int parallelFor(heddle_context *context, heddle_loop_body task, int first, int count,
                   std::uint8_t *closure);
 
 private:
@@ -71,7 +71,7 @@ private:
 
   struct Loop {
     heddle_context *context;
-    heddle_task task;
+    heddle_loop_body task;
     std::uint8_t *closure;
   };
 

@@ -19,7 +19,7 @@ BeamSearch::BeamSearch(const Rules &rules, Chooser &chooser, Device &device, His
   beams.reserve(beamSize);
   parents.reserve(beamSize);
   finishedScores.reserve(beamSize + 1);
-  ranked.reserve(static_cast<std::size_t>(beamSize) * (beamSize + 1));
+  ranked.reserve(static_cast<std::size_t>(beamSize) * (beamSize + 1 + rules.otherStops.size()));
   found.tokens.reserve(longest);
 }
 
@@ -28,11 +28,12 @@ int BeamSearch::candidatesNeeded() const {
 }
 
 void BeamSearch::start(std::span<const Token> input, const Constraints &constraints) {
-  minLength = rules->minLength(std::ssize(input));
+  minLength = rules->minLength(std::ssize(input), constraints);
   limit = rules->lengthLimit(std::ssize(input), constraints);
   excluded = constraints.banned;
   nBest = constraints.keepsAllFinished ? beamSize : rules->options.nBest;
-  forced.assign(rules->firstToken == noToken ? 0 : 1, rules->firstToken);
+  const Token firstToken = rules->firstToken(constraints);
+  forced.assign(firstToken == noToken ? 0 : 1, firstToken);
   forced.insert(forced.end(), constraints.prefix.begin(), constraints.prefix.end());
   seed =
       std::accumulate(input.begin(), input.end(), constraints.seed, hashOf<std::uint64_t, Token>);
@@ -85,7 +86,7 @@ void BeamSearch::advance(const Candidates &candidates) {
   }
 
   const bool atLimit = ++length == limit;
-  const auto ends = [&](const Continuation &next) { return atLimit || next.token == endToken; };
+  const auto ends = [&](const Continuation &next) { return atLimit || rules->stopsAt(next.token); };
   const auto firstK = [&] {
     return std::span(ranked).first(std::min<std::size_t>(beamSize, ranked.size()));
   };
@@ -135,7 +136,8 @@ std::span<const Token> BeamSearch::contextOf(const Beam &beam) {
   return context;
 }
 
-/// Leaves the best 2K continuations in `ranked`, best first. Fails if the model's answer is unfit.
+/// Leaves the best continuations in `ranked`, best first: K to go on, and K for each stop token.
+/// Fails if the model's answer is unfit.
 bool BeamSearch::rank(const Candidates &candidates) {
   ranked.clear();
   const Token earlyEnd = isTooEarlyToEnd() ? endToken : noToken;
@@ -162,7 +164,8 @@ bool BeamSearch::rank(const Candidates &candidates) {
     }
   }
 
-  const auto kept = ranked.begin() + std::min(2 * std::ptrdiff_t{beamSize}, std::ssize(ranked));
+  const std::ptrdiff_t enough = (2 + std::ssize(rules->otherStops)) * beamSize;
+  const auto kept = ranked.begin() + std::min(enough, std::ssize(ranked));
   std::ranges::partial_sort(ranked, kept, [](const Continuation &a, const Continuation &b) {
     return a.score != b.score ? a.score > b.score : a.order < b.order;
   });
@@ -196,10 +199,10 @@ void BeamSearch::record(const Continuation &continuation, double score,
   hypothesis.score = score;
   const bool wasForced = length == limit && rules->lastToken != noToken;
   hypothesis.ending =
-      continuation.token == endToken && !wasForced ? Ending::EndToken : Ending::LengthLimit;
+      rules->stopsAt(continuation.token) && !wasForced ? Ending::EndToken : Ending::LengthLimit;
   hypothesis.tokens.resize(length - 1);
   history->spell(continuation.parent, hypothesis.tokens);
-  if (continuation.token != endToken)
+  if (!rules->stopsAt(continuation.token))
     hypothesis.tokens.push_back(continuation.token);
 }
 

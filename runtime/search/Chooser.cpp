@@ -22,11 +22,13 @@ float logOfTotal(std::span<const Choice> choices) {
 
 } // namespace
 
-// The usual 2K is more than one row can use: K to go on, and its one end token. A greedy search
-// that takes the end token does not go on at all.
+// The usual 2K is more than one row can use: K to go on, and each stop token. A greedy search
+// that takes a stop token does not go on at all.
 Chooser::Chooser(const Rules &rules, Device &device)
     : rules(rules), device(device), vocabulary(rules.program.vocabulary[HEDDLE_TARGET]),
-      wanted(rules.options.beamSize == 1 ? 1 : rules.options.beamSize + 1),
+      wanted(rules.options.beamSize == 1
+                 ? 1
+                 : rules.options.beamSize + 1 + static_cast<int>(rules.otherStops.size())),
       needsLogits(rules.options.sampling || rules.repetitionPenalty != 1),
       renormalizes(rules.renormalizing == HEDDLE_RENORMALIZE_ALL && rules.needsScores()) {
   bans.reserve(rules.mostBans() + 2);
@@ -44,6 +46,9 @@ int Chooser::candidatesNeeded(int ownBans) const {
 
 std::span<const Choice> Chooser::choose(const Row &row) {
   bans.assign(row.bans.begin(), row.bans.end());
+  // While it is too early for the end token, it is too early for the other stop tokens too.
+  if (std::ranges::count(row.bans, rules.program.end_token) > 0)
+    bans.insert(bans.end(), rules.otherStops.begin(), rules.otherStops.end());
   rules.findBans(row.context, bans);
   if (!takeCandidates(row))
     return {};

@@ -1,5 +1,7 @@
 #include "runtime/search/Rules.h"
 
+#include "runtime/support/Task.h"
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -15,29 +17,35 @@ SearchOptions checkedFor(const heddle_program &program, const SearchOptions &opt
   return options;
 }
 
+Token defaultFirstTokenOf(const heddle_program &program) {
+  const Token ofPair = Task::of(program).defaultPair().frame.firstToken;
+  return ofPair != noToken ? ofPair : static_cast<Token>(generationOf(program).first_token);
+}
+
 } // namespace
 
 Rules::Rules(const heddle_program &program, const SearchOptions &options)
     : program(program), options(checkedFor(program, options)),
-      firstToken(options.firstToken.value_or(generationOf(program).first_token)),
+      otherStops(asSpan(taskOf(program).stop_tokens)),
       lastToken(options.lastToken.value_or(generationOf(program).last_token)),
       lengthPenalty(options.lengthPenalty.value_or(generationOf(program).length_penalty)),
       repetitionPenalty(
           options.repetitionPenalty.value_or(generationOf(program).repetition_penalty)),
       stopping(static_cast<heddle_stopping>(generationOf(program).stopping)),
       renormalizing(static_cast<heddle_renormalizing>(generationOf(program).renormalizing)),
-      model(generationOf(program)),
+      model(generationOf(program)), translates(taskOf(program).translates != 0),
+      defaultFirstToken(defaultFirstTokenOf(program)),
       noRepeatNgram(options.noRepeatNgram.value_or(model.no_repeat_ngram)) {
   for (const Sequence &sequence : options.banned)
     ban(sequence);
   if (!options.keepsModelBans)
     return;
   Sequence sequence;
-  for (const std::int64_t token : std::span(model.banned, model.banned_size)) {
+  for (const Token token : asSpan(taskOf(program).banned)) {
     if (token == noToken)
       ban(std::exchange(sequence, {}));
     else
-      sequence.push_back(static_cast<Token>(token));
+      sequence.push_back(token);
   }
 }
 
@@ -52,35 +60,40 @@ std::int64_t Rules::givenLength(std::int64_t inputLength) const {
   return hasSource(program) ? 1 : inputLength;
 }
 
-std::int64_t Rules::defaultLimit(std::int64_t inputLength, std::int64_t prefix) const {
+std::int64_t Rules::defaultLimit(std::int64_t inputLength, const Constraints &constraints) const {
   const std::int64_t own =
       model.max_new_tokens > 0 ? model.max_new_tokens : model.max_length - givenLength(inputLength);
-  const std::int64_t required = std::max<std::int64_t>(prefix, minLength(inputLength) - 1);
+  const std::int64_t required = std::max<std::int64_t>(std::ssize(constraints.prefix),
+                                                       minLength(inputLength, constraints) - 1);
   // A vocabulary that favours the source language can double the count of an honest translation.
-  const std::int64_t usual =
-      required + (model.whole_lines != 0 ? defaultNewTokens : (3 * inputLength) + 16);
+  const std::int64_t usual = required + (translates ? (3 * inputLength) + 16 : defaultNewTokens);
   if (own <= required)
     return usual;
   // A translator's own limit is that of its longest sentence, for which no cache has room to spare.
-  return model.whole_lines != 0 ? own : std::min(own, usual);
+  return translates ? std::min(own, usual) : own;
 }
 
 int Rules::lengthLimit(std::int64_t inputLength, const Constraints &constraints) const {
-  std::int64_t limit = options.maxLength > 0
-                           ? options.maxLength
-                           : defaultLimit(inputLength, std::ssize(constraints.prefix));
+  std::int64_t limit =
+      options.maxLength > 0 ? options.maxLength : defaultLimit(inputLength, constraints);
   if (constraints.maxLength > 0)
     limit = std::min<std::int64_t>(limit, constraints.maxLength);
   // The last token to be generated is never read, and so needs no position.
   return static_cast<int>(std::min(limit, program.max_length + 1 - givenLength(inputLength)));
 }
 
-int Rules::minLength(std::int64_t inputLength) const {
+Token Rules::firstToken(const Constraints &constraints) const {
+  return options.firstToken.value_or(constraints.firstToken != noToken ? constraints.firstToken
+                                                                       : defaultFirstToken);
+}
+
+int Rules::minLength(std::int64_t inputLength, const Constraints &constraints) const {
   const std::int64_t own =
       model.min_new_tokens > 0 ? model.min_new_tokens : model.min_length - givenLength(inputLength);
   // A prompt may be complete, but no translation is empty, or only a forced tag.
-  const int least = firstToken != noToken ? 2 : 1;
-  return options.minLength.value_or(std::max<std::int64_t>(own, hasSource(program) ? least : 0));
+  const int least = firstToken(constraints) != noToken ? 2 : 1;
+  return options.minLength.value_or(
+      std::max<std::int64_t>(own, hasSource(program) || translates ? least : 0));
 }
 
 double Rules::lengthDivisor(int length) const {
@@ -106,7 +119,7 @@ int Rules::likelyBans() const {
 }
 
 std::size_t Rules::mostBans() const {
-  return bannedTokens.size() + bannedSequences.size() + program.max_length;
+  return bannedTokens.size() + bannedSequences.size() + otherStops.size() + program.max_length;
 }
 
 void Rules::findBans(std::span<const Token> context, Sequence &bans) const {

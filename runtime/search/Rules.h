@@ -2,6 +2,8 @@
 
 #include "runtime/search/Search.h"
 
+#include <algorithm>
+
 namespace heddle::runtime {
 
 /// What every search keeps to: the model's own settings, where the options do not replace them.
@@ -17,7 +19,13 @@ public:
   [[nodiscard]] int lengthLimit(std::int64_t inputLength,
                                 const Constraints &constraints = {}) const;
   /// How many tokens come before the end token can.
-  [[nodiscard]] int minLength(std::int64_t inputLength) const;
+  [[nodiscard]] int minLength(std::int64_t inputLength, const Constraints &constraints = {}) const;
+  /// What is generated before any other token, or noToken.
+  [[nodiscard]] Token firstToken(const Constraints &constraints) const;
+  /// Whether `token` ends a hypothesis.
+  [[nodiscard]] bool stopsAt(Token token) const {
+    return token == program.end_token || std::ranges::count(otherStops, token) > 0;
+  }
   /// What a finished hypothesis's log-probability is divided by.
   [[nodiscard]] double lengthDivisor(int length) const;
 
@@ -38,7 +46,9 @@ public:
 
   const heddle_program &program;
   const SearchOptions options;
-  const Token firstToken, lastToken;
+  /// The stop tokens other than the end token.
+  const std::span<const Token> otherStops;
+  const Token lastToken;
   const float lengthPenalty, repetitionPenalty;
   const heddle_stopping stopping;
   const heddle_renormalizing renormalizing;
@@ -46,10 +56,13 @@ public:
 private:
   /// The tokens of a context before any is generated.
   [[nodiscard]] std::int64_t givenLength(std::int64_t inputLength) const;
-  [[nodiscard]] std::int64_t defaultLimit(std::int64_t inputLength, std::int64_t prefix) const;
+  [[nodiscard]] std::int64_t defaultLimit(std::int64_t inputLength,
+                                          const Constraints &constraints) const;
   void ban(std::span<const Token> sequence);
 
   const heddle_generation &model;
+  bool translates;
+  Token defaultFirstToken;
   std::size_t noRepeatNgram;
   Sequence bannedTokens;
   std::vector<Sequence> bannedSequences;

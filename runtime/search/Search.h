@@ -90,6 +90,9 @@ struct Constraints {
   Token banned = noToken;
   /// Whether the outcome has as many runners-up as the beam allows, whatever `nBest` is.
   bool keepsAllFinished = false;
+  /// The token that its language pair forces first. With noToken it is the default pair's.
+  /// `SearchOptions::firstToken` replaces either.
+  Token firstToken = noToken;
   /// What it begins with, after any first token.
   Sequence prefix = {};
   /// With the source, this decides what sampling draws.

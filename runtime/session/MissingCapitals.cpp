@@ -1,6 +1,5 @@
 #include "runtime/session/MissingCapitals.h"
 
-#include "runtime/support/About.h"
 #include "runtime/support/Unicode.h"
 #include "runtime/support/Utf8.h"
 
@@ -17,12 +16,13 @@ bool isCapitalOfWord(Text text, std::size_t index) {
 
 } // namespace
 
-MissingCapitals::MissingCapitals(const heddle_program &program, const Tokenizer &tokenizer)
-    : program(program), tokenizer(tokenizer) {
+MissingCapitals::MissingCapitals(const Tokenizer &tokenizer, std::string_view missingLetters,
+                                 std::string_view addedCharacters)
+    : tokenizer(tokenizer), missingLetters(decodeUtf8(missingLetters)) {
   const auto tokenOf = [&](char32_t c) {
     return tokenizer.target().pieceToken(encodeUtf8({&c, 1}));
   };
-  const std::u32string added = decodeUtf8(describe(program, "added characters"));
+  const std::u32string added = decodeUtf8(addedCharacters);
   for (const char32_t capital : added) {
     // Where the small letter was added too, the model knows its words no better.
     const char32_t small = toLower(capital);
@@ -42,8 +42,7 @@ const std::u32string &MissingCapitals::letters() const {
     // No script with case lies beyond Unicode's first two planes.
     constexpr char32_t endOfCasedScripts = 0x20000;
     const Codec &codec = tokenizer.target();
-    const std::u32string own =
-        decodeUtf8(describe(program, "letters without a token")) + addedCapitals;
+    const std::u32string own = missingLetters + addedCapitals;
     for (char32_t small = U'a'; small < endOfCasedScripts; ++small) {
       const char32_t capital = toUpper(small);
       if (capital == small || toLower(capital) != small ||

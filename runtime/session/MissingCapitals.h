@@ -21,8 +21,9 @@ namespace heddle::runtime {
 /// that its corpus lacked. So those are chosen in the same way. Any threads may use it at once.
 class MissingCapitals {
 public:
-  /// Both must outlive it.
-  MissingCapitals(const heddle_program &program, const Tokenizer &tokenizer);
+  /// `tokenizer` must outlive it. The texts are as in `heddle_language` and `heddle_task`.
+  MissingCapitals(const Tokenizer &tokenizer, std::string_view missingLetters,
+                  std::string_view addedCharacters);
 
   /// For the Constraints of a search, which must not outlive this object.
   [[nodiscard]] Questioner questioner() const {
@@ -51,9 +52,8 @@ private:
   /// to lack any. Most texts never need them.
   [[nodiscard]] const std::u32string &letters() const;
 
-  const heddle_program &program;
   const Tokenizer &tokenizer;
-  std::u32string addedCapitals;
+  std::u32string missingLetters, addedCapitals;
   Sequence addedTokens;
   mutable std::once_flag lettersFound;
   mutable std::u32string foundLetters;

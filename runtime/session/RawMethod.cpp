@@ -19,7 +19,9 @@ Plan RawMethod::plan(const Segment &segment) const {
   const auto resume = [this, source](const Outcome &outcome) {
     return Passages{conclude(source, outcome)};
   };
-  return {{Passage{.source = std::move(source), .resume = resume}}};
+  return {{Passage{.source = std::move(source),
+                   .constraints = {.firstToken = tokenizer.firstToken()},
+                   .resume = resume}}};
 }
 
 Passage RawMethod::conclude(const Sequence &source, const Outcome &outcome) const {
@@ -34,7 +36,8 @@ Passage RawMethod::conclude(const Sequence &source, const Outcome &outcome) cons
   const std::int64_t room = program.max_length - (hasSource(program) ? 0 : std::ssize(source) - 1);
   if (outcome.ending == Ending::LengthLimit)
     passage.notices.push_back(Notice::cutOff(std::ssize(outcome.tokens), room));
-  else if (hasSource(program) && isBlank(passage.alternatives.front().text))
+  else if ((hasSource(program) || taskOf(program).translates != 0) &&
+           isBlank(passage.alternatives.front().text))
     passage.notices.push_back(
         {Notice::Kind::EmptyTranslation, "the model gave an empty translation"});
   return passage;

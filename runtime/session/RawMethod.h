@@ -8,8 +8,8 @@ namespace heddle::runtime {
 /// The usual recipe: tokenize the line, search once, detokenize. It protects no spans.
 class RawMethod final : public Method {
 public:
-  RawMethod(const heddle_program &program, const Tokenizer &tokenizer, bool keepsLineBreaks = false)
-      : program(program), tokenizer(tokenizer), keepsLineBreaks(keepsLineBreaks) {}
+  RawMethod(const heddle_program &program, Tokenizer tokenizer, bool keepsLineBreaks = false)
+      : program(program), tokenizer(std::move(tokenizer)), keepsLineBreaks(keepsLineBreaks) {}
 
   [[nodiscard]] Plan plan(const Segment &segment) const override;
 
@@ -18,7 +18,7 @@ private:
   [[nodiscard]] Alternative spell(const Hypothesis &hypothesis) const;
 
   const heddle_program &program;
-  const Tokenizer &tokenizer;
+  Tokenizer tokenizer;
   bool keepsLineBreaks;
 };
 

@@ -17,8 +17,8 @@ public:
   /// Waits for the device, and gives its argument a runner to use on it. It may throw instead.
   using RunnerLoan = std::function<void(const std::function<void(Runner &)> &)>;
 
-  Scorer(const heddle_program &program, const Tokenizer &tokenizer, RunnerLoan withRunner)
-      : program(program), tokenizer(tokenizer), withRunner(std::move(withRunner)) {}
+  Scorer(const heddle_program &program, Tokenizer tokenizer, RunnerLoan withRunner)
+      : program(program), tokenizer(std::move(tokenizer)), withRunner(std::move(withRunner)) {}
 
   /// Throws Error unless the pair can be given to `logits` and `score`.
   void check(const Sequence &source, const Sequence &target) const;
@@ -38,7 +38,7 @@ private:
   tokenize(std::string_view source, std::string_view target, std::vector<Notice> &notices) const;
 
   const heddle_program &program;
-  const Tokenizer &tokenizer;
+  Tokenizer tokenizer;
   RunnerLoan withRunner;
 };
 

@@ -87,10 +87,13 @@ bool SentenceMethod::Attempt::hasOtherStandIns() const {
   return standInStyle + 1 < StandIns::styles && std::ranges::any_of(text, isAtom);
 }
 
-SentenceMethod::SentenceMethod(const heddle_program &program, const Tokenizer &tokenizer,
-                               const Coverage &coverage, LanguagePair pair, int maxLength)
-    : program(program), tokenizer(tokenizer), coverage(coverage), pair(pair), maxLength(maxLength),
-      overhead(std::ssize(tokenizer.encode(""))) {}
+SentenceMethod::SentenceMethod(const heddle_program &program, Tokenizer tokenizer,
+                               const Coverage &coverage, LanguagePair pair, int maxLength,
+                               std::string_view missingLetters)
+    : program(program), tokenizer(std::move(tokenizer)),
+      missingCapitals(this->tokenizer, missingLetters, taskOf(program).added_characters),
+      coverage(coverage), pair(pair), maxLength(maxLength),
+      overhead(std::ssize(this->tokenizer.encode(""))) {}
 
 Plan SentenceMethod::plan(const Segment &segment) const {
   // The rules count code points, and do not see byte-order marks.
@@ -160,7 +163,7 @@ Passages SentenceMethod::begin(const Attempt &attempt) const {
   if (tokens > longestSentence || std::ssize(source) > program.max_length)
     return halveOrCopy(attempt, tooLong);
 
-  checkSequence(program, HEDDLE_SOURCE, source);
+  checkSequence(program, inputSide(program), source);
   const auto resume = [this, attempt, source](const Outcome &outcome) {
     return conclude(attempt, source, outcome);
   };
@@ -168,6 +171,7 @@ Passages SentenceMethod::begin(const Attempt &attempt) const {
            .constraints = {.maxLength = maxLength > 0 ? 0 : static_cast<int>(outputCap(tokens)),
                            .banned = attempt.bansUnknown ? tokenizer.unknownToken() : noToken,
                            .keepsAllFinished = !figuresOf(attempt).empty(),
+                           .firstToken = tokenizer.firstToken(),
                            .questioner = missingCapitals.questioner()},
            .resume = resume}};
 }

@@ -2,9 +2,9 @@
 
 #include "runtime/session/Method.h"
 #include "runtime/session/MissingCapitals.h"
+#include "runtime/support/Language.h"
 #include "runtime/text/Coverage.h"
 #include "runtime/text/Figures.h"
-#include "runtime/text/Language.h"
 #include "runtime/text/ProtectedText.h"
 
 #include <memory>
@@ -18,9 +18,10 @@ namespace heddle::runtime {
 /// Each remedy either uses up an option or makes the text shorter, so every line comes to an end.
 class SentenceMethod final : public Method {
 public:
-  /// With a `maxLength` of 0, the limit on a translation follows its source.
-  SentenceMethod(const heddle_program &program, const Tokenizer &tokenizer,
-                 const Coverage &coverage, LanguagePair pair, int maxLength);
+  /// With a `maxLength` of 0, the limit on a translation follows its source. `missingLetters` are
+  /// those of the target's alphabet that the model cannot write.
+  SentenceMethod(const heddle_program &program, Tokenizer tokenizer, const Coverage &coverage,
+                 LanguagePair pair, int maxLength, std::string_view missingLetters = {});
 
   [[nodiscard]] Plan plan(const Segment &segment) const override;
 
@@ -67,8 +68,8 @@ private:
   [[nodiscard]] Passages halveOrCopy(Attempt attempt, std::string_view reason) const;
 
   const heddle_program &program;
-  const Tokenizer &tokenizer;
-  MissingCapitals missingCapitals{program, tokenizer};
+  Tokenizer tokenizer;
+  MissingCapitals missingCapitals;
   const Coverage &coverage;
   LanguagePair pair;
   int maxLength;

@@ -4,10 +4,8 @@
 #include "runtime/exec/Isa.h"
 #include "runtime/exec/OpenDevice.h"
 #include "runtime/session/LineQueue.h"
-#include "runtime/session/RawMethod.h"
 #include "runtime/session/Scorer.h"
-#include "runtime/session/SentenceMethod.h"
-#include "runtime/support/About.h"
+#include "runtime/session/TextPipeline.h"
 
 namespace heddle::runtime {
 namespace {
@@ -50,12 +48,6 @@ int chooseThreads(const SessionOptions &options) {
     throw InvalidArgument("the batch size is {}, and must be from 0 to {}", options.batchSize,
                           maxBatchSize);
   return threadsFor(options.threads);
-}
-
-/// Whether a line is plain text. A second sentence would lack the task prefix of the first.
-bool readsPlainText(const heddle_program &program) {
-  return program.tokenizer.size > 0 && generationOf(program).whole_lines == 0 &&
-         describe(program, "task prefix").empty() && describe(program, "text") != "raw";
 }
 
 /// The lines of some texts, one text after another.
@@ -130,23 +122,11 @@ struct Session::State {
         device(openDevice(program, variant, threads)),
         model{
             .program = program, .variant = variant, .device = *device, .profile = options.profile},
-        tokenizer(Tokenizer::create(program)), dispatcher(model, options.batchSize) {
-    if (readsPlainText(program))
-      coverage.emplace(*tokenizer);
-  }
+        pipeline(program), dispatcher(model, options.batchSize) {}
 
   Dispatcher::Call beginSearches(const SearchOptions &options, const std::stop_token &stop) {
     blameCaller([&] { checkOptions(options, program); });
     return {dispatcher, options, stop};
-  }
-
-  [[nodiscard]] std::unique_ptr<Method> methodFor(const TranslateOptions &options) const {
-    if (options.raw || !options.prefix.empty() || !coverage)
-      return std::make_unique<RawMethod>(
-          program, *tokenizer, options.keepsLineBreaks && generationOf(program).whole_lines != 0);
-    return std::make_unique<SentenceMethod>(program, *tokenizer, *coverage,
-                                            LanguagePair::named(describe(program, "pair")),
-                                            options.search.maxLength);
   }
 
   /// `afterLines` is called whenever the handlers have been given all that is ready.
@@ -155,8 +135,9 @@ struct Session::State {
                  const std::function<void()> &afterLines);
 
   /// It must not outlive `call`.
-  Scorer scorerFor(Dispatcher::Call &call) {
-    return {program, *tokenizer, [this, &call](const std::function<void(Runner &)> &work) {
+  Scorer scorerFor(Dispatcher::Call &call, std::string_view pair = {}) {
+    return {program, pipeline.tokenizer(pair),
+            [this, &call](const std::function<void(Runner &)> &work) {
               call.withDevice([&] {
                 runOnOwnStack(
                     [&] { work(forwardPass ? *forwardPass : forwardPass.emplace(model)); });
@@ -169,9 +150,7 @@ struct Session::State {
   const heddle_variant &variant;
   std::unique_ptr<Device> device;
   Model model;
-  std::unique_ptr<Tokenizer> tokenizer;
-  /// Only if the model reads plain text.
-  std::optional<Coverage> coverage;
+  TextPipeline pipeline;
   /// Made on first use, as most sessions never need its memory.
   std::optional<Runner> forwardPass;
   Dispatcher dispatcher;
@@ -185,7 +164,7 @@ void Session::State::translate(LineSource &source, const TranslateOptions &optio
     checkAttention(program, *options.attention);
   blameCaller([&] { checkPrefix(options.prefix, program); });
   // The searches refer to the method, so it must outlive the call.
-  const std::unique_ptr<Method> method = methodFor(options);
+  const std::unique_ptr<Method> method = pipeline.method(options);
   Dispatcher::Call call = beginSearches(options.search, options.stop);
   const auto handOnText = [&](std::string_view part) {
     call.checkCancelled();
@@ -195,7 +174,8 @@ void Session::State::translate(LineSource &source, const TranslateOptions &optio
     call.checkCancelled();
     for (const TokenPair &pair : line.searches)
       line.attention.push_back(
-          scorerFor(call).attention(pair, options.attention.value_or(AttentionOptions())));
+          scorerFor(call, options.pair)
+              .attention(pair, options.attention.value_or(AttentionOptions())));
     onLine(std::move(line));
   };
 
@@ -273,8 +253,11 @@ void Session::translate(LineSource &source, const TranslateOptions &options,
 
 std::vector<std::vector<Hypothesis>> Session::translateTokens(std::span<const Sequence> sources,
                                                               const SearchOptions &options,
-                                                              const Constraints &constraints,
-                                                              const std::stop_token &stop) {
+                                                              const Constraints &given,
+                                                              const std::stop_token &stop,
+                                                              std::string_view pair) {
+  Constraints constraints = given;
+  constraints.firstToken = state->pipeline.tokenizer(pair).firstToken();
   blameCaller([&] { checkPrefix(constraints.prefix, state->program); });
   std::vector<Request> requests;
   for (const Sequence &source : sources) {
@@ -296,10 +279,10 @@ std::vector<std::vector<Hypothesis>> Session::translateTokens(std::span<const Se
 
 std::vector<Score> Session::score(std::span<const std::string_view> sources,
                                   std::span<const std::string_view> targets,
-                                  const std::stop_token &stop) {
+                                  const std::stop_token &stop, std::string_view pair) {
   checkCounts(sources.size(), targets.size());
   Dispatcher::Call call(state->dispatcher, {}, stop);
-  return state->scorerFor(call).scoreTexts(sources, targets);
+  return state->scorerFor(call, pair).scoreTexts(sources, targets);
 }
 
 std::vector<Score> Session::scoreTokens(std::span<const Sequence> sources,
@@ -320,24 +303,24 @@ std::vector<float> Session::logits(const Sequence &source, const Sequence &targe
   return scorer.logits({&source, 1}, {&target, 1});
 }
 
-Sequence Session::tokenize(std::string_view text, heddle_domain side) const {
+Sequence Session::tokenize(std::string_view text, heddle_domain side, std::string_view pair) const {
   checkSize(text);
+  const Tokenizer tokenizer = state->pipeline.tokenizer(pair);
   return blameCaller([&] {
-    return side == HEDDLE_SOURCE ? state->tokenizer->encode(text)
-                                 : state->tokenizer->encodeTarget(text);
+    return side == HEDDLE_SOURCE ? tokenizer.encode(text) : tokenizer.encodeTarget(text);
   });
 }
 
 Sequence Session::tokenizePart(std::string_view text) const {
   checkSize(text);
-  return blameCaller([&] { return state->tokenizer->encodeBare(text); });
+  return blameCaller([&] { return state->pipeline.tokenizer().encodeBare(text); });
 }
 
 std::string Session::detokenize(std::span<const Token> target) const {
   return blameCaller([&] {
     for (const Token &token : target)
       checkSequence(state->program, HEDDLE_TARGET, {&token, 1});
-    return state->tokenizer->decode(target);
+    return state->pipeline.tokenizer().decode(target);
   });
 }
 

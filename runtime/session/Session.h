@@ -42,6 +42,8 @@ struct TranslateOptions {
   std::optional<AttentionOptions> attention = {};
   /// Cancels the call.
   std::stop_token stop = {};
+  /// One of the model's language pairs, such as "en-fr". If empty, it is the model's first.
+  std::string pair = {};
 };
 
 /// An argument that the caller should not have given. The call did nothing.
@@ -90,13 +92,14 @@ public:
   std::vector<std::vector<Hypothesis>> translateTokens(std::span<const Sequence> sources,
                                                        const SearchOptions &options = {},
                                                        const Constraints &constraints = {},
-                                                       const std::stop_token &stop = {});
+                                                       const std::stop_token &stop = {},
+                                                       std::string_view pair = {});
 
   /// Rates `targets[i]` as the translation of `sources[i]`. Each is one sequence, tokenized as it
   /// is. A pair that the model cannot take has an error among its notices.
   std::vector<Score> score(std::span<const std::string_view> sources,
                            std::span<const std::string_view> targets,
-                           const std::stop_token &stop = {});
+                           const std::stop_token &stop = {}, std::string_view pair = {});
   /// The same for tokens. A target has neither start nor end token, like a Hypothesis.
   std::vector<Score> scoreTokens(std::span<const Sequence> sources,
                                  std::span<const Sequence> targets,
@@ -106,7 +109,8 @@ public:
   std::vector<float> logits(const Sequence &source, const Sequence &target);
 
   /// A source has the model's prefix and the end token, and a target has neither.
-  [[nodiscard]] Sequence tokenize(std::string_view text, heddle_domain side = HEDDLE_SOURCE) const;
+  [[nodiscard]] Sequence tokenize(std::string_view text, heddle_domain side = HEDDLE_SOURCE,
+                                  std::string_view pair = {}) const;
   /// The tokens of some part of a target, with nothing around them.
   [[nodiscard]] Sequence tokenizePart(std::string_view text) const;
   [[nodiscard]] std::string detokenize(std::span<const Token> target) const;

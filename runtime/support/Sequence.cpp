@@ -4,14 +4,16 @@
 
 namespace heddle::runtime {
 
-const heddle_generation &generationOf(const heddle_program &program) {
-  static constexpr heddle_generation none = [] {
-    heddle_generation rules{};
-    rules.first_token = rules.last_token = noToken;
-    rules.length_penalty = rules.repetition_penalty = 1;
-    return rules;
+const heddle_task &taskOf(const heddle_program &program) {
+  static constexpr heddle_task plain = [] {
+    heddle_task task{};
+    task.input = HEDDLE_INPUT_TOKEN_IDS;
+    task.translates = 1;
+    task.added_characters = "";
+    task.generation = noRules;
+    return task;
   }();
-  return program.generation != nullptr ? *program.generation : none;
+  return program.task != nullptr ? *program.task : plain;
 }
 
 void checkSequence(const heddle_program &program, heddle_domain side,

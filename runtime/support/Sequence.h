@@ -24,7 +24,22 @@ inline heddle_domain inputSide(const heddle_program &program) {
   return hasSource(program) ? HEDDLE_SOURCE : HEDDLE_TARGET;
 }
 
-const heddle_generation &generationOf(const heddle_program &program);
+inline std::span<const Token> asSpan(heddle_token_list list) {
+  return {list.ids, static_cast<std::size_t>(list.count)};
+}
+
+/// The search settings of a model that states none.
+inline constexpr heddle_generation noRules = [] {
+  heddle_generation rules{};
+  rules.first_token = rules.last_token = noToken;
+  rules.length_penalty = rules.repetition_penalty = 1;
+  return rules;
+}();
+
+const heddle_task &taskOf(const heddle_program &program);
+inline const heddle_generation &generationOf(const heddle_program &program) {
+  return taskOf(program).generation;
+}
 
 /// Throws Error unless `tokens` can be a sequence on that side of `program`. Generated code checks
 /// nothing, so all tokens from outside pass through here.

@@ -6,7 +6,7 @@ namespace {
 /// Where the language is not known, the letters themselves show it.
 bool tellsDottedIFromDotless(Text sentence, const Language &language) {
   return language.hasDotlessI ||
-         (language.code.empty() && sentence.find_first_of(U"İı") != Text::npos);
+         (!language.hasRules() && sentence.find_first_of(U"İı") != Text::npos);
 }
 
 /// Greek drops its stress marks in capitals.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/text/Language.h"
+#include "runtime/support/Language.h"
 
 #include <string>
 

@@ -2,7 +2,6 @@
 
 #include "runtime/support/Error.h"
 #include "runtime/support/Utf8.h"
-#include "runtime/tokenizer/CodecWithAddedTokens.h"
 #include "runtime/tokenizer/Merging.h"
 
 #include <fmt/ranges.h>

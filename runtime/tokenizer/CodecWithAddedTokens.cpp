@@ -1,7 +1,7 @@
-#include "runtime/tokenizer/CodecWithAddedTokens.h"
-
+// Finds the tokens that were added to a vocabulary after it was learnt.
 #include "runtime/support/Unicode.h"
 #include "runtime/support/Utf8.h"
+#include "runtime/tokenizer/Codec.h"
 
 #include <map>
 #include <set>

@@ -1,5 +1,7 @@
 #include "runtime/tokenizer/Merging.h"
 
+#include "runtime/support/Regex.h"
+
 #include <numeric>
 #include <queue>
 #include <tuple>
@@ -11,17 +13,6 @@ const Merge *findMerge(std::span<const Merge> merges, Token left, Token right) {
   const auto pairOf = [](const Merge &merge) { return std::pair(merge.left, merge.right); };
   const auto found = std::ranges::lower_bound(merges, std::pair(left, right), {}, pairOf);
   return found != merges.end() && pairOf(*found) == std::pair(left, right) ? &*found : nullptr;
-}
-
-enum class RunKind : std::uint8_t { Spaces, Letters, Numbers, Others };
-
-/// `classOf` takes ℹ for an emoji alone, and the four ASCII separators for spaces.
-RunKind runKindOf(char32_t c) {
-  if (isLetter(c) || c == U'ℹ')
-    return RunKind::Letters;
-  if (isDigit(c) || classOf(c) == CharacterClass::Numeral)
-    return RunKind::Numbers;
-  return isSpace(c) && (c < 0x1c || c > 0x1f) ? RunKind::Spaces : RunKind::Others;
 }
 
 } // namespace
@@ -63,15 +54,11 @@ void appendMerged(Sequence word, std::span<const Merge> merges, Sequence &tokens
 }
 
 std::size_t firstWordLength(Text text) {
-  for (const Text contraction : {U"'s", U"'t", U"'re", U"'ve", U"'m", U"'ll", U"'d"})
-    if (text.starts_with(contraction))
-      return contraction.size();
-
-  const std::size_t start = text.size() > 1 && text.front() == U' ' ? 1 : 0;
-  const RunKind kind = runKindOf(text[start]);
-  const std::size_t end = skip(text, start, [&](char32_t c) { return runKindOf(c) == kind; });
-  // The last of several spaces is left for the next word.
-  return kind == RunKind::Spaces && end > 1 && end < text.size() ? end - 1 : end;
+  // This is GPT-2's pattern. It has \s for the spaces, but in PCRE2 that also matches U+180E.
+  static const Regex word(UR"('s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+)"
+                          UR"(| ?[^\p{White_Space}\p{L}\p{N}]+)"
+                          UR"(|\p{White_Space}+(?!\P{White_Space})|\p{White_Space}+)");
+  return word.lengthAt(text);
 }
 
 } // namespace heddle::runtime

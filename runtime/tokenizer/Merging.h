@@ -10,9 +10,8 @@ namespace heddle::runtime {
 /// appends the result to `tokens`.
 void appendMerged(Sequence word, std::span<const Merge> merges, Sequence &tokens);
 
-/// The length of the word that `text`, which is not empty, begins with, as byte-level BPE has it:
-///
-///     's|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+
+/// The length of the word that `text` begins with, as byte-level BPE cuts it. A word takes the one
+/// space before it. The length is 0 only for an empty text.
 std::size_t firstWordLength(Text text);
 
 } // namespace heddle::runtime

@@ -1,25 +1,28 @@
 #pragma once
 
+#include "runtime/support/Task.h"
 #include "runtime/tokenizer/Codec.h"
 
 namespace heddle::runtime {
 
-/// Converts between text and a program's sequences. Any threads may use it at once.
+/// Converts between text and a program's sequences, for one language pair. Any threads may use it
+/// at once, and its copies share their vocabularies.
 class Tokenizer {
 public:
-  /// What the model expects around a text.
-  struct Frame {
-    std::string_view prefix = {};
-    Sequence beforeSource = {}, afterSource = {}, beforeTarget = {};
-  };
-
-  /// The program's tokenizer or, if it has none, one whose text is token ids separated by spaces.
-  /// Throws Error.
+  /// The tokenizer of the program's default pair. If the program has no tokenizer, its text is
+  /// token ids separated by spaces. Throws Error.
   static std::unique_ptr<Tokenizer> create(const heddle_program &program);
 
   /// `target` is null if both sides have one vocabulary.
   Tokenizer(Frame frame, std::unique_ptr<Codec> source, std::unique_ptr<Codec> target = nullptr)
       : frame(std::move(frame)), first(std::move(source)), second(std::move(target)) {}
+
+  /// The same for another pair.
+  [[nodiscard]] Tokenizer withFrame(Frame other) const {
+    Tokenizer copy = *this;
+    copy.frame = std::move(other);
+    return copy;
+  }
 
   [[nodiscard]] const Codec &source() const { return *first; }
   [[nodiscard]] const Codec &target() const { return second ? *second : *first; }
@@ -38,6 +41,8 @@ public:
   [[nodiscard]] std::string decode(std::span<const Token> tokens) const {
     return target().decode(tokens);
   }
+  /// What a search for this pair must generate first, or noToken.
+  [[nodiscard]] Token firstToken() const { return frame.firstToken; }
   /// What the model writes for a character outside its vocabulary, or noToken.
   [[nodiscard]] Token unknownToken() const { return target().unknownToken(); }
 
@@ -48,7 +53,7 @@ private:
   }
 
   Frame frame;
-  std::unique_ptr<Codec> first, second;
+  std::shared_ptr<const Codec> first, second;
 };
 
 /// Views a program's bytes as text.

@@ -74,7 +74,9 @@ struct TokenizerTables {
 
   /// Packed lexicons. The target's is empty if it is the source's.
   std::string_view source = {}, target = {};
-  /// The control tokens that go before each source, after its end token, and before each target.
+  /// The default pair's control tokens that go before each source, after its end token, and before
+  /// each target. Text is framed as the task says, not by these. They are here because a trainer's
+  /// checkpoints know their tokenizer by a checksum of these tables, which must cover the frame.
   std::span<const Token> sourceOpening = {}, sourceClosing = {}, targetOpening = {};
   /// Whether a source has the end token. If not, `sourceClosing` follows its text, or a prompt's.
   bool addsEndToken = true;

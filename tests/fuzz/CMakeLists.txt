@@ -23,7 +23,7 @@ endfunction()
 
 set(longest_input 256)
 set(runtime ${PROJECT_SOURCE_DIR}/runtime)
-set(unicode Regex.cpp Transcoder.cpp Unicode.cpp Utf8.cpp)
+set(unicode Language.cpp Regex.cpp Transcoder.cpp Unicode.cpp Utf8.cpp)
 set(files AtomicFile.cpp MappedFile.cpp Safetensors.cpp)
 list(TRANSFORM unicode PREPEND ${runtime}/support/)
 list(TRANSFORM files PREPEND ${runtime}/support/)

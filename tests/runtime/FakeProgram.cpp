@@ -107,7 +107,7 @@ std::vector<float> without(std::vector<float> logits, Token banned) {
   return logits;
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): the signature is heddle_task's.
+// NOLINTNEXTLINE(readability-non-const-parameter): the signature is heddle_loop_body's.
 int stepRow(heddle_context * /*context*/, int index, std::uint8_t *closure) {
   const heddle_call &call = *reinterpret_cast<heddle_call *>(closure);
   const heddle_row &row = rowsOf(call, HEDDLE_TARGET)[index];
@@ -202,15 +202,15 @@ heddle_program program(const Weights &weights) noexcept {
       .end_token = endToken,
       .max_length = maxLength,
       .logits_pitch = weights.vocabulary + logitsPadding,
+      .recurrent = 0,
       .row_bytes = {sizeof(Entry), sizeof(Entry), sizeof(Entry), sizeof(Entry)},
       .weights = {.data = reinterpret_cast<const std::uint8_t *>(&weights), .size = sizeof weights},
       .tokenizer = {},
-      .prefix = {},
       .about = {.data = reinterpret_cast<const std::uint8_t *>(about.data()), .size = about.size()},
       .variant_count = variants.size(),
       .variants = variants.data(),
       .training = nullptr,
-      .generation = nullptr,
+      .task = nullptr,
       .attention_layers = 0,
       .attention_pitch = 0};
 }

@@ -45,7 +45,8 @@ extern "C" {
 
 int halide_do_par_for(void *user_context, halide_task_t task, int min, int size, uint8_t *closure) {
   auto *context = static_cast<heddle_context *>(user_context);
-  return context->parallel_for(context, reinterpret_cast<heddle_task>(task), min, size, closure);
+  return context->parallel_for(context, reinterpret_cast<heddle_loop_body>(task), min, size,
+                               closure);
 }
 
 // Buffers are on the device already, and stay there.

@@ -6,7 +6,7 @@
 #include "compiler/tools/heddle/Outputs.h"
 #include "frontend/hub/HubSettings.h"
 #include "frontend/load/TrainedFolder.h"
-#include "frontend/tokenizers/Alphabets.h"
+#include "frontend/tokenizers/Languages.h"
 #include "frontend/tuning/Freeze.h"
 
 namespace heddle {
@@ -99,11 +99,11 @@ void build(const BuildFlags &flags, const fs::path &output, Reporter &reporter) 
     checkLibraryOutput(output);
   Build job(flags, reporter);
   checkIsNoInput(output, job.inputs);
-  const std::string target = llvm::StringRef(flags.pair).rsplit('-').second.lower();
-  if (const std::string letters = unwritableLetters(job.model.tokenizer, target); !letters.empty())
-    reporter.say(fmt::format("note: the model cannot write these letters of '{}', and will avoid "
-                             "words that have them: {}",
-                             target, letters));
+  for (const runtime::ModelLanguage &language : job.model.task.languages)
+    if (const std::string letters = unwritableLetters(language.missingLetters); !letters.empty())
+      reporter.say(fmt::format("note: the model cannot write these letters of '{}', and will avoid "
+                               "words that have them: {}",
+                               language.name, letters));
   compile(job.model, job.options, output);
   reporter.say(fmt::format("wrote {} ({})", output.string(), inBytes(file_size(output))));
   if (isLibrary(job.options.artifact)) {

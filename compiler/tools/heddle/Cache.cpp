@@ -1,8 +1,10 @@
 #include "compiler/tools/heddle/Cache.h"
 
+#include "compiler/host/HostCode.h"
 #include "frontend/checkpoint/Checkpoint.h"
 #include "frontend/hub/Digest.h"
 #include "frontend/hub/HubSettings.h"
+#include "frontend/load/TrainedFolder.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
@@ -36,8 +38,9 @@ std::string cacheKey(const Build &job) {
       stream << ' ' << place.getLine();
   });
   for (const std::string &part :
-       {ir, job.model.weightsIdentity, job.model.tokenizer, job.model.prefix, job.model.about,
-        job.model.folder, job.model.origin})
+       {ir, job.model.weightsIdentity, job.model.tokenizer,
+        printTask(*job.model.module.get().getContext(), job.model.task), job.model.about(),
+        packFolder(job.model.folder), job.model.origin.pack()})
     add(part);
   add(fmt::format("{} {} {}", static_cast<int>(job.options.precision), job.options.int16Training,
                   fmt::join(job.options.isas, ",")));

@@ -49,8 +49,9 @@ void addBuildFlags(CLI::App &command, BuildFlags &flags) {
       ->required()
       ->option_text(" ");
   command
-      .add_option("--pair", flags.pair, "The languages, such as en-de: picks the model's prefix")
-      ->option_text("FROM-TO");
+      .add_option("--pair", flags.pair,
+                  "The languages: en-de, en-de,en-fr or all; the first is the default")
+      ->option_text("FROM-TO,...");
   addChoice(command, "--precision", flags.precision, {"int8", "f32"},
             "Of the matrix products; int8 by default");
   command
@@ -212,6 +213,9 @@ public:
         ->option_text("native|portable");
     command.get_option("--precision")
         ->description("Of the validation's translations; int8 by default");
+    command.get_option("--pair")
+        ->description("The languages, such as en-de")
+        ->option_text("FROM-TO");
     command.get_option("--device")->description("What to train on; cpu by default");
     command
         .add_option("--vocab-size", vocabularySize,

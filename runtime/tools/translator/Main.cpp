@@ -72,7 +72,7 @@ bool work(Session &session, const std::string &name, const TranslatorOptions &op
           Output *picture) {
   ResultWriter writer(name, input, output);
   if (translations)
-    scoreLines(session, input, *translations, options.format, writer);
+    scoreLines(session, input, *translations, options.translate.pair, options.format, writer);
   else
     translateLines(session, input, options.translate, options.format, writer, picture);
   // A file in the wrong encoding must not replace an earlier translation with blank lines.

@@ -43,8 +43,8 @@ void translateLines(Session &session, InputLines &input, const TranslateOptions 
   }
 }
 
-void scoreLines(Session &session, InputLines &input, InputLines &translations, Format format,
-                ResultWriter &writer) {
+void scoreLines(Session &session, InputLines &input, InputLines &translations,
+                std::string_view pair, Format format, ResultWriter &writer) {
   std::deque<Line> sources, targets;
   for (std::int64_t done = 0;;) {
     const bool hasSource = refill(sources, input), hasTarget = refill(targets, translations);
@@ -56,7 +56,8 @@ void scoreLines(Session &session, InputLines &input, InputLines &translations, F
       return;
 
     const std::size_t count = std::min(sources.size(), targets.size());
-    for (Score &score : session.score(textsOf(sources, count), textsOf(targets, count))) {
+    for (Score &score :
+         session.score(textsOf(sources, count), textsOf(targets, count), /*stop=*/{}, pair)) {
       if (sources.front().overflowed || targets.front().overflowed)
         score = {.logProbability = 0, .tokens = {}, .notices = {Notice::lineTooLong()}};
       ++done;

@@ -12,7 +12,7 @@ void translateLines(Session &session, InputLines &input, const TranslateOptions 
                     Format format, ResultWriter &writer, Output *picture);
 
 /// Rates each line of `translations` against the same line of `input`.
-void scoreLines(Session &session, InputLines &input, InputLines &translations, Format format,
-                ResultWriter &writer);
+void scoreLines(Session &session, InputLines &input, InputLines &translations,
+                std::string_view pair, Format format, ResultWriter &writer);
 
 } // namespace heddle::runtime

@@ -1,6 +1,7 @@
 #include "runtime/training/data/Names.h"
 
 #include "runtime/support/Error.h"
+#include "runtime/support/Language.h"
 #include "runtime/training/data/Readers.h"
 
 #include <fmt/ranges.h>
@@ -10,35 +11,6 @@
 namespace heddle {
 namespace {
 
-/// Each has a language's code, and then what else it is called.
-constexpr std::string_view languageNames[] = {
-    "ar ara arb arabic",
-    "bg bul bulgarian",
-    "cs ces cze czech",
-    "da dan danish dansk",
-    "de deu ger german deutsch allemand",
-    "el ell gre greek",
-    "en eng english englisch anglais inglés",
-    "es spa spanish español spanisch espagnol",
-    "fi fin finnish suomi",
-    "fr fra fre french français französisch",
-    "he heb hebrew",
-    "hi hin hindi",
-    "hu hun hungarian magyar",
-    "it ita italian italiano italienisch",
-    "ja jpn japanese",
-    "ko kor korean",
-    "nl nld dut dutch nederlands",
-    "pl pol polish polski",
-    "pt por portuguese português",
-    "ro ron rum romanian română",
-    "ru rus russian russisch",
-    "sv swe swedish svenska",
-    "tr tur turkish türkçe",
-    "uk ukr ukrainian",
-    "vi vie vietnamese",
-    "zh zho chi chinese",
-};
 constexpr std::array<std::string_view, 2> sideNames = {
     "source src input original prompt quelle quelltext ausgangstext",
     "target tgt trg output translation translated reference completion ziel zieltext übersetzung "
@@ -50,10 +22,7 @@ bool isAmong(std::string_view word, std::string_view words) {
 }
 
 std::string knownLanguage(std::string_view word) {
-  for (const std::string_view names : languageNames)
-    if (isAmong(word, names))
-      return std::string(names.substr(0, names.find(' ')));
-  return "";
+  return std::string(runtime::Language::ofHeading(word).code);
 }
 
 /// So that de_DE equals de-de.

@@ -1,6 +1,5 @@
 #include "runtime/training/loop/Corpora.h"
 
-#include "runtime/support/About.h"
 #include "runtime/support/Unicode.h"
 #include "runtime/support/Utf8.h"
 #include "runtime/training/data/CorpusChecks.h"
@@ -67,7 +66,7 @@ Corpus withSides(Corpus corpus, const Job &job, const heddle_program &program) {
   corpus.sides.columns = job.columns;
   corpus.sides.targetsSuffice = !hasSource(program);
   corpus.sides.skipsHeaders = job.recipe.skipsHeaders;
-  corpus.sides.pair = describe(program, "pair");
+  corpus.sides.pair = Task::of(program).defaultPair().codes();
   return corpus;
 }
 

@@ -59,7 +59,8 @@ void Trainer::run() {
 }
 
 Identity Trainer::identity() const {
-  return {.tokenizer = checksumOf(asText(program.tokenizer), checksumOf(asText(program.prefix))),
+  return {.tokenizer = checksumOf(asText(program.tokenizer),
+                                  checksumOf(Task::of(program).defaultPair().frame.prefix)),
           .training = fingerprintOf(data),
           .validation = corpora.validation ? fingerprintOf(*corpora.validation) : Fingerprint{},
           .seed = recipe.seed,

@@ -1,7 +1,6 @@
 #include "frontend/checkpoint/Checkpoint.h"
 
 #include "frontend/checkpoint/Config.h"
-#include "frontend/tokenizers/Alphabets.h"
 #include "frontend/tokenizers/FolderTokenizer.h"
 #include "runtime/tokenizer/Tokenizer.h"
 #include "tests/frontend/TestFolders.h"
@@ -103,7 +102,10 @@ TEST_F(CheckpointTest, GenerationConfigSuppliesTokens) {
   scratch.write("generation_config.json", R"({"eos_token_id": [2], "num_beams": 9})");
   EXPECT_EQ(readConfig(folder), (json{{"eos_token_id", 2}, {"decoder_start_token_id", 4}}));
   scratch.write("generation_config.json", R"({"eos_token_id": [2, 3]})");
-  EXPECT_ERROR(readConfig(folder), "eos_token_id lists 2 tokens");
+  EXPECT_EQ(readConfig(folder)["eos_token_id"], 2);
+  EXPECT_EQ(readConfig(folder)[stopTokensKey], json::array({3}));
+  scratch.write("generation_config.json", R"({"decoder_start_token_id": [2, 3]})");
+  EXPECT_ERROR(readConfig(folder), "decoder_start_token_id lists 2 tokens");
 }
 
 TEST_F(CheckpointTest, ReadsConfigsAsEditorsSaveThem) {
@@ -179,10 +181,11 @@ TEST_F(CheckpointTest, FollowsOrRefusesAPostProcessor) {
     tokenizer["post_processor"] = json::parse(processor);
     scratch.write("tokenizer.json", tokenizer.dump());
     const std::string packed = packTokenizer(5);
-    heddle_program program{};
-    program.vocabulary[HEDDLE_SOURCE] = 5;
-    program.tokenizer = {reinterpret_cast<const uint8_t *>(packed.data()), std::ssize(packed)};
-    return runtime::Tokenizer::create(program)->encode("a");
+    const runtime::Frame frame = FolderTokenizer::read(folder)->frame(
+        /*hasSource=*/true, /*endToken=*/0, /*isTagged=*/false);
+    return runtime::Tokenizer(
+               frame, runtime::Codec::create(runtime::TokenizerTables::unpack(packed).source))
+        .encode("a");
   };
   EXPECT_THAT(encodeWith("null"), ElementsAre(2, 0));
   EXPECT_THAT(encodeWith(R"({"type": "BertProcessing", "cls": ["x", 3], "sep": ["y", 4]})"),
@@ -199,7 +202,7 @@ TEST_F(CheckpointTest, ListsTheLettersThatATokenizerLacks) {
   // Two more pieces: the mark that begins a word, and ä.
   std::string tokenizer = tokenizerOf(25) + "\n\5\n\3▁" + "\n\4\n\2ä";
   EXPECT_THAT(missingLetters(tokenizer, "de"), testing::EndsWith("Y Z y z Ä Ö Ü ö ü ß"));
-  EXPECT_EQ(unwritableLetters(tokenizer, "de"), "Y Z y z Ö Ü ö ü ß");
+  EXPECT_EQ(unwritableLetters(missingLetters(tokenizer, "de")), "Y Z y z Ö Ü ö ü ß");
   EXPECT_EQ(missingLetters(tokenizer, "xx"), "");
 }
 

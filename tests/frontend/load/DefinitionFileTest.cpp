@@ -88,7 +88,7 @@ TEST_F(DefinitionFileTest, ATrainedFolderHoldsTheSourcesAndEveryOption) {
   options.training = true;
   options.overrides["rows"] = "2";
   options.pair = "EN-de";
-  json files = json::from_msgpack(load(R"(#include "./parts/the #1 $header.h")").folder);
+  json files = load(R"(#include "./parts/the #1 $header.h")").folder;
   EXPECT_EQ(files.size(), 3u);
   EXPECT_EQ(json::parse(files["config.json"].get<std::string>()), json::parse(R"({
     "model_type": "heddle", "heddle_format": 1, "heddle_definition": "my model.cpp",
@@ -106,7 +106,14 @@ TEST_F(DefinitionFileTest, ATrainedFolderHoldsTheSourcesAndEveryOption) {
   options.trustRecords = records.path;
   LoadedModel model = loadModel(context, trained.path, options);
   EXPECT_THAT(model.weights("shift"), testing::ElementsAre(5, 6));
-  EXPECT_THAT(model.about, HasSubstr("pair: en-de"));
+  EXPECT_EQ(model.task.defaultPair().name(), "en-de");
+}
+
+TEST_F(DefinitionFileTest, AModelWithoutASourceTranslatesIfItHasAPair) {
+  EXPECT_FALSE(load(bigram).task.translates);
+  options.training = true;
+  options.pair = "en-de";
+  EXPECT_TRUE(load(bigram).task.translates);
 }
 
 TEST_F(DefinitionFileTest, AFolderRunsOnlyTheCodeThatWasChosenBefore) {

@@ -175,38 +175,69 @@ TEST_F(LoadModelTest, NamesTheTensorAtFault) {
 }
 
 TEST_F(LoadModelTest, PicksThePrefixOfAPair) {
-  EXPECT_EQ(load().prefix, "");
+  EXPECT_EQ(load().task.defaultPair().frame.prefix, "");
   EXPECT_THAT(notes, HasSubstr("has the pairs en-de, en-fr"));
-  EXPECT_THAT(load().about, HasSubstr("task prefix: on each line\n"));
+  EXPECT_EQ(load().task.input, HEDDLE_INPUT_LINES);
   options.pair = "en-fr";
-  EXPECT_EQ(load().prefix, "to French: ");
-  EXPECT_THAT(load().about, HasSubstr("pair: en-fr\n"));
+  EXPECT_EQ(load().task.defaultPair().frame.prefix, "to French: ");
+  EXPECT_THAT(load().about(), HasSubstr("pair: en-fr\n"));
   options.pair = "de-en";
   EXPECT_ERROR(load(), "has no pair 'de-en'; it has en-de, en-fr");
   config.erase("task_specific_params");
   EXPECT_ERROR(load(), "lists no language pairs");
 }
 
+TEST_F(LoadModelTest, TakesSeveralPairsOrAll) {
+  for (const auto &[given, listed] :
+       {std::pair("EN-fr, en-de,en-fr", "en-fr, en-de"), std::pair("all", "en-de, en-fr"),
+        std::pair("en-fr,all", "en-fr, en-de")}) {
+    options.pair = given;
+    const runtime::Task task = load().task;
+    EXPECT_EQ(task.listPairs(), listed);
+    EXPECT_EQ(task.findPair("en-fr").frame.prefix, "to French: ");
+    EXPECT_EQ(task.input, HEDDLE_INPUT_SENTENCES);
+  }
+  options.pair = "en-de,en-it";
+  EXPECT_ERROR(load(), "has no pair 'en-it'; it has en-de, en-fr");
+  options.pair = "en-de,";
+  EXPECT_ERROR(load(), "a pair is missing");
+  options.pair = "all";
+  options.training = true;
+  EXPECT_ERROR(load(), "one pair at a time");
+}
+
+TEST_F(LoadModelTest, StopsAtEveryListedEndToken) {
+  folder.write("generation_config.json",
+               R"({"eos_token_id": [1, 5, 1], "bad_words_ids": [[5], [6]]})");
+  EXPECT_EQ(load().task.stopTokens, runtime::Sequence{5});
+  EXPECT_EQ(load().task.banned, (runtime::Sequence{6, -1}));
+  folder.write("generation_config.json", R"({"eos_token_id": [1, 5000]})");
+  EXPECT_ERROR(load(), "eos_token_id lists 5000, where it needs a token id");
+}
+
 TEST_F(LoadModelTest, AT5WithoutTasksIsGivenWholeLines) {
   config.erase("task_specific_params");
-  EXPECT_THAT(load().about, HasSubstr("task prefix: on each line\n"));
+  EXPECT_EQ(load().task.input, HEDDLE_INPUT_LINES);
 }
 
 TEST_F(LoadModelTest, FollowsTheGenerationSettingsThatAreStated) {
-  const auto settings = [&] { return ModelInfo::read(*load().module).generation; };
+  const auto settings = [&] { return load().task.generation; };
+  const auto bytesOfRules = [](const heddle_generation &rules) {
+    return std::bit_cast<std::array<char, sizeof rules>>(rules);
+  };
   config["task_specific_params"]["translation_en_to_de"]["num_beams"] = 7;
   options.pair = "en-de";
-  EXPECT_EQ(settings(), Generation());
+  EXPECT_EQ(bytesOfRules(settings()), bytesOfRules(runtime::noRules));
   config["num_beams"] = 6;
-  EXPECT_EQ(settings().beamSize, 6);
+  EXPECT_EQ(settings().beam_size, 6);
 
   folder.write("generation_config.json", R"({"length_penalty": 0, "early_stopping": "never",
                                              "renormalize_logits": true, "do_sample": true})");
-  Generation expected;
-  expected.lengthPenalty = 0;
+  heddle_generation expected = runtime::noRules;
+  expected.length_penalty = 0;
   expected.stopping = HEDDLE_STOP_AT_BOUND;
   expected.renormalizing = HEDDLE_RENORMALIZE_ALL;
-  EXPECT_EQ(settings(), expected);
+  EXPECT_EQ(bytesOfRules(settings()), bytesOfRules(expected));
   EXPECT_THAT(notes, HasSubstr("are not built in: do_sample"));
 
   folder.write("generation_config.json", R"({"early_stopping": 3})");
@@ -214,7 +245,7 @@ TEST_F(LoadModelTest, FollowsTheGenerationSettingsThatAreStated) {
   folder.write("generation_config.json", R"({"num_beams": 65})");
   EXPECT_ERROR(load(), "num_beams has 65, where it needs a whole number from 1 to 64");
   options.generationConfig = false;
-  EXPECT_EQ(settings(), Generation());
+  EXPECT_EQ(bytesOfRules(settings()), bytesOfRules(runtime::noRules));
 }
 
 TEST_F(LoadModelTest, ATrainedFamilyKeepsWhatTransformersReads) {
@@ -224,7 +255,7 @@ TEST_F(LoadModelTest, ATrainedFamilyKeepsWhatTransformersReads) {
   options.training = true;
   options.pair = "en-fr";
   options.overrides = {{"dropout_rate", "0.25"}, {"eos_token_id", "3"}};
-  json files = json::from_msgpack(load().folder);
+  json files = load().folder;
 
   config.update({{"dropout_rate", 0.25},
                  {"eos_token_id", 3},
@@ -237,7 +268,7 @@ TEST_F(LoadModelTest, ATrainedFamilyKeepsWhatTransformersReads) {
   EXPECT_EQ(files["tokenizer_config.json"], "{ }");
 
   options = {};
-  EXPECT_EQ(load().prefix, "to French: ");
+  EXPECT_EQ(load().task.defaultPair().frame.prefix, "to French: ");
 }
 
 TEST_F(LoadModelTest, RefusesANewerFormat) {

@@ -267,10 +267,11 @@ TEST_F(Api, SaysWhyItCannotOpenInTheRoomGiven) {
 }
 
 TEST_F(Api, DefaultsAreTheModelsSettings) {
-  heddle_generation rules = generationOf(program);
+  heddle_task task = taskOf(program);
+  heddle_generation &rules = task.generation;
   rules.beam_size = 2;
   rules.length_penalty = 3;
-  program.generation = &rules;
+  program.task = &task;
   const Sequence source{4, 5, 6, 7, 8, 9, 1};
   const heddle_tokens input = view(source);
   const auto expectSearch = [&](const heddle_options *given, const SearchOptions &meaning) {
@@ -343,6 +344,74 @@ TEST_F(Api, SamplesByTheSeed) {
   };
   EXPECT_EQ(sample(1), sample(1));
   EXPECT_NE(sample(1), sample(2));
+}
+
+TEST_F(Api, TakesTheSecondVersionsOptions) {
+  options.size = offsetof(heddle_options, request);
+  options.pair = "not-read";
+  ASSERT_EQ(translate("4 5 6"), HEDDLE_OK);
+  EXPECT_EQ(heddle_result_text(held), naiveText({4, 5, 6}));
+}
+
+TEST_F(Api, ListsThePairsAndTranslatesTheChosenOne) {
+  std::array<char, 8> name{};
+  EXPECT_EQ(heddle_pair_name(&model, 0, name.data(), name.size()), 0U);
+  options.pair = "en-de";
+  expectRefusal(translate("5"), "built without language pairs");
+
+  const Token sourceTag = HEDDLE_SOURCE_TAG, targetTag = HEDDLE_TARGET_TAG;
+  const heddle_frame frame{"", {&sourceTag, 1}, {&fake::endToken, 1}, {&targetTag, 1}, targetTag};
+  const heddle_language languages[] = {{"en", "eng_Latn", "en", 3, ""},
+                                       {"de", "deu_Latn", "de", 4, ""},
+                                       {"zho_Hans", "zho_Hans", "zh", 7, ""},
+                                       {"zho_Hant", "zho_Hant", "zh", 8, ""}};
+  const heddle_pair pairs[] = {{0, 1, 0}, {1, 0, 0}, {0, 2, 0}, {0, 3, 0}, {1, 3, 0}};
+  heddle_task task = taskOf(program);
+  task.languages = languages;
+  task.language_count = std::ssize(languages);
+  task.frames = &frame;
+  task.frame_count = 1;
+  task.pairs = pairs;
+  task.pair_count = std::ssize(pairs);
+  heddle_close(session);
+  program.task = &task;
+  ASSERT_EQ(heddle_open(&model, nullptr, &session), HEDDLE_OK);
+
+  EXPECT_EQ(heddle_pair_name(&model, 1, name.data(), name.size()), 5U);
+  EXPECT_STREQ(name.data(), "de-en");
+  EXPECT_EQ(heddle_pair_name(&model, 2, name.data(), name.size()), 11U);
+  EXPECT_STREQ(name.data(), "en-zho_");
+  EXPECT_EQ(heddle_pair_name(&model, 5, name.data(), name.size()), 0U);
+
+  for (const auto &[pair, from, to] : std::vector<std::tuple<const char *, Token, Token>>{
+           {nullptr, 3, 4}, {"de-en", 4, 3}, {"ENG-zho_hant", 3, 8}, {"deu_Latn-zh", 4, 8}}) {
+    const Sequence source{from, 5, 6, fake::endToken};
+    const Sequence expected = fake::naiveSearch(vocabulary, source, {.firstToken = to}).tokens;
+    options.pair = pair;
+    ASSERT_EQ(translate("5 6"), HEDDLE_OK);
+    EXPECT_EQ(heddle_result_text(held), fmt::to_string(fmt::join(expected, " ")));
+
+    ASSERT_EQ(heddle_tokenize_for(session, pair, "5 6", 3, HEDDLE_SOURCE_SIDE, next()), HEDDLE_OK);
+    EXPECT_EQ(tokensOf(output()), source);
+    const heddle_tokens input = view(source);
+    ASSERT_EQ(heddle_translate_tokens(session, &input, 1, &options, next()), HEDDLE_OK);
+    EXPECT_EQ(tokensOf(output()), expected);
+
+    const Sequence target{to, 9};
+    const heddle_tokens targetTokens = view(target);
+    ASSERT_EQ(heddle_score_tokens(session, &input, &targetTokens, 1, nullptr, next()), HEDDLE_OK);
+    const double score = output()->score;
+    const heddle_text sourceText{"5 6", 3}, targetText{"9", 1};
+    ASSERT_EQ(heddle_score(session, &sourceText, &targetText, 1, &options, next()), HEDDLE_OK);
+    EXPECT_EQ(output()->score, score);
+  }
+
+  options.pair = "en-zh";
+  expectRefusal(translate("5"), "choose one of en-zho_Hans, en-zho_Hant");
+  for (const char *unknown : {"en-fr", "zh-en", "en", "-"}) {
+    options.pair = unknown;
+    expectRefusal(translate("5"), "built with en-de, de-en, en-zho_Hans, en-zho_Hant, de-zho_Hant");
+  }
 }
 
 TEST_F(Api, TakesALaterHeadersOptionsUnlessTheyAreSet) {

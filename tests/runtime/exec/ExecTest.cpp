@@ -23,7 +23,7 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 
 template <class Body>
-// NOLINTNEXTLINE(readability-non-const-parameter): the signature is heddle_task's.
+// NOLINTNEXTLINE(readability-non-const-parameter): the signature is heddle_loop_body's.
 int invoke(heddle_context * /*context*/, int index, std::uint8_t *body) {
   return (*reinterpret_cast<Body *>(body))(index);
 }

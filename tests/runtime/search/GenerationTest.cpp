@@ -14,8 +14,8 @@ namespace {
 /// The fake model, with settings of its own.
 struct Generator {
   explicit Generator(bool hasSource = true) : weights{20, hasSource} {
-    rules.whole_lines = hasSource ? 0 : 1;
-    program.generation = &rules;
+    task.translates = hasSource ? 1 : 0;
+    program.task = &task;
   }
 
   /// Checks a search with `options` against the naive one with `meaning`.
@@ -39,7 +39,8 @@ struct Generator {
 
   fake::Weights weights;
   heddle_program program = fake::program(weights);
-  heddle_generation rules = generationOf(program);
+  heddle_task task = taskOf(program);
+  heddle_generation &rules = task.generation;
 };
 
 std::vector<SearchOptions> everyRule(int beamSize) {
@@ -156,7 +157,7 @@ TEST(Generation, ARecurrentModelsPromptIsReadInOrder) {
 }
 
 TEST(Generation, OptionsReplaceTheModelsSettings) {
-  const std::array<std::int64_t, 5> banned{4, -1, 5, 6, -1};
+  const std::array<Token, 5> banned{4, -1, 5, 6, -1};
   Generator generator;
   heddle_generation &rules = generator.rules;
   rules.first_token = 7;
@@ -165,8 +166,7 @@ TEST(Generation, OptionsReplaceTheModelsSettings) {
   rules.max_length = 13;
   rules.no_repeat_ngram = 2;
   rules.repetition_penalty = 1.5;
-  rules.banned_size = banned.size();
-  rules.banned = banned.data();
+  generator.task.banned = {.ids = banned.data(), .count = banned.size()};
   const auto sources = fake::randomSources(fake::affordable(16));
   generator.expectNaive(sources, {.banned = {{8}}},
                         {.maxLength = 12,
@@ -185,6 +185,40 @@ TEST(Generation, OptionsReplaceTheModelsSettings) {
                          .lastToken = noToken,
                          .keepsModelBans = false},
                         {.maxLength = 20});
+}
+
+TEST(Generation, EveryStopTokenEndsAHypothesis) {
+  const auto sources = fake::randomSources(fake::affordable(16));
+  Generator generator;
+  const auto search = [&](const SearchOptions &options) {
+    return Session(generator.program, {.threads = 1}).translateTokens(sources, options);
+  };
+  const auto unstopped = search({.beamSize = 1});
+  const Sequence stops{4, 9};
+  generator.task.stop_tokens = {.ids = stops.data(), .count = std::ssize(stops)};
+
+  // A greedy search takes the same path up to the first stop token, which cannot come first.
+  const auto stopped = search({.beamSize = 1});
+  int shortened = 0;
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    const Sequence &whole = unstopped[i][0].tokens;
+    const auto stop = std::ranges::find_first_of(whole, stops);
+    EXPECT_FALSE(stopped[i][0].tokens.empty());
+    if (stop == whole.begin() || stop == whole.end())
+      continue;
+    ++shortened;
+    EXPECT_EQ(stopped[i][0].tokens, Sequence(whole.begin(), stop));
+    EXPECT_EQ(stopped[i][0].ending, Ending::EndToken);
+  }
+  EXPECT_GT(shortened, 0);
+
+  for (const std::vector<Hypothesis> &ranking :
+       search({.beamSize = 3, .nBest = 3, .minLength = 4})) {
+    for (const Hypothesis &found : ranking) {
+      EXPECT_GE(found.tokens.size(), 4U);
+      EXPECT_EQ(std::ranges::find_first_of(found.tokens, stops), found.tokens.end());
+    }
+  }
 }
 
 TEST(Generation, EndsWhenEveryTokenIsBanned) {

@@ -54,7 +54,7 @@ inline std::vector<Hypothesis> naiveRanking(int vocabulary, const Sequence &sour
                                             const SearchOptions &options,
                                             const Sequence &given = {startToken},
                                             Sequence forced = {},
-                                            const heddle_generation &model = generationOf({})) {
+                                            const heddle_generation &model = noRules) {
   struct Path {
     Sequence tokens;
     float score;

@@ -1,6 +1,7 @@
 #include "runtime/support/Error.h"
 #include "runtime/support/Utf8.h"
 #include "runtime/text/LineSplitter.h"
+#include "runtime/tokenizer/Merging.h"
 #include "runtime/tokenizer/Tokenizer.h"
 
 #include <gmock/gmock.h>
@@ -35,9 +36,11 @@ TEST(Tokenizer, AddsThePrefixAndEndAndSkipsIdsWithoutText) {
   program.vocabulary[HEDDLE_SOURCE] = 20;
   program.end_token = 1;
   program.tokenizer = asBytes(model);
-  program.prefix = asBytes("say: ");
   const auto tokenizer = Tokenizer::create(program);
-  EXPECT_THAT(tokenizer->encode("good  day"), ElementsAre(3, 4, 5, 1));
+  EXPECT_THAT(tokenizer->encode("good  day"), ElementsAre(4, 5, 1));
+  // The prefix's last space becomes part of the text's first token.
+  EXPECT_THAT(tokenizer->withFrame({.prefix = "say: ", .afterSource = {1}}).encode("good  day"),
+              ElementsAre(3, 4, 5, 1));
   EXPECT_THAT(tokenizer->encodeBare("good  day"), ElementsAre(4, 5));
   EXPECT_EQ(tokenizer->decode(Sequence{0, 4, 6, 32127, 5}), "good day");
   EXPECT_EQ(tokenizer->decode(Sequence{4, 2}), "good ⁇ ");
@@ -55,6 +58,16 @@ TEST(Tokenizer, ReadsAndWritesIdsWithoutAModel) {
   EXPECT_EQ(tokenizer->decode(Sequence{7, 12}), "7 12");
   for (const char *text : {"7 x", "7x", "1.5", "99999999999"})
     EXPECT_THROW(std::ignore = tokenizer->encode(text), Error) << text;
+}
+
+TEST(Tokenizer, CutsWordsAsGpt2Does) {
+  std::vector<std::u32string> words;
+  for (Text rest = U"We'll pay  ½3€!\t\n x\u180e\x1f ℹ 'S  "; !rest.empty();) {
+    words.emplace_back(rest.substr(0, firstWordLength(rest)));
+    rest.remove_prefix(words.back().size());
+  }
+  EXPECT_THAT(words, ElementsAre(U"We", U"'ll", U" pay", U" ", U" ½3", U"€!", U"\t\n", U" x",
+                                 U"\u180e\x1f", U" ℹ", U" '", U"S", U"  "));
 }
 
 TEST(Utf8, RepairsOnlyWhatIsIllFormed) {

@@ -196,15 +196,15 @@ heddle_program program() noexcept {
           .end_token = endToken,
           .max_length = maxLength,
           .logits_pitch = vocabulary,
+          .recurrent = 0,
           .row_bytes = {4, 4, sizeof(Token), sizeof(Token)},
           .weights = {},
           .tokenizer = {},
-          .prefix = {},
           .about = {},
           .variant_count = variants.size(),
           .variants = variants.data(),
           .training = &training,
-          .generation = nullptr,
+          .task = nullptr,
           .attention_layers = 0,
           .attention_pitch = 0};
 }

@@ -1,0 +1,38 @@
+#include "runtime/session/TextPipeline.h"
+
+#include "runtime/session/RawMethod.h"
+#include "runtime/session/SentenceMethod.h"
+#include "runtime/session/Session.h"
+
+namespace heddle::runtime {
+
+TextPipeline::TextPipeline(const heddle_program &program)
+    : program(program), task(Task::of(program)), defaultTokenizer(Tokenizer::create(program)) {
+  if (task.input == HEDDLE_INPUT_SENTENCES)
+    coverage.emplace(*defaultTokenizer);
+}
+
+Pair TextPipeline::find(std::string_view name) const {
+  try {
+    return task.findPair(name);
+  } catch (const Error &error) {
+    throw InvalidArgument("{}", error.what());
+  }
+}
+
+Tokenizer TextPipeline::tokenizer(std::string_view pair) const {
+  return defaultTokenizer->withFrame(find(pair).frame);
+}
+
+std::unique_ptr<Method> TextPipeline::method(const TranslateOptions &options) const {
+  const Pair pair = find(options.pair);
+  Tokenizer framed = defaultTokenizer->withFrame(pair.frame);
+  if (options.raw || !options.prefix.empty() || !coverage)
+    return std::make_unique<RawMethod>(program, std::move(framed),
+                                       options.keepsLineBreaks && !task.translates);
+  return std::make_unique<SentenceMethod>(program, std::move(framed), *coverage,
+                                          LanguagePair::named(pair.codes()),
+                                          options.search.maxLength, pair.target.missingLetters);
+}
+
+} // namespace heddle::runtime
