@@ -4,8 +4,8 @@
 #include "compiler/transforms/MemoryPlan.h"
 #include "dialect/ir/Diagnostics.h"
 #include "dialect/ops/Functions.h"
-#include "runtime/exec/Cores.h"
 #include "runtime/exec/Isa.h"
+#include "runtime/exec/Thread.h"
 #include "runtime/support/Scratch.h"
 
 #include <fmt/ranges.h>

@@ -1,6 +1,6 @@
 #include "runtime/exec/CpuDevice.h"
 
-#include "runtime/exec/FlushDenormals.h"
+#include "runtime/exec/Thread.h"
 #include "runtime/support/Error.h"
 
 #include <sys/mman.h>

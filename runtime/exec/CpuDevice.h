@@ -1,7 +1,6 @@
 #pragma once
 
 #include "runtime/exec/Device.h"
-#include "runtime/exec/Governor.h"
 #include "runtime/exec/ThreadPool.h"
 
 #include <atomic>

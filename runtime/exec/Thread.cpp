@@ -1,8 +1,15 @@
 #include "runtime/exec/Thread.h"
 
+#include <algorithm>
 #include <csignal>
+#include <cstdint>
 #include <exception>
+#include <fstream>
+#include <limits>
+#include <sched.h>
+#include <string>
 #include <system_error>
+#include <thread>
 
 namespace heddle::runtime {
 namespace {
@@ -55,6 +62,61 @@ void runOnOwnStack(const std::function<void()> &work) {
   }
   if (failure)
     std::rethrow_exception(failure);
+}
+
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int unlimited = std::numeric_limits<int>::max();
+
+int quotaOf(const fs::path &group) {
+  // No quota is spelled "max" in version 2, which fails to parse, and -1 in version 1.
+  std::int64_t quota = 0;
+  std::int64_t period = 0;
+  if (!(std::ifstream(group / "cpu.max") >> quota >> period)) {
+    std::ifstream(group / "cpu.cfs_quota_us") >> quota;
+    std::ifstream(group / "cpu.cfs_period_us") >> period;
+  }
+  if (quota <= 0 || period <= 0)
+    return unlimited;
+  return static_cast<int>(std::min<std::int64_t>((quota + period - 1) / period, unlimited));
+}
+
+int affinity() {
+  cpu_set_t cpus;
+  if (sched_getaffinity(0, sizeof cpus, &cpus) == 0)
+    return CPU_COUNT(&cpus);
+  return static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
+}
+
+} // namespace
+
+std::optional<int> cgroupQuota(const fs::path &root) {
+  int cores = unlimited;
+  std::ifstream groups(root / "proc/self/cgroup");
+  std::string id;
+  std::string controllers;
+  std::string path;
+  while (std::getline(groups, id, ':') && std::getline(groups, controllers, ':') &&
+         std::getline(groups, path)) {
+    const bool unified = controllers.empty();
+    if (!unified && ("," + controllers + ",").find(",cpu,") == std::string::npos)
+      continue;
+    // A container may see its own group at the top of the mount, whatever its path says.
+    fs::path group = root / (unified ? "sys/fs/cgroup" : "sys/fs/cgroup/cpu");
+    cores = std::min(cores, quotaOf(group));
+    for (const fs::path &name : fs::path(path).relative_path())
+      cores = std::min(cores, quotaOf(group /= name));
+  }
+  return cores == unlimited ? std::nullopt : std::optional(cores);
+}
+
+int availableCores() { return std::min(affinity(), cgroupQuota().value_or(unlimited)); }
+
+int threadsFor(int wanted) {
+  const int cores = availableCores();
+  return wanted > 0 ? std::min(wanted, cores) : cores;
 }
 
 } // namespace heddle::runtime

@@ -2,8 +2,15 @@
 
 #include <pthread.h>
 
+#include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
+
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
 
 namespace heddle::runtime {
 
@@ -26,5 +33,44 @@ private:
 /// Runs `work` on a new Thread, as the caller's stack may be too small for kernels. Waits for it,
 /// and throws what it throws.
 void runOnOwnStack(const std::function<void()> &work);
+
+/// How many threads can run at once: the smaller of the CPU affinity and the cgroup quota.
+int availableCores();
+/// With 0, all the cores. Threads beyond them would only take turns.
+int threadsFor(int wanted);
+
+/// The tightest CPU quota on this process's cgroup and its ancestors, in cores, rounded up.
+/// `root` is the folder that holds proc and sys.
+std::optional<int> cgroupQuota(const std::filesystem::path &root = "/");
+
+/// While it lives, this thread rounds to nearest, traps nothing and takes denormals for zero.
+/// Denormals are slow, and a result must not depend on which thread computed it, or on the mode
+/// that the host application left that thread in.
+class FlushDenormals {
+public:
+  FlushDenormals() : saved(mode()) { setMode(flushing); }
+  ~FlushDenormals() { setMode(saved); }
+  FlushDenormals(const FlushDenormals &) = delete;
+  FlushDenormals &operator=(const FlushDenormals &) = delete;
+
+private:
+#ifdef __x86_64__
+  using Mode = std::uint32_t;
+  static constexpr Mode flushing = 0x9fc0; // MXCSR: FTZ, every exception's mask, DAZ.
+  static Mode mode() { return _mm_getcsr(); }
+  static void setMode(Mode value) { _mm_setcsr(value); }
+#else
+  using Mode = std::uint64_t;
+  static constexpr Mode flushing = Mode{1} << 24; // FPCR: FZ.
+  static Mode mode() {
+    Mode value = 0;
+    asm volatile("mrs %0, fpcr" : "=r"(value));
+    return value;
+  }
+  static void setMode(Mode value) { asm volatile("msr fpcr, %0" : : "r"(value)); }
+#endif
+
+  Mode saved;
+};
 
 } // namespace heddle::runtime

@@ -1,6 +1,6 @@
 #include "runtime/exec/ThreadPool.h"
 
-#include "runtime/exec/FlushDenormals.h"
+#include "runtime/exec/Thread.h"
 
 #include <algorithm>
 #include <chrono>

@@ -2,11 +2,26 @@
 
 #include "runtime/exec/Runner.h"
 #include "runtime/search/Rules.h"
-#include "runtime/search/Sampling.h"
 
+#include "runtime/search/Search.h"
 #include <array>
 
 namespace heddle::runtime {
+
+struct Choice {
+  Token token;
+  float logProbability;
+
+  /// Likeliest first, and then by id.
+  static bool precedes(const Choice &a, const Choice &b) {
+    return a.logProbability != b.logProbability ? a.logProbability > b.logProbability
+                                                : a.token < b.token;
+  }
+};
+
+/// Draws one of `choices`, which it reorders, as `randomBits` decide. There is at least one, and
+/// their log-probabilities may all be off by one amount.
+Choice draw(std::span<Choice> choices, const Sampling &sampling, std::uint64_t randomBits);
 
 /// Turns the model's answer for one row into the tokens that may come next, by the rules.
 ///

@@ -1,7 +1,6 @@
 #include "runtime/session/SentenceMethod.h"
 
 #include "runtime/support/Utf8.h"
-#include "runtime/text/Capitals.h"
 #include "runtime/text/Placeholders.h"
 #include "runtime/text/Plausibility.h"
 #include "runtime/text/Sentences.h"

@@ -1,8 +1,8 @@
 #include "runtime/session/Session.h"
 
-#include "runtime/exec/Cores.h"
 #include "runtime/exec/Isa.h"
 #include "runtime/exec/OpenDevice.h"
+#include "runtime/exec/Thread.h"
 #include "runtime/session/LineQueue.h"
 #include "runtime/session/Scorer.h"
 #include "runtime/session/TextPipeline.h"

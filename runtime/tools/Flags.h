@@ -1,9 +1,9 @@
 // What the command lines of a translator and a trainer have in common.
 #pragma once
 
-#include "runtime/exec/Cores.h"
+#include "runtime/exec/Thread.h"
 #include "runtime/support/Terminal.h"
-#include "runtime/tools/ExitStatus.h"
+#include "runtime/tools/Main.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>

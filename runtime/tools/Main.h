@@ -12,6 +12,11 @@
 
 namespace heddle::runtime {
 
+/// The command line has been answered already, with help, the version or a complaint.
+struct ExitStatus {
+  int value;
+};
+
 /// The `main` of a compiled program. `work` is given the program's name and returns its exit
 /// status, and what it throws becomes a message.
 template <class Work>

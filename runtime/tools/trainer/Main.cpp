@@ -2,7 +2,6 @@
 // status.
 
 #include "runtime/tools/Main.h"
-#include "runtime/exec/Cores.h"
 #include "runtime/exec/Device.h"
 #include "runtime/exec/Isa.h"
 #include "runtime/exec/OpenDevice.h"

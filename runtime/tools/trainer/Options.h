@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/tools/ExitStatus.h"
+#include "runtime/tools/Main.h"
 #include "runtime/training/loop/Job.h"
 
 #include <functional>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/session/Session.h"
-#include "runtime/tools/ExitStatus.h"
+#include "runtime/tools/Main.h"
 #include "runtime/tools/translator/Records.h"
 
 #include <optional>

@@ -1,7 +1,7 @@
-#include "runtime/exec/Cores.h"
 #include "runtime/exec/CpuDevice.h"
-#include "runtime/exec/Governor.h"
 #include "runtime/exec/Isa.h"
+#include "runtime/exec/Thread.h"
+#include "runtime/exec/ThreadPool.h"
 #include "runtime/support/Error.h"
 #include "tests/runtime/Scratch.h"
 

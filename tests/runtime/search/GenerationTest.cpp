@@ -1,4 +1,4 @@
-#include "runtime/search/Sampling.h"
+#include "runtime/search/Chooser.h"
 #include "runtime/session/Session.h"
 #include "tests/runtime/search/NaiveSearch.h"
 

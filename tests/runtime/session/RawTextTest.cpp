@@ -1,6 +1,6 @@
 // The rules of docs/reference/text.md, around models whose every answer is known.
 
-#include "runtime/text/Capitals.h"
+#include "runtime/text/Typography.h"
 #include "tests/fuzz/TextProperties.h"
 
 #include <gmock/gmock.h>

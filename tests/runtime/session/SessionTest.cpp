@@ -1,6 +1,6 @@
 #include "runtime/session/Session.h"
 
-#include "runtime/session/Combination.h"
+#include "runtime/session/LineQueue.h"
 #include "tests/runtime/search/NaiveSearch.h"
 
 #include <fmt/ranges.h>
