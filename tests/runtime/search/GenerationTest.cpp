@@ -151,7 +151,7 @@ TEST(Generation, APromptIsContinuedUnderEachRule) {
 
 TEST(Generation, ARecurrentModelsPromptIsReadInOrder) {
   Generator generator(/*hasSource=*/false);
-  generator.rules.recurrent = 1;
+  generator.program.recurrent = 1;
   const SearchOptions options{.maxLength = 6, .minLength = 2};
   generator.expectNaive({{5}, {0, 8, 9}, {4, 3, 2, 6, 7}}, options, options);
 }
