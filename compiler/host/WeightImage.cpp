@@ -269,7 +269,11 @@ std::string layOut(const Matrix &rows, mlir::Type type) {
   const mlir::Type element = cast<mlir::ShapedType>(type).getElementType();
   if (element.isF32())
     return layOutAs<float>(rows, type);
-  return element.isInteger(16) ? layOutAs<int16_t>(rows, type) : layOutAs<int8_t>(rows, type);
+  if (element.isInteger(16))
+    return layOutAs<int16_t>(rows, type);
+  if (element.isInteger(8))
+    return layOutAs<int8_t>(rows, type);
+  throw Error("internal error: there is no encoding for a constant of {}", heddle::describe(type));
 }
 
 void writeWeightImage(mlir::ModuleOp module, const Weights &weights, const ImageSink &sink) {

@@ -13,6 +13,7 @@
 #include "frontend/load/Generation.h"
 #include "frontend/load/TrainedFolder.h"
 #include "frontend/tokenizers/FolderTokenizer.h"
+#include "runtime/tokenizer/TokenizerTables.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <nlohmann/json.hpp>
@@ -66,12 +67,14 @@ void attachTokenizer(LoadedModel &model, const FolderTokenizer &tokenizer, const
   model.tokenizer = tokenizer.pack(info.sourceVocabulary, info.targetVocabulary,
                                    static_cast<runtime::Token>(info.endToken), model.task);
   tokenizer.checkControls(config);
+  const auto codec =
+      runtime::Codec::create(runtime::TokenizerTables::unpack(model.tokenizer).targetLexicon());
   std::set<uint16_t> targets;
   for (const heddle_pair &pair : model.task.pairs)
     targets.insert(pair.target);
   for (const uint16_t index : targets) {
     runtime::ModelLanguage &target = model.task.languages[index];
-    target.missingLetters = missingLetters(model.tokenizer, target.code);
+    target.missingLetters = missingLetters(*codec, target.code);
   }
 }
 

@@ -125,19 +125,15 @@ void addLanguagePair(nlohmann::json &config, const std::string &pair) {
   tasks[fmt::format("translation_{}_to_{}", source, target)] = {{"prefix", ""}};
 }
 
-std::string missingLetters(std::string_view tokenizer, std::string_view language) {
+std::string missingLetters(const runtime::Codec &target, std::string_view language) {
   const Language &known = Language::named(language);
   std::u32string alphabet =
       known.hasLatinLetters ? U"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz" : U"";
   alphabet += known.letters;
-  if (alphabet.empty() || tokenizer.empty())
-    return "";
-  const auto target =
-      runtime::Codec::create(runtime::TokenizerTables::unpack(tokenizer).targetLexicon());
   std::vector<std::string> missing;
   for (const char32_t c : alphabet)
     if (const std::string letter = runtime::encodeUtf8({&c, 1});
-        llvm::is_contained(target->encode(letter), target->unknownToken()))
+        llvm::is_contained(target.encode(letter), target.unknownToken()))
       missing.push_back(letter);
   return llvm::join(missing, " ");
 }

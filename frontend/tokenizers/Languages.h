@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/support/Task.h"
+#include "runtime/tokenizer/Codec.h"
 
 #include <nlohmann/json_fwd.hpp>
 
@@ -48,9 +49,9 @@ std::map<std::string, std::string> languagePairs(const nlohmann::json &config);
 /// Lists `pair` among the language pairs of `config`, as one that needs no prefix.
 void addLanguagePair(nlohmann::json &config, const std::string &pair);
 
-/// The letters of `language`, an ISO 639-1 code, that a program's tokenizer cannot write, with
+/// The letters of `language`, an ISO 639-1 code, that `target` cannot write, with
 /// spaces between them. Empty if it can write all, or if the language's alphabet is not known.
-std::string missingLetters(std::string_view tokenizer, std::string_view language);
+std::string missingLetters(const runtime::Codec &target, std::string_view language);
 
 /// Those of the `missing` letters that a translator cannot write either. It can write a capital
 /// whose small letter the tokenizer has.

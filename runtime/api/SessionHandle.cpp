@@ -79,11 +79,11 @@ void SessionHandle::endCall(const Message &message) noexcept {
   if (message.front() == '\0')
     messages.erase(std::this_thread::get_id());
   else
-    keepForThread(message);
+    keepForThread(message, /*isOwn=*/true);
 }
 
-const char *SessionHandle::keepForThread(const Message &message) const noexcept try {
-  return (messages[std::this_thread::get_id()] = message).data();
+const char *SessionHandle::keepForThread(const Message &message, bool isOwn) const noexcept try {
+  return (messages[std::this_thread::get_id()] = {.text = message, .isOwn = isOwn}).text.data();
 } catch (const std::bad_alloc &) {
   return "out of memory";
 }
@@ -92,9 +92,10 @@ const char *SessionHandle::error() const noexcept {
   if (isOrphaned())
     return "the session was opened before a fork; open another in the child";
   const std::scoped_lock lock(mutex);
-  if (const auto own = messages.find(std::this_thread::get_id()); own != messages.end())
-    return own->second.data();
-  return latest.front() == '\0' ? "" : keepForThread(latest);
+  const auto kept = messages.find(std::this_thread::get_id());
+  if (kept != messages.end() && kept->second.isOwn)
+    return kept->second.text.data();
+  return latest.front() == '\0' ? "" : keepForThread(latest, /*isOwn=*/false);
 }
 
 } // namespace heddle::api

@@ -48,6 +48,11 @@ public:
 
 private:
   using Message = std::array<char, 2048>; // It has room for the names of 200 languages.
+  struct ThreadMessage {
+    Message text;
+    /// If not, it is the copy of `latest` that this thread was last given.
+    bool isOwn;
+  };
 
   SessionHandle(const heddle_program &program, const runtime::SessionOptions &options)
       : heddle_session{&table}, session(program, options) {}
@@ -56,7 +61,7 @@ private:
   [[nodiscard]] bool isOrphaned() const { return generation != runtime::forkGeneration(); }
   void beginCall() noexcept;
   void endCall(const Message &message) noexcept;
-  const char *keepForThread(const Message &message) const noexcept;
+  const char *keepForThread(const Message &message, bool isOwn) const noexcept;
 
   runtime::Session session;
   int generation = runtime::forkGeneration();
@@ -64,7 +69,7 @@ private:
   mutable std::mutex mutex;
   int callsInProgress = 0;
   /// Why each thread's last call failed, if it did. Only that thread changes its message.
-  mutable std::map<std::thread::id, Message> messages;
+  mutable std::map<std::thread::id, ThreadMessage> messages;
   /// That of the call that ended last, for a caller that moves between threads, as a goroutine
   /// does.
   Message latest{};

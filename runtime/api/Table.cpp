@@ -119,7 +119,8 @@ heddle_status scoreTokens(heddle_session *handle, const heddle_tokens *sources,
                           const heddle_options *given, heddle_result **out) {
   return callBatch(handle, given, out, [&](Session &session, const heddle_options &options) {
     return session.scoreTokens(readSequences(sources, count, "sources"),
-                               readSequences(targets, count, "targets"), stopTokenOf(options));
+                               readSequences(targets, count, "targets"), stopTokenOf(options),
+                               readPair(options.pair));
   });
 }
 

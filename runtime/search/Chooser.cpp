@@ -4,7 +4,8 @@
 #include <cmath>
 
 namespace heddle::runtime {
-nChoice draw(std::span<Choice> choices, const Sampling &sampling, std::uint64_t randomBits) {
+
+Choice draw(std::span<Choice> choices, const Sampling &sampling, std::uint64_t randomBits) {
   if (sampling.topK > 0 && sampling.topK < std::ssize(choices)) {
     std::ranges::partial_sort(choices, choices.begin() + sampling.topK, Choice::precedes);
     choices = choices.first(sampling.topK);
@@ -39,21 +40,21 @@ nChoice draw(std::span<Choice> choices, const Sampling &sampling, std::uint64_t 
   return std::ranges::min(choices, Choice::precedes);
 }
 
-amespace {
+namespace {
 
-  void removeDuplicates(Sequence & tokens) {
-    std::ranges::sort(tokens);
-    tokens.erase(std::ranges::unique(tokens).begin(), tokens.end());
-  }
+void removeDuplicates(Sequence &tokens) {
+  std::ranges::sort(tokens);
+  tokens.erase(std::ranges::unique(tokens).begin(), tokens.end());
+}
 
-  /// The logarithm of the sum of the probabilities of `choices`, of which there is at least one.
-  float logOfTotal(std::span<const Choice> choices) {
-    const float peak = std::ranges::min(choices, Choice::precedes).logProbability;
-    double total = 0;
-    for (const Choice &choice : choices)
-      total += std::exp(choice.logProbability - peak);
-    return peak + static_cast<float>(std::log(total));
-  }
+/// The logarithm of the sum of the probabilities of `choices`, of which there is at least one.
+float logOfTotal(std::span<const Choice> choices) {
+  const float peak = std::ranges::min(choices, Choice::precedes).logProbability;
+  double total = 0;
+  for (const Choice &choice : choices)
+    total += std::exp(choice.logProbability - peak);
+  return peak + static_cast<float>(std::log(total));
+}
 
 } // namespace
 

@@ -8,7 +8,8 @@
 #include <tuple>
 
 namespace heddle::runtime {
-nvoid Combination::append(std::vector<Alternative> alternatives) {
+
+void Combination::append(std::vector<Alternative> alternatives) {
   std::vector<Path> paths;
   const std::size_t before = stages.empty() ? 1 : stages.back().paths.size();
   for (std::size_t previous = 0; previous < before; ++previous) {
@@ -44,12 +45,12 @@ std::vector<Alternative> Combination::best() const {
   return results;
 }
 
-amespace {
+namespace {
 
-  /// Batches that may overtake one slow sentence before the lanes run short of work.
-  constexpr std::size_t batchesInWindow = 32;
-  /// Tens of thousands of sentences, however long the lines that they are in.
-  constexpr std::size_t bytesInWindow = std::size_t{2} << 20;
+/// Batches that may overtake one slow sentence before the lanes run short of work.
+constexpr std::size_t batchesInWindow = 32;
+/// Tens of thousands of sentences, however long the lines that they are in.
+constexpr std::size_t bytesInWindow = std::size_t{2} << 20;
 
 } // namespace
 

@@ -259,13 +259,13 @@ std::vector<std::vector<Hypothesis>> Session::translateTokens(std::span<const Se
   Constraints constraints = given;
   constraints.firstToken = state->pipeline.tokenizer(pair).firstToken();
   blameCaller([&] { checkPrefix(constraints.prefix, state->program); });
+  Dispatcher::Call call = state->beginSearches(options, stop);
   std::vector<Request> requests;
   for (const Sequence &source : sources) {
     blameCaller([&] { checkSequence(state->program, inputSide(state->program), source); });
     requests.push_back({.id = std::ssize(requests), .source = source, .constraints = constraints});
   }
   std::vector<std::vector<Hypothesis>> results(sources.size());
-  Dispatcher::Call call = state->beginSearches(options, stop);
   call.submit(std::move(requests));
   for (std::size_t done = 0; done < sources.size();) {
     for (auto &[id, outcome] : call.wait()) {
@@ -287,10 +287,10 @@ std::vector<Score> Session::score(std::span<const std::string_view> sources,
 
 std::vector<Score> Session::scoreTokens(std::span<const Sequence> sources,
                                         std::span<const Sequence> targets,
-                                        const std::stop_token &stop) {
+                                        const std::stop_token &stop, std::string_view pair) {
   checkCounts(sources.size(), targets.size());
   Dispatcher::Call call(state->dispatcher, {}, stop);
-  Scorer scorer = state->scorerFor(call);
+  Scorer scorer = state->scorerFor(call, pair);
   for (std::size_t i = 0; i < sources.size(); ++i)
     blameCaller([&] { scorer.check(sources[i], targets[i]); });
   return scorer.score(sources, targets);

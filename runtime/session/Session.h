@@ -103,7 +103,7 @@ public:
   /// The same for tokens. A target has neither start nor end token, like a Hypothesis.
   std::vector<Score> scoreTokens(std::span<const Sequence> sources,
                                  std::span<const Sequence> targets,
-                                 const std::stop_token &stop = {});
+                                 const std::stop_token &stop = {}, std::string_view pair = {});
   /// The logits that follow the start token and each token of `target`, as
   /// [target.size() + 1][target vocabulary].
   std::vector<float> logits(const Sequence &source, const Sequence &target);

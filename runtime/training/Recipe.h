@@ -21,6 +21,8 @@ struct Recipe {
   double cooldownShare = 0;
   /// Whether `patience` applies to this command. It is not stored.
   bool mayStopEarly = true;
+  /// Whether a flag of any command asked for patience or for held-out pairs.
+  bool asksToStopEarly = false;
   /// The run stops after this many validations in a row that do not lower the loss; 0 is never.
   int patience = 10;
 

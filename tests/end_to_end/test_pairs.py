@@ -1,10 +1,12 @@
 """One translator has several language pairs, and each gives what transformers does for it."""
 
+import json
 import re
 
 import pytest
 import reference
 import tiny_families as tiny
+import tiny_t5
 from commands import build, run, succeed, translate
 from sentences import SENTENCES
 
@@ -46,6 +48,22 @@ def assert_refuses(translator, pair, mention):
     result = run(translator, "--pair", pair, lines=LINES)
     assert (result.returncode, result.stdout) == (2, "")
     assert mention in result.stderr
+
+
+def test_all_of_a_t5s_prefixes(tmp_path):
+    tiny_t5.save(tmp_path)
+    prefixes = {"de": "the house: ", "fr": "water is: "}
+    tasks = {f"translation_en_to_{to}": {"prefix": prefix} for to, prefix in prefixes.items()}
+    config = tmp_path / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"task_specific_params": tasks}))
+    scores = [*SEARCH, "--json"]
+    translator = build_exact(tmp_path, "en-fr")
+    french, size_of_one = translate(translator, *scores, lines=LINES), translator.stat().st_size
+    translator = build_exact(tmp_path, "all")
+    assert translator.stat().st_size < size_of_one + 100_000
+    assert translate(translator, "--pair", "en-fr", *scores, lines=LINES) == french
+    assert translate(translator, *scores, lines=LINES) != french
+    assert_refuses(translator, "en-it", "en-de, en-fr")
 
 
 def test_a_list_of_marians_pairs(tmp_path):

@@ -254,8 +254,12 @@ void addTrainerFlags(CLI::App &app, TrainerOptions &options, const Recipe &defau
   app.callback([&app, &options] {
     // Pairs that nobody asked to hold out do not cut short a run whose length was given.
     const auto given = [&](auto... names) { return (... || (app.count(names) > 0)); };
-    if (given("--steps", "--epochs") && !given("--valid", "--hold-out", "--patience"))
-      options.recipeChanges.emplace_back([](Recipe &recipe) { recipe.mayStopEarly = false; });
+    const bool asks = given("--hold-out", "--patience");
+    const bool isImplied = !given("--steps", "--epochs") || given("--valid");
+    options.recipeChanges.emplace_back([=](Recipe &recipe) {
+      recipe.asksToStopEarly = recipe.asksToStopEarly || asks;
+      recipe.mayStopEarly = recipe.asksToStopEarly || isImplied;
+    });
     checkColumns(options.job.columns);
     // This also parses the values of --max-time and --cooldown, and so reports a wrong one now.
     checkCooldown(options.recipeFrom({}));

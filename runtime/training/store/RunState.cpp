@@ -11,11 +11,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Identity, tokenizer, training, validation, se
                                    shuffle)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Position, epoch, pair)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ValidationScore, step, averaged, loss, bleu)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recipe, patience, batchTokens, accumulate, chunkTokens,
-                                   maxLength, shuffle, seed, learningRate, relative, warmup,
-                                   labelSmoothing, clipNorm, weightDecay, beta1, beta2, epsilon,
-                                   saveEvery, validateEvery, reportEvery, average, defaultEpochs,
-                                   defaultSteps, trainedPerValidated)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recipe, asksToStopEarly, patience, batchTokens, accumulate,
+                                   chunkTokens, maxLength, shuffle, seed, learningRate, relative,
+                                   warmup, labelSmoothing, clipNorm, weightDecay, beta1, beta2,
+                                   epsilon, saveEvery, validateEvery, reportEvery, average,
+                                   defaultEpochs, defaultSteps, trainedPerValidated)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunState, identity, recipe, step, targetTokens, position,
                                    seconds, validatedStep, validatedTokens, snapshots, best,
                                    plateau, stalls)

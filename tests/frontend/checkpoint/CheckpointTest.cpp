@@ -201,9 +201,11 @@ TEST_F(CheckpointTest, FollowsOrRefusesAPostProcessor) {
 TEST_F(CheckpointTest, ListsTheLettersThatATokenizerLacks) {
   // Two more pieces: the mark that begins a word, and ä.
   std::string tokenizer = tokenizerOf(25) + "\n\5\n\3▁" + "\n\4\n\2ä";
-  EXPECT_THAT(missingLetters(tokenizer, "de"), testing::EndsWith("Y Z y z Ä Ö Ü ö ü ß"));
-  EXPECT_EQ(unwritableLetters(missingLetters(tokenizer, "de")), "Y Z y z Ö Ü ö ü ß");
-  EXPECT_EQ(missingLetters(tokenizer, "xx"), "");
+  const auto codec =
+      runtime::Codec::create(runtime::TokenizerTables::unpack(tokenizer).targetLexicon());
+  EXPECT_THAT(missingLetters(*codec, "de"), testing::EndsWith("Y Z y z Ä Ö Ü ö ü ß"));
+  EXPECT_EQ(unwritableLetters(missingLetters(*codec, "de")), "Y Z y z Ö Ü ö ü ß");
+  EXPECT_EQ(missingLetters(*codec, "xx"), "");
 }
 
 TEST_F(CheckpointTest, FindsTheLicenceInTheFrontMatterOnly) {

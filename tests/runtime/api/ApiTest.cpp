@@ -490,6 +490,8 @@ TEST_F(Api, EachThreadIsToldItsOwnError) {
   std::thread([&] {
     // A caller may have moved to another thread since its call.
     EXPECT_THAT(heddle_error(session), HasSubstr("'five'"));
+    std::thread([&] { EXPECT_EQ(translate("5"), HEDDLE_OK); }).join();
+    EXPECT_STREQ(heddle_error(session), "");
     heddle_result *result = nullptr;
     EXPECT_EQ(heddle_translate(session, "six", 3, nullptr, &result), HEDDLE_REJECTED);
     EXPECT_THAT(heddle_error(session), HasSubstr("'six'"));
