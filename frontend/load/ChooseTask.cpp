@@ -58,6 +58,7 @@ public:
     const bool isSingle = sources.size() == 1 && targets.size() == 1;
     const uint16_t frameIndex = indexIn(task.frames, frame);
     std::vector<uint16_t> targetIndices;
+    targetIndices.reserve(targets.size());
     for (const ModelLanguage &target : targets)
       targetIndices.push_back(indexIn(task.languages, target));
     for (const ModelLanguage &source : sources) {

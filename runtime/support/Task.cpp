@@ -28,6 +28,7 @@ std::vector<Fit> fitsOf(std::string_view name, const std::vector<ModelLanguage> 
 std::string namesOf(std::span<const heddle_pair> pairs,
                     const std::vector<ModelLanguage> &languages) {
   std::vector<std::string> names;
+  names.reserve(pairs.size());
   for (const heddle_pair &pair : pairs)
     names.push_back(joinedByDash(languages[pair.source].name, languages[pair.target].name));
   return fmt::to_string(fmt::join(names, ", "));

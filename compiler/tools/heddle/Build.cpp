@@ -1,5 +1,7 @@
 #include "compiler/tools/heddle/Build.h"
 
+#include "compiler/explain/Outline.h"
+#include "compiler/link/Install.h"
 #include "compiler/link/Library.h"
 #include "compiler/link/Link.h"
 #include "compiler/target/Isa.h"
@@ -8,6 +10,7 @@
 #include "frontend/load/TrainedFolder.h"
 #include "frontend/tokenizers/Languages.h"
 #include "frontend/tuning/Freeze.h"
+#include "runtime/support/Scratch.h"
 
 namespace heddle {
 namespace {
@@ -110,6 +113,25 @@ void build(const BuildFlags &flags, const fs::path &output, Reporter &reporter) 
     const LibraryNames names(output);
     reporter.say(fmt::format("wrote {}, which declares {}(), and {}", names.header.string(),
                              names.symbol, names.pkgConfig.string()));
+  }
+}
+
+void explain(BuildFlags flags, const fs::path &picture, Reporter &reporter) {
+  if (!picture.empty())
+    checkOutput(picture, flags);
+  Build job(withAnyWeights(std::move(flags)), reporter);
+  checkIsNoInput(picture, job.inputs);
+  job.options.artifact = Artifact::Listings;
+  lower(job.model, job.options);
+
+  const Outline outline(*job.model.module);
+  reporter.clear();
+  printResult(tabulate(outline));
+  if (!picture.empty()) {
+    const Scratch scratch;
+    writeFile(scratch.file("picture"), draw(outline));
+    install(scratch.file("picture"), picture);
+    reporter.say(fmt::format("wrote {}", picture.string()));
   }
 }
 

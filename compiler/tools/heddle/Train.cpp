@@ -1,7 +1,7 @@
 #include "compiler/tools/heddle/Cache.h"
 #include "frontend/checkpoint/Config.h"
 #include "frontend/load/TrainedFolder.h"
-#include "frontend/tokenizers/TextSample.h"
+#include "frontend/tokenizers/Vocabulary.h"
 #include "frontend/tuning/AddCharacters.h"
 #include "frontend/tuning/Freeze.h"
 #include "runtime/support/Error.h"

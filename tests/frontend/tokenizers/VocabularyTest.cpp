@@ -1,6 +1,5 @@
 #include "frontend/tokenizers/Vocabulary.h"
 
-#include "frontend/tokenizers/TextSample.h"
 #include "tests/runtime/support/TestFiles.h"
 
 #include <sentencepiece_processor.h>
