@@ -127,7 +127,11 @@ Figures::Offer Figures::offerOf(Text translation) const {
   const auto add = [&](Kind kind, int value) {
     offer.readings.push_back({.kind = kind, .value = Decimal::of(value)});
   };
-  for (const Quantity &quantity : readQuantities(translation, target)) {
+  const std::vector<Quantity> quantities = readQuantities(translation, target);
+  for (std::size_t i = 0; i < quantities.size(); ++i) {
+    const Quantity &quantity = quantities[i];
+    const bool isDay = i + 1 < quantities.size() && quantities[i + 1].form == Form::Month &&
+                       quantities[i + 1].text.begin() - quantity.text.end() <= 2;
     for (const auto *readings : {&quantity.readings, &quantity.parts})
       offer.readings.insert(offer.readings.end(), readings->begin(), readings->end());
     offer.scales.push_back(quantity.scale);
@@ -137,7 +141,7 @@ Figures::Offer Figures::offerOf(Text translation) const {
       if (quantity.form == Form::Time)
         offer.readings.push_back(
             {.value = Decimal::of(hour + minutes, -static_cast<int>(minutes.size()))});
-      else if (quantity.text == quantity.numeral)
+      else if (quantity.text == quantity.numeral && !isDay)
         add(Kind::Time, (minutesPerHour * std::stoi(hour)) + std::stoi("0" + minutes));
     }
     if (comparesMeanings() || quantity.readings.empty())

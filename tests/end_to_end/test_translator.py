@@ -69,10 +69,10 @@ def test_a_paragraph_keeps_its_sentences_spans_and_layout(ende):
     assert second == "10³ → 42"
 
 
-def test_a_letter_that_the_model_lacks_is_avoided_with_a_warning(ende):
-    result = run(ende, "--strict", lines=[GREETING, "Oil is expensive."])
+def test_a_warning_names_its_line_and_fails_a_strict_run(ende):
+    result = run(ende, "--strict", lines=[GREETING, "You have been invited to %s by %s."])
     assert result.returncode == 1
-    assert "⁇" not in result.stdout
+    assert "%2$s" in result.stdout
     assert re.findall(r"line (\d+): warning", result.stderr) == ["2"]
 
 

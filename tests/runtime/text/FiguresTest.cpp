@@ -68,6 +68,7 @@ TEST(Figures, ComparesTimesAndDates) {
                  {U"12/31/2026", U"am 12.31.2026", "31. Dezember 2026"},
                  {U"03/04/2026", U"am 03.04.2026", "03/04/2026"},
                  {U"from 9 to 5 pm", U"von 21 bis 17 Uhr", "9"},
+                 {U"June 3 - 7 p.m.", U"vom 3. bis 19. Juni", "19:00 Uhr"},
                  {U"May 5, 2020", U"am 5.5.2020"},
                  {U"May 5", U"am 5. März", "Mai"}});
   expectFigures("de", "en", {{U"um 19 Uhr", U"at 7 p.m."}, {U"Seite 12 am Ende", U"page 12"}});
