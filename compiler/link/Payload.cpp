@@ -137,7 +137,7 @@ void installWithWeights(const fs::path &linked, Architecture architecture,
   const bool isArchive = all.starts_with(llvm::object::ArchiveMagic);
   const std::string_view object = isArchive ? onlyMemberOf(all) : all;
 
-  std::string opening(all.data(), object.data()), elf(object);
+  std::string opening(all.begin(), object.begin()), elf(object);
   const WeightsPlace place = moveSectionToEnd(elf, sectionFor(weightsSymbol, architecture));
   if (isArchive)
     setMemberSize(opening, place.offset + place.size);

@@ -122,7 +122,7 @@ void differentiate(ScanOp op, Value gradient, Backward &backward) {
 /// Makes `derivative` zero for a masked key. Adding a mask such as -1e9 to a score rounds the score
 /// away, so it has no effect, whatever the formula says. That matters only where all keys are
 /// masked.
-static void flattenWhereMasked(Region &derivative, Region &score) {
+void flattenWhereMasked(Region &derivative, Region &score) {
   // Beyond this, floats are more than 1 apart.
   constexpr float masked = -0x1p24F;
   Operation *yield = derivative.front().getTerminator();

@@ -4,11 +4,14 @@
 
 namespace heddle {
 
+// The definitions include only the DSL, as a user's does, so they have no header of their own.
+// NOLINTBEGIN(readability-redundant-declaration): a unity batch may have seen one already.
 Tensor bart(Model &model);
 Tensor gpt2(Model &model);
 Tensor m2m100(Model &model);
 Tensor marian(Model &model);
 Tensor t5(Model &model);
+// NOLINTEND(readability-redundant-declaration)
 
 const Family &findFamily(std::string_view modelType) {
   static constexpr Family families[] = {

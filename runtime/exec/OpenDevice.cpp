@@ -1,7 +1,6 @@
 #include "runtime/exec/OpenDevice.h"
 
 #include "runtime/exec/CpuDevice.h"
-#include "runtime/exec/OpenDevice.h"
 
 #include <string_view>
 

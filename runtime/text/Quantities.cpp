@@ -66,7 +66,7 @@ public:
         continue;
       // The 3 of "June 3 - 7 p.m." begins no range.
       const bool followsDay = quantities.size() > 1 && quantities.end()[-2].form == Form::Month;
-      if (!quantities.empty() && !(followsDay && quantity->form == Form::Time))
+      if (!quantities.empty() && (!followsDay || quantity->form != Form::Time))
         completeRange(quantities.back(), *quantity);
       quantities.push_back(std::move(*quantity));
       done = next;

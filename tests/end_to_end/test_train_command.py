@@ -1,10 +1,11 @@
 """What `heddle train` refuses, it refuses before it compiles or writes anything."""
 
 import gzip
+import json
 import os
 
 import pytest
-from commands import HEDDLE, assert_failed, run, succeed
+from commands import HEDDLE, ROOT, assert_failed, run, succeed
 from sentences import SENTENCES
 from trainers import TRANSFORMER, with_cache, write_corpus
 
@@ -77,3 +78,11 @@ def test_an_earlier_model_is_not_overwritten(refuse, corpus, tmp_path):
     (tmp_path / "run" / "model.safetensors").write_bytes(b"precious")
     assert_failed(refuse(*corpus), "already holds a model")
     assert_failed(refuse(*corpus, model=tmp_path / "run"), "would overwrite it")
+
+
+def test_a_resumed_run_keeps_its_pair(corpus, tmp_path):
+    definition = ROOT / "tests" / "fixtures" / "format-1" / "capitals.cpp"
+    command = [HEDDLE, "train", definition, *corpus, "--target", "native", "-o", tmp_path / "run"]
+    succeed(*command, "--pair", "en-de", "--steps", 1, env=with_cache(tmp_path))
+    succeed(*command, "--steps", 2, env=with_cache(tmp_path))
+    assert json.loads((tmp_path / "run" / "config.json").read_text())["heddle_pair"] == "en-de"

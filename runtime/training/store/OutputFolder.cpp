@@ -41,7 +41,7 @@ bool areOwnScores(std::string_view text) {
   return scores.contains("step") && scores.contains("beam_size") && scores.contains("sets");
 }
 
-const fs::path &makeFolder(const fs::path &path) {
+fs::path makeFolder(const fs::path &path) {
   std::error_code error;
   create_directories(path, error);
   if (error)

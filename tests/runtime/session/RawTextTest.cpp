@@ -238,7 +238,7 @@ TEST(RawText, CopiesTheMarksThatEncloseASentence) {
   expectSources("en", {{"\"Hello\"", "Hello"},
                        {"(“Good day”),", "Good day"},
                        {"**It's hot**", "It's hot"},
-                       {"\"Yes\" or \"no\"", "\"Yes\" or \"no\""}});
+                       {R"("Yes" or "no")", R"("Yes" or "no")"}});
   EXPECT_EQ(runScript("\"We go\".", says("Wir gehen.")).text, "\"Wir gehen\".");
 }
 

@@ -28,7 +28,8 @@ constexpr bool isOwn = std::is_same_v<Result, int>;
   static_assert(isOwn<decltype(gelu(x))>);
   static_assert(isOwn<decltype(layerNorm("norm", x))>);
   static_assert(isOwn<decltype(linearScan(0.5, x))>);
-  static_assert(isOwn<decltype(rotary(x, 8))> && isOwn<decltype(rotary(x, 8, 1e4))>);
+  static_assert(isOwn<decltype(rotary(x, 8))>);
+  static_assert(isOwn<decltype(rotary(x, 8, 1e4))>);
   static_assert(isOwn<decltype(tokenShift(x))>);
   // The DSL's are there by their full names, and for calls that the definition's cannot take.
   static_assert(!isOwn<decltype(heddle::rotary(x, 8))>);
@@ -40,5 +41,6 @@ constexpr bool isOwn = std::is_same_v<Result, int>;
 #endif
 
 void outside(heddle::Tensor x) {
-  static_assert(isOwn<decltype(gelu(x))> && isOwn<decltype(rotary(x, 8))>);
+  static_assert(isOwn<decltype(gelu(x))>);
+  static_assert(isOwn<decltype(rotary(x, 8))>);
 }

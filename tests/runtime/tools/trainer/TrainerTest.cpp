@@ -375,9 +375,13 @@ TEST_F(TrainerCommand, StopsEarlyOnPairsThatItHeldOutOnlyIfTheRunHasNoGivenLengt
   ASSERT_EQ(run(stuck + "--steps 30 -o a"), 0) << output;
   EXPECT_THAT(output, HasSubstr("step 30: reached --steps"));
   for (const std::string flags : {"", "--steps 30 --hold-out 15", "--steps 30 --patience 10"}) {
-    ASSERT_EQ(run("rm -r a; " + stuck + flags + " -o a"), 0) << output;
+    ASSERT_EQ(run(fmt::format("rm -r a; {}{} -o a", stuck, flags)), 0) << output;
     EXPECT_THAT(output, HasSubstr("step 15: stopping early")) << flags;
   }
+  // A resumed run keeps the patience that it was given.
+  ASSERT_EQ(run(stuck + "--steps 5 --patience 10 -o b"), 0) << output;
+  ASSERT_EQ(run(stuck + "--steps 30 -o b"), 0) << output;
+  EXPECT_THAT(output, HasSubstr("stopping early"));
 }
 
 TEST_F(TrainerCommand, ScoresTheAverageWhereThatIsWhatItPublishes) {
