@@ -1,73 +1,11 @@
-// The C API over the fake program, whose text is token ids.
+// What each call of the C API takes, gives and refuses.
 
-#include "runtime/api/Table.h"
-#include "tests/runtime/search/NaiveSearch.h"
-
-#include <fmt/ranges.h>
-#include <gmock/gmock.h>
-
-#include <latch>
-#include <thread>
+#include "tests/runtime/api/ApiFixture.h"
 
 namespace heddle::runtime {
 namespace {
 
 using testing::HasSubstr;
-
-constexpr int vocabulary = 20;
-
-heddle_tokens view(const Sequence &tokens) { return {tokens.data(), tokens.size()}; }
-
-Sequence tokensOf(const heddle_output *output) {
-  return {output->tokens, output->tokens + output->token_count};
-}
-
-/// What the text "5 6 7" is translated to, where `source` is {5, 6, 7}.
-std::string naiveText(Sequence source) {
-  source.push_back(fake::endToken);
-  return fmt::format("{}", fmt::join(fake::naiveSearch(vocabulary, source, {}).tokens, " "));
-}
-
-class Api : public testing::Test {
-protected:
-  void SetUp() override { ASSERT_EQ(heddle_open(&model, nullptr, &session), HEDDLE_OK); }
-  void TearDown() override {
-    EXPECT_EQ(heddle_close(session), HEDDLE_OK);
-    heddle_result_free(held);
-  }
-
-  /// Frees the last result, and gives the place for the next.
-  heddle_result **next() {
-    heddle_result_free(std::exchange(held, nullptr));
-    return &held;
-  }
-  heddle_status translate(const char *text) {
-    return heddle_translate(session, text, HEDDLE_TO_NUL, &options, next());
-  }
-  [[nodiscard]] const heddle_output *output(std::size_t index = 0) const {
-    return heddle_result_output(held, index);
-  }
-  void expectRefusal(heddle_status status, const char *mention) {
-    EXPECT_EQ(status, HEDDLE_INVALID_ARGUMENT) << mention;
-    EXPECT_THAT(heddle_error(session), HasSubstr(mention));
-    EXPECT_EQ(held, nullptr);
-  }
-  /// `callback` must outlive the calls that follow.
-  template <class Callback>
-  void streamTo(Callback &callback) {
-    options.user = &callback;
-    options.on_text = [](void *user, std::size_t index, const char *part, std::size_t size) {
-      return (*static_cast<Callback *>(user))(index, std::string_view(part, size));
-    };
-  }
-
-  fake::Weights weights{vocabulary};
-  heddle_program program = fake::program(weights);
-  api::Model model{program};
-  heddle_options options = heddle_default_options();
-  heddle_session *session = nullptr;
-  heddle_result *held = nullptr;
-};
 
 TEST_F(Api, DescribesTheModel) {
   heddle_info info;
@@ -423,99 +361,6 @@ TEST_F(Api, TakesALaterHeadersOptionsUnlessTheyAreSet) {
   EXPECT_EQ(heddle_translate(session, "5", 1, &later.known, next()), HEDDLE_OK);
   later.added = 1;
   EXPECT_EQ(heddle_translate(session, "5", 1, &later.known, next()), HEDDLE_UNSUPPORTED);
-}
-
-TEST_F(Api, TheCallbackCanCancelAndCallButNotClose) {
-  auto meddle = [&](std::size_t, std::string_view) {
-    heddle_result *inner = nullptr;
-    EXPECT_EQ(heddle_translate(session, "5", 1, nullptr, &inner), HEDDLE_OK);
-    EXPECT_EQ(heddle_result_text(inner), naiveText({5}));
-    heddle_result_free(inner);
-    EXPECT_EQ(heddle_close(session), HEDDLE_BUSY);
-    return 1;
-  };
-  streamTo(meddle);
-  EXPECT_EQ(translate("5\n6"), HEDDLE_CANCELLED);
-  options.on_text = nullptr;
-  ASSERT_EQ(translate("7"), HEDDLE_OK);
-  EXPECT_EQ(heddle_result_text(held), naiveText({7}));
-}
-
-TEST_F(Api, AnotherThreadCanCancel) {
-  auto haveCancelled = [&](std::size_t, std::string_view) {
-    std::thread([&] { EXPECT_EQ(heddle_cancel(session), HEDDLE_OK); }).join();
-    return 0;
-  };
-  streamTo(haveCancelled);
-  std::string text;
-  for (int line = 0; line < 5000; ++line)
-    text += "5 6 7\n";
-  EXPECT_EQ(translate(text.c_str()), HEDDLE_CANCELLED);
-
-  options.on_text = nullptr;
-  EXPECT_EQ(heddle_cancel(session), HEDDLE_OK); // With no call in progress, it is forgotten.
-  EXPECT_EQ(translate("7"), HEDDLE_OK);
-}
-
-TEST_F(Api, ARequestCancelsOnlyItsOwnCalls) {
-  heddle_request *request = nullptr;
-  ASSERT_EQ(heddle_request_new(&model, &request), HEDDLE_OK);
-  heddle_options own = options;
-  own.request = request;
-  // The call with the request begins and is cancelled while another is in progress.
-  bool hasRun = false;
-  auto interleave = [&](std::size_t, std::string_view) {
-    if (std::exchange(hasRun, true))
-      return 0;
-    own.user = request;
-    own.on_text = [](void *user, std::size_t, const char *, std::size_t) {
-      heddle_request_cancel(static_cast<heddle_request *>(user));
-      return 0;
-    };
-    std::thread([&] {
-      heddle_result *result = nullptr;
-      EXPECT_EQ(heddle_translate(session, "5\n6\n7", 5, &own, &result), HEDDLE_CANCELLED);
-    }).join();
-    return 0;
-  };
-  streamTo(interleave);
-  ASSERT_EQ(translate("8\n9"), HEDDLE_OK);
-  EXPECT_EQ(heddle_result_text(held), naiveText({8}) + "\n" + naiveText({9}));
-  EXPECT_EQ(heddle_translate(session, "5", 1, &own, next()), HEDDLE_CANCELLED);
-  heddle_request_free(request);
-}
-
-TEST_F(Api, EachThreadIsToldItsOwnError) {
-  EXPECT_EQ(translate("five"), HEDDLE_REJECTED);
-  std::thread([&] {
-    // A caller may have moved to another thread since its call.
-    EXPECT_THAT(heddle_error(session), HasSubstr("'five'"));
-    std::thread([&] { EXPECT_EQ(translate("5"), HEDDLE_OK); }).join();
-    EXPECT_STREQ(heddle_error(session), "");
-    heddle_result *result = nullptr;
-    EXPECT_EQ(heddle_translate(session, "six", 3, nullptr, &result), HEDDLE_REJECTED);
-    EXPECT_THAT(heddle_error(session), HasSubstr("'six'"));
-  }).join();
-  EXPECT_THAT(heddle_error(session), HasSubstr("'five'"));
-}
-
-TEST_F(Api, SessionsOfOneModelRunSideBySide) {
-  std::latch opened(3);
-  std::vector<std::jthread> threads;
-  for (const Token token : {5, 6, 7})
-    threads.emplace_back([&, token] {
-      heddle_session *own = nullptr;
-      EXPECT_EQ(heddle_open(&model, nullptr, &own), HEDDLE_OK);
-      opened.arrive_and_wait();
-      for (Token other = 10; other < 20; ++other) {
-        heddle_result *result = nullptr;
-        heddle_translate(own, fmt::format("{} {}", token, other).c_str(), HEDDLE_TO_NUL, nullptr,
-                         &result);
-        EXPECT_EQ(heddle_result_text(result), naiveText({token, other}));
-        heddle_result_free(result);
-      }
-      heddle_close(own);
-    });
 }
 
 } // namespace
