@@ -62,8 +62,7 @@ void Dispatcher::finish(std::int64_t id, const Outcome &outcome) {
   --search.call->searching;
   search.call->changed.notify_one();
   counted.outputTokens += std::ssize(outcome.tokens);
-  feed();
-  offerDevice();
+  proceed();
 }
 
 /// Ends the searches from `firstId` on, which no lane has, and fails their calls.
@@ -83,6 +82,17 @@ void Dispatcher::offerDevice() noexcept {
     claims.front()->changed.notify_one();
 }
 
+/// Puts the device to its next use: more searches, or else the first claim.
+void Dispatcher::proceed() noexcept {
+  feed();
+  offerDevice();
+}
+
+void Dispatcher::notifyCalls() noexcept {
+  for (Call *call : calls)
+    call->changed.notify_one();
+}
+
 void Dispatcher::lendDevice(Lock &lock, const std::function<void()> &work) {
   isLent = true;
   lock.unlock();
@@ -95,8 +105,7 @@ void Dispatcher::lendDevice(Lock &lock, const std::function<void()> &work) {
   lock.lock();
   isLent = false;
   if (failure) {
-    feed();
-    offerDevice();
+    proceed();
     std::rethrow_exception(failure);
   }
 }
@@ -108,15 +117,13 @@ void Dispatcher::configure(Lock &lock, const SearchOptions &wanted) {
     options.reset();
     fail(0, failure);
     // The calls that had nothing in the batch must claim the device, to start it again.
-    for (Call *call : calls)
-      call->changed.notify_one();
+    notifyCalls();
   };
   SearchOptions next = wanted;
   BatchOptions nextBatch;
   options.reset();
   // The calls that the old scheduler served have to claim the device now.
-  for (Call *call : calls)
-    call->changed.notify_one();
+  notifyCalls();
   lendDevice(lock, [&] {
     // First, since a GPU's batch is fitted to the memory that is free.
     scheduler.reset();
@@ -127,8 +134,7 @@ void Dispatcher::configure(Lock &lock, const SearchOptions &wanted) {
   options = std::move(next);
   batch = nextBatch;
   allowance = capacity();
-  for (Call *call : calls)
-    call->changed.notify_one();
+  notifyCalls();
 }
 
 void Dispatcher::Call::Cancel::operator()() const noexcept {
@@ -151,8 +157,7 @@ Dispatcher::Call::~Call() {
       dispatcher.searches.erase(id);
       --searching;
     });
-    dispatcher.feed();
-    dispatcher.offerDevice();
+    dispatcher.proceed();
     changed.wait(lock, [&] { return searching == 0; });
   }
   dispatcher.calls.erase(std::ranges::find(dispatcher.calls, this));
@@ -185,8 +190,7 @@ bool Dispatcher::Call::claimDevice(Lock &lock, const Condition &givesUp) {
   dispatcher.claims.erase(claim);
   if (!mustLeave())
     return true;
-  dispatcher.feed();
-  dispatcher.offerDevice();
+  dispatcher.proceed();
   checkAlive();
   return false;
 }
@@ -196,8 +200,7 @@ void Dispatcher::Call::prepare() {
   if (!claimDevice(lock, [&] { return dispatcher.runs(*this); }))
     return;
   dispatcher.configure(lock, options);
-  dispatcher.feed();
-  dispatcher.offerDevice();
+  dispatcher.proceed();
 }
 
 void Dispatcher::Call::withDevice(const std::function<void()> &work) {
@@ -205,8 +208,7 @@ void Dispatcher::Call::withDevice(const std::function<void()> &work) {
   claimDevice(lock, [] { return false; });
   dispatcher.lendDevice(lock, work);
   dispatcher.allowance = dispatcher.capacity();
-  dispatcher.feed();
-  dispatcher.offerDevice();
+  dispatcher.proceed();
 }
 
 void Dispatcher::Call::submit(std::vector<Request> requests, Turn turn) {

@@ -50,6 +50,8 @@ private:
   void finish(std::int64_t id, const Outcome &outcome);
   void fail(std::int64_t firstId, const std::exception_ptr &failure) noexcept;
   void offerDevice() noexcept;
+  void proceed() noexcept;
+  void notifyCalls() noexcept;
   void configure(Lock &lock, const SearchOptions &options);
   void lendDevice(Lock &lock, const std::function<void()> &work);
 

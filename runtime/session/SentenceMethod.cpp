@@ -163,28 +163,25 @@ Passages SentenceMethod::begin(const Attempt &attempt) const {
     return halveOrCopy(attempt, tooLong);
 
   checkSequence(program, inputSide(program), source);
-  const auto resume = [this, attempt, source](const Outcome &outcome) {
-    return conclude(attempt, source, outcome);
+  const Figures figures(attempt.text, Notation::named(pair.source.code),
+                        Notation::named(pair.target.code));
+  const auto resume = [this, attempt, figures, source](const Outcome &outcome) {
+    return conclude(attempt, figures, source, outcome);
   };
   return {{.source = std::move(source),
            .constraints = {.maxLength = maxLength > 0 ? 0 : static_cast<int>(outputCap(tokens)),
                            .banned = attempt.bansUnknown ? tokenizer.unknownToken() : noToken,
-                           .keepsAllFinished = !figuresOf(attempt).empty(),
+                           .keepsAllFinished = !figures.empty(),
                            .firstToken = tokenizer.firstToken(),
                            .questioner = missingCapitals.questioner()},
            .resume = resume}};
 }
 
-Figures SentenceMethod::figuresOf(const Attempt &attempt) const {
-  return {attempt.text, Notation::named(pair.source.code), Notation::named(pair.target.code)};
-}
-
-Passages SentenceMethod::conclude(const Attempt &attempt, const Sequence &source,
-                                  const Outcome &outcome) const {
+Passages SentenceMethod::conclude(const Attempt &attempt, const Figures &figures,
+                                  const Sequence &source, const Outcome &outcome) const {
   if (outcome.ending == Ending::NonFinite)
     return {Passage::copy("", {Notice::nonFinite()})};
   // The best alone decides on another try, so that asking for runners-up never changes the text.
-  const Figures figures = figuresOf(attempt);
   auto best = read(attempt, figures, outcome);
   if (const Flaw *flaw = std::get_if<Flaw>(&best))
     return remedy(attempt, *flaw);

@@ -55,13 +55,12 @@ private:
 
   [[nodiscard]] Passages divide(const Attempt &whole, const std::vector<Text> &parts) const;
   [[nodiscard]] Passages begin(const Attempt &attempt) const;
-  [[nodiscard]] Passages conclude(const Attempt &attempt, const Sequence &source,
-                                  const Outcome &outcome) const;
+  [[nodiscard]] Passages conclude(const Attempt &attempt, const Figures &figures,
+                                  const Sequence &source, const Outcome &outcome) const;
   [[nodiscard]] Passage accept(const Attempt &attempt, const Sequence &source,
                                std::span<const Candidate> candidates) const;
   [[nodiscard]] Passages protect(Attempt attempt, const Passage &translation,
                                  std::span<const Substitution> changed) const;
-  [[nodiscard]] Figures figuresOf(const Attempt &attempt) const;
   [[nodiscard]] std::variant<Candidate, Flaw> read(const Attempt &attempt, const Figures &figures,
                                                    const Hypothesis &hypothesis) const;
   [[nodiscard]] Passages remedy(Attempt attempt, Flaw flaw) const;

@@ -10,16 +10,6 @@
 namespace heddle::runtime {
 namespace {
 
-/// Runs a check of the caller's arguments.
-template <class Check>
-auto blameCaller(const Check &check) {
-  try {
-    return check();
-  } catch (const Error &error) {
-    throw InvalidArgument("{}", error.what());
-  }
-}
-
 void checkCounts(std::size_t sources, std::size_t targets) {
   if (sources != targets)
     throw InvalidArgument("there are {} sources but {} translations", sources, targets);

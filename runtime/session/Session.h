@@ -52,6 +52,16 @@ public:
   using Error::Error;
 };
 
+/// Runs a check of the caller's arguments.
+template <class Check>
+auto blameCaller(const Check &check) {
+  try {
+    return check();
+  } catch (const Error &error) {
+    throw InvalidArgument("{}", error.what());
+  }
+}
+
 /// A model at work: all that a translator or a library does with one.
 ///
 /// A session owns its threads and memory, and shares only the constant program with others. Any

@@ -13,11 +13,7 @@ TextPipeline::TextPipeline(const heddle_program &program)
 }
 
 Pair TextPipeline::find(std::string_view name) const {
-  try {
-    return task.findPair(name);
-  } catch (const Error &error) {
-    throw InvalidArgument("{}", error.what());
-  }
+  return blameCaller([&] { return task.findPair(name); });
 }
 
 Tokenizer TextPipeline::tokenizer(std::string_view pair) const {

@@ -66,6 +66,14 @@ std::string encodeUtf8(std::u32string_view text) {
   return bytes;
 }
 
-bool isBlank(std::string_view text) { return std::ranges::all_of(decodeUtf8(text), isSpace); }
+bool isBlank(std::string_view text) {
+  for (auto next = text.begin(); next != text.end();) {
+    // A character has at most four bytes, and an ill-formed one is no space.
+    if (utf8::find_invalid(next, next + std::min<std::ptrdiff_t>(text.end() - next, 4)) == next ||
+        !isSpace(utf8::unchecked::next(next)))
+      return false;
+  }
+  return true;
+}
 
 } // namespace heddle::runtime
