@@ -15,11 +15,11 @@ Tensor t5(Model &model);
 
 const Family &findFamily(std::string_view modelType) {
   static constexpr Family families[] = {
-      {"bart", bart, 2, 2, Reads::Lines},
-      {"gpt2", gpt2, std::nullopt, 50256, Reads::Lines},
-      {"m2m_100", m2m100, 2, 2, Reads::Sentences},
-      {"marian", marian, 58100, 0, Reads::Sentences, "lm_head.weight"},
-      {"t5", t5, 0, 1, Reads::PrefixedLines}};
+      {"bart", bart, 2, 2, Reads::Lines, 3e-5, 0.1},
+      {"gpt2", gpt2, std::nullopt, 50256, Reads::Lines, 5e-5, 0},
+      {"m2m_100", m2m100, 2, 2, Reads::Sentences, 5e-5, 0.1},
+      {"marian", marian, 58100, 0, Reads::Sentences, 5e-5, 0.1, "lm_head.weight"},
+      {"t5", t5, 0, 1, Reads::PrefixedLines, 3e-4, 0}};
 
   std::vector<std::string_view> known;
   for (const Family &family : families) {

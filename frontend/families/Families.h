@@ -26,6 +26,10 @@ struct Family {
   std::optional<int> startToken;
   int endToken;
   Reads reads;
+  /// For fine-tuning. T5's weights are far larger than the others', and so are the steps that move
+  /// them. A model keeps the smoothing that it was trained with, or its first steps would go into
+  /// recalibrating.
+  double learningRate, labelSmoothing;
   /// A tied tensor that this family's converter left at its random initial values in published
   /// files. If another of its group is stored, that one is the trained one.
   std::string_view staleTensor = {};

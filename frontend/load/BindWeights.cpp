@@ -68,11 +68,11 @@ std::string listTensors(const Names &names) {
 /// head under a config that ties it. A stale one is the exception.
 void noteBrokenTies(const std::vector<Names> &groups,
                     const std::map<std::string, std::string> &suppliers,
-                    const Checkpoint &checkpoint,
+                    const Checkpoint &checkpoint, std::string_view stale,
                     const std::function<void(std::string_view)> &note) {
   for (const Names &group : groups) {
     for (const std::string &name : group) {
-      if (checkpoint.tensors().contains(name) &&
+      if (name == stale && checkpoint.tensors().contains(name) &&
           !haveSameValues(checkpoint, name, suppliers.at(name)))
         note(fmt::format("{}: the tensor '{}' differs from '{}', to which it is tied, and is left "
                          "unused; if it was trained apart, give --set tie_word_embeddings=false",
@@ -205,7 +205,7 @@ Weights bindWeights(mlir::ModuleOp module, std::shared_ptr<const Checkpoint> che
   for (ParameterOp op : parameters)
     checkType(op, *checkpoint);
   checkAllUsed(parameters, info, *checkpoint);
-  noteBrokenTies(info.tied, suppliers, *checkpoint, note);
+  noteBrokenTies(info.tied, suppliers, *checkpoint, stale, note);
   mergeNamesakes(parameters);
 
   return Weights(

@@ -93,25 +93,6 @@ void attachWeights(LoadedModel &model, ModelFolder &folder,
   model.provenance.licence = readLicence(folder);
 }
 
-/// What a trainer is told of pretrained weights: the settings that suit their `model_type`.
-Origin pretrainedOrigin(std::string_view type) {
-  struct Defaults {
-    std::string_view type;
-    double learningRate, labelSmoothing;
-  };
-  // T5's weights are far larger than the others', and so are the steps that move them. A model
-  // keeps the smoothing that it was trained with, or its first steps would go into recalibrating.
-  constexpr Defaults families[] = {{"t5", 3e-4, 0},
-                                   {"marian", 5e-5, 0.1},
-                                   {"m2m_100", 5e-5, 0.1},
-                                   {"bart", 3e-5, 0.1},
-                                   {"gpt2", 5e-5, 0}};
-  for (const Defaults &family : families)
-    if (family.type == type)
-      return {true, family.learningRate, family.labelSmoothing};
-  return {.pretrained = true};
-}
-
 std::string modelTypeOf(const json &config, const ModelFolder &folder) {
   auto type = config.find("model_type");
   if (type == config.end() || !type->is_string())
@@ -141,7 +122,7 @@ LoadedModel loadFamily(mlir::MLIRContext &context, ModelFolder &folder, json con
     for (const std::string &name : llvm::make_first_range(options.overrides))
       changes[name] = used[name];
     model.folder = trainedFamilyFolder(folder, config, changes);
-    model.origin = pretrainedOrigin(modelTypeOf(config, folder));
+    model.origin = {true, family.learningRate, family.labelSmoothing};
   }
 
   // Only now can the definition learn which tensors are stored.
@@ -207,7 +188,7 @@ LoadedModel loadStored(mlir::MLIRContext &context, const DefinitionFile &definit
     model.folder =
         trainedDefinitionFolder(definition.files(), config, used, tokenizerFiles(folder));
 
-  model.origin = pretrainedOrigin(ownModelType);
+  model.origin = {.pretrained = true};
   model.provenance.weights = folder.name();
   attachWeights(model, folder, checkpoint, options);
   keepInF32(model, keptInF32(config));

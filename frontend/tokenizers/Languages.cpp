@@ -91,7 +91,8 @@ ModelLanguage untaggedLanguage(std::string_view alias) {
 }
 
 bool isLanguageWithScript(std::string_view name) {
-  return llvm::Regex("^[a-z]{3}_[A-Z][a-z]{3}$").match(name);
+  static const llvm::Regex tag("^[a-z]{3}_[A-Z][a-z]{3}$");
+  return tag.match(name);
 }
 
 std::pair<std::string, std::string> splitPair(std::string_view pair) {

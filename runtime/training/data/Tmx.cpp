@@ -156,8 +156,7 @@ private:
     }
   }
 
-  /// A unit may have several variants in one language, which are translations of equal
-  /// currentReport.
+  /// A unit may have several variants in one language, which are translations of equal standing.
   void openVariant(const std::string &language) {
     current = std::ranges::find(languages, lowered(language), lowered) - languages.begin();
     if (current == languages.size()) {
