@@ -108,7 +108,7 @@ private:
   /// How many rows of logits a trainer computes at once. A GPU needs thousands to be busy, and
   /// gets as many as fit in 256 MB.
   [[nodiscard]] BlockLogitsOptions blockOfLogits() const {
-    if (isaNamed(options.isas.front()).processor == Processor::Cpu)
+    if (!isaNamed(options.isas.front()).isGpu())
       return {};
     constexpr int64_t elements = 1 << 26, granule = HEDDLE_ROW_GRANULE, mostRows = 11 * granule;
     const int64_t rows = elements / ModelInfo::read(module).targetVocabulary;

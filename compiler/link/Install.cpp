@@ -1,7 +1,6 @@
 #include "compiler/link/Install.h"
 
 #include "runtime/support/Error.h"
-#include "runtime/support/MappedFile.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -13,11 +12,9 @@ namespace fs = std::filesystem;
 
 namespace heddle {
 
-static constexpr const char *pendingName = "partial";
-
 PendingFile::PendingFile(const fs::path &output, int64_t size, bool isExecutable)
     : output(output), folder(absolute(output).parent_path()),
-      file(open(folder.file(pendingName).c_str(), O_RDWR | O_CREAT | O_CLOEXEC,
+      file(open(folder.file(name).c_str(), O_RDWR | O_CREAT | O_CLOEXEC,
                 isExecutable ? 0777 : 0666)) {
   if (!file)
     fail(errno);
@@ -26,22 +23,14 @@ PendingFile::PendingFile(const fs::path &output, int64_t size, bool isExecutable
 }
 
 void PendingFile::write(int64_t offset, std::string_view bytes) const {
-  while (!bytes.empty()) {
-    const ssize_t written = pwrite(file.get(), bytes.data(), bytes.size(), offset);
-    if (written >= 0) {
-      bytes.remove_prefix(written);
-      offset += written;
-    } else if (errno != EINTR) {
-      fail(errno);
-    }
-  }
+  if (!file.writeAllAt(offset, bytes))
+    fail(errno);
 }
 
 void PendingFile::commit() const {
   // A network file system may report a failed write only when a descriptor is closed.
   const int copy = dup(file.get());
-  if (copy < 0 || close(copy) != 0 ||
-      std::rename(folder.file(pendingName).c_str(), output.c_str()) != 0)
+  if (copy < 0 || close(copy) != 0 || std::rename(folder.file(name).c_str(), output.c_str()) != 0)
     fail(errno);
 }
 
@@ -49,11 +38,10 @@ void PendingFile::fail(int error) const {
   throw Error("cannot write {}: {}", output.string(), std::strerror(error));
 }
 
-void install(const fs::path &file, const fs::path &output) {
-  const MappedFile source(file);
-  const PendingFile copy(output, std::ssize(source.bytes()), /*isExecutable=*/false);
-  copy.write(0, source.bytes());
-  copy.commit();
+void install(std::string_view bytes, const fs::path &output) {
+  const PendingFile file(output, std::ssize(bytes), /*isExecutable=*/false);
+  file.write(0, bytes);
+  file.commit();
 }
 
 } // namespace heddle

@@ -13,6 +13,9 @@ namespace heddle {
 /// because of an error or a signal, nothing is left of it. Each member throws Error.
 class PendingFile {
 public:
+  /// Its name meanwhile, in a Scratch folder beside `output`.
+  static constexpr const char *name = "partial";
+
   /// Claims the room for `size` bytes, which are zeros at first. So a disk that is too small is
   /// noticed before the work of filling the file.
   PendingFile(const std::filesystem::path &output, int64_t size, bool isExecutable);
@@ -29,7 +32,7 @@ private:
   FileDescriptor file;
 };
 
-/// Copies `file` to `output`, which until then stays as it was. Throws Error.
-void install(const std::filesystem::path &file, const std::filesystem::path &output);
+/// Writes `bytes` to `output`, which until then stays as it was. Throws Error.
+void install(std::string_view bytes, const std::filesystem::path &output);
 
 } // namespace heddle

@@ -153,13 +153,12 @@ void writeLibrary(const std::vector<fs::path> &objects, const CompileOptions &op
     link(objects, options, scratch, merged, {fmt::format("--undefined={}", entry)});
     writeSealedArchive(merged, names.symbol, library);
   }
-  writeFile(scratch.file("header"), headerFor(names, options));
-  writeFile(scratch.file("pkg-config"), pkgConfigFor(names, output));
+  const std::string header = headerFor(names, options);
 
   // The large file first: it is the one that may not fit.
   installWithWeights(library, isaNamed(options.isas.front()).architecture, weights, output);
-  install(scratch.file("header"), names.header);
-  install(scratch.file("pkg-config"), names.pkgConfig);
+  install(header, names.header);
+  install(pkgConfigFor(names, output), names.pkgConfig);
 }
 
 } // namespace heddle

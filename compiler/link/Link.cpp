@@ -85,7 +85,7 @@ static std::vector<std::string> commandFor(const std::vector<fs::path> &objects,
 
   // A GPU's driver is a shared library, and crashes in a static program that loads it. So do
   // the transports of MPI.
-  const bool isStatic = isa.processor == Processor::Cpu && !options.mpi;
+  const bool isStatic = !isa.isGpu() && !options.mpi;
   flags({"--discard-all", isStatic ? "-static" : "--dynamic-linker=/lib64/ld-linux-x86-64.so.2"});
   resources({"crt1.o", "crti.o", "crtbeginT.o"});
   command.insert(command.end(), objects.begin(), objects.end());

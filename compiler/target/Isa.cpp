@@ -92,7 +92,7 @@ std::vector<std::string> isasFor(std::string_view target, std::string_view devic
   for (const Isa &isa : isas) {
     const bool suits = isa.architecture == architecture &&
                        (target != "native" || (names.empty() && runtime::cpuSupports(isa.name)));
-    if (isa.processor == Processor::Gpu ? device == isa.name : device == "cpu" && suits)
+    if (isa.isGpu() ? device == isa.name : device == "cpu" && suits)
       names.emplace_back(isa.name);
   }
   if (names.empty())

@@ -35,16 +35,10 @@ void complete(HubClient &client, const RemoteFile &file, const fs::path &partial
   auto write = [&](uint64_t offset, std::string_view bytes) {
     if (file.size && offset + bytes.size() > *file.size)
       throw Error("the server sent more than the {} bytes of {}", *file.size, file.name);
-    while (!bytes.empty()) {
-      ssize_t written =
-          pwrite(output.get(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
-      if (written < 0)
-        throw cannotWrite(partial);
-      offset += written;
-      bytes.remove_prefix(written);
-    }
+    if (!output.writeAllAt(static_cast<int64_t>(offset), bytes))
+      throw cannotWrite(partial);
     if (progress)
-      progress(file.name, offset, file.size.value_or(0));
+      progress(file.name, offset + bytes.size(), file.size.value_or(0));
   };
 
   for (int failures = 0; !file.size || file_size(partial) < *file.size;) {

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdint>
 #include <string_view>
 #include <utility>
 
@@ -33,6 +34,20 @@ public:
         bytes.remove_prefix(written);
       else if (errno != EINTR)
         return false;
+    }
+    return true;
+  }
+
+  /// The same at `offset`, which several threads may do at once.
+  bool writeAllAt(std::int64_t offset, std::string_view bytes) const {
+    while (!bytes.empty()) {
+      const ssize_t written = pwrite(number, bytes.data(), bytes.size(), offset);
+      if (written >= 0) {
+        bytes.remove_prefix(written);
+        offset += written;
+      } else if (errno != EINTR) {
+        return false;
+      }
     }
     return true;
   }

@@ -1,5 +1,6 @@
 """Runs heddle and its translators as a user would."""
 
+import glob
 import os
 import re
 import subprocess
@@ -78,3 +79,8 @@ def assert_failed(result, *mentions, quotes_compiler=False):
     message = result.stderr[result.stderr.index(errors[0]) :]
     for mention in mentions:
         assert str(mention) in message
+
+
+def glob_while_changing(folder, pattern):
+    """Unlike Path.glob, this does not fail if a running command removes a folder meanwhile."""
+    return [folder / name for name in glob.glob(pattern, root_dir=folder)]  # noqa: PTH207

@@ -7,7 +7,16 @@ import subprocess
 import time
 
 import pytest
-from commands import HEDDLE, ROOT, assert_failed, build, run, succeed, translate
+from commands import (
+    HEDDLE,
+    ROOT,
+    assert_failed,
+    build,
+    glob_while_changing,
+    run,
+    succeed,
+    translate,
+)
 
 DEFINITION = ROOT / "tests" / "fixtures" / "format-1" / "capitals.cpp"
 SEEDED = ["--seed", 1, "--target", "native"]
@@ -74,7 +83,7 @@ def test_a_full_disk_is_named_and_the_old_output_stays(tmp_path):
 def test_a_build_that_is_interrupted_while_writing_weights_leaves_nothing(tmp_path):
     command = [HEDDLE, "build", DEFINITION, *LARGE, "-o", tmp_path / "out"]
     with subprocess.Popen([str(word) for word in command]) as process:
-        while process.poll() is None and not any(tmp_path.glob("*/partial")):
+        while process.poll() is None and not glob_while_changing(tmp_path, "*/partial"):
             time.sleep(0.005)
         process.terminate()
     assert process.returncode == -signal.SIGTERM

@@ -7,7 +7,16 @@ import subprocess
 import time
 
 import pytest
-from commands import HEDDLE, ROOT, assert_failed, build, run, succeed, translate
+from commands import (
+    HEDDLE,
+    ROOT,
+    assert_failed,
+    build,
+    glob_while_changing,
+    run,
+    succeed,
+    translate,
+)
 from trainers import with_cache
 
 FIXTURE = ROOT / "tests" / "fixtures" / "format-1"
@@ -139,6 +148,12 @@ def test_the_cache_drops_what_was_used_longest_ago(newcomer, tmp_path):
     assert set(cache.glob("*/*")) == {program, *kept}
     assert program.stat().st_mtime > kept[0].stat().st_mtime
 
+    # What a killed build left goes too, but not what another build is still writing.
+    abandoned = plant("translators/heddle-Ab12Cd/partial", 7200)
+    unfinished = plant("translators/heddle-Ef34Gh/partial", 60)
+    use(*SEEDED)
+    assert (abandoned.exists(), unfinished.exists()) == (False, True)
+
 
 def test_translate_checks_the_translators_flags_before_it_reads_the_model():
     result = run(HEDDLE, "translate", "--n-best", 3, "-b", 2, "./absent")
@@ -185,7 +200,7 @@ def test_an_interrupted_build_leaves_nothing(number, awaited, tmp_path):
         # The C++ compiler has object files too, but not named after a kernel.
         while process.poll() is None and not any(
             number == signal.SIGTERM or not path.name.startswith("cc")
-            for path in tmp_path.glob(awaited)
+            for path in glob_while_changing(tmp_path, awaited)
         ):
             time.sleep(0.01)
         process.send_signal(number)

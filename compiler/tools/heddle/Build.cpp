@@ -10,7 +10,6 @@
 #include "frontend/load/TrainedFolder.h"
 #include "frontend/tokenizers/Languages.h"
 #include "frontend/tuning/Freeze.h"
-#include "runtime/support/Scratch.h"
 
 namespace heddle {
 namespace {
@@ -128,9 +127,7 @@ void explain(BuildFlags flags, const fs::path &picture, Reporter &reporter) {
   reporter.clear();
   printResult(tabulate(outline));
   if (!picture.empty()) {
-    const Scratch scratch;
-    writeFile(scratch.file("picture"), draw(outline));
-    install(scratch.file("picture"), picture);
+    install(draw(outline), picture);
     reporter.say(fmt::format("wrote {}", picture.string()));
   }
 }

@@ -1,6 +1,7 @@
 #include "compiler/tools/heddle/Cache.h"
 
 #include "compiler/host/HostCode.h"
+#include "compiler/link/Install.h"
 #include "frontend/checkpoint/Checkpoint.h"
 #include "frontend/hub/Digest.h"
 #include "frontend/hub/HubSettings.h"
@@ -69,22 +70,30 @@ uint64_t cacheLimit() {
 /// in `limit`. A program that is running is not disturbed by losing its name.
 void trimCache(const fs::path &root, const fs::path &program, uint64_t limit) {
   utimensat(AT_FDCWD, program.c_str(), nullptr, 0);
-  // Only what heddle wrote counts: programs, and the copies that killed builds left unfinished.
+  // Only what heddle wrote counts: programs, and the copies that killed builds left unfinished,
+  // each in the folder of its PendingFile.
   const llvm::Regex ours(R"(^[0-9a-f]{32}(\.[0-9a-f]{6}\.partial)?$)");
+  const llvm::Regex pendingFolder("^heddle-[0-9A-Za-z]{6}$");
   std::multimap<fs::file_time_type, fs::path, std::greater<>> newestFirst;
   std::error_code gone; // Another heddle may be trimming too.
-  for (const char *kind : {"translators", "trainers"})
-    for (const fs::path &file : fs::directory_iterator(root / kind, gone))
-      if (file != program && ours.match(file.filename().native()))
+  for (const char *kind : {"translators", "trainers"}) {
+    for (const fs::path &entry : fs::directory_iterator(root / kind, gone)) {
+      const bool isPending = pendingFolder.match(entry.filename().native());
+      const fs::path file = isPending ? entry / PendingFile::name : entry;
+      if (file != program && (isPending || ours.match(entry.filename().native())))
         newestFirst.emplace(last_write_time(file, gone), file);
+    }
+  }
 
   uint64_t total = file_size(program);
   for (const fs::path &file : llvm::make_second_range(newestFirst)) {
     const uint64_t size = file_size(file, gone);
-    total += gone ? 0 : size;
+    if (gone)
+      continue;
+    total += size;
     // Another heddle may still be writing a recent copy.
     const bool mayBeInUse =
-        file.extension() == ".partial" &&
+        file.native().ends_with(PendingFile::name) &&
         fs::file_time_type::clock::now() - last_write_time(file, gone) < std::chrono::hours(1);
     if (total > limit && !mayBeInUse)
       remove(file, gone);

@@ -38,7 +38,7 @@ int main(int argc, char **argv) try {
   for (const testing::Case &each : cases)
     write(each, each.name, Artifact::Program, each.expectation());
 
-  if (isaNamed(isas.front()).processor == Processor::Gpu)
+  if (isaNamed(isas.front()).isGpu())
     for (const testing::Case &each : {testing::manyTokensCase(), testing::largeWeightsCase(),
                                       testing::paperCase(Precision::Int8), testing::randomCase(2)})
       write(each, "training_" + each.name, Artifact::TrainingProgram,
