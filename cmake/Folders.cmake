@@ -1,4 +1,5 @@
-# heddle_folder([OBJECT|EXECUTABLE NAME] USES FOLDER... PUBLIC LIBRARY... PRIVATE LIBRARY...)
+# heddle_folder([OBJECT|EXECUTABLE NAME] USES FOLDER... PUBLIC LIBRARY... PRIVATE LIBRARY...
+#               EXCLUDE SOURCE...)
 #
 # Makes the current folder one target, of all the sources in it, and sets `target` to its name:
 # runtime/exec is heddle_runtime_exec. Its files may include those of the folders that it USES, and
