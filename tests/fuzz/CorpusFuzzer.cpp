@@ -44,14 +44,15 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t *data, std::size_t size
   using namespace heddle::properties;
   const std::string_view input(reinterpret_cast<const char *>(data), size);
   const auto plain = linesOf(input, "wT", true), single = linesOf(input, "wT", false);
-  if (input.starts_with("\x1f\x8b"))
-    return 0;
+  // A file is unpacked once, so data that is packed already reads otherwise inside gzip.
+  for (const char *magic : {"\x1f\x8b", "\x28\xb5\x2f\xfd", "\x50\x2a\x4d\x18"})
+    if (input.starts_with(magic))
+      return 0;
   require(plain == linesOf(input, "w1", true) && single == linesOf(input, "w1", false),
           "gzip makes no difference");
-  // In UTF-16 and in Zstandard's data, that byte need not be a line feed.
+  // In UTF-16, that byte need not be a line feed.
   const bool isText = std::ranges::all_of(input, [](unsigned char c) { return c < 0x80; });
-  require(!plain || !isText || input.starts_with("P*M") ||
-              std::ssize(*plain) >= std::ranges::count(input, '\n'),
+  require(!plain || !isText || std::ssize(*plain) >= std::ranges::count(input, '\n'),
           "no line is lost");
   return 0;
 }
