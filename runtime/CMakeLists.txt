@@ -1,6 +1,7 @@
 # All this goes into users' programs, which keep only what they use and run on any CPU of their
-# family, whatever flags heddle itself is built with.
-add_compile_options(-ffunction-sections -fdata-sections
+# family, whatever flags heddle itself is built with. Nothing is fused, so that ARM scores and ranks
+# hypotheses as x86 does.
+add_compile_options(-ffunction-sections -fdata-sections -ffp-contract=off
   $<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-march=x86-64>)
 
 add_subdirectory(support)

@@ -123,7 +123,8 @@ Expr Interface::prefetch(mlir::Value operand, const Expr &column, int count, con
   Expr zero = prefetchOf(buffer, first);
   for (int line = cacheLineBytes / buffer.type().bytes(), at = line; at < count; at += line)
     zero += prefetchOf(buffer, first + at);
-  return Halide::cast<float>(zero);
+  // Only adding -0 changes no float, and so costs no instruction.
+  return Halide::reinterpret<float>(Halide::cast<uint32_t>(zero) | Expr(0x80000000U));
 }
 
 ImageParam Interface::table(mlir::Value sequences) {

@@ -1,6 +1,7 @@
 #include "compiler/kernels/Math.h"
 
 #include "compiler/lowering/Internals.h"
+#include "compiler/lowering/Rounding.h"
 
 #include <bit>
 #include <numbers>
@@ -16,21 +17,22 @@ Expr exp(const Expr &x) {
   // Adding 1.5 x 2^23 rounds to a whole number, and leaves it in the low bits. Halide's own exp
   // uses floor, which SSE2 lacks.
   constexpr float shifter = 0x1.8p23F;
-  const Expr shifted = clamped * std::numbers::log2e_v<float> + shifter;
+  const Expr shifted = multiplyAdd(clamped, std::numbers::log2e_v<float>, shifter);
   const Expr whole =
       Halide::reinterpret<uint32_t>(shifted) - Expr(std::bit_cast<uint32_t>(shifter));
   const Expr k = Halide::cast<float>(Halide::reinterpret<int32_t>(whole));
-  const Expr power = Halide::reinterpret<float>((whole + 127) << 23);
 
   // ln 2 in two parts, the first so short that its product with k is exact.
   constexpr float head = 355.0F / 512, tail = static_cast<float>(std::numbers::ln2 - head);
-  const Expr r = (clamped - k * head) - k * tail;
+  const Expr r = multiplyAdd(k, -tail, multiplyAdd(k, -head, clamped));
 
   // Taylor's series, which for |r| <= ln(2) / 2 needs seven terms.
   Expr series = 1.0F / 720;
   for (const float coefficient : {1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1.0F, 1.0F})
-    series = series * r + coefficient;
-  return shareSubexpressions(series * power);
+    series = multiplyAdd(series, r, coefficient);
+  // Adding to a float's exponent multiplies it by a power of two.
+  return shareSubexpressions(Halide::reinterpret<float>(
+      Halide::reinterpret<uint32_t>(series) + (Halide::reinterpret<uint32_t>(shifted) << 23)));
 }
 
 // Expanded here and not in code generation, where strict_float could no longer reach it.

@@ -1,5 +1,5 @@
-// Elementary functions that vectorise on every target, and give the same bits on all of them when
-// made strict.
+// Elementary functions that vectorise on every target, and give the same bits on all that have a
+// fused multiply-add.
 #pragma once
 
 #include <Halide.h>

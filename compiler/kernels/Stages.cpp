@@ -25,8 +25,13 @@ Halide::Tuple undefLike(const Halide::Tuple &values) {
 
 Store store(Interface &interface, const Variables &vars, const Halide::Func &heavy, int width,
             int blocks) {
+  const Halide::RDom rows(0, interface.rows, "rows");
+  return store(interface, vars, heavy(vars.lane, vars.block, rows), rows, rows, width, blocks);
+}
+
+Store store(Interface &interface, const Variables &vars, const Expr &heavy,
+            const Halide::RDom &rows, const Expr &row, int width, int blocks) {
   mlir::Block &body = interface.function().front();
-  const Halide::RDom row(0, interface.rows, "rows");
   const Expr column = vars.block * width + vars.lane;
 
   llvm::DenseMap<mlir::Value, Expr> values;
@@ -34,8 +39,7 @@ Store store(Interface &interface, const Variables &vars, const Halide::Func &hea
     return values.contains(x) ? values.at(x) : interface.load(x, column, row);
   };
   // A sum of integers is rounded to a float here. The bits of a bf16 are only ever copied.
-  const Expr first = heavy(vars.lane, vars.block, row);
-  values[body.front().getResult(0)] = first.type().is_int() ? Halide::cast<float>(first) : first;
+  values[body.front().getResult(0)] = heavy.type().is_int() ? Halide::cast<float>(heavy) : heavy;
   for (mlir::Operation &op : llvm::drop_begin(body.without_terminator())) {
     const Expr value = isa<AppendOp>(op) ? valueOf(op.getOperand(0))
                                          : elementwise(&op, valueOf, column, row, interface);
@@ -54,7 +58,7 @@ Store store(Interface &interface, const Variables &vars, const Halide::Func &hea
   output(vars.lane, vars.block, vars.row) = undefLike(Halide::Tuple(stored));
   output(vars.lane, vars.block, destination) = Halide::Tuple(stored);
   interface.outputInBlocks(results, output, width, blocks);
-  return {output, row, width, blocks};
+  return {output, rows, width, blocks};
 }
 
 Expr identityOf(Reduction kind) {
@@ -64,7 +68,7 @@ Expr identityOf(Reduction kind) {
   return kind == Reduction::Max ? -largest : largest;
 }
 
-static Expr combine(Reduction kind, const Expr &a, const Expr &b) {
+Expr combine(Reduction kind, const Expr &a, const Expr &b) {
   if (kind == Reduction::Sum)
     return a + b;
   return kind == Reduction::Max ? max(a, b) : min(a, b);

@@ -30,6 +30,9 @@ struct Store {
 /// Completes a kernel from `heavy`, the value of its heavy op over (lane, block, row).
 Store store(Interface &interface, const Variables &vars, const Halide::Func &heavy, int width,
             int blocks);
+/// The same for loops over `rows` that come to each `row` once, where the value is `heavy`.
+Store store(Interface &interface, const Variables &vars, const Halide::Expr &heavy,
+            const Halide::RDom &rows, const Halide::Expr &row, int width, int blocks);
 
 /// A reduction of each row in two steps, so that the order of a sum is part of the algorithm.
 struct RowReduction {
@@ -47,5 +50,6 @@ RowReduction reduceRow(Reduction kind, const Halide::Var &lane, int width,
                        const Halide::Expr &element);
 /// The value that changes no reduction of `kind`. It is finite, as fast-math demands.
 Halide::Expr identityOf(Reduction kind);
+Halide::Expr combine(Reduction kind, const Halide::Expr &a, const Halide::Expr &b);
 
 } // namespace heddle

@@ -1,6 +1,7 @@
 #include "compiler/schedules/KernelForms.h"
 
 #include "compiler/lowering/GpuPasses.h"
+#include "compiler/lowering/Rounding.h"
 #include "compiler/schedules/Schedules.h"
 #include "dialect/ir/Diagnostics.h"
 #include "dialect/ops/Functions.h"
@@ -14,8 +15,9 @@ void define(Interface &interface, const Isa &isa, int64_t rowLimit) {
   mlir::Operation *heavy = heavyOpOf(interface.function());
   if (heavy == nullptr)
     return defineRowKernel(interface, isa);
+  const auto attention = isa.isGpu() ? gpu::defineAttention : cpu::defineAttention;
   // The int16 kernels come first, as they are special cases of `outer` and `pack`.
-  for (const auto family : {defineInt16Kernel, defineAttentionKernel, defineCandidatesKernel,
+  for (const auto family : {defineInt16Kernel, attention, defineCandidatesKernel,
                             defineSequenceKernel, defineTrainingKernel})
     if (family(heavy, interface, isa))
       return;
@@ -61,10 +63,13 @@ Signature lowerKernel(const KernelForm &form, bool checked, const std::filesyste
   define(interface, *form.isa, form.rowLimit);
 
   Halide::Pipeline pipeline = interface.pipeline();
-  if (form.isa->isGpu())
+  if (form.isa->isGpu()) {
     addGpuPasses(pipeline);
-  else
+    expandMultiplyAdds(pipeline);
+  } else {
     cpu::addLoweringPasses(pipeline, heavyOpOf(form.kernel), *form.isa, form.rowLimit);
+    fixRounding(pipeline);
+  }
   if (checked)
     failQuietly(pipeline);
   std::map<Halide::OutputFileType, std::string> files = {
@@ -76,10 +81,13 @@ Signature lowerKernel(const KernelForm &form, bool checked, const std::filesyste
       files[Halide::OutputFileType::device_code] =
           stem + (form.isa->name == "cuda" ? ".ptx" : ".cl");
   }
-  pipeline
-      .compile_to_module(interface.arguments(), form.symbol, targetFor(*form.isa, checked),
-                         Halide::LinkageType::External)
-      .compile(files);
+  Halide::Module module =
+      pipeline.compile_to_module(interface.arguments(), form.symbol, targetFor(*form.isa, checked),
+                                 Halide::LinkageType::External);
+  // Halide looks for strict arithmetic only before it runs the passes above.
+  if (!form.isa->isGpu())
+    module.set_any_strict_float(true);
+  module.compile(files);
 
   Signature signature = interface.signature();
   signature.symbol = form.symbol;

@@ -18,8 +18,8 @@ namespace heddle {
 constexpr int64_t anyRows = std::numeric_limits<int32_t>::max();
 
 // If `heavy` is an op of its family, each of these defines the kernel's algorithm in `interface`,
-// schedules it for `isa` and returns true. Products have such functions in `cpu` and `gpu`.
-bool defineAttentionKernel(mlir::Operation *heavy, Interface &interface, const Isa &isa);
+// schedules it for `isa` and returns true. Products and attention have such functions in `cpu` and
+// `gpu`.
 bool defineCandidatesKernel(mlir::Operation *heavy, Interface &interface, const Isa &isa);
 bool defineInt16Kernel(mlir::Operation *heavy, Interface &interface, const Isa &isa);
 bool defineSequenceKernel(mlir::Operation *heavy, Interface &interface, const Isa &isa);
@@ -71,6 +71,7 @@ Tile chooseTile(const Isa &isa, const ProductPlan &plan, int64_t rowLimit);
 /// The row counts up to which a product gets a form of its own; the last is `anyRows`.
 std::vector<int64_t> rowLimits(LinearOp op, const Isa &isa);
 bool defineProduct(mlir::Operation *heavy, Interface &interface, const Isa &isa, int64_t rowLimit);
+bool defineAttention(mlir::Operation *heavy, Interface &interface, const Isa &isa);
 
 /// Adds the lowering passes that Halide lacks for this processor. `heavy` may be null.
 void addLoweringPasses(Halide::Pipeline &pipeline, mlir::Operation *heavy, const Isa &isa,
@@ -133,6 +134,7 @@ inline Halide::LoopLevel shareRowLoop(std::vector<Halide::Func> outputs, const H
 /// As for a CPU.
 std::vector<int64_t> rowLimits(LinearOp op);
 bool defineProduct(mlir::Operation *heavy, Interface &interface, const Isa &isa, int64_t rowLimit);
+bool defineAttention(mlir::Operation *heavy, Interface &interface, const Isa &isa);
 
 } // namespace gpu
 

@@ -49,6 +49,8 @@ func::FuncOp derive(func::FuncOp forward, Role role, const Caches &caches) {
     const bool ours = isConstant(result.getType()) || sideOf(result.getType()) == side;
     if (ours) {
       auto copy = dyn_cast<HistoryOpInterface>(builder.clone(op, current));
+      if (auto attention = dyn_cast_if_present<AttentionOp>(copy.getOperation()))
+        attention.setRowwise(role == Role::Step);
       if (copy && side == Domain::Target)
         for (OpOperand *operand : copy.getHistory())
           operand->set(cached.lookup(op.getOperand(operand->getOperandNumber())));

@@ -147,7 +147,11 @@ struct DeriveTraining : impl::DeriveTrainingBase<DeriveTraining> {
     }
 
     deriveLoss(forward, Role::Evaluate);
-    enableDropout(deriveLoss(forward, Role::Gradient));
+    func::FuncOp gradient = deriveLoss(forward, Role::Gradient);
+    enableDropout(gradient);
+    // Tiles of queries pay from about 25 tokens on, and most training sentences are shorter.
+    for (AttentionOp attention : gradient.getOps<AttentionOp>())
+      attention.setRowwise(true);
     deriveUpdate(forward, parameters);
   }
 };

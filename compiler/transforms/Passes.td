@@ -50,7 +50,7 @@ def DeriveDecoder : Pass<"derive-decoder", "::mlir::ModuleOp"> {
     alone; `@step` gets the rest, and ends with the candidates for the next token. Rows that an op
     reads from other tokens go through a cache, which is written where they are computed:
 
-    `attention(q, k, v)` -> `attention(q, append(k), append(v))`
+    `attention(q, k, v)` -> `attention(q, append(k), append(v))`, which is `rowwise` in `@step`
 
     `c = scan(f, x)` -> `c = f * shift(cache) + x`, and then `append(c)` to that cache
 

@@ -16,6 +16,9 @@ def Heddle_AttentionOp : Heddle_Op<"attention", [
     With `causal`, only `j <= i` take part. `sequences` is the query's side, and says in which rows
     or cache slots the keys are. Keys and values may be `bf16`; the arithmetic is `f32`.
 
+    A sequence's queries are consecutive rows, which a kernel may take in tiles. With `rowwise` it
+    takes each by itself, and they need not be.
+
     Given a `site`, a share `dropout` of the softmax's weights is dropped: as by `heddle.drop` in
     the query's row, at column `8192 * head + j`.
 
@@ -33,7 +36,7 @@ def Heddle_AttentionOp : Heddle_Op<"attention", [
   let arguments = (ins Heddle_Activation:$query, Heddle_History:$key, Heddle_History:$value,
                        Heddle_SequencesType:$sequences, Optional<I32>:$site,
                        I64Attr:$heads, I64Attr:$keyValueHeads, UnitAttr:$causal,
-                       DefaultValuedAttr<F64Attr, "0.0">:$dropout);
+                       DefaultValuedAttr<F64Attr, "0.0">:$dropout, UnitAttr:$rowwise);
   let results = (outs Heddle_Activation:$result);
   let regions = (region SizedRegion<1>:$score);
   let assemblyFormat = [{

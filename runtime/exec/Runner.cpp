@@ -95,7 +95,7 @@ void Runner::prefillPositions(std::span<const std::span<const Token>> prompts,
                           .position = position,
                           .slot = slots[i][position],
                           .banned = noToken,
-                          .keys = {{}, {.first = keys.first, .count = position + 1}}});
+                          .keys = {{}, {.first = keys.first, .count = endIn(prompts[i])}}});
   }
 
   heddle_call call = workspace.newCall();

@@ -1,0 +1,86 @@
+#include "compiler/kernels/AttentionPairs.h"
+#include "compiler/kernels/Math.h"
+#include "compiler/kernels/Scalars.h"
+#include "dialect/ir/ModelInfo.h"
+#include "dialect/ir/Noise.h"
+#include "runtime/Program.h"
+
+using Halide::Expr;
+
+namespace heddle {
+
+static_assert(ModelInfo::lengthLimit <= noiseColumnsPerHead);
+
+AttentionPairs::AttentionPairs(AttendingOpInterface op, Interface &interface, Rows rows,
+                               mlir::Value sequences)
+    : op(op), interface(interface), rows(rows), sequences(sequences),
+      heads(static_cast<int>(op.getHeads())),
+      headsPerGroup(static_cast<int>(op.getHeads() / op.getKeyValueHeads())),
+      maxLength(static_cast<int>(ModelInfo::read(op->getParentOfType<mlir::ModuleOp>()).maxLength)),
+      position(interface.field(sequences, offsetof(heddle_row, position), row)),
+      count(span(innerOperand(), offsetof(heddle_span, count), row)), skipped(0) {
+  if (op.getCausal() && rows == Rows::Queries) {
+    count = min(count, position + 1);
+  } else if (op.getCausal()) {
+    skipped = position;
+    count = count - skipped;
+  }
+}
+
+Expr AttentionPairs::span(mlir::Value matrix, size_t field, const Expr &at) {
+  const auto side = static_cast<size_t>(sideOf(matrix.getType()));
+  return interface.field(sequences, offsetof(heddle_row, keys) + side * sizeof(heddle_span) + field,
+                         at);
+}
+
+mlir::Value AttentionPairs::innerOperand() {
+  return rows == Rows::Queries ? op.getKey() : op.getQuery();
+}
+
+Expr AttentionPairs::innerRow(const Expr &index) {
+  const Expr list = span(innerOperand(), offsetof(heddle_span, first), row);
+  return interface.within(innerOperand().getType(),
+                          interface.entry(sequences, list + skipped + index));
+}
+
+Expr AttentionPairs::currentQuery() {
+  return rows == Rows::Queries ? pair.row : innerRow(min(pair.index, count - 1));
+}
+
+Expr AttentionPairs::apply(mlir::Region &region) {
+  const Expr own = Halide::cast<float>(pair.position);
+  const Expr other = Halide::cast<float>(skipped + pair.index);
+  return translate(region,
+                   {pair.dot, Halide::cast<float>(block), rows == Rows::Queries ? own : other,
+                    rows == Rows::Queries ? other : own},
+                   interface);
+}
+
+// A mask may be the lowest float there is, and must still count for more than the padding does.
+Expr AttentionPairs::boundedScore() {
+  constexpr float lowestScore = -1e38F;
+  const Expr score = apply(op.getScore());
+  return select(score < lowestScore, lowestScore, score);
+}
+
+Expr AttentionPairs::maskedLogit() {
+  return select(pair.exists, boundedScore(), identityOf(Reduction::Max));
+}
+
+Expr AttentionPairs::softmaxWeight(mlir::Value peak, mlir::Value total) {
+  return elementary::exp(boundedScore() - statistic(peak)) / statistic(total);
+}
+
+Expr AttentionPairs::dropped(const Expr &x) {
+  if (!op.getSite())
+    return x;
+  const Expr key = rows == Rows::Queries ? pair.index : pair.position;
+  return drop(x, interface.field(op.getSequences(), offsetof(heddle_row, noise), currentQuery()),
+              interface.scalar(op.getSite()), block * noiseColumnsPerHead + key, op.getDropout());
+}
+
+Expr AttentionPairs::statistic(mlir::Value matrix) {
+  return interface.matrix(matrix)(block, currentQuery());
+}
+
+} // namespace heddle

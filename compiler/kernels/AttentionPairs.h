@@ -1,0 +1,71 @@
+// What attention and its gradients compute for one pair of a query and a key.
+#pragma once
+
+#include "compiler/kernels/Stages.h"
+
+namespace heddle {
+
+/// These kernels have an outer loop over their rows, and an **inner** loop over the tokens that a
+/// row is paired with: a query's keys, or the queries that see a key. A block is a head.
+///
+/// `RowAttention` and `TiledAttention` are two ways to lay those loops out in vectors. Both derive
+/// from this class and offer the functions in which `AttentionKernel` is written.
+class AttentionPairs : public Variables {
+public:
+  /// What the kernel's rows are.
+  enum class Rows : std::uint8_t { Queries, Keys };
+
+  Halide::Var innerBlock{"inner_block"};
+  /// The inner loop, which stops after a row's last block of inner tokens.
+  Halide::RDom visible;
+
+protected:
+  /// `sequences` is the side of the kernel's rows.
+  AttentionPairs(AttendingOpInterface op, Interface &interface, Rows rows, mlir::Value sequences);
+
+  /// A field of the span that lists, for the row `at`, the tokens on the side of `matrix`.
+  Halide::Expr span(mlir::Value matrix, size_t field, const Halide::Expr &at);
+  /// The operand whose rows are the inner tokens.
+  mlir::Value innerOperand();
+  /// The row, or the slot, of the current row's inner token `index`.
+  Halide::Expr innerRow(const Halide::Expr &index);
+
+  // These are of the current pair, for the head `block`.
+  Halide::Expr apply(mlir::Region &region);
+  /// The score. If the two are no pair, it is so low that the softmax gives it no weight.
+  Halide::Expr maskedLogit();
+  /// Its weight in the softmax, from the statistics that the queries' gradient has left.
+  Halide::Expr softmaxWeight(mlir::Value peak, mlir::Value total);
+  /// `x` after dropout.
+  Halide::Expr dropped(const Halide::Expr &x);
+  /// The query's element of a matrix with a column for each head.
+  Halide::Expr statistic(mlir::Value matrix);
+
+  AttendingOpInterface op;
+  Interface &interface;
+  Rows rows;
+  mlir::Value sequences;
+  int heads, headsPerGroup, maxLength;
+  /// Of the current row: its position, and how many inner tokens it has.
+  Halide::Expr position, count;
+
+  /// The current pair, which the layout says in terms of `lane` and `visible`.
+  struct {
+    Halide::Expr row, position;
+    /// Which inner token it is. In the last block, that may be past the last.
+    Halide::Expr index;
+    /// Whether the query sees the key.
+    Halide::Expr exists;
+    /// query . key
+    Halide::Expr dot;
+  } pair;
+
+private:
+  Halide::Expr currentQuery();
+  Halide::Expr boundedScore();
+
+  /// The position of the first inner token.
+  Halide::Expr skipped;
+};
+
+} // namespace heddle
