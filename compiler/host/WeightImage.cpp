@@ -81,7 +81,8 @@ Matrix readRows(const Weights &weights, const std::string &name, mlir::Type type
 /// Whether each row of the results of `op` needs only the same row of its inputs, or their only
 /// row. Any other op is given whole matrices.
 bool worksByRow(Operation *op) {
-  return mlir::isa<ParameterOp, MapOp, ReduceOp, SliceOp, ConcatOp, QuantizeOp, PackOp>(op);
+  return mlir::isa<ParameterOp, MapOp, ReduceOp, SliceOp, ConcatOp, RotateOp, QuantizeOp, PackOp>(
+      op);
 }
 
 int64_t resultHeightOf(Operation *op) { return heightOf(op->getResult(0).getType()); }

@@ -2,6 +2,7 @@
 #include "compiler/kernels/Int16.h"
 #include "compiler/kernels/Math.h"
 #include "compiler/kernels/Scalars.h"
+#include "compiler/lowering/Rounding.h"
 #include "compiler/target/Layout.h"
 #include "runtime/Program.h"
 
@@ -41,6 +42,7 @@ private:
   Halide::Expr elementOf(SliceOp op);
   Halide::Expr elementOf(PadOp op);
   Halide::Expr elementOf(ConcatOp op);
+  void defineResults(RotateOp op);
   void defineResults(QuantizeI16Op op);
 
   // The ops that only constants take. A trainer computes them itself, a row at a time.
@@ -75,7 +77,8 @@ void RowTranslator::define(mlir::Operation &op) {
       .Case<MapOp, DropOp>(
           [&](auto op) { define(result, elementwise(op, current, column, row, interface)); })
       .Case([&](ZerosOp) { define(result, 0.0F); })
-      .Case<CrossEntropyOp, ClipOp, QuantizeOp, QuantizeI16Op>([&](auto op) { defineResults(op); })
+      .Case<CrossEntropyOp, ClipOp, RotateOp, QuantizeOp, QuantizeI16Op>(
+          [&](auto op) { defineResults(op); })
       .DefaultUnreachable("not an op of a row kernel");
 }
 
@@ -159,6 +162,31 @@ Expr RowTranslator::elementOf(ConcatOp op) {
   return element;
 }
 
+// The fast Walsh-Hadamard transform. A step replaces two columns with their sum and difference.
+void RowTranslator::defineResults(RotateOp op) {
+  RowKernel::Rotation &rotation = kernel.rotations.emplace_back();
+  const auto addStep = [&](const Expr &element) {
+    rotation.steps.emplace_back("butterfly")(column, row) = element;
+  };
+  const Expr lane = column % RotateOp::block;
+  const auto withSign = [&](const Expr &x, float magnitude) {
+    return strict_float(x * select(RotateOp::isNegated(lane) != 0, -magnitude, magnitude));
+  };
+  const Expr x =
+      select(column < static_cast<int>(widthOf(op.getInput())), at(op.getInput(), column), 0.0F);
+  addStep(withSign(x, RotateOp::scale));
+  for (int stride = 1; stride < RotateOp::block; stride *= 2) {
+    const Func last = rotation.steps.back();
+    // This is lane ^ stride, in the one form that Halide both bounds and turns into a shuffle.
+    const Expr partner = ((lane - RotateOp::block) ^ stride) % RotateOp::block;
+    addStep(multiplyAdd(last(column, row), select(lane < partner, 1.0F, -1.0F),
+                        last(column / RotateOp::block * RotateOp::block + partner, row)));
+  }
+  rotation.result = {Func("rotate"), extentOf(op.getType())};
+  rotation.result.func(column, row) = withSign(rotation.steps.back()(column, row), 1);
+  funcs[op] = rotation.result.func;
+}
+
 void RowTranslator::defineResults(QuantizeI16Op op) {
   const mlir::Value x = op.getInput();
   const auto square = [&](const Expr &c) { return at(x, c) * at(x, c); };
@@ -186,11 +214,10 @@ Expr RowTranslator::elementOf(LinearOp op) {
 void RowTranslator::defineResults(QuantizeOp op) {
   const mlir::Value x = op.getInput();
   const auto width = static_cast<int>(widthOf(x));
-  // Each column finds the quartet that it is in.
   const Expr largest = reduce(Reduction::Max, width, [&](const Expr &c) {
-    const Expr first = c / QuantizeOp::run * QuantizeOp::run + c % 4 / 2 * 2;
+    const Expr first = op.firstTerm(c);
     Expr above = 0.0F, below = 0.0F;
-    for (const int offset : QuantizeOp::quartet) {
+    for (const int offset : op.terms()) {
       const Expr element =
           select(first + offset < width, at(x, min(first + offset, width - 1)), 0.0F);
       above += max(element, 0.0F);
@@ -198,7 +225,7 @@ void RowTranslator::defineResults(QuantizeOp op) {
     }
     return strict_float(max(above, below));
   });
-  const Expr scale = strict_float(max(largest, 1e-30F) / QuantizeOp::limit);
+  const Expr scale = strict_float(max(largest, 1e-30F) / op.limit());
   const Func steps = keep("steps", x.getType(), strict_float(round(at(x, column) / scale)));
   define(op.getValues(), Halide::cast<int8_t>(Halide::cast<int>(steps(column, row))));
   define(op.getScales(), scale);

@@ -16,6 +16,12 @@ struct RowKernel : Variables {
   };
   /// Values that are cheaper to keep for the length of a row than to compute at each use.
   std::vector<Stage> kept;
+  struct Rotation {
+    /// Over (column, row). Each needs only the same block of the one before.
+    std::vector<Halide::Func> steps;
+    Stage result;
+  };
+  std::vector<Rotation> rotations;
   std::vector<RowReduction> reductions;
   std::vector<Stage> outputs;
 };

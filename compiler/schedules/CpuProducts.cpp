@@ -16,6 +16,11 @@ Tile chooseTile(const Isa &isa, const ProductPlan &plan, int64_t rowLimit) {
   if (rowLimit == 1)
     return {1, std::min<int>(blockWidth / isa.lanes, isa.registers / 2 / plan.registersPerVector)};
 
+  // Half the registers hold sums. Two rows use each weight before it leaves the first-level cache,
+  // and more would need more broadcasts for as many products.
+  if (plan.rereadsWeights)
+    return {2, isa.registers / 4};
+
   // A step loads some vectors of weights and broadcasts one input for each row. With an eighth of
   // the registers for weights, that is fewer loads than products. All that are left hold sums.
   const int vectors = isa.registers / 8;
@@ -126,31 +131,27 @@ void scheduleBands(LinearKernel &kernel, const Isa &isa, const Tile &tile) {
   prefetchWeights(step, kernel, stretch);
 }
 
-/// One row is bound by memory, which a core reads fastest in a few long streams. So a task takes
-/// several panels in turns, a kilobyte at a time, and keeps their sums on the stack.
+/// One row is bound by memory, which a core reads fastest in a few long streams that its own
+/// prefetcher follows. So a task takes several panels in turns, and keeps their sums on the stack.
 void scheduleTurns(LinearKernel &kernel, const Isa &isa, const Tile &tile) {
-  constexpr int groupsInTurn = 4;
   const Var lane = kernel.lane, panel = kernel.block, strip("strip"), vector("vector"),
             task("task");
-  const RVar turn("turn"), k("k");
   Func &output = kernel.result.output;
   output.update()
       .split(panel, task, panel, mostStreams, TailStrategy::GuardWithIf)
       .reorder(lane, panel, kernel.result.rows, task)
       .vectorize(lane, isa.lanes)
       .parallel(task);
-  prefetchWeights(output.update(), kernel, task);
   keep(kernel.sum, {output, kernel.result.rows})
       .bound_storage(panel, mostStreams)
       .vectorize(lane, isa.lanes);
   Stage step = kernel.sum.update();
   step.split(lane, strip, lane, tile.vectors * isa.lanes)
       .split(lane, vector, lane, isa.lanes)
-      .split(kernel.k.y, turn, k, std::gcd(kernel.steps, groupsInTurn))
-      .reorder(kernel.k.x, lane, vector, k, strip, panel, turn);
+      .reorder(kernel.k.x, lane, vector, strip, panel, kernel.k.y);
   if (kernel.group > 1)
     step.atomic().vectorize(kernel.k.x);
-  step.vectorize(lane).unroll(vector).unroll(k);
+  step.vectorize(lane).unroll(vector);
 }
 
 void schedule(LinearKernel &kernel, const Isa &isa, int64_t rowLimit) {
@@ -179,7 +180,8 @@ void schedule(LinearKernel &kernel, const Isa &isa, int64_t rowLimit) {
       .unroll(tileRow)
       .never_partition_all()
       .parallel(panel);
-  prefetchWeights(kernel.result.output.update(), kernel, panel);
+  if (rowLimit > 1)
+    prefetchWeights(kernel.result.output.update(), kernel, panel);
 
   kernel.sum.compute_at(kernel.result.output, strip).bound_extent(kernel.row, tile.rows);
   sumOverK(kernel.sum, kernel, isa, chooseStreams(isa, tile), {kernel.row});
@@ -229,10 +231,11 @@ void schedule(OuterKernel &kernel, const Isa &isa) {
 } // namespace
 
 std::vector<int64_t> rowLimits(LinearOp op, const Isa &isa) {
-  // A single tile of small weights, such as one sentence's beams, waits for memory as one row does.
+  // With small weights, a single tile or one sentence's beams wait for memory as one row does.
+  constexpr int usualBeams = 4;
   const ProductPlan plan = formatOf(op.getWeight()).planProduct(isa, /*oneRow=*/false);
   if (plan.panelStaysInCache)
-    return {1, chooseTile(isa, plan, anyRows).rows, anyRows};
+    return {1, std::max(chooseTile(isa, plan, anyRows).rows, usualBeams), anyRows};
   return {1, anyRows};
 }
 

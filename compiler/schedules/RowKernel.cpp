@@ -27,6 +27,15 @@ void schedule(RowKernel &kernel, const Isa &isa) {
     keep(stage.func, eachRow);
     vectorize(stage);
   }
+  // A block goes through all steps of a rotation in registers.
+  for (auto &[steps, result] : kernel.rotations) {
+    keep(result.func, eachRow)
+        .bound(kernel.column, 0, result.extent)
+        .split(kernel.column, kernel.block, kernel.lane, RotateOp::block)
+        .vectorize(kernel.lane);
+    for (Func &step : steps)
+      keep(step, {result.func, kernel.block}).vectorize(kernel.column);
+  }
   for (RowReduction &reduction : kernel.reductions)
     scheduleReduction(reduction, kernel.lane, eachRow);
 }
@@ -53,10 +62,16 @@ void schedule(RowKernel &kernel) {
   }
   const LoopLevel eachRow = shareRowLoop(outputs, kernel.row);
 
+  // Between two barriers, a thread takes three steps of a rotation, from eight columns.
+  std::vector<RowKernel::Stage> kept;
+  for (const auto &[steps, result] : kernel.rotations)
+    kept.insert(kept.end(), {result, {steps[3], result.extent}, {steps[0], result.extent}});
+  llvm::append_range(kept, kernel.kept);
+
   // What does not fit is computed again at each use.
   int room =
       sharedBytes - static_cast<int>(kernel.reductions.size() * (threads + 1) * sizeof(float));
-  for (RowKernel::Stage &stage : kernel.kept) {
+  for (RowKernel::Stage &stage : kept) {
     if (const int bytes = stage.extent * stage.func.type().bytes(); bytes <= room) {
       room -= bytes;
       share(stage.func, eachRow);

@@ -1,5 +1,6 @@
 // Weights as signed bytes with a scale for each output. Activations become unsigned bytes with a
-// scale and a zero point for each row, so that no token affects another:
+// scale and a zero point for each row, so that no token affects another. Both are rotated
+// first, which spreads their outliers:
 //
 //     linear(x, w) -> (linear(xq, wq) - zero * sum(wq)) * wScale * xScale
 #include "compiler/target/WeightFormat.h"
@@ -72,8 +73,12 @@ QuantizedRows quantizeRows(Formulas &f, Value x) {
   return {f.apply<arith::FPToUIOp>(f.apply<Min>(steps, 255)), scale, zero};
 }
 
-struct Int8Format : WeightFormat {
-  [[nodiscard]] StringRef id() const override { return "int8"; }
+class Int8Format : public WeightFormat {
+public:
+  /// As in `heddle.quantize`.
+  explicit Int8Format(bool pairs) : pairs(pairs) {}
+
+  [[nodiscard]] StringRef id() const override { return pairs ? "int8-pairs" : "int8"; }
 
   [[nodiscard]] WeightFormatAttr describe(MLIRContext *context) const override {
     return WeightFormatAttr::get(context, id(), IntegerType::get(context, 8), /*group=*/4,
@@ -82,8 +87,8 @@ struct Int8Format : WeightFormat {
 
   [[nodiscard]] Value quantizeProduct(LinearOp op) const override {
     Formulas f(op);
-    const QuantizedRows x = quantizeRows(f, op.getInput());
-    auto w = f.create<QuantizeOp>(op.getWeight());
+    const QuantizedRows x = quantizeRows(f, f.create<RotateOp>(op.getInput()));
+    auto w = quantizeWeight(f, op.getWeight());
     const Value sums = f.create<TransposeOp>(w.getSums());
     const Value scales = f.create<TransposeOp>(w.getScales());
     const Value product = f.create<LinearOp>(x.bytes, pack(w.getValues()));
@@ -93,9 +98,11 @@ struct Int8Format : WeightFormat {
 
   [[nodiscard]] Value quantizeEmbedding(EmbedOp op) const override {
     Formulas f(op);
-    auto table = f.create<QuantizeOp>(op.getTable());
-    return f.apply<Mul>({f.create<EmbedOp>(pack(table.getValues()), op.getIndices()),
-                         f.create<EmbedOp>(table.getScales(), op.getIndices())});
+    auto table = quantizeWeight(f, op.getTable());
+    const Value bytes = f.create<EmbedOp>(pack(table.getValues()), op.getIndices());
+    const Value scales = f.create<EmbedOp>(table.getScales(), op.getIndices());
+    const Value rows = f.create<RotateOp>(f.apply<Mul>({bytes, scales}));
+    return widthOf(rows) == widthOf(op) ? rows : f.create<SliceOp>(rows, 0, widthOf(op));
   }
 
   [[nodiscard]] ProductPlan planProduct(const Isa &isa, bool oneRow) const override {
@@ -106,10 +113,9 @@ struct Int8Format : WeightFormat {
                         .panelStaysInCache = true};
     switch (isa.byteProduct) {
     case ByteProduct::Pairs:
-      // Adding two groups at 16 bits saves a multiplication, but takes one more register than there
-      // is, so one sum waits on the stack. That costs less than a tile of one row fewer would. A
-      // single row waits for memory anyway, and has a better use for the registers.
-      plan.groupsPerStep = oneRow ? 1 : 2;
+      // Adding two groups at 16 bits saves a multiplication. A single row waits for memory anyway.
+      plan.groupsPerStep = oneRow || pairs ? 1 : 2;
+      plan.rereadsWeights = true;
       break;
     case ByteProduct::SignedPairs:
       // The even and the odd bytes of each operand take registers of their own.
@@ -125,12 +131,24 @@ struct Int8Format : WeightFormat {
     }
     return plan;
   }
+
+private:
+  QuantizeOp quantizeWeight(Formulas &f, Value weight) const {
+    return f.create<QuantizeOp>(f.create<RotateOp>(weight).getResult(), pairs);
+  }
+
+  bool pairs;
 };
 
 } // namespace
 
 const WeightFormat &int8Format() {
-  static const Int8Format format;
+  static const Int8Format format(/*pairs=*/false);
+  return format;
+}
+
+const WeightFormat &int8PairsFormat() {
+  static const Int8Format format(/*pairs=*/true);
   return format;
 }
 

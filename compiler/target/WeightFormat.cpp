@@ -37,7 +37,8 @@ Value WeightFormat::pack(Value values) const {
 }
 
 const WeightFormat *findFormat(StringRef id) {
-  for (const WeightFormat *format : {&f32Format(), &int16Format(), &int8Format()})
+  for (const WeightFormat *format :
+       {&f32Format(), &int16Format(), &int8Format(), &int8PairsFormat()})
     if (format->id() == id)
       return format;
   return nullptr;

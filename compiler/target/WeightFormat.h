@@ -17,6 +17,8 @@ struct ProductPlan {
   int registersPerVector = 1;
   /// The groups whose products are added to each other before they are added to the sum.
   int groupsPerStep = 1;
+  /// Whether each instruction reads its weights from the cache, so that they take no registers.
+  bool rereadsWeights = false;
   /// Whether the unsigned input is made signed, for a machine that cannot mix signs.
   bool signedInput = false;
   /// Whether the weights are so small that a CPU's cache holds a panel while all rows go through
@@ -50,6 +52,8 @@ public:
 const WeightFormat &f32Format();
 const WeightFormat &int16Format();
 const WeightFormat &int8Format();
+/// Its steps are a quarter finer, and on AVX2 its products take a third longer.
+const WeightFormat &int8PairsFormat();
 
 /// The format of that `id`, or null.
 const WeightFormat *findFormat(llvm::StringRef id);

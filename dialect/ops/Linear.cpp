@@ -24,6 +24,15 @@ LogicalResult LinearOp::inferReturnTypes(MLIRContext *, std::optional<Location> 
 
 Cost LinearOp::countOperations() { return Cost::ofElements(*this, 2 * widthOf(getInput())); }
 
+LogicalResult RotateOp::inferReturnTypes(MLIRContext *, std::optional<Location>, Adaptor op,
+                                         SmallVectorImpl<Type> &results) {
+  const Type input = op.getInput().getType();
+  results.push_back(withWidth(input, llvm::divideCeilSigned(widthOf(input), block) * block));
+  return success();
+}
+
+Cost RotateOp::countOperations() { return Cost::ofElements(*this, llvm::Log2_32(block)); }
+
 LogicalResult QuantizeOp::inferReturnTypes(MLIRContext *context, std::optional<Location>,
                                            Adaptor op, SmallVectorImpl<Type> &results) {
   auto input = cast<RankedTensorType>(op.getInput().getType());

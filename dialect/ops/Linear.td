@@ -19,6 +19,37 @@ def Heddle_LinearOp : Heddle_ShapedOp<"linear", [Heddle_Heavy, Heddle_Costed]> {
   let assemblyFormat = "$input `,` $weight" # types;
 }
 
+def Heddle_RotateOp : Heddle_ShapedOp<"rotate", [Heddle_Costed]> {
+  let summary = "each block of 64 columns, times a Hadamard matrix";
+  let description = [{
+    The input is padded with zeros to whole blocks, and each block is multiplied by `S H S / 8`.
+    `H` is Sylvester's Hadamard matrix, and the diagonal `S` holds a fixed pattern of signs, without
+    which a block's mean would all end up in its first column.
+
+    That matrix is orthogonal and its own inverse. So rotating both operands leaves a product as it
+    is, while an outlying column is spread over its whole block, and quantises better.
+
+    ```mlir
+    %y = heddle.rotate %x : (tensor<?x80xf32, #target>) -> tensor<?x128xf32, #target>
+    ```
+  }];
+  let arguments = (ins Heddle_FloatMatrix:$input);
+  let results = (outs Heddle_FloatMatrix:$result);
+  let extraClassDeclaration = [{
+    static constexpr int block = 64;
+    /// 1 over the square root of `block`.
+    static constexpr float scale = 0.125F;
+    /// 1 where `S` is negative, and else 0: the inner product, modulo 2, of the low and the high
+    /// three bits of `column`. `H` turns these signs into 64 numbers of one magnitude.
+    template <class Integer>
+    static Integer isNegated(const Integer &column) {
+      const Integer both = column & (column >> 3);
+      return (both ^ (both >> 1) ^ (both >> 2)) & 1;
+    }
+  }];
+  let assemblyFormat = "$input" # types;
+}
+
 def Heddle_QuantizeOp : Heddle_ShapedOp<"quantize"> {
   let summary = "a matrix as signed bytes, with a scale for each row";
   let description = [{
@@ -26,25 +57,35 @@ def Heddle_QuantizeOp : Heddle_ShapedOp<"quantize"> {
 
     Each run of eight elements has two **quartets**, at 0, 1, 4, 5 and at 2, 3, 6, 7. The scale is
     the smallest that keeps a quartet's positive elements, and its negative ones, from adding up to
-    more than 126 in magnitude, which is 128 after rounding. Its product with four unsigned bytes
-    then fits 16 bits, in which AVX2 is fastest: results are exact, and the same on every
-    instruction set.
+    more than 128 in magnitude after rounding. Its product with four unsigned bytes then fits 16
+    bits, in which AVX2 is fastest: results are exact, and the same on every instruction set.
+
+    With `pairs`, that holds only for each pair of neighbours, which allows finer steps.
 
     ```mlir
     %values, %scales, %sums = heddle.quantize %w
         : (tensor<32x8xf32>) -> (tensor<32x8xi8>, tensor<32x1xf32>, tensor<32x1xf32>)
     ```
   }];
-  let arguments = (ins Heddle_FloatConstant:$input);
+  let arguments = (ins Heddle_FloatConstant:$input, UnitAttr:$pairs);
   let results = (outs Heddle_Constant:$values, Heddle_FloatConstant:$scales,
                       Heddle_FloatConstant:$sums);
   let extraClassDeclaration = [{
     static constexpr int run = 8;
-    /// A quartet's elements, from its first.
-    static constexpr std::array<int, 4> quartet = {0, 1, 4, 5};
-    static constexpr float limit = 126;
+    /// The elements whose products are summed in 16 bits, counted from the first of them.
+    llvm::ArrayRef<int> terms() {
+      static constexpr std::array quartet = {0, 1, 4, 5};
+      return llvm::ArrayRef(quartet).take_front(getPairs() ? 2 : 4);
+    }
+    /// The first of the terms that `column` is among.
+    template <class Integer>
+    Integer firstTerm(const Integer &column) {
+      return getPairs() ? column / 2 * 2 : column / run * run + column % 4 / 2 * 2;
+    }
+    /// What they may add up to before rounding, which can add a half to each.
+    float limit() { return 128 - 0.5F * static_cast<float>(terms().size()); }
   }];
-  let assemblyFormat = "$input" # types;
+  let assemblyFormat = "(`pairs` $pairs^)? $input" # types;
 }
 
 def Heddle_QuantizeI16Op : Heddle_ShapedOp<"quantize_i16"> {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace heddle::reference {
 
@@ -13,23 +14,45 @@ static Matrix evaluate(LinearOp op, const Values &values) {
   });
 }
 
+// In floats and in the kernels' order, so that a trainer prepares the same bytes as the compiler.
+static Matrix evaluate(RotateOp op, const Values &values) {
+  const Matrix &x = values[op.getInput()];
+  Matrix y(x.height, widthOf(op.getType()));
+  const auto multiplyBySigns = [&](float magnitude) {
+    for (size_t i = 0; i < y.elements.size(); i++)
+      y.elements[i] *= RotateOp::isNegated(i) != 0 ? -magnitude : magnitude;
+  };
+  for (int64_t r = 0; r < x.height; r++)
+    llvm::copy(x.row(r), &y(r, 0));
+  multiplyBySigns(RotateOp::scale);
+  for (size_t stride = 1; stride < RotateOp::block; stride *= 2)
+    for (size_t first = 0; first < y.elements.size(); first += 2 * stride)
+      for (size_t i = first; i < first + stride; i++) {
+        float &low = y.elements[i], &high = y.elements[i + stride];
+        high = std::exchange(low, low + high) - high;
+      }
+  multiplyBySigns(1);
+  return y;
+}
+
 static std::vector<Matrix> evaluate(QuantizeOp op, const Values &values) {
   const Matrix &x = values[op.getInput()];
   Matrix bytes(x.height, x.width), scales(x.height, 1), sums(x.height, 1);
+  const llvm::ArrayRef<int> terms = op.terms();
   for (int64_t n = 0; n < x.height; n++) {
     float largest = 1e-30F; // Keeps the scale of a row of zeros above zero.
-    for (int64_t run = 0; run < x.width; run += QuantizeOp::run) {
-      for (const int64_t first : {run, run + 2}) {
-        float above = 0, below = 0;
-        for (const int offset : QuantizeOp::quartet) {
-          const float element = first + offset < x.width ? x(n, first + offset) : 0;
-          above += std::max(element, 0.0F);
-          below -= std::min(element, 0.0F);
-        }
-        largest = std::max({largest, above, below});
+    for (int64_t first = 0; first < x.width; first += 2) {
+      if (op.firstTerm(first) != first)
+        continue;
+      float above = 0, below = 0;
+      for (const int offset : terms) {
+        const float element = first + offset < x.width ? x(n, first + offset) : 0;
+        above += std::max(element, 0.0F);
+        below -= std::min(element, 0.0F);
       }
+      largest = std::max({largest, above, below});
     }
-    scales(n, 0) = largest / QuantizeOp::limit;
+    scales(n, 0) = largest / op.limit();
     for (int64_t k = 0; k < x.width; k++) {
       bytes(n, k) = std::rint(x(n, k) / scales(n, 0));
       sums(n, 0) += bytes(n, k);
@@ -58,6 +81,7 @@ static std::vector<Matrix> evaluate(QuantizeI16Op op, const Values &values) {
 
 void defineLinearOps(Semantics &semantics) {
   semantics.define<LinearOp>(evaluate);
+  semantics.define<RotateOp>(evaluate);
   semantics.define<QuantizeOp>(evaluate);
   semantics.define<QuantizeI16Op>(evaluate);
 }

@@ -58,8 +58,6 @@ struct Gpt2 {
     if (model.option("tie_word_embeddings", true))
       model.tie({(root / "wte.weight").path(), "lm_head.weight"});
 
-    // A few columns of the last state dwarf the rest, and would leave them no bits of a byte.
-    model.keepInF32(root / "wte");
     Tensor x = embed(matrix(root / "wte", vocabulary, width), model.target()) +
                embed(matrix(root / "wpe", length, width), positions(model.target()));
     x = dropout(x, embeddingRate);
