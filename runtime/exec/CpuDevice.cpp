@@ -49,7 +49,27 @@ void runWith(ThreadPool *pool, heddle_function function, const heddle_call &call
 } // namespace
 
 CpuDevice::CpuDevice(const heddle_program &program, int threads)
-    : weightsAddress(std::bit_cast<heddle_address>(program.weights.data)), pool(threads) {}
+    : weightBytes(std::as_bytes(std::span(program.weights.data, program.weights.size))),
+      pool(threads) {}
+
+heddle_address CpuDevice::weights() const {
+  return std::bit_cast<heddle_address>(weightBytes.data());
+}
+
+// Each copy takes the place of its original in one step, so other threads may go on reading, and
+// all sessions of the process still share the weights.
+void CpuDevice::moveWeightsToHugePages() {
+  const heddle_address end = weights() + weightBytes.size();
+  for (heddle_address page = roundUpToHugePage(weights()); page + hugePage <= end;
+       page += hugePage) {
+    Buffer copy = allocate(hugePage, Use::Dense);
+    upload(copy.address(), {pointer(page), hugePage});
+    // The copy's own addresses stay reserved, for the buffer to release.
+    if (mremap(pointer(copy.address()), hugePage, hugePage,
+               MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP, pointer(page)) == MAP_FAILED)
+      return;
+  }
+}
 
 Buffer CpuDevice::allocate(std::size_t size, Use use) {
   // A dense buffer wastes at most one huge page; a sparse one would waste one in each place.
@@ -98,6 +118,17 @@ void CpuDevice::run(heddle_function function, const heddle_call &call) {
   const auto wall = timeBy(CLOCK_MONOTONIC), running = timeBy(CLOCK_THREAD_CPUTIME_ID);
   runWith(governor.threads() > 1 ? &pool : nullptr, function, call);
   governor.record(timeBy(CLOCK_MONOTONIC) - wall, timeBy(CLOCK_THREAD_CPUTIME_ID) - running);
+}
+
+void CpuDevice::runRecurring(heddle_function function, const heddle_call &call) {
+  // A step of few rows waits for its weights, and less long if they are in huge pages. Weights far
+  // larger than the caches gain nothing, and nor would a short job make up for the copying.
+  constexpr int fewRows = 8, stepsWorthCopying = 128;
+  constexpr std::size_t mostBytes = std::size_t{128} << 20;
+  if (call.rows[HEDDLE_TARGET] <= fewRows && weightBytes.size() <= mostBytes &&
+      stepsOfFewRows < stepsWorthCopying && ++stepsOfFewRows == stepsWorthCopying)
+    moveWeightsToHugePages();
+  run(function, call);
 }
 
 } // namespace heddle::runtime

@@ -21,15 +21,18 @@ public:
   void download(std::span<std::byte> to, heddle_address from) override;
   [[nodiscard]] std::byte *inPlace(heddle_address address) const override;
   void run(heddle_function function, const heddle_call &call) override;
-  [[nodiscard]] heddle_address weights() const override { return weightsAddress; }
+  void runRecurring(heddle_function function, const heddle_call &call) override;
+  [[nodiscard]] heddle_address weights() const override;
   [[nodiscard]] bool isGpu() const override { return false; }
   [[nodiscard]] int lanes() const override { return pool.size(); }
   void setBusyLanes(int count) override { busyLanes = count; }
 
 private:
   void release(heddle_address address, std::size_t size) noexcept override;
+  void moveWeightsToHugePages();
 
-  heddle_address weightsAddress;
+  std::span<const std::byte> weightBytes;
+  std::atomic<int> stepsOfFewRows = 0;
   std::atomic<int> busyLanes = 1;
   std::mutex poolInUse;
   ThreadPool pool;
