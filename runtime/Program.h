@@ -15,7 +15,7 @@ extern "C" {
 #endif
 
 enum {
-  HEDDLE_PROGRAM_VERSION = 6,
+  HEDDLE_PROGRAM_VERSION = 7,
   /* Every buffer starts at a multiple of this many bytes. */
   HEDDLE_BUFFER_ALIGNMENT = 512,
   /* A pool has room for its rows rounded up to a multiple of this, which the height of every
@@ -57,7 +57,7 @@ typedef struct heddle_row {
     int32_t noise; /* `gradient`: 32 random bits, from which all of this row's dropout follows. */
   };
   union {
-    int32_t banned; /* `step`: a token that cannot come next, or -1. */
+    int32_t banned; /* `step`: the column of a token that cannot come next, or -1. */
     int32_t label;  /* `evaluate`, `gradient`: the target token that does come next. */
   };
   /* For each side, where the tokens of this row's sequence are, in order of position: 1 to
@@ -130,7 +130,7 @@ typedef struct heddle_call {
   heddle_address results[HEDDLE_RESULTS];
   int32_t rows[HEDDLE_DOMAINS];
   int32_t table_sizes[HEDDLE_SIDES]; /* In int32. Only builds that check bounds read it. */
-  int32_t candidates; /* At most HEDDLE_MAX_CANDIDATES, and at most the target vocabulary. */
+  int32_t candidates; /* At most HEDDLE_MAX_CANDIDATES, and at most the logits of a row. */
   int32_t scored;     /* If 0, `step` may add any one number to a row's log-probabilities. */
   heddle_address state[HEDDLE_STATES];
   heddle_listener *listener; /* `gradient` needs one. */
@@ -173,8 +173,8 @@ typedef struct heddle_variant {
   heddle_function encode;
   /* Reads the target table, a row for each hypothesis, and fills their slots of the target cache.
    * Writes each row's likeliest next tokens, best first: results[0] is float[rows][candidates],
-   * their log-probabilities, and results[1] is int32[rows][candidates], their ids. results[2] is
-   * float[rows][logits_pitch], the logits that they were chosen from. */
+   * their log-probabilities, and results[1] is int32[rows][candidates], their columns. results[2]
+   * is float[rows][logits_pitch], the logits that they were chosen from. */
   heddle_function step;
   /* Reads both tables, whole sequences. results[0] is float[target rows][logits_pitch]. */
   heddle_function forward;
@@ -328,6 +328,9 @@ typedef struct heddle_program {
   const heddle_training *training; /* Null, except in a trainer. */
   const heddle_task *task;         /* Null stands for token ids, with no pairs and no rules. */
   int64_t attention_layers, attention_pitch; /* 0 without `attend`. */
+  /* The target token that each column of logits stands for, in rising order. The model can read the
+   * other tokens, but not write them. If it is empty, each token has the column of its id. */
+  heddle_token_list output_tokens;
 } heddle_program;
 
 /* The one symbol that a compiled model defines. */

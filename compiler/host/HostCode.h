@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/host/HostBuilder.h"
+#include "compiler/host/Record.h"
 #include "compiler/target/Signature.h"
 #include "runtime/support/Task.h"
 
@@ -20,6 +21,10 @@ struct Variant {
 /// Adds a `heddle_function` that does what `function` does by calling the kernels of `variant`,
 /// and returns its symbol.
 std::string emitFunction(HostBuilder &builder, mlir::func::FuncOp function, const Variant &variant);
+
+/// A list of `tokens`, which it defines as the constant `name` unless that exists.
+Record<heddle_token_list> tokenList(HostBuilder &b, const std::string &name,
+                                    const runtime::Sequence &tokens);
 
 /// Defines the `heddle_task` for `task`, and returns its address.
 mlir::Value emitTask(HostBuilder &builder, const runtime::Task &task);

@@ -83,7 +83,9 @@ OwningOpRef<ModuleOp> emitProgram(ModuleOp module, const std::vector<Variant> &v
   std::array<int64_t, HEDDLE_DOMAINS> rowBytes{};
   for (int domain = 0; domain < HEDDLE_DOMAINS; domain++)
     rowBytes[domain] = rowBytesOf(module, static_cast<Domain>(domain));
-  const Type logits = rowsType(Domain::Target, info.targetVocabulary, b.getF32Type());
+  const int64_t outputs =
+      info.outputTokens.empty() ? info.targetVocabulary : std::ssize(info.outputTokens);
+  const Type logits = rowsType(Domain::Target, outputs, b.getF32Type());
   // A step reads the state of the token before, which another row of the call may not have stored.
   const bool recurrent =
       module.walk([](ShiftOp) { return WalkResult::interrupt(); }).wasInterrupted();
@@ -112,7 +114,9 @@ OwningOpRef<ModuleOp> emitProgram(ModuleOp module, const std::vector<Variant> &v
                field<&heddle_program::variants>(code), field<&heddle_program::training>(training),
                field<&heddle_program::task>(emitTask(b, task)),
                field<&heddle_program::attention_layers>(maps ? widthOf(maps) / info.maxLength : 0),
-               field<&heddle_program::attention_pitch>(maps ? pitchOf(maps) : 0))
+               field<&heddle_program::attention_pitch>(maps ? pitchOf(maps) : 0),
+               field<&heddle_program::output_tokens>(
+                   tokenList(b, "output_tokens", info.outputTokens)))
         .value;
   });
   return host;

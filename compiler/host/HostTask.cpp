@@ -28,12 +28,6 @@ Value plainArray(HostBuilder &b, const std::string &name, const std::vector<Item
   return b.addressOf(name);
 }
 
-Record<heddle_token_list> tokenList(HostBuilder &b, const std::string &name,
-                                    const runtime::Sequence &tokens) {
-  return record<heddle_token_list>(b, field<&heddle_token_list::ids>(plainArray(b, name, tokens)),
-                                   field<&heddle_token_list::count>(tokens.size()));
-}
-
 Record<heddle_frame> frameRecord(HostBuilder &b, const runtime::Frame &frame) {
   // The lists are named by their contents, so that frames share them.
   const auto shared = [&](const runtime::Sequence &tokens) {
@@ -98,6 +92,12 @@ void defineTask(HostBuilder &b, const runtime::Task &task) {
 }
 
 } // namespace
+
+Record<heddle_token_list> tokenList(HostBuilder &b, const std::string &name,
+                                    const runtime::Sequence &tokens) {
+  return record<heddle_token_list>(b, field<&heddle_token_list::ids>(plainArray(b, name, tokens)),
+                                   field<&heddle_token_list::count>(tokens.size()));
+}
 
 Value emitTask(HostBuilder &b, const runtime::Task &task) {
   defineTask(b, task);

@@ -17,7 +17,7 @@ constexpr std::array<std::pair<llvm::StringLiteral, int64_t ModelInfo::*>, 5> nu
     {"heddle.target_vocabulary", &ModelInfo::targetVocabulary},
 }};
 constexpr llvm::StringLiteral tiedName = "heddle.tied", ignoredName = "heddle.ignored";
-constexpr llvm::StringLiteral exactName = "heddle.exact";
+constexpr llvm::StringLiteral exactName = "heddle.exact", outputsName = "heddle.output_tokens";
 
 std::vector<std::string> toNames(ArrayAttr array) {
   std::vector<std::string> names;
@@ -44,6 +44,8 @@ ModelInfo ModelInfo::read(ModuleOp module) {
     info.ignored = toNames(names);
   if (auto names = module->getAttrOfType<ArrayAttr>(exactName))
     info.exact = toNames(names);
+  if (auto tokens = module->getAttrOfType<DenseI32ArrayAttr>(outputsName))
+    info.outputTokens = tokens.asArrayRef();
   return info;
 }
 
@@ -57,6 +59,8 @@ void ModelInfo::write(ModuleOp module) const {
   module->setAttr(tiedName, builder.getArrayAttr(groups));
   module->setAttr(ignoredName, fromNames(builder, ignored));
   module->setAttr(exactName, fromNames(builder, exact));
+  if (!outputTokens.empty())
+    module->setAttr(outputsName, builder.getDenseI32ArrayAttr(outputTokens));
 }
 
 } // namespace heddle

@@ -17,6 +17,8 @@ struct ModelInfo {
   static constexpr int64_t lengthLimit = 8192;
   /// The source's is 0 if the model reads no source.
   int64_t sourceVocabulary = 0, targetVocabulary = 0;
+  /// The token of each column of the logits, in rising order; or nothing if every token has one.
+  std::vector<int32_t> outputTokens;
   /// Groups of parameter names that a checkpoint may store once.
   std::vector<std::vector<std::string>> tied;
   /// Tensors that a checkpoint may hold unused.

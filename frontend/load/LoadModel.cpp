@@ -289,6 +289,8 @@ std::string LoadedModel::about() const {
   // In the order of `heddle_input`.
   constexpr std::array inputs = {"token ids", "whole lines", "sentences"};
   const runtime::Pair pair = task.defaultPair();
+  const ModelInfo info = ModelInfo::read(*module);
+  const std::size_t outputs = info.outputTokens.size();
   const std::pair<std::string_view, std::string> lines[] = {
       {"model", provenance.model},
       {"revision", provenance.revision},
@@ -297,6 +299,7 @@ std::string LoadedModel::about() const {
       {"input", inputs.at(task.input)},
       {"pair", pair.name()},
       {"pairs", task.pairs.size() > 1 ? task.listPairs() : ""},
+      {"output tokens", outputs > 0 ? fmt::format("{} of {}", outputs, info.targetVocabulary) : ""},
       {"added characters", task.addedCharacters},
       {"letters without a token", pair.target.missingLetters}};
   std::string text;

@@ -147,6 +147,11 @@ typedef struct heddle_options {
   /* From version 3. */
   const heddle_request *request; /* If not NULL, heddle_request_cancel cancels the call. */
   const char *pair; /* One of the model's language pairs, such as "en-fr"; NULL for its first. */
+
+  /* From version 4. */
+  /* Drops beams that are more than so many nats behind the best. HEDDLE_NONE or infinity keeps all.
+   * 0 is the default, which also keeps all if `n_best` is above 1. */
+  double beam_margin;
 } heddle_options;
 
 /* ---- Results. All that they point to lives as long as they do. ---- */
@@ -185,7 +190,7 @@ typedef struct heddle_info {
 
 /* ---- The table, for bindings to other languages. Each version only adds to its end. ---- */
 
-#define HEDDLE_API_VERSION 3
+#define HEDDLE_API_VERSION 4
 
 struct heddle_api {
   int64_t version;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstring>
 
 namespace heddle::api {
@@ -20,9 +21,11 @@ constexpr std::size_t maxTextBytes = std::size_t{1} << 30;
 // Callers that were compiled with these must keep working. When a struct grows, `readStruct` must
 // take its old size too. It may have no padding, which could not be told from a later field.
 constexpr std::array earlierOptionsSizes{offsetof(heddle_options, skip_scores),
-                                         offsetof(heddle_options, request)};
+                                         offsetof(heddle_options, request),
+                                         offsetof(heddle_options, beam_margin)};
 static_assert(sizeof(heddle_session_options) == 32 && earlierOptionsSizes[0] == 48 &&
-              earlierOptionsSizes[1] == 144 && sizeof(heddle_options) == 160);
+              earlierOptionsSizes[1] == 144 && earlierOptionsSizes[2] == 160 &&
+              sizeof(heddle_options) == 168);
 
 /// A caller with a later header has more fields, which are harmless while they are zero.
 template <class Struct>
@@ -57,6 +60,12 @@ std::optional<int> readOverride(std::int32_t count) {
   if (count == 0)
     return std::nullopt;
   return count == HEDDLE_NONE ? 0 : count;
+}
+
+std::optional<float> readMargin(double margin) {
+  if (margin == 0)
+    return std::nullopt;
+  return margin == static_cast<double>(HEDDLE_NONE) ? INFINITY : static_cast<float>(margin);
 }
 
 std::optional<runtime::Token> readToken(const std::int32_t *token) {
@@ -118,6 +127,7 @@ runtime::TranslateOptions translateOptions(const heddle_options &options,
                  .paperLengthPenalty = options.paper_length_penalty != 0,
                  .scored = options.skip_scores == 0,
                  .sampling = sampling,
+                 .beamMargin = readMargin(options.beam_margin),
                  .minLength = readOverride(options.min_length),
                  .noRepeatNgram = readOverride(options.no_repeat_ngram),
                  .repetitionPenalty = options.repetition_penalty == 0

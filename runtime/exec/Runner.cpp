@@ -122,6 +122,9 @@ Candidates Runner::step(const Table &target, int candidates, bool scored) {
   tokens.resize(logProbabilities.size());
   model.device.beginDownload(std::as_writable_bytes(std::span(logProbabilities)), call.results[0]);
   model.device.download(std::as_writable_bytes(std::span(tokens)), call.results[1]);
+  if (const std::span kept = asSpan(model.program.output_tokens); !kept.empty())
+    for (Token &token : tokens) // Logits that are not numbers can leave a column unset.
+      token = token >= 0 && token < std::ssize(kept) ? kept[token] : noToken;
   return {.logProbabilities = logProbabilities,
           .tokens = tokens,
           .width = candidates,
@@ -135,18 +138,24 @@ std::vector<float> Runner::forward(std::span<const Sequence> sources,
     throw Error("forward: {} sources but {} targets", sources.size(), targets.size());
   if (sources.empty())
     return {};
-  return runOnPairs(require(model.variant.forward, "forward"), sources, targets,
-                    model.program.logits_pitch, 0, model.program.vocabulary[HEDDLE_TARGET]);
+  const std::size_t vocabulary = model.program.vocabulary[HEDDLE_TARGET];
+  std::vector<float> logits =
+      runOnPairs(require(model.variant.forward, "forward"), sources, targets,
+                 model.program.logits_pitch, 0, outputCount(model.program), vocabulary);
+  for (std::size_t first = 0; first < logits.size(); first += vocabulary)
+    spreadLogits(model.program, std::span(logits).subspan(first, vocabulary));
+  return logits;
 }
 
 std::vector<float> Runner::attend(const Sequence &source, const Sequence &target, int layer) {
   return runOnPairs(require(model.variant.attend, "attend"), {&source, 1}, {&target, 1},
-                    model.program.attention_pitch, layer * model.program.max_length, source.size());
+                    model.program.attention_pitch, layer * model.program.max_length, source.size(),
+                    source.size());
 }
 
 std::vector<float> Runner::runOnPairs(heddle_function function, std::span<const Sequence> sources,
                                       std::span<const Sequence> targets, std::size_t pitch,
-                                      std::size_t first, std::size_t width) {
+                                      std::size_t first, std::size_t width, std::size_t room) {
   Table targetTable;
   sourceTable.reset(countTokens(sources));
   targetTable.reset(countTokens(targets));
@@ -168,9 +177,9 @@ std::vector<float> Runner::runOnPairs(heddle_function function, std::span<const 
   call.results[0] = workspace.reserveResult(0, targetTable.rows(), pitch * sizeof(float));
   model.device.run(function, call);
 
-  std::vector<float> values(rows * width);
+  std::vector<float> values(rows * room);
   for (std::size_t row = 0; row < rows; ++row)
-    model.device.download(std::as_writable_bytes(std::span(values).subspan(row * width, width)),
+    model.device.download(std::as_writable_bytes(std::span(values).subspan(row * room, width)),
                           call.results[0] + (((row * pitch) + first) * sizeof(float)));
   return values;
 }

@@ -14,6 +14,7 @@ struct Candidates {
   std::span<const Token> tokens;
   int width = 0;
   /// Where on the device the first row's logits are, and the bytes from one row's to the next's.
+  /// They are by column: see `columnOf`.
   heddle_address logits = 0;
   std::size_t logitsPitch = 0;
 
@@ -49,7 +50,8 @@ public:
   Candidates step(const Table &target, int candidates, bool scored = true);
 
   /// The logits that follow each target token, as [all target tokens][target vocabulary].
-  /// `targets[i]` is a decoder's input, start token included, and attends to `sources[i]`.
+  /// `targets[i]` is a decoder's input, start token included, and attends to `sources[i]`. A token
+  /// that the model cannot write has minus infinity.
   std::vector<float> forward(std::span<const Sequence> sources, std::span<const Sequence> targets);
 
   /// How much each token of `target` attends to each of `source` in one layer, as [target][source].
@@ -65,10 +67,10 @@ private:
   void prefillPositions(std::span<const std::span<const Token>> prompts,
                         std::span<const std::span<const Slot>> slots, int first, int count);
   /// Runs a function of whole pairs, whose result has rows of `pitch` floats, and gives `width`
-  /// columns of each from `first`.
+  /// columns of each from `first`, in rows of `room`.
   std::vector<float> runOnPairs(heddle_function function, std::span<const Sequence> sources,
                                 std::span<const Sequence> targets, std::size_t pitch,
-                                std::size_t first, std::size_t width);
+                                std::size_t first, std::size_t width, std::size_t room);
 
   Model model;
   Workspace workspace;

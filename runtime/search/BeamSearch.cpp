@@ -32,6 +32,7 @@ void BeamSearch::start(std::span<const Token> input, const Constraints &constrai
   limit = rules->lengthLimit(std::ssize(input), constraints);
   excluded = constraints.banned;
   nBest = constraints.keepsAllFinished ? beamSize : rules->options.nBest;
+  margin = rules->beamMargin(nBest);
   const Token firstToken = rules->firstToken(constraints);
   forced.assign(firstToken == noToken ? 0 : 1, firstToken);
   forced.insert(forced.end(), constraints.prefix.begin(), constraints.prefix.end());
@@ -66,7 +67,7 @@ void BeamSearch::addRows(Table &table, heddle_span sourceKeys) const {
     table.addRow({.token = history->token(beam.last),
                   .position = position,
                   .slot = beam.last,
-                  .banned = rules->stepBan(isTooEarlyToEnd()),
+                  .banned = columnOf(rules->program, rules->stepBan(isTooEarlyToEnd())),
                   .keys = {sourceKeys, targetKeys}});
   }
 }
@@ -99,6 +100,7 @@ void BeamSearch::advance(const Candidates &candidates) {
   std::erase_if(ranked, ends);
   if (!ranked.empty() && mayStop(ranked.front().score))
     ranked.clear();
+  dropStragglers();
   replaceBeams(firstK());
   if (beams.empty() && questioner && hasSource(rules->program))
     rescorer.start(questioner, found, limit);
@@ -120,6 +122,15 @@ bool BeamSearch::mayStop(float bestLive) const {
   const bool gainsByGrowing = rules->stopping == HEDDLE_STOP_AT_BOUND && rules->lengthPenalty > 0;
   return bestLive / rules->lengthDivisor(gainsByGrowing ? limit : length) <=
          (rules->stopping == HEDDLE_STOP_AT_BEST ? finishedScores.front() : finishedScores.back());
+}
+
+void BeamSearch::dropStragglers() {
+  if (ranked.empty())
+    return;
+  double best = ranked.front().score;
+  if (finished > 0)
+    best = std::max(best, finishedScores.front() * rules->lengthDivisor(length));
+  std::erase_if(ranked, [&](const Continuation &next) { return next.score < best - margin; });
 }
 
 Token BeamSearch::forcedToken() const {

@@ -11,6 +11,9 @@ namespace heddle::runtime {
 ///
 /// - Of all continuations, ranked by summed log-probability, one among the first K finishes if it
 ///   is the end token or reaches the length limit. The best K others go on.
+/// - Of those, a beam is dropped if it is more than the margin behind the best of them, or behind
+///   the log-probability that would tie with the best finished hypothesis at the present length.
+///   A search that has no beams left is over, however few have finished.
 /// - The search stops when K have finished, and the best live beam, scored at its present length,
 ///   does not beat the best of them. Counting alone would let K unlikely hypotheses that end early
 ///   cut off a likely one. A model's settings can choose another `heddle_stopping`.
@@ -35,6 +38,8 @@ public:
 
   /// The rows of the next step: one at first, and none once the search is over.
   [[nodiscard]] int rows() const { return rescorer.busy() ? 1 : static_cast<int>(beams.size()); }
+  /// The rows to plan for: the same, but a search that has yet to begin counts all of its beams.
+  [[nodiscard]] int plannedRows() const { return length == 0 ? beamSize : rows(); }
   /// Whether that step must give true log-probabilities.
   [[nodiscard]] bool needsScores() const { return rules->needsScores() || rescorer.busy(); }
   void addRows(Table &table, heddle_span sourceKeys) const;
@@ -66,6 +71,7 @@ private:
   std::span<const Token> contextOf(const Beam &beam);
   bool rank(const Candidates &candidates);
   [[nodiscard]] bool mayStop(float bestLive) const;
+  void dropStragglers();
   void finish(const Continuation &continuation);
   void record(const Continuation &continuation, double score, Hypothesis &hypothesis) const;
   void replaceBeams(std::span<const Continuation> survivors);
@@ -77,6 +83,7 @@ private:
   int beamSize, nBest;
 
   int minLength = 0, limit = 0;
+  float margin = 0;
   Token excluded = noToken;
   /// The first tokens to generate.
   Sequence forced;

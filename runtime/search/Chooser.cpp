@@ -77,7 +77,7 @@ int Chooser::candidatesNeeded(int ownBans) const {
   if (needsLogits)
     return 1;
   return static_cast<int>(
-      std::min<std::int64_t>(wanted + ownBans + rules.likelyBans(), vocabulary));
+      std::min<std::int64_t>(wanted + ownBans + rules.likelyBans(), outputCount(rules.program)));
 }
 
 std::span<const Choice> Chooser::choose(const Row &row) {
@@ -88,7 +88,7 @@ std::span<const Choice> Chooser::choose(const Row &row) {
   rules.findBans(row.context, bans);
   if (!takeCandidates(row))
     return {};
-  const bool enough = std::ssize(choices) == wanted || row.width == vocabulary;
+  const bool enough = std::ssize(choices) == wanted || row.width == outputCount(rules.program);
   if ((needsLogits || !enough || (renormalizes && !shareOutBans(row))) && !takeLogits(row))
     return {};
   if (choices.empty())
@@ -123,9 +123,10 @@ bool Chooser::shareOutBans(const Row &row) {
     return distinct.empty();
 
   const auto logitOf = [&](Token token) {
-    float logit = 0;
-    device.download(std::as_writable_bytes(std::span(&logit, 1)),
-                    row.candidates.logits + (token * sizeof logit));
+    float logit = -INFINITY;
+    if (const int column = columnOf(rules.program, token); column >= 0)
+      device.download(std::as_writable_bytes(std::span(&logit, 1)),
+                      row.candidates.logits + (column * sizeof logit));
     return logit;
   };
   const float shift =
@@ -142,9 +143,11 @@ bool Chooser::shareOutBans(const Row &row) {
 
 bool Chooser::takeLogits(const Row &row) {
   logits.resize(vocabulary);
-  device.download(std::as_writable_bytes(std::span(logits)), row.candidates.logits);
-  if (!std::ranges::all_of(logits, [](float logit) { return std::isfinite(logit); }))
+  const std::span columns = std::span(logits).first(outputCount(rules.program));
+  device.download(std::as_writable_bytes(columns), row.candidates.logits);
+  if (!std::ranges::all_of(columns, [](float logit) { return std::isfinite(logit); }))
     return false;
+  spreadLogits(rules.program, logits);
 
   // As in transformers, a beam's penalty scales log-probabilities, and a lone sequence's logits.
   const float peak = logits[row.candidates.tokens.front()];

@@ -21,6 +21,8 @@ BatchOptions checked(BatchOptions batch, int beamSize) {
   if (batch.size < 1)
     throw Error("the batch size is {}, and must be at least 1", batch.size);
   batch.size = std::min(batch.size, maxStepRows / beamSize);
+  const int allBeams = batch.size * beamSize;
+  batch.rows = batch.rows > 0 ? std::clamp(batch.rows, beamSize, allBeams) : allBeams;
   return batch;
 }
 
@@ -44,7 +46,7 @@ Engine::Engine(const Model &model, const SearchOptions &search, const BatchOptio
     const std::int64_t encodeTokens =
         std::max<std::int64_t>(batch.encodeTokens, program.max_length);
     runner.warmUp(static_cast<int>(std::min<std::int64_t>(encodeTokens, capacity.source)),
-                  batch.size * search.beamSize, storage.front().search.candidatesNeeded());
+                  batch.rows, storage.front().search.candidatesNeeded());
   }
 }
 
@@ -67,10 +69,29 @@ CacheSlots Engine::planCaches() const {
                          targetSlots(most, wanted > 0 ? std::min(wanted, most) : most))};
 }
 
+/// A group opens only when a seat is free, and then takes as many as there is room for.
+bool Engine::hasRoom() const {
+  if (spare.empty() || size() - newcomers >= batch.size)
+    return false;
+  const int beamSize = rules.options.beamSize;
+  int rows = beamSize;
+  for (const Sentence *sentence : std::span(sentences).first(size() - newcomers))
+    rows += sentence->search.plannedRows();
+  return rows <= batch.rows && rows + (newcomers * beamSize) <= withWaiting(batch.rows);
+}
+
+/// A sentence whose beams have grown in number can cost a later one its seat for a while.
+int Engine::countSeated() const {
+  int count = 0;
+  for (int rows = 0; count < std::min(size(), batch.size); ++count)
+    if (rows += sentences[count]->search.plannedRows(); rows > batch.rows)
+      break;
+  return count;
+}
+
 bool Engine::tryAdd(std::int64_t id, std::span<const Token> source,
                     const Constraints &constraints) {
-  // A group opens only when a seat is free, and then takes as many as there is room for.
-  if (spare.empty() || size() - newcomers >= batch.size)
+  if (!hasRoom())
     return false;
   checkSequence(program, inputSide(program), source);
   checkPrefix(constraints.prefix, program);
@@ -99,7 +120,7 @@ void Engine::step(const ResultHandler &onResult) {
     return;
   encodeNewcomers();
 
-  const auto seated = std::span(sentences).first(std::min(size(), batch.size));
+  const auto seated = std::span(sentences).first(countSeated());
   int rows = 0;
   int width = 0;
   bool scored = false;

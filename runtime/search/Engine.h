@@ -13,6 +13,9 @@ namespace heddle::runtime {
 struct BatchOptions {
   /// Most sentences decoded at once.
   int size = 32;
+  /// Most rows in a step, unless one sentence has more. With 0 there is room for all beams of
+  /// `size` sentences. With fewer, the rows of beams that were dropped go to further sentences.
+  int rows = 0;
   /// Most tokens in a call to `encode`, unless one sentence has more. Past a few hundred rows a
   /// GEMM gains nothing, and its activations leave the cache.
   int encodeTokens = 512;
@@ -64,6 +67,8 @@ private:
 
   [[nodiscard]] int targetSlots(std::int64_t inputLength, int lengthLimit) const;
   [[nodiscard]] CacheSlots planCaches() const;
+  [[nodiscard]] bool hasRoom() const;
+  [[nodiscard]] int countSeated() const;
   void dropCancelled(const ResultHandler &onResult);
   void encodeNewcomers();
   void retire(Sentence &sentence);
@@ -80,7 +85,7 @@ private:
 
   std::vector<Sentence> storage;
   std::vector<Sentence *> spare;
-  /// In order of arrival. The first `batch.size` are seated, and the last `newcomers` unencoded.
+  /// In order of arrival. The first are seated, and the last `newcomers` are unencoded.
   std::vector<Sentence *> sentences;
   int newcomers = 0;
 

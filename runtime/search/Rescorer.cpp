@@ -93,7 +93,9 @@ void Rescorer::expand(const Candidates &row) {
   const Token likeliest = row.tokens.front();
   if (likeliest < 0 || likeliest >= std::ssize(logits))
     return;
-  device->download(std::as_writable_bytes(std::span(logits)), row.logits);
+  device->download(std::as_writable_bytes(std::span(logits).first(outputCount(*program))),
+                   row.logits);
+  spreadLogits(*program, logits);
   const float shift = row.logProbabilities.front() - logits[likeliest];
 
   const auto &[context, options, penalties] = questions[answers.size()];

@@ -96,6 +96,11 @@ int Rules::minLength(std::int64_t inputLength, const Constraints &constraints) c
       std::max<std::int64_t>(own, hasSource(program) || translates ? least : 0));
 }
 
+float Rules::beamMargin(int nBest) const {
+  // The beams that a margin drops are the ones that would have become the runners-up.
+  return options.beamMargin.value_or(nBest > 1 ? INFINITY : defaultBeamMargin(program));
+}
+
 double Rules::lengthDivisor(int length) const {
   return std::pow(options.paperLengthPenalty ? (5.0 + length) / 6 : length, double{lengthPenalty});
 }

@@ -26,6 +26,8 @@ public:
   [[nodiscard]] bool stopsAt(Token token) const {
     return token == program.end_token || std::ranges::count(otherStops, token) > 0;
   }
+  /// How far a beam may fall behind in a search for `nBest` hypotheses.
+  [[nodiscard]] float beamMargin(int nBest) const;
   /// What a finished hypothesis's log-probability is divided by.
   [[nodiscard]] double lengthDivisor(int length) const;
 

@@ -13,11 +13,18 @@ constexpr int sentencesWorthALane = 4;
 /// A core's batch has at least this many sentences, and at least this many rows, with which reading
 /// the weights takes a twentieth of a step.
 constexpr int sentencesPerCore = 32, rowsPerCore = 96;
+/// Where beams are dropped, a core takes up to this many times the sentences to fill those rows.
+constexpr int mostRefill = 2;
 /// At the usual beam size a step then has a thousand rows, and launches are a small part of it.
 constexpr int sentencesPerGpuLane = 256;
 constexpr int gpuEncodeTokens = 8192;
 /// No tensor in a cache this large has too many elements, even of 16 bits, for a 32-bit index.
 constexpr std::size_t indexableBytes = std::size_t{1} << 32;
+
+/// How many sentences fill a core's batch if they keep all of their beams.
+int wholeSearchesPerCore(int beamSize) {
+  return std::max(sentencesPerCore, rowsPerCore / beamSize);
+}
 
 } // namespace
 
@@ -115,16 +122,17 @@ void Scheduler::join() { threads.clear(); }
 int batchSizeFor(const Device &device, int size, int beamSize) {
   if (size > 0)
     return size;
-  return (device.isGpu() ? sentencesPerGpuLane
-                         : std::max(sentencesPerCore, rowsPerCore / beamSize)) *
-         device.lanes();
+  if (device.isGpu())
+    return sentencesPerGpuLane * device.lanes();
+  return wholeSearchesPerCore(beamSize) * std::min(beamSize, mostRefill) * device.lanes();
 }
 
 BatchOptions batchFor(const Device &device, int size, int beamSize) {
   const std::optional<GpuStatus> gpu = device.gpuStatus();
+  const int rows = size > 0 ? 0 : wholeSearchesPerCore(beamSize) * beamSize;
   size = batchSizeFor(device, size, beamSize);
   if (!gpu)
-    return {.size = size};
+    return {.size = size, .rows = rows};
 
   // Each lane has two caches, and as much again as one of them is left for its activations. The
   // margin is for rounding a cache's rows up to the granule.

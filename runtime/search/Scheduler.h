@@ -10,7 +10,7 @@
 
 namespace heddle::runtime {
 
-/// How many sentences to have in flight: `size`, or with 0 as many as keep `device` busy.
+/// The most sentences to have in flight: `size`, or with 0 enough to keep `device` busy.
 int batchSizeFor(const Device &device, int size, int beamSize);
 /// The options that suit `device` for so many. A GPU's caches are fitted to the memory that is
 /// free.
@@ -32,9 +32,9 @@ class Scheduler {
 public:
   using FailureHandler = std::function<void(std::exception_ptr)>;
 
-  /// `batch.size` is the total of all lanes. The handlers are called from the lanes, possibly at
-  /// once, and results come in any order. After a failure no more steps are begun, and
-  /// `onFailure` is called when the last has ended.
+  /// `batch.size` is the total of all lanes, and `batch.rows` is for each. The handlers are called
+  /// from the lanes, possibly at once, and results come in any order. After a failure no more steps
+  /// are begun, and `onFailure` is called when the last has ended.
   Scheduler(const Model &model, const SearchOptions &search, const BatchOptions &batch,
             ResultHandler onResult, FailureHandler onFailure);
   /// Abandons the sentences that have not finished.

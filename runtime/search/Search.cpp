@@ -8,6 +8,9 @@
 namespace heddle::runtime {
 namespace {
 
+/// This was chosen by the BLEU of translations, which says nothing of summaries or continuations.
+constexpr float translationMargin = 1;
+
 void checkCount(const char *name, int count) {
   if (count < 0)
     throw Error("{} is {}, and cannot be negative", name, count);
@@ -49,6 +52,10 @@ int defaultBeamSize(const SearchOptions &options, const heddle_program &program)
   return std::max(own > 0 ? own : usualBeamSize, std::min(options.nBest, maxBeamSize));
 }
 
+float defaultBeamMargin(const heddle_program &program) {
+  return taskOf(program).translates != 0 ? translationMargin : INFINITY;
+}
+
 void checkPrefix(std::span<const Token> prefix, const heddle_program &program) {
   if (!prefix.empty())
     checkTokens("the target prefix", prefix, program);
@@ -61,6 +68,8 @@ void checkOptions(const SearchOptions &options, const heddle_program &program) {
   if (std::isnan(penalty) || std::abs(penalty) > maxLengthPenalty)
     throw Error("the length penalty is {0}, and must be from -{1} to {1}", penalty,
                 maxLengthPenalty);
+  if (const float margin = options.beamMargin.value_or(1); std::isnan(margin) || margin <= 0)
+    throw Error("the beam margin is {}, and must be above 0", margin);
   checkCount("the length limit", options.maxLength);
   if (options.nBest < 1 || options.nBest > options.beamSize)
     throw Error("n-best is {}, and must be from 1 to the beam size, {}", options.nBest,

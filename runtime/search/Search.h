@@ -43,6 +43,9 @@ struct SearchOptions {
   bool scored = true;
   /// Needs a beam of one.
   std::optional<Sampling> sampling = {};
+  /// A beam that is more than so many nats behind the best is dropped, and infinity keeps all.
+  /// `Rules::beamMargin` has the default.
+  std::optional<float> beamMargin = {};
 
   // These replace the model's own settings.
   /// The end token cannot come before so many others.
@@ -62,6 +65,8 @@ struct SearchOptions {
 
 /// The model's own beam size or else the usual one, raised to `options.nBest`. Sampling has 1.
 int defaultBeamSize(const SearchOptions &options, const heddle_program &program);
+/// The margin of a search for one translation, or infinity if the model does not translate.
+float defaultBeamMargin(const heddle_program &program);
 /// Throws Error if an option is out of range.
 void checkOptions(const SearchOptions &options, const heddle_program &program);
 /// Throws Error unless `prefix` can be that of Constraints.

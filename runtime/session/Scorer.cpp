@@ -32,6 +32,15 @@ void Scorer::check(const Sequence &source, const Sequence &target) const {
   checkSequence(program, HEDDLE_TARGET, decoderInput(source, target));
 }
 
+void Scorer::checkScorable(const Sequence &source, const Sequence &target) const {
+  check(source, target);
+  for (const Token &token : target)
+    if (columnOf(program, token) < 0)
+      throw Error("the model cannot score '{}' (token {}), as --vocabulary-from left it out; build "
+                  "it without that flag, or with this text in the sample",
+                  tokenizer.decode({&token, 1}), token);
+}
+
 std::vector<float> Scorer::logits(std::span<const Sequence> sources,
                                   std::span<const Sequence> targets) {
   std::vector<Sequence> inputs;
@@ -134,7 +143,7 @@ std::optional<std::pair<Sequence, Sequence>> Scorer::tokenize(std::string_view s
     if (source.empty()) // A prompt, of a model that puts nothing before one.
       source = {static_cast<Token>(program.start_token)};
     target = tokenizer.encodeTarget(targetText);
-    check(source, target);
+    checkScorable(source, target);
     return std::pair(std::move(source), std::move(target));
   } catch (const Error &error) {
     notices.push_back(Notice::unfitSequence(

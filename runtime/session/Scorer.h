@@ -20,8 +20,10 @@ public:
   Scorer(const heddle_program &program, Tokenizer tokenizer, RunnerLoan withRunner)
       : program(program), tokenizer(std::move(tokenizer)), withRunner(std::move(withRunner)) {}
 
-  /// Throws Error unless the pair can be given to `logits` and `score`.
+  /// Throws Error unless the pair can be given to `logits`.
   void check(const Sequence &source, const Sequence &target) const;
+  /// The same for `score`, which also needs a logit for each token of the target.
+  void checkScorable(const Sequence &source, const Sequence &target) const;
   /// [each target's tokens + 1][target vocabulary], in one batch.
   std::vector<float> logits(std::span<const Sequence> sources, std::span<const Sequence> targets);
   std::vector<Score> score(std::span<const Sequence> sources, std::span<const Sequence> targets);

@@ -282,7 +282,7 @@ std::vector<Score> Session::scoreTokens(std::span<const Sequence> sources,
   Dispatcher::Call call(state->dispatcher, {}, stop);
   Scorer scorer = state->scorerFor(call, pair);
   for (std::size_t i = 0; i < sources.size(); ++i)
-    blameCaller([&] { scorer.check(sources[i], targets[i]); });
+    blameCaller([&] { scorer.checkScorable(sources[i], targets[i]); });
   return scorer.score(sources, targets);
 }
 

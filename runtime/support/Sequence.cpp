@@ -2,7 +2,33 @@
 
 #include "runtime/support/Error.h"
 
+#include <algorithm>
+#include <cmath>
+
 namespace heddle::runtime {
+
+int outputCount(const heddle_program &program) {
+  const std::int64_t kept = program.output_tokens.count;
+  return static_cast<int>(kept > 0 ? kept : program.vocabulary[HEDDLE_TARGET]);
+}
+
+int columnOf(const heddle_program &program, Token token) {
+  const std::span kept = asSpan(program.output_tokens);
+  if (kept.empty())
+    return token;
+  const auto found = std::ranges::lower_bound(kept, token);
+  return found != kept.end() && *found == token ? static_cast<int>(found - kept.begin()) : -1;
+}
+
+void spreadLogits(const heddle_program &program, std::span<float> row) {
+  const std::span kept = asSpan(program.output_tokens);
+  if (kept.empty())
+    return;
+  // No token is below its column, so from the back nothing is overwritten before it has moved.
+  std::size_t left = kept.size();
+  for (auto token = static_cast<Token>(row.size()) - 1; token >= 0; --token)
+    row[token] = left > 0 && kept[left - 1] == token ? row[--left] : -INFINITY;
+}
 
 const heddle_task &taskOf(const heddle_program &program) {
   static constexpr heddle_task plain = [] {

@@ -28,6 +28,14 @@ inline std::span<const Token> asSpan(heddle_token_list list) {
   return {list.ids, static_cast<std::size_t>(list.count)};
 }
 
+/// How many logits generated code gives for a row: one for each token that the model can write.
+int outputCount(const heddle_program &program);
+/// Which of them is that of `token`. For noToken, and a token that it cannot write, this is -1.
+int columnOf(const heddle_program &program, Token token);
+/// Takes a row that has room for the target vocabulary and begins with those logits, and moves each
+/// to its token's place. The other tokens get minus infinity.
+void spreadLogits(const heddle_program &program, std::span<float> row);
+
 /// The search settings of a model that states none.
 inline constexpr heddle_generation noRules = [] {
   heddle_generation rules{};

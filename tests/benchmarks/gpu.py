@@ -49,7 +49,7 @@ CASES = [
 def run_heddle(translator: Path, case: Case, lines: list[str]) -> Run:
     flags = ["--beam-size", str(case.beam_size), "--max-length", str(LENGTH), "--stats"]
     result = subprocess.run(
-        [translator.resolve(), "--raw", *flags, *case.flags],
+        [translator.resolve(), "--raw", "--beam-margin", "inf", *flags, *case.flags],
         input="".join(f"{line}\n" for line in lines),
         capture_output=True,
         encoding="utf-8",

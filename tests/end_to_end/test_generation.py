@@ -119,7 +119,8 @@ def test_a_marian_folder_runs_as_its_makers_ran_it(tmp_path):
 
     flagged = settings | {"num_beams": 2, "length_penalty": 2.0}
     for flags, meaning in [([], settings), (["-b", 2, "--length-penalty", 2], flagged)]:
-        records = translate(translator, "--raw", "--json", *flags, lines=SENTENCES)
+        search = ["--raw", "--beam-margin", "inf", *flags]
+        records = translate(translator, "--json", *search, lines=SENTENCES)
         for line, record in zip(SENTENCES, map(json.loads, records), strict=True):
             expected = network.generate(
                 **tokenizer(line, return_tensors="pt"),

@@ -107,6 +107,16 @@ std::vector<float> without(std::vector<float> logits, Token banned) {
   return logits;
 }
 
+/// The logits as generated code gives them, with a column for each token that has one.
+std::vector<float> columns(const heddle_call &call, const Sequence &source,
+                           const Sequence &history) {
+  const Weights &weights = *at<Weights>(call.weights);
+  std::vector<float> all = logits(weights.vocabulary, source, history), kept;
+  for (const Token token : weights.outputs)
+    kept.push_back(all[token]);
+  return kept.empty() ? all : kept;
+}
+
 // NOLINTNEXTLINE(readability-non-const-parameter): the signature is heddle_loop_body's.
 int stepRow(heddle_context * /*context*/, int index, std::uint8_t *closure) {
   const heddle_call &call = *reinterpret_cast<heddle_call *>(closure);
@@ -118,12 +128,13 @@ int stepRow(heddle_context * /*context*/, int index, std::uint8_t *closure) {
   REQUIRE(listOf(call, HEDDLE_TARGET, row.keys[HEDDLE_TARGET]).back() == row.slot);
 
   const int vocabulary = at<Weights>(call.weights)->vocabulary;
-  REQUIRE(call.candidates >= 1 && call.candidates <= vocabulary);
-  const std::vector<float> all = logits(vocabulary, source, history);
+  const std::vector<float> all = columns(call, source, history);
+  REQUIRE(call.candidates >= 1 && call.candidates <= std::ssize(all));
+  REQUIRE(row.banned < std::ssize(all));
   std::ranges::copy(all, at<float>(call.results[2]) + (index * (vocabulary + logitsPadding)));
   const std::vector<float> scores =
       call.scored != 0 ? logSoftmax(all, row.banned) : without(all, row.banned);
-  Sequence order(vocabulary);
+  Sequence order(all.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](Token token) { return std::pair(-scores[token], token); });
   const bool poisoned = row.position == 2 && std::ranges::count(source, poison) > 0;
@@ -151,7 +162,8 @@ int forward(heddle_context * /*context*/, const heddle_call *call) {
     REQUIRE(gather(*call, HEDDLE_TARGET, row.keys[HEDDLE_SOURCE], HEDDLE_SOURCE, source) == 0);
     REQUIRE(gather(*call, HEDDLE_TARGET, row.keys[HEDDLE_TARGET], HEDDLE_TARGET, target) == 0);
     target.resize(row.position + 1);
-    result = std::ranges::copy(logits(vocabulary, source, target), result).out + logitsPadding;
+    std::ranges::copy(columns(*call, source, target), result);
+    result += vocabulary + logitsPadding;
   }
   return 0;
 }
@@ -212,7 +224,8 @@ heddle_program program(const Weights &weights) noexcept {
       .training = nullptr,
       .task = nullptr,
       .attention_layers = 0,
-      .attention_pitch = 0};
+      .attention_pitch = 0,
+      .output_tokens = {.ids = weights.outputs.data(), .count = std::ssize(weights.outputs)}};
 }
 
 std::vector<Sequence> randomSources(int count) {

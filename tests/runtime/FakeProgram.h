@@ -22,6 +22,8 @@ constexpr int maxLength = 48;
 struct alignas(HEDDLE_BUFFER_ALIGNMENT) Weights {
   int vocabulary;
   bool hasSource = true;
+  /// Unless it is empty, the only tokens that have logits.
+  std::span<const Token> outputs = {};
 };
 
 /// The model itself. `history` begins with the start token.

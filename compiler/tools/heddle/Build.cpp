@@ -9,7 +9,9 @@
 #include "frontend/hub/HubSettings.h"
 #include "frontend/load/TrainedFolder.h"
 #include "frontend/tokenizers/Languages.h"
+#include "frontend/tuning/ChooseOutputTokens.h"
 #include "frontend/tuning/Freeze.h"
+#include "frontend/tuning/TrimOutputLayer.h"
 
 namespace heddle {
 namespace {
@@ -93,6 +95,14 @@ Build::Build(const BuildFlags &flags, Reporter &reporter, LoadOptions load) {
   if (!flags.freeze.empty())
     reporter.say(freeze(*model.module, flags.freeze));
   keepInF32(model, flags.keptInF32);
+  if (flags.vocabularyFrom) {
+    inputs.emplace_back(*flags.vocabularyFrom);
+    const OutputTokens tokens = chooseOutputTokens(model, inputs.back());
+    trimOutputLayer(model, tokens.kept);
+    reporter.say(fmt::format("keeping {} output tokens, which lack about {:.1f}% of the tokens in "
+                             "further text like the sample",
+                             tokens.kept.size(), 100 * tokens.missingShare));
+  }
 }
 
 void build(const BuildFlags &flags, const fs::path &output, Reporter &reporter) {

@@ -27,6 +27,8 @@ struct BuildFlags {
   /// "use", "ignore", or nothing for the model's default.
   std::string generationConfig;
   bool attentionMaps = false;
+  /// A sample of target text, to whose needs the output layer is cut down.
+  std::optional<std::string> vocabularyFrom;
   /// Only for a trainer.
   std::vector<std::string> freeze;
   bool mpi = false;

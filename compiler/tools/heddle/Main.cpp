@@ -84,6 +84,10 @@ void addSearchFlags(CLI::App &command, BuildFlags &flags) {
             "Whether to follow the folder's beam size, penalties, bans and so on (use)");
   command.add_flag("--attention-maps", flags.attentionMaps,
                    "Adds the code for the translator's --alignments and --attention-svg");
+  command
+      .add_option("--vocabulary-from", flags.vocabularyFrom,
+                  "Keeps only the output tokens that such target text needs: faster, but not exact")
+      ->option_text("FILE");
 }
 
 void addSeed(CLI::App &command, BuildFlags &flags) {
@@ -124,6 +128,8 @@ void addBuild(CLI::App &app, BuildFlags &flags, std::string &output) {
     for (const char *flag : {"--freeze", "--mpi"})
       if (command.count(flag) > 0 && flags.emit != "trainer")
         throw CLI::ValidationError(flag, "it needs --emit trainer");
+    if (flags.vocabularyFrom && flags.emit == "trainer")
+      throw CLI::ValidationError("--vocabulary-from", "a trainer needs all of the model's tokens");
   });
 }
 

@@ -157,10 +157,19 @@ std::string faultOfPair(const heddle_program &program, const std::string &name) 
   }
 }
 
+std::string faultOfMargin(const std::string &text) {
+  float margin = 0;
+  if (CLI::detail::lexical_cast(text, margin) && margin > 0)
+    return "";
+  return fmt::format("'{}' is neither a number above 0 nor inf", text);
+}
+
 void addFlags(CLI::App &app, TranslatorOptions &options, const heddle_program *program) {
   std::string beamSize = fmt::format("the model's, or {}", usualBeamSize);
   std::string lengthPenalty = "the model's, or 1";
+  std::string beamMargin = fmt::format("{} if the model translates", defaultBeamMargin({}));
   if (program != nullptr) {
+    beamMargin = fmt::to_string(defaultBeamMargin(*program));
     beamSize = fmt::to_string(defaultBeamSize({}, *program));
     lengthPenalty = fmt::to_string(generationOf(*program).length_penalty);
   }
@@ -179,6 +188,12 @@ void addFlags(CLI::App &app, TranslatorOptions &options, const heddle_program *p
                  fmt::format("Hypotheses kept for a sentence ({}); 1 is greedy search", beamSize))
       ->type_name("N")
       ->check(between(1, maxBeamSize));
+  app.add_option("--beam-margin", options.translate.search.beamMargin,
+                 fmt::format("Drop beams that are this far behind the best ({}); inf keeps all, as "
+                             "is the default with --n-best",
+                             beamMargin))
+      ->type_name("NATS")
+      ->check(faultOfMargin);
   app.add_option("--length-penalty", options.translate.search.lengthPenalty,
                  fmt::format("Higher values favour longer translations ({})", lengthPenalty))
       ->type_name("X")
@@ -187,7 +202,7 @@ void addFlags(CLI::App &app, TranslatorOptions &options, const heddle_program *p
                "Count a length of n as (5 + n) / 6; the paper has --length-penalty 0.6");
   app.add_option(
          "--batch-size", options.session.batchSize,
-         "Most sentences in flight (32 to 96 a thread; 256 or 512 on a GPU); 1 answers soonest")
+         "Most sentences in flight (64 to 96 a thread; 256 or 512 on a GPU); 1 answers soonest")
       ->type_name("N")
       ->check(between(1, maxBatchSize));
   app.add_option("--threads", options.session.threads, "Most cores to use (all that are available)")

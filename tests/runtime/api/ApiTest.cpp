@@ -175,6 +175,8 @@ TEST_F(Api, RefusesBadArgumentsAndCarriesOn) {
   refuse(&heddle_options::n_best, 65, "65");
   refuse(&heddle_options::max_length, -1, "-1");
   refuse(&heddle_options::length_penalty, NAN, "penalty");
+  refuse(&heddle_options::beam_margin, -2.0, "beam margin");
+  refuse(&heddle_options::beam_margin, NAN, "beam margin");
   refuse(&heddle_options::min_length, -2, "minimum length");
   refuse(&heddle_options::repetition_penalty, -1.F, "repetition penalty");
   refuse(&heddle_options::temperature, NAN, "temperature");
@@ -289,6 +291,25 @@ TEST_F(Api, TakesTheSecondVersionsOptions) {
   options.pair = "not-read";
   ASSERT_EQ(translate("4 5 6"), HEDDLE_OK);
   EXPECT_EQ(heddle_result_text(held), naiveText({4, 5, 6}));
+}
+
+TEST_F(Api, DropsBeamsByTheMarginUnlessTheOptionsAreOlder) {
+  const Sequence source{4, 5, 6, 7, 8, 9, 1};
+  const heddle_tokens input = view(source);
+  const auto scoreAt = [&](double margin) {
+    options.beam_margin = margin;
+    EXPECT_EQ(heddle_translate_tokens(session, &input, 1, &options, next()), HEDDLE_OK);
+    return output()->score;
+  };
+  const auto naiveScore = [&](std::optional<float> margin) {
+    return fake::naiveSearch(vocabulary, source, {.beamMargin = margin}).score;
+  };
+  ASSERT_NE(naiveScore(0.01F), naiveScore({}));
+  EXPECT_EQ(scoreAt(0.01), naiveScore(0.01F));
+  EXPECT_EQ(scoreAt(INFINITY), naiveScore(INFINITY));
+  EXPECT_EQ(scoreAt(HEDDLE_NONE), naiveScore(INFINITY));
+  options.size = offsetof(heddle_options, beam_margin);
+  EXPECT_EQ(scoreAt(0.01), naiveScore({}));
 }
 
 TEST_F(Api, ListsThePairsAndTranslatesTheChosenOne) {

@@ -13,7 +13,8 @@ namespace {
 
 /// The fake model, with settings of its own.
 struct Generator {
-  explicit Generator(bool hasSource = true) : weights{20, hasSource} {
+  explicit Generator(bool hasSource = true, std::span<const Token> outputs = {})
+      : weights{20, hasSource, outputs} {
     task.translates = hasSource ? 1 : 0;
     program.task = &task;
   }
@@ -46,6 +47,7 @@ struct Generator {
 std::vector<SearchOptions> everyRule(int beamSize) {
   std::vector<SearchOptions> all{
       {.lengthPenalty = 0.6F, .paperLengthPenalty = true},
+      {.beamMargin = 0.4F},
       {.minLength = 0},
       {.minLength = 12},
       {.noRepeatNgram = 2},
@@ -87,6 +89,60 @@ TEST(Generation, EachWayToRenormalizeAgreesWithNaiveSearch) {
         generator.rules.renormalizing = way;
         generator.expectNaive(sources, options, options);
       }
+}
+
+constexpr std::array keptTokens{1, 2, 4, 5, 8, 10, 11, 15, 16, 17, 19};
+
+TEST(Generation, TokensWithoutLogitsAreAsIfTheyWereBanned) {
+  Generator generator(true, keptTokens);
+  generator.rules.renormalizing = HEDDLE_RENORMALIZE_ALL;
+  const auto sources = fake::randomSources(fake::affordable(8));
+  for (const int beamSize : {1, 3})
+    for (int rule = 0; const SearchOptions &options : everyRule(beamSize)) {
+      SCOPED_TRACE(fmt::format("beam {}, rule {}", beamSize, rule++));
+      // With beams this penalty scales log-probabilities, which bans change only afterwards.
+      if (beamSize > 1 && options.repetitionPenalty)
+        continue;
+      SearchOptions meaning = options;
+      for (Token token = 0; token < 20; ++token)
+        if (std::ranges::count(keptTokens, token) == 0)
+          meaning.banned.push_back({token});
+      generator.expectNaive(sources, options, meaning, {12});
+    }
+}
+
+TEST(Generation, ATokenWithoutALogitIsReadButNotScored) {
+  const Generator generator(true, keptTokens);
+  Session session(generator.program, {.threads = 1});
+  const Sequence source{5, 6, 1}, dropped{3};
+
+  const std::vector<float> logits = session.logits(source, dropped);
+  const std::vector<float> full = fake::logits(20, source, Sequence{fake::startToken, 3});
+  ASSERT_EQ(logits.size(), 40);
+  for (Token token = 0; token < 20; ++token)
+    EXPECT_EQ(logits[20 + token], std::ranges::count(keptTokens, token) ? full[token] : -INFINITY);
+
+  EXPECT_THROW(session.scoreTokens({&source, 1}, {&dropped, 1}), InvalidArgument);
+  const std::array<std::string_view, 2> sources{"5 6", "5 6"}, targets{"4 3", "4 5"};
+  const std::vector<Score> scores = session.score(sources, targets);
+  ASSERT_EQ(scores[0].notices.size(), 1);
+  EXPECT_STREQ(scores[0].notices[0].code(), "invalid-input");
+  EXPECT_TRUE(scores[1].notices.empty());
+  EXPECT_LT(scores[1].logProbability, 0);
+}
+
+TEST(Generation, AQuestionIsAnsweredAmongTheTokensWithLogits) {
+  const Generator generator(true, keptTokens);
+  const auto sources = fake::randomSources(8);
+  const Questioner questioner = [](std::span<const Token>) {
+    return std::vector<Question>{{.context = {}, .options = {{3}, {15}, {19}}}};
+  };
+  const auto results = Session(generator.program, {.threads = 1})
+                           .translateTokens(sources, {}, {.questioner = questioner});
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    const std::vector<float> logits = fake::logits(20, sources[i], Sequence{fake::startToken});
+    EXPECT_EQ(results[i][0].answers, std::vector{logits[15] > logits[19] ? 1 : 2});
+  }
 }
 
 TEST(Generation, EachWayToStopAgreesWithNaiveSearch) {

@@ -47,6 +47,12 @@ inline void renormalize(std::vector<float> &scores, Sequence history,
     score -= static_cast<float>(std::log(total));
 }
 
+/// The margin that `options` mean. Only a model with a source is taken to translate.
+inline float marginOf(const SearchOptions &options, bool translates) {
+  return options.beamMargin.value_or(translates && options.nBest == 1 ? defaultBeamMargin({})
+                                                                      : INFINITY);
+}
+
 /// Beam search on the fake model, with whole sequences and the whole vocabulary. Gives
 /// all that finished, best first. `given` is what comes before the first generated token. Of
 /// `model`, it follows only the stopping and the renormalizing.
@@ -119,6 +125,11 @@ inline std::vector<Hypothesis> naiveRanking(int vocabulary, const Sequence &sour
     leaderFinished |= penalty == 0 && all.front().tokens.back() == endToken;
     if (leaderFinished && std::ssize(finished) >= options.nBest)
       break;
+    double best = live.empty() ? 0 : live[0].score;
+    if (!finished.empty())
+      best = std::max(best, finished[0].score * divisor(t));
+    const float margin = marginOf(options, !source.empty());
+    std::erase_if(live, [&](const Path &path) { return path.score < best - margin; });
     if (std::ssize(finished) < k || live.empty())
       continue;
     const int length = model.stopping == HEDDLE_STOP_AT_BOUND && penalty > 0 ? limit : t;

@@ -123,6 +123,44 @@ TEST(Engine, AgreesWithNaiveSearch) {
       }
 }
 
+TEST(Engine, DropsBeamsAsNaiveSearchDoesInAnyBatch) {
+  const auto sources = fake::randomSources(fake::affordable(24));
+  Rig rig;
+  for (const float margin : {0.01F, 0.3F, 1.F, INFINITY})
+    for (const float penalty : {0.F, 1.F, 2.F})
+      for (const BatchOptions &batch : {BatchOptions{.size = 1}, {.size = 12, .rows = 9}}) {
+        SCOPED_TRACE(fmt::format("margin {} penalty {} batch {}", margin, penalty, batch.size));
+        const SearchOptions search{.lengthPenalty = penalty, .beamMargin = margin};
+        rig.expectNaive(translate(rig, sources, search, batch), sources, search);
+      }
+}
+
+TEST(Engine, GivesTheRowsOfDroppedBeamsToOtherSentences) {
+  constexpr int mostRows = 16;
+  const auto sources = fake::randomSources(64);
+  const auto stepsAt = [&](float margin) {
+    Rig rig;
+    translate(rig, sources, {.beamMargin = margin}, {.size = 16, .rows = mostRows});
+    for (const heddle_call &call : rig.spy.steps)
+      EXPECT_LE(call.rows[HEDDLE_TARGET], mostRows);
+    return rig.spy.steps.size();
+  };
+  // With four sentences in every step, the steps would be about as many at either margin.
+  EXPECT_LT(2 * stepsAt(0.1F), stepsAt(INFINITY));
+}
+
+TEST(Rules, OnlyASearchForOneTranslationDropsBeamsUnasked) {
+  Rig rig;
+  EXPECT_TRUE(std::isfinite(Rules(rig.program, {}).beamMargin(1)));
+  EXPECT_EQ(Rules(rig.program, {}).beamMargin(2), INFINITY);
+  EXPECT_EQ(Rules(rig.program, {.beamMargin = 3}).beamMargin(2), 3);
+
+  heddle_task summary = taskOf(rig.program);
+  summary.translates = 0;
+  rig.program.task = &summary;
+  EXPECT_EQ(Rules(rig.program, {}).beamMargin(1), INFINITY);
+}
+
 TEST(Engine, StopsAtTheLengthLimit) {
   const auto sources = fake::randomSources(20);
   for (const int limit : {1, 2, 7, 1000}) {
@@ -183,7 +221,7 @@ TEST(Engine, KeepsTheBatchFullAndEncodesInGroups) {
 
 TEST(Engine, BeginsWithOneRow) {
   Rig rig;
-  translate(rig, std::vector(1, Sequence(9, 5)), {}, {});
+  translate(rig, std::vector(1, Sequence(9, 5)), {.beamMargin = INFINITY}, {});
   EXPECT_EQ(rig.spy.steps.at(0).rows[HEDDLE_TARGET], 1);
   EXPECT_EQ(rig.spy.steps.at(1).rows[HEDDLE_TARGET], 4);
 }

@@ -206,7 +206,8 @@ heddle_program program() noexcept {
           .training = &training,
           .task = nullptr,
           .attention_layers = 0,
-          .attention_pitch = 0};
+          .attention_pitch = 0,
+          .output_tokens = {}};
 }
 
 } // namespace heddle::runtime::learnable

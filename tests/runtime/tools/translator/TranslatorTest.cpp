@@ -52,6 +52,16 @@ TEST_F(Translator, AnswersEveryLineInOrder) {
   }
 }
 
+TEST_F(Translator, DropsBeamsByTheMargin) {
+  const Sequence source{4, 5, 6, 7, 8, 9};
+  folder.write("in", "4 5 6 7 8 9\n");
+  ASSERT_NE(lineFor(source, {.beamMargin = 0.01F}), lineFor(source, {.beamMargin = INFINITY}));
+  for (const float margin : {0.01F, INFINITY}) {
+    EXPECT_EQ(run(fmt::format("translate --beam-margin {} <in", margin)), 0);
+    EXPECT_EQ(out, lineFor(source, {.beamMargin = margin}));
+  }
+}
+
 TEST_F(Translator, TakesWindowsTextAndBlankLines) {
   folder.write("in", "\ufeff5 6\r\n \t\r\n7");
   EXPECT_EQ(run("translate <in"), 0);
@@ -208,7 +218,7 @@ TEST_F(Translator, WrongUsageIsStatusTwo) {
   for (const std::string flags :
        {"--nonsense", "stray", "-b 0", "-b 65", "-b x", "--threads -1", "--batch-size 0",
         "--max-length 0", "--length-penalty nan", "--n-best 3 -b 2", "--n-best 65", "--score -",
-        "--score x --n-best 2"}) {
+        "--score x --n-best 2", "--beam-margin 0", "--beam-margin -1", "--beam-margin nan"}) {
     EXPECT_EQ(run("translate " + flags), 2) << flags;
     EXPECT_THAT(err, HasSubstr("--help"));
   }
