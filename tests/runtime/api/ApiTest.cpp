@@ -221,10 +221,10 @@ TEST_F(Api, DefaultsAreTheModelsSettings) {
   expectSearch(nullptr, {.beamSize = 2, .lengthPenalty = 3});
   expectSearch(&options, {.beamSize = 2, .lengthPenalty = 3});
   options.n_best = 5;
-  expectSearch(&options, {.beamSize = 5, .lengthPenalty = 3});
+  expectSearch(&options, {.beamSize = 5, .lengthPenalty = 3, .nBest = 5});
   options.beam_size = 6;
   options.length_penalty = 0;
-  expectSearch(&options, {.beamSize = 6, .lengthPenalty = 0});
+  expectSearch(&options, {.beamSize = 6, .lengthPenalty = 0, .nBest = 5});
 
   // A library of version 2 must be given numbers.
   options = heddle_default_options();
