@@ -9,6 +9,7 @@ import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import sacrebleu
@@ -56,6 +57,12 @@ def work_of(profile: str) -> tuple[float, float]:
 def add_heddle(parser: argparse.ArgumentParser) -> None:
     build = Path(os.environ.get("HEDDLE_BUILD", Path(__file__).resolve().parents[2] / "build"))
     parser.add_argument("--heddle", type=Path, default=build / "bin" / "heddle", metavar="FILE")
+
+
+def add_baseline(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--baseline", type=Path, metavar="FILE", help="another build of heddle, to time beside it"
+    )
 
 
 def argument_parser(
@@ -130,11 +137,21 @@ def execute(
         return Process(stdout.read(), stderr.read(), seconds, usage.ru_maxrss * 1024)
 
 
-def build_translator(heddle: Path, precision: str, folder: Path) -> Path:
-    report_progress(f"Compiling {MODEL} in {precision}")
-    output = folder / f"ende-{precision}"
-    execute([heddle, "build", MODEL, "--pair", "en-de", "--precision", precision, "-o", output])
+def build_translator(
+    heddle: Path, precision: str, folder: Path, name: str = "ende", flags: Command = ()
+) -> Path:
+    output = folder / f"{name}-{precision}"
+    report_progress(f"Compiling {MODEL} as {output.name}")
+    model = [MODEL, "--pair", "en-de", "--precision", precision]
+    execute([heddle, "build", *model, *flags, "-o", output])
     return output
+
+
+@cache
+def keeping_all_beams(translator: Path) -> Command:
+    """A translator from before --beam-margin keeps them without being asked."""
+    has_margin = "--beam-margin" in execute([translator, "--help"]).stdout
+    return (translator, "--beam-margin", "inf") if has_margin else (translator,)
 
 
 def run_translator(

@@ -1,15 +1,18 @@
 """Times training beside PyTorch: Transformer-Tiny on Multi30k, 4,096 target tokens a step.
 
 Only the steps after the first two are timed. PyTorch gets length-sorted batches, fused Adam and an
-allocator that keeps its memory. Runs alternate, and each engine's fastest counts.
+allocator that keeps its memory. With torch.compile it first takes every step once, untimed, so that
+no compiling is timed. Runs alternate, and each engine's fastest counts.
 """
 
 import argparse
 import json
+import math
 import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, partial
 from importlib.metadata import version
 from itertools import pairwise
 from pathlib import Path
@@ -23,6 +26,14 @@ VOCABULARY = 10000
 BATCH_TOKENS = 4096
 UNTIMED_STEPS = 2
 KEEP_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": "8000000000"}
+ROWS = {
+    "eager": "PyTorch, f32",
+    "compiled": "torch.compile, f32",
+    "f32": "heddle, f32",
+    "int16": "heddle, int16",
+    "threads": "the same, two threads",
+}
+BASELINE = "baseline, int16"
 
 
 @dataclass(frozen=True)
@@ -88,11 +99,11 @@ def run_heddle(engines: Engines, threads: int) -> Speed:
         return speed_of(Path(output, "log.jsonl").read_text(), process)
 
 
-def run_peer(engines: Engines) -> Speed:
+def run_peer(engines: Engines, *flags: str) -> Speed:
     script = Path(__file__).with_name(engines.peer)
     variables = engines.variables | KEEP_MEMORY | {"OMP_NUM_THREADS": "1"}
     process = measure.execute(
-        [sys.executable, script, engines.model, *engines.flags], [], variables
+        [sys.executable, script, engines.model, *engines.flags, *flags], [], variables
     )
     return speed_of(process.stdout, process)
 
@@ -120,7 +131,7 @@ def print_table(speeds: dict[str, Speed]) -> None:
 
 def argument_parser(description: str | None, steps: int, rounds: int) -> argparse.ArgumentParser:
     parser = measure.argument_parser(description, holds="multi30k/train.{en,de}.gz")
-    parser.add_argument("--avx2", action="store_true", help="hold both engines to AVX2")
+    parser.add_argument("--avx2", action="store_true", help="hold all engines to AVX2")
     parser.add_argument(
         "--steps", type=int, default=steps, metavar="N", help=f"timed; default: {steps}"
     )
@@ -154,39 +165,62 @@ def compare(arguments: argparse.Namespace, corpus: list[Path]) -> dict[str, Spee
     ]
     with tempfile.TemporaryDirectory() as scratch:
 
-        def engines(precision: str) -> Engines:
-            target, folder = target_of(arguments), Path(scratch, precision)
-            folder.mkdir()
-            trainer, model = build_trainer(arguments.heddle, corpus, target, precision, folder)
+        @cache
+        def engines(heddle: Path, precision: str) -> Engines:
+            target, folder = target_of(arguments), Path(tempfile.mkdtemp(dir=scratch))
+            trainer, model = build_trainer(heddle, corpus, target, precision, folder)
             variables = measure.HOLD_TO_AVX2 if arguments.avx2 else {}
             return Engines(trainer, "training_peer.py", model, flags, variables)
 
-        exact, narrow = engines("f32"), engines("int16")
+        runners: dict[str, Callable[[], Speed]] = {}
+        for row in (row for row in ROWS if row in (arguments.row or ROWS)):
+            built = engines(arguments.heddle, "f32" if row == "f32" else "int16")
+            if row in ("eager", "compiled"):
+                mode = ["--compile"] if row == "compiled" else []
+                runners[ROWS[row]] = partial(run_peer, built, *mode)
+            else:
+                runners[ROWS[row]] = partial(run_heddle, built, 2 if row == "threads" else 1)
+        if arguments.baseline:
+            runners = {
+                BASELINE: partial(run_heddle, engines(arguments.baseline, "int16"), 1)
+            } | runners
         print(f"{measure.cpu_name()}{', held to AVX2' if arguments.avx2 else ''}")
         print(f"Transformer-Tiny, {arguments.steps} steps; PyTorch {version('torch')}")
-        runners = {
-            "PyTorch, f32": lambda: run_peer(exact),
-            "heddle, f32": lambda: run_heddle(exact, threads=1),
-            "heddle, int16": lambda: run_heddle(narrow, threads=1),
-            "the same, two threads": lambda: run_heddle(narrow, threads=2),
-        }
         return race(runners, arguments.rounds)
+
+
+def report(
+    arguments: argparse.Namespace, speeds: dict[str, Speed], precision: str, ceiling: float
+) -> None:
+    """Compares heddle in that precision with each rival that ran. PyTorch's ratio is recorded."""
+    ours = speeds[ROWS[precision]]
+    ratios = {
+        rival: ours.tokens_per_second / speeds[rival].tokens_per_second
+        for rival in (BASELINE, ROWS["eager"], ROWS["compiled"])
+        if rival in speeds
+    }
+    for rival, ratio in ratios.items():
+        print(f"  {ROWS[precision]} over {rival}: {ratio:.2f}x")
+    rate = ours.tokens_per_second * ours.giga_operations_per_token
+    speed = ratios.get(ROWS["eager"], math.nan)
+    title = f"Training in {precision}"
+    results.record(arguments, results.Result(title, "PyTorch", speed, rate, ceiling, "GOP/s"))
 
 
 def main() -> None:
     parser = argument_parser(__doc__, steps=20, rounds=3)
+    parser.add_argument("--row", action="append", choices=ROWS, help="repeatable; default: all")
+    measure.add_baseline(parser)
     results.add_flag(parser)
     arguments, corpus = parse(parser)
+    if arguments.record and "eager" not in (arguments.row or ROWS):
+        parser.error("--record needs the row eager")
     ceilings = results.ceilings(arguments.heddle, measure.HOLD_TO_AVX2 if arguments.avx2 else {})
     speeds = compare(arguments, corpus)
     print_table(speeds)
     for precision in ("f32", "int16"):
-        ours = speeds[f"heddle, {precision}"]
-        speed = ours.tokens_per_second / speeds["PyTorch, f32"].tokens_per_second
-        rate = ours.tokens_per_second * ours.giga_operations_per_token
-        title = f"Training in {precision}"
-        result = results.Result(title, "PyTorch", speed, rate, ceilings[precision], "GOP/s")
-        results.record(arguments, result)
+        if ROWS[precision] in speeds:
+            report(arguments, speeds, precision, ceilings[precision])
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import json
 import random
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -75,6 +76,7 @@ def main() -> None:
     parser.add_argument("--steps", type=int, required=True)
     parser.add_argument("--batch-tokens", type=int, required=True)
     parser.add_argument("--label-smoothing", type=float, required=True)
+    parser.add_argument("--compile", action="store_true", help="with torch.compile")
     arguments = parser.parse_args()
 
     torch.set_num_threads(1)
@@ -84,7 +86,15 @@ def main() -> None:
         list(zip(sources, targets, strict=True)), arguments.batch_tokens
     )
     model = Transformer(arguments.model)
-    step = stepper(model, lambda batch: model.padded_loss(batch, arguments.label_smoothing))
+    loss_of = partial(model.padded_loss, label_smoothing=arguments.label_smoothing)
+    if arguments.compile:
+        # With `fullgraph`, whatever cannot be compiled is an error, and does not run eagerly.
+        step = stepper(model, torch.compile(loss_of, fullgraph=True, dynamic=True))
+        for batch in batches[: arguments.steps]:
+            step(model.padded(batch))
+        torch.compiler.set_stance("fail_on_recompile")
+    else:
+        step = stepper(model, loss_of)
     train(lambda batch: step(model.padded(batch)), batches, arguments.steps)
 
 
