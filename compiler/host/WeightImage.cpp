@@ -1,5 +1,6 @@
 #include "compiler/host/WeightImage.h"
 
+#include "compiler/host/RowBlocks.h"
 #include "compiler/target/Layout.h"
 #include "compiler/transforms/MemoryPlan.h"
 #include "dialect/ir/Diagnostics.h"
@@ -8,12 +9,10 @@
 #include "runtime/support/Error.h"
 
 #include <llvm/ADT/EquivalenceClasses.h>
-#include <llvm/Support/ThreadPool.h>
 #include <mlir/Dialect/Func/IR/FuncOps.h>
 
 #include <cmath>
 #include <cstring>
-#include <future>
 
 namespace heddle {
 namespace {
@@ -40,57 +39,7 @@ std::string layOutAs(const Matrix &matrix, mlir::Type type) {
   return bytes;
 }
 
-/// Consecutive rows of a matrix.
-struct RowRange {
-  int64_t first, count;
-};
-
-/// Cuts `height` rows into blocks of whole panels, and calls `work` for them in parallel. It may
-/// keep `rowFloats` floats for each row. If calls throw, so does this, with the error of the first.
-void forEachRowBlock(int64_t height, int64_t rowFloats, llvm::function_ref<void(RowRange)> work) {
-  // A block should fit a core's cache. Fewer threads run if wide rows make the blocks large.
-  constexpr int64_t blockFloats = 1 << 18, floatsInFlight = 1 << 26;
-  const int64_t rows = llvm::alignTo(llvm::divideCeil(blockFloats, rowFloats), blockWidth);
-  if (height <= rows)
-    return work({0, height});
-  const int64_t cores = llvm::hardware_concurrency().compute_thread_count();
-  const int64_t threads = std::clamp<int64_t>(floatsInFlight / (rows * rowFloats), 1, cores);
-
-  // A packaged task carries an exception past the pool's frames.
-  std::vector<std::packaged_task<void()>> tasks;
-  std::vector<std::future<void>> outcomes;
-  for (int64_t first = 0; first < height; first += rows) {
-    const RowRange block = {first, std::min(rows, height - first)};
-    outcomes.push_back(tasks.emplace_back([=] { work(block); }).get_future());
-  }
-  llvm::DefaultThreadPool pool(llvm::hardware_concurrency(threads));
-  for (auto &task : tasks)
-    pool.async([&] { task(); });
-  for (auto &outcome : outcomes)
-    outcome.get();
-}
-
-Matrix readRows(const Weights &weights, const std::string &name, mlir::Type type, RowRange rows) {
-  Matrix matrix;
-  matrix.height = rows.count;
-  matrix.width = widthOf(type);
-  matrix.elements = weights(name, rows.first * matrix.width, rows.count * matrix.width);
-  return matrix;
-}
-
-/// Whether each row of the results of `op` needs only the same row of its inputs, or their only
-/// row. Any other op is given whole matrices.
-bool worksByRow(Operation *op) {
-  return mlir::isa<ParameterOp, MapOp, ReduceOp, SliceOp, ConcatOp, RotateOp, QuantizeOp, PackOp>(
-      op);
-}
-
 int64_t resultHeightOf(Operation *op) { return heightOf(op->getResult(0).getType()); }
-
-/// Whether `op` can go through `input` a block of rows at a time.
-bool readsByRow(Operation *op, Value input) {
-  return worksByRow(op) && heightOf(input.getType()) == resultHeightOf(op);
-}
 
 /// Runs `@prepare` in stages, on the reference interpreter. A stage is either one op that needs
 /// whole matrices, such as a transpose, or connected ops that work by row, such as quantising and
