@@ -111,8 +111,11 @@ static Matrix evaluate(MapOp op, const Values &values) {
     std::vector<std::vector<float>> arguments;
     for (const Value input : op.getInputs()) {
       const Matrix &x = values[input];
-      const auto broadcast = [&](int64_t, int64_t c) { return x(r % x.height, c % x.width); };
-      arguments.push_back(Matrix::of(1, result.width, broadcast).elements);
+      const std::span<const float> row = x.row(r % x.height);
+      if (x.width == 1)
+        arguments.emplace_back(result.width, row.front());
+      else
+        arguments.emplace_back(row.begin(), row.end());
     }
     llvm::copy(evaluate(op.getRegion(), std::move(arguments), values), &result(r, 0));
   }

@@ -190,9 +190,9 @@ std::shared_ptr<Matrix> Interpreter::state(State kind, const std::string &name, 
   return matrix;
 }
 
-SmallVector<std::shared_ptr<Matrix>> Interpreter::apply(Operation *op,
-                                                        ArrayRef<std::shared_ptr<Matrix>> inputs) {
-  return Frame(*this, {}).apply(op, Frame::Results(inputs));
+SmallVector<std::shared_ptr<Matrix>>
+Interpreter::apply(Operation *op, ArrayRef<std::shared_ptr<Matrix>> inputs, const Batch &batch) {
+  return Frame(*this, batch).apply(op, Frame::Results(inputs));
 }
 
 std::vector<Matrix> Interpreter::run(Role role, const Batch &batch) {

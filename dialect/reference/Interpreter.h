@@ -44,10 +44,11 @@ public:
   /// Calls the function of `role`, which the module must have.
   std::vector<Matrix> run(Role role, const Batch &batch = {});
 
-  /// The results of one op on constants, given a matrix for each of `inputsOf(op)`. Several threads
-  /// may call this at once for ops that read nothing else.
+  /// The results of one op, given a matrix for each of `inputsOf(op)`, or null for its sequences.
+  /// Several threads may call this at once for ops that read nothing else.
   llvm::SmallVector<std::shared_ptr<Matrix>> apply(mlir::Operation *op,
-                                                   llvm::ArrayRef<std::shared_ptr<Matrix>> inputs);
+                                                   llvm::ArrayRef<std::shared_ptr<Matrix>> inputs,
+                                                   const Batch &batch = {});
 
   /// What a trainer keeps of the parameter `name`, which has the type `type`.
   std::shared_ptr<Matrix> state(State kind, const std::string &name, mlir::Type type);
