@@ -1,16 +1,11 @@
 // int8 against f32.
 #include "compiler/check/Checks.h"
+#include "compiler/probe/Discrepancy.h"
+#include "compiler/probe/Simulation.h"
 #include "compiler/transforms/ExactWeights.h"
-#include "compiler/transforms/Passes.h"
 #include "dialect/ops/Functions.h"
-#include "dialect/reference/Interpreter.h"
-#include "dialect/reference/Semantics.h"
-#include "runtime/support/Error.h"
 
-#include <llvm/ADT/MapVector.h>
-#include <mlir/Pass/PassManager.h>
-
-#include <cmath>
+#include <fmt/format.h>
 
 using namespace mlir;
 
@@ -19,61 +14,6 @@ namespace {
 
 /// A larger divergence fails the check. A model that works well in int8 has a tenth of it.
 constexpr double divergenceLimit = 0.1;
-
-/// How two sets of logits differ, as means over their tokens.
-struct Discrepancy {
-  /// The Kullback-Leibler divergence, in nats.
-  double divergence = 0;
-  /// The share of tokens for which both have the same best candidate.
-  double sameChoice = 0;
-};
-
-Discrepancy discrepancyOf(std::span<const float> actual, std::span<const float> expected,
-                          size_t vocabulary) {
-  Discrepancy discrepancy;
-  const size_t tokens = expected.size() / vocabulary;
-  for (size_t token = 0; token < tokens; token++) {
-    const auto p = expected.subspan(token * vocabulary, vocabulary);
-    const auto q = actual.subspan(token * vocabulary, vocabulary);
-    const double pTotal = reference::logSumExp(p), qTotal = reference::logSumExp(q);
-    for (const auto [x, y] : llvm::zip(p, q))
-      discrepancy.divergence += std::exp(x - pTotal) * ((x - pTotal) - (y - qTotal));
-    if (std::ranges::max_element(p) - p.begin() == std::ranges::max_element(q) - q.begin())
-      discrepancy.sameChoice++;
-  }
-  const auto count = static_cast<double>(tokens);
-  return {std::isnan(discrepancy.divergence) ? INFINITY : discrepancy.divergence / count,
-          discrepancy.sameChoice / count};
-}
-
-/// The parameters that are quantised, in the order of their first use, each with its uses.
-llvm::MapVector<StringRef, SmallVector<Operation *>> quantizedParameters(ModuleOp module) {
-  llvm::MapVector<StringRef, SmallVector<Operation *>> uses;
-  ExactWeights exact(module);
-  for (Operation &op : findForward(module).front())
-    if (const Value weight = quantizableWeightOf(&op); weight && !exact.contains(weight))
-      for (const StringRef name : parametersBehind(weight))
-        uses[name].push_back(&op);
-  return uses;
-}
-
-/// The reference interpreter's logits, with all but `kept` in int8.
-std::vector<float> logitsKeeping(const LoadedModel &model, ArrayRef<StringRef> kept,
-                                 const Pairs &pairs) {
-  const OwningOpRef<ModuleOp> copy = model.module.get().clone();
-  ModelInfo info = ModelInfo::read(*copy);
-  llvm::transform(kept, std::back_inserter(info.exact), ExactWeights::patternFor);
-  info.write(*copy);
-  PassManager passes(copy.get().getContext());
-  passes.addPass(createRoundCachesToBf16());
-  passes.addPass(createQuantize());
-  if (failed(passes.run(*copy)))
-    throw Error("internal error: cannot quantise a part of the model");
-  return reference::Interpreter(*copy, model.weights)
-      .run(Role::Forward, reference::Batch::of(pairs.sources, pairs.targets))
-      .front()
-      .elements;
-}
 
 } // namespace
 
@@ -93,11 +33,13 @@ Verdict checkQuantization(const LoadedModel &model, const CompiledModel &quantiz
 
   // The divergence grows as more of the parameters are quantised. Bisection finds the one at which
   // it rises most.
-  const auto uses = quantizedParameters(*model.module);
+  const Simulation simulation(*model.module, model.weights,
+                              reference::Batch::of(pairs.sources, pairs.targets));
+  const auto uses = simulation.quantizedParameters();
   const auto names = llvm::to_vector(uses.keys());
   const auto withFirst = [&](size_t count) {
-    return discrepancyOf(logitsKeeping(model, ArrayRef(names).drop_front(count), pairs), expected,
-                         vocabulary)
+    return discrepancyOf(simulation.logitsKeeping(ArrayRef(names).drop_front(count)).elements,
+                         expected, vocabulary)
         .divergence;
   };
   size_t low = 0, high = names.size();

@@ -39,6 +39,12 @@ std::string ExactWeights::patternFor(StringRef name) {
   return pattern;
 }
 
+void ExactWeights::add(ModuleOp module, ArrayRef<StringRef> names) {
+  ModelInfo info = ModelInfo::read(module);
+  llvm::transform(names, std::back_inserter(info.exact), patternFor);
+  info.write(module);
+}
+
 ExactWeights::ExactWeights(ModuleOp module) : module(module), info(ModelInfo::read(module)) {
   module.walk([&](ParameterOp op) { present.insert(op.getName()); });
 }

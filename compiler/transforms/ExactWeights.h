@@ -20,6 +20,8 @@ public:
 
   /// What matches the parameter `name`, whatever characters that has.
   static std::string patternFor(llvm::StringRef name);
+  /// Has `module` keep the parameters of these names too.
+  static void add(mlir::ModuleOp module, llvm::ArrayRef<llvm::StringRef> names);
 
   bool contains(mlir::Value weight);
   /// Emits an error if a pattern has matched none of the weights asked about.

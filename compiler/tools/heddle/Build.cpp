@@ -6,6 +6,7 @@
 #include "compiler/link/Link.h"
 #include "compiler/target/Isa.h"
 #include "compiler/tools/heddle/Outputs.h"
+#include "compiler/tools/heddle/Probe.h"
 #include "frontend/hub/HubSettings.h"
 #include "frontend/load/TrainedFolder.h"
 #include "frontend/tokenizers/Languages.h"
@@ -84,6 +85,7 @@ Build::Build(const BuildFlags &flags, Reporter &reporter, LoadOptions load) {
   load.reads = [&](const fs::path &file) { inputs.push_back(file); };
   load.weights = flags.weights;
   load.seed = training ? withAnyWeights(flags).seed : flags.seed;
+  hasRandomWeights = load.seed.has_value();
   load.training = training;
   load.resources = options.resources;
   load.progress = [&](std::string_view file, uint64_t done, uint64_t total) {
@@ -116,6 +118,7 @@ void build(const BuildFlags &flags, const fs::path &output, Reporter &reporter) 
       reporter.say(fmt::format("note: the model cannot write these letters of '{}', and will avoid "
                                "words that have them: {}",
                                language.name, letters));
+  avoidInt8Damage(job, reporter);
   compile(job.model, job.options, output);
   reporter.say(fmt::format("wrote {} ({})", output.string(), inBytes(file_size(output))));
   if (isLibrary(job.options.artifact)) {
@@ -130,6 +133,7 @@ void explain(BuildFlags flags, const fs::path &picture, Reporter &reporter) {
     checkOutput(picture, flags);
   Build job(withAnyWeights(std::move(flags)), reporter);
   checkIsNoInput(picture, job.inputs);
+  avoidInt8Damage(job, reporter);
   job.options.artifact = Artifact::Listings;
   lower(job.model, job.options);
 

@@ -22,6 +22,8 @@ struct Build {
   mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
   CompileOptions options;
   LoadedModel model;
+  /// Whether the weights are drawn from a seed.
+  bool hasRandomWeights = false;
   /// The files that it was read from.
   std::vector<std::filesystem::path> inputs;
 };

@@ -2,6 +2,7 @@
 
 #include "compiler/host/HostCode.h"
 #include "compiler/link/Install.h"
+#include "compiler/tools/heddle/Probe.h"
 #include "frontend/checkpoint/Checkpoint.h"
 #include "frontend/hub/Digest.h"
 #include "frontend/hub/HubSettings.h"
@@ -107,6 +108,8 @@ void compileInto(const fs::path &program, Build &job, Reporter &reporter) {
   if (error || access(cache.c_str(), W_OK) != 0)
     throw Error("cannot write to the cache {}: {}; XDG_CACHE_HOME chooses another place",
                 cache.string(), error ? error.message() : std::strerror(errno));
+  // The probe's decision follows from what is in the key, so a cached program needs none.
+  avoidInt8Damage(job, reporter);
   compile(job.model, job.options, program);
   reporter.say(fmt::format("cached {} ({})", program.string(), inBytes(file_size(program))));
 }

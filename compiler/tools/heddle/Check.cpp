@@ -1,7 +1,9 @@
 #include "compiler/check/Checks.h"
+#include "compiler/probe/SampleText.h"
 #include "compiler/target/Isa.h"
 #include "compiler/tools/heddle/Build.h"
 #include "compiler/tools/heddle/Outputs.h"
+#include "compiler/tools/heddle/Probe.h"
 #include "dialect/ir/ModelInfo.h"
 #include "runtime/support/Error.h"
 #include "runtime/training/data/FileReader.h"
@@ -22,17 +24,6 @@ std::vector<std::string> readSample(const std::filesystem::path &path) {
   return lines;
 }
 
-std::vector<std::string> builtInSample() {
-  return {"The ferry leaves at noon.",
-          "Why did nobody tell us that the road was closed?",
-          "Prices rose by 4 percent last year, and wages did not keep up.",
-          "She put the letter back and turned off the light.",
-          "The council will decide on the new bridge in March.",
-          "If it keeps raining, the match will have to be played on Sunday.",
-          "Please keep your ticket until the end of the journey.",
-          "Most of the patients were able to go home after two days."};
-}
-
 /// For a model that has no tokenizer.
 Pairs randomSample(const ModelInfo &info) {
   std::vector<std::pair<int, int>> lengths = {{9, 12}, {5, 3}, {1, 1}, {21, 18}, {14, 25}};
@@ -51,8 +42,10 @@ public:
       : job(job), flags(flags), reporter(reporter) {}
 
   bool run(std::vector<std::string> lines) {
+    const bool askedForInt8 = job.options.precision == Precision::Int8;
+    avoidInt8Damage(job, reporter);
     if (lines.empty() && !job.model.tokenizer.empty())
-      lines = builtInSample();
+      lines = sampleSentences();
     const Pairs pairs = lines.empty() ? randomSample(ModelInfo::read(*job.model.module))
                                       : translateSample(exact().model, lines);
     // The reference interpreter is slow, and finite differences take many passes.
@@ -69,6 +62,8 @@ public:
       report("cached against full", checkDecoding(asBuilt(), few));
     if (wants("int8") && quantized)
       report("int8 against f32", checkQuantization(job.model, asBuilt(), exact(), pairs));
+    else if (wants("int8") && askedForInt8)
+      report("int8 against f32", {"a build leaves all of this model in f32"});
     compiled.clear();
     if (wants("gradients"))
       report("gradients against differences", checkGradients(job.model, job.options, fewer));

@@ -1,0 +1,23 @@
+// Whether int8 ruins a model, and which weights must stay in f32 so that it does not.
+#pragma once
+
+#include "frontend/load/LoadedModel.h"
+
+#include <functional>
+
+namespace heddle {
+
+struct Int8Damage {
+  /// The divergence from f32 in nats, as the model stands and with `blamed` kept in f32.
+  double before = 0, after = 0;
+  /// The parameters to keep in f32, in the order of their first use. It is empty if even keeping
+  /// all of them would not mend the model.
+  std::vector<llvm::StringRef> blamed;
+};
+
+/// Simulates `model` in f32 and in int8 on a built-in sample, and gives nothing if they agree. That
+/// takes two passes over the weights, and finding the blame takes more. `onPass` is called before
+/// each. Throws Error.
+std::optional<Int8Damage> probeInt8(const LoadedModel &model, const std::function<void()> &onPass);
+
+} // namespace heddle

@@ -1,0 +1,32 @@
+#include "compiler/tools/heddle/Probe.h"
+
+#include "compiler/probe/Int8Probe.h"
+#include "compiler/transforms/ExactWeights.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace heddle {
+
+void avoidInt8Damage(Build &job, Reporter &reporter) {
+  if (job.options.precision != Precision::Int8 || job.hasRandomWeights)
+    return;
+  const std::optional<Int8Damage> damage =
+      probeInt8(job.model, [&] { reporter.progress("comparing int8 with f32", 0, 0); });
+  if (!damage)
+    return;
+
+  const std::string finding =
+      fmt::format("note: int8 would put this model {:.2g} nats from f32", damage->before);
+  if (damage->blamed.empty()) {
+    job.options.precision = Precision::F32;
+    reporter.say(fmt::format("{}, and no choice of weights mends that, so all of it stays in f32, "
+                             "as with --precision f32",
+                             finding));
+    return;
+  }
+  ExactWeights::add(*job.model.module, damage->blamed);
+  reporter.say(fmt::format("{}; keeping these weights in f32 makes that {:.2g}: {}", finding,
+                           damage->after, llvm::join(damage->blamed, ", ")));
+}
+
+} // namespace heddle
