@@ -134,9 +134,11 @@ private:
         whole(value);
     };
     need(constant, /*byRow=*/true);
-    for (size_t next = 0; next < ops.size(); next++)
-      for (const Value input : inputsOf(ops[next]))
-        need(input, readsByRow(ops[next], input));
+    for (size_t done = 0; done < ops.size();) {
+      Operation *op = ops[done++];
+      for (const Value input : inputsOf(op))
+        need(input, readsByRow(op, input));
+    }
     return ops;
   }
 
