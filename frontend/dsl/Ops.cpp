@@ -95,7 +95,8 @@ Tensor attention(Tensor query, Tensor key, Tensor value, const AttentionOptions 
       {.causal = options.mask == Mask::Causal ? call.builder.getUnitAttr() : nullptr,
        .dropout = call.builder.getF64FloatAttr(options.dropout),
        .heads = call.builder.getI64IntegerAttr(options.heads),
-       .keyValueHeads = call.builder.getI64IntegerAttr(shared)});
+       .keyValueHeads = call.builder.getI64IntegerAttr(shared),
+       .rowwise = nullptr});
   op.getScore().takeBody(*score);
   return wrap(op);
 }
