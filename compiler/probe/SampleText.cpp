@@ -12,7 +12,7 @@ namespace {
 using runtime::Sequence;
 
 /// The most tokens of one sequence, and of all targets together.
-constexpr int64_t longestSequence = 32, mostTargetTokens = 96;
+constexpr int64_t longestSequence = 32, mostTargetTokens = 48;
 /// Three copies of the logits are in memory at once, so a large vocabulary gets fewer tokens.
 constexpr int64_t mostLogits = 1 << 23;
 
