@@ -93,8 +93,7 @@ void TableGradientKernel::scatter(TableGradientOp op, const Tuple &amount, const
   amounts = stage("amounts", amount);
   all = Halide::RDom(0, maxLength, 0, static_cast<int>(op.getHeads()), 0, queries, "all");
   all.where(all.x < replaceVariables(count, {{row.name(), all.z}}));
-  const Tuple each =
-      amounts(all.x % blocking.innerTokens, all.x / blocking.innerTokens, all.y, all.z);
+  const Tuple each = amounts(all.x % blockSize, all.x / blockSize, all.y, all.z);
   gradient(indexInto(widthOf(op.getType()), each[1]), indexInto(heightOf(op.getType()), each[2])) +=
       each[0];
 }

@@ -5,15 +5,17 @@
 #include "dialect/ir/Noise.h"
 #include "runtime/Program.h"
 
+#include <numeric>
+
 using Halide::Expr;
 
 namespace heddle {
 
 static_assert(ModelInfo::lengthLimit <= noiseColumnsPerHead);
 
-AttentionPairs::AttentionPairs(AttendingOpInterface op, Interface &interface, Rows rows,
-                               mlir::Value sequences)
-    : op(op), interface(interface), rows(rows), sequences(sequences),
+AttentionPairs::AttentionPairs(AttendingOpInterface op, Interface &interface, Order order,
+                               Rows rows, mlir::Value sequences)
+    : op(op), interface(interface), order(order), rows(rows), sequences(sequences),
       heads(static_cast<int>(op.getHeads())),
       headsPerGroup(static_cast<int>(op.getHeads() / op.getKeyValueHeads())),
       maxLength(static_cast<int>(ModelInfo::read(op->getParentOfType<mlir::ModuleOp>()).maxLength)),
@@ -25,6 +27,13 @@ AttentionPairs::AttentionPairs(AttendingOpInterface op, Interface &interface, Ro
     skipped = position;
     count = count - skipped;
   }
+}
+
+AttentionPairs::DotSplit AttentionPairs::splitOf(mlir::Value matrix, int width) const {
+  const bool isBf16 = cast<mlir::ShapedType>(matrix.getType()).getElementType().isBF16();
+  const int planes = order.takesPairs && isBf16 && width % 2 == 0 ? 2 : 1;
+  const int parts = std::gcd(width / planes, order.dotParts);
+  return {planes, parts, width / planes / parts};
 }
 
 Expr AttentionPairs::span(mlir::Value matrix, size_t field, const Expr &at) {

@@ -15,14 +15,31 @@ public:
   /// What the kernel's rows are.
   enum class Rows : std::uint8_t { Queries, Keys };
 
-  Halide::Var innerBlock{"inner_block"};
+  /// The order of the sums. Given the same, both layouts compute the same bits.
+  struct Order {
+    /// A softmax, and at most a dot product, is split into this many interleaved partial sums.
+    int softmaxParts, dotParts;
+    /// Whether a dot product's sums take bf16 columns in pairs. A shift of a pair gives its even
+    /// column as a float, and a mask the odd one.
+    bool takesPairs = false;
+  };
+
+  /// Column `(step * parts + part) * planes + plane` of a head goes into the partial sum `part`.
+  struct DotSplit {
+    int planes, parts, steps;
+  };
+
+  Halide::Var innerBlock{"inner_block"}, part{"part"};
   /// The inner loop, which stops after a row's last block of inner tokens.
   Halide::RDom visible;
 
 protected:
   /// `sequences` is the side of the kernel's rows.
-  AttentionPairs(AttendingOpInterface op, Interface &interface, Rows rows, mlir::Value sequences);
+  AttentionPairs(AttendingOpInterface op, Interface &interface, Order order, Rows rows,
+                 mlir::Value sequences);
 
+  /// For heads of `width` in `matrix`, which has the inner tokens' rows.
+  [[nodiscard]] DotSplit splitOf(mlir::Value matrix, int width) const;
   /// A field of the span that lists, for the row `at`, the tokens on the side of `matrix`.
   Halide::Expr span(mlir::Value matrix, size_t field, const Halide::Expr &at);
   /// The operand whose rows are the inner tokens.
@@ -43,6 +60,7 @@ protected:
 
   AttendingOpInterface op;
   Interface &interface;
+  Order order;
   Rows rows;
   mlir::Value sequences;
   int heads, headsPerGroup, maxLength;

@@ -12,8 +12,8 @@ namespace heddle {
 
 RowAttention::RowAttention(AttendingOpInterface op, Interface &interface, Blocking blocking,
                            Rows rows, mlir::Value sequences)
-    : AttentionPairs(op, interface, rows, sequences), blocking(blocking) {
-  const int blockSize = blocking.innerTokens;
+    : AttentionPairs(op, interface, blocking.order, rows, sequences),
+      blockSize(blocking.order.softmaxParts), widestStrip(blocking.strip) {
   visible = RDom(0, (maxLength + blockSize - 1) / blockSize, "visible");
   visible.where(visible < (count + blockSize - 1) / blockSize);
   scores = dots("score", op.getQuery(), op.getKey());
@@ -39,11 +39,6 @@ Expr RowAttention::fetch(mlir::Value matrix, const Expr &inner, const Expr &inde
                             inner);
 }
 
-int RowAttention::planesOf(mlir::Value matrix, int width) const {
-  const bool isBf16 = cast<mlir::ShapedType>(matrix.getType()).getElementType().isBF16();
-  return blocking.readsPairs && isBf16 && width % 2 == 0 ? 2 : 1;
-}
-
 Expr RowAttention::read(mlir::Value matrix, int planes, const Expr &word, const Expr &plane,
                         const Expr &inner) {
   const Halide::ImageParam elements = interface.matrix(matrix);
@@ -58,18 +53,18 @@ RowAttention::Dots RowAttention::dots(const std::string &name, mlir::Value ofQue
   const bool ownsQueries = rows == Rows::Queries;
   const mlir::Value own = ownsQueries ? ofQueries : ofKeys;
   const mlir::Value other = ownsQueries ? ofKeys : ofQueries;
-  const int width = static_cast<int>(widthOf(ofQueries)) / heads, planes = planesOf(other, width);
-  const int words = width / planes, parts = std::gcd(words, blocking.dotLanes);
+  const int width = static_cast<int>(widthOf(ofQueries)) / heads;
+  const DotSplit split = splitOf(other, width);
+  const int planes = split.planes, parts = split.parts, words = width / planes;
   Dots d = {Func(name + "_own"),
             Func(name + "_parts"),
             Func(name),
-            RDom(0, planes, 0, words / parts, "along"),
+            RDom(0, planes, 0, split.steps, "along"),
             RDom(0, parts, "across"),
-            planes,
-            parts};
+            split};
 
   // The last block is filled with copies of the last inner token.
-  const Expr inner = innerRow(min(innerBlock * blocking.innerTokens + lane, count - 1));
+  const Expr inner = innerRow(min(innerBlock * blockSize + lane, count - 1));
   const Expr head = block, group = block / headsPerGroup, word = d.along.y * parts + part;
   d.own(column, plane, row) = interface.matrix(own)(planes * column + plane, row);
   d.partial(part, lane, innerBlock, block, row) = fetch(op.getValue(), inner);
@@ -86,12 +81,11 @@ RowAttention::WeightedSum RowAttention::weightedSum(const std::string &name, con
   // A query's head reads its group's columns; a key's sums over all heads of its group.
   const bool ofKeys = rows == Rows::Queries;
   const int width = static_cast<int>(widthOf(matrix)) / (ofKeys ? heads / headsPerGroup : heads);
-  const int strip = std::gcd(width, blocking.strip), planes = planesOf(matrix, width);
+  const int strip = std::gcd(width, widestStrip), planes = splitOf(matrix, width).planes;
   RDom tokens(0, maxLength, 0, ofKeys ? 1 : headsPerGroup, "inner");
   tokens.where(tokens.x < count);
   const Expr head = ofKeys ? block : block * headsPerGroup + tokens.y;
   const Expr first = (ofKeys ? head / headsPerGroup : head) * (width / planes);
-  const int blockSize = blocking.innerTokens;
   const Halide::FuncRef weight = weights(tokens.x % blockSize, tokens.x / blockSize, head, row);
   Expr factor = weight.size() == 1 ? Expr(weight) : weight[index];
   if (!keysLieInRuns())
@@ -112,7 +106,7 @@ Func RowAttention::stage(const std::string &name, const Halide::Tuple &values) {
 }
 
 RowReduction RowAttention::reduceInner(Reduction kind, const Expr &element) {
-  return reduceRow(kind, lane, blocking.innerTokens, {block, row}, visible, element);
+  return reduceRow(kind, lane, blockSize, {block, row}, visible, element);
 }
 
 Halide::FuncRef RowAttention::current(const Func &func) const {

@@ -10,14 +10,10 @@ namespace heddle {
 class RowAttention : public AttentionPairs {
 public:
   struct Blocking {
-    /// The inner tokens in a block, and the most partial sums that a dot product is split into.
-    /// Both decide how sums are rounded.
-    int innerTokens, dotLanes;
+    /// A block has an inner token for each part of the softmax.
+    Order order;
     /// The most columns of a head that a weighted sum takes at a time; 0 for any number.
     int strip = 0;
-    /// Whether bf16 columns are read in pairs. A shift then gives the even ones as floats, and a
-    /// mask the odd ones.
-    bool readsPairs = false;
   };
 
   /// The dot product of a query's head with a key's, in interleaved sums and then in total.
@@ -28,7 +24,7 @@ public:
     Halide::Func partial, total;
     /// The planes and the steps; and the partial sums.
     Halide::RDom along, across;
-    int planes, parts;
+    DotSplit split;
   };
 
   /// A weighted sum of the inner tokens' rows, over (lane, plane, block, row) for blocks of
@@ -41,7 +37,7 @@ public:
 
   using InnerReduction = RowReduction;
 
-  Halide::Var part{"part"}, plane{"plane"};
+  Halide::Var plane{"plane"};
   /// query . key
   Dots scores;
 
@@ -82,10 +78,9 @@ protected:
   /// The same through the kernel's epilogue.
   Store storeHeads(const Halide::Expr &value, int width);
 
-  Blocking blocking;
+  int blockSize, widestStrip;
 
 private:
-  [[nodiscard]] int planesOf(mlir::Value matrix, int width) const;
   /// Column `planes * word + plane` of an inner token's row.
   Halide::Expr read(mlir::Value matrix, int planes, const Halide::Expr &word,
                     const Halide::Expr &plane, const Halide::Expr &inner);

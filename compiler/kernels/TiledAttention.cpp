@@ -11,8 +11,18 @@ using Halide::RDom;
 
 namespace heddle {
 
+/// Combines `count` terms, a power of two, in the order of a reduction across a vector.
+static Expr combineInHalves(Reduction kind, int count, llvm::function_ref<Expr(int)> term) {
+  if (count == 1)
+    return term(0);
+  return combineInHalves(kind, count / 2, [&](int index) {
+    return strict_float(combine(kind, term(index), term(index + count / 2)));
+  });
+}
+
 TiledAttention::TiledAttention(AttentionOp op, Interface &interface, Blocking blocking)
-    : AttentionPairs(op, interface, Rows::Queries, op.getSequences()), blocking(blocking) {
+    : AttentionPairs(op, interface, blocking.order, Rows::Queries, op.getSequences()),
+      blocking(blocking) {
   // A prompt may be given a few positions at a time, so a sequence's first row can have any.
   const int most = blocking.tiles * blocking.members;
   const Expr before = interface.field(sequences, offsetof(heddle_row, position), max(row - 1, 0));
@@ -33,8 +43,7 @@ TiledAttention::TiledAttention(AttentionOp op, Interface &interface, Blocking bl
   pair.position = position + first + lane;
   pair.index = visible.y * blocking.keys + visible.x;
   pair.exists = op.getCausal() ? pair.index <= pair.position : pair.index < count;
-  defineScores();
-  pair.dot = current(scores);
+  pair.dot = defineDots();
 
   stores = RDom(0, blocking.band, 0, blocking.members / blocking.band, 0, blocking.tiles, 0,
                 interface.rows, "stores");
@@ -65,16 +74,20 @@ Func TiledAttention::copyOf(const std::string &name, mlir::Value matrix, const E
   return copy;
 }
 
-void TiledAttention::defineScores() {
+Expr TiledAttention::defineDots() {
   const int width = static_cast<int>(widthOf(op.getQuery())) / heads;
   queries(column, lane, block, tile, row) =
       interface.matrix(op.getQuery())(block * width + column, pair.row);
   transposed(lane, column, block, tile, row) = queries(column, lane, block, tile, row);
-  along = RDom(0, width, "along");
-  scores(lane, innerBlock, block, tile, row) = 0.0F;
-  scores(lane, innerBlock, block, tile, row) +=
-      transposed(lane, along, block, tile, row) *
-      keyCopy(along, innerBlock, block / headsPerGroup, row);
+  const auto [planes, parts, steps] = splitOf(op.getKey(), width);
+  along = RDom(0, planes, 0, steps, "along");
+  const Expr c = (along.y * parts + part) * planes + along.x;
+  dotParts(lane, innerBlock, part, block, tile, row) = 0.0F;
+  dotParts(lane, innerBlock, part, block, tile, row) +=
+      transposed(lane, c, block, tile, row) * keyCopy(c, innerBlock, block / headsPerGroup, row);
+  return combineInHalves(Reduction::Sum, parts, [&](int index) -> Expr {
+    return dotParts(lane, pair.index, index, block, tile, row);
+  });
 }
 
 TiledAttention::WeightedSum TiledAttention::sumOfValues(const Func &weights) {
@@ -96,10 +109,16 @@ Func TiledAttention::stage(const std::string &name, const Halide::Tuple &values)
 }
 
 TiledAttention::InnerReduction TiledAttention::reduceInner(Reduction kind, const Expr &element) {
-  Func total(stringifyReduction(kind).str());
-  total(lane, block, tile, row) = identityOf(kind);
-  total(lane, block, tile, row) = combine(kind, total(lane, block, tile, row), element);
-  return {total};
+  const std::string name = stringifyReduction(kind).str();
+  InnerReduction f = {Func(name + "_parts"), Func(name)};
+  const Expr own = pair.index % order.softmaxParts;
+  f.parts(lane, part, block, tile, row) = identityOf(kind);
+  f.parts(lane, own, block, tile, row) =
+      combine(kind, f.parts(lane, own, block, tile, row), element);
+  f.total(lane, block, tile, row) =
+      combineInHalves(kind, order.softmaxParts,
+                      [&](int index) -> Expr { return f.parts(lane, index, block, tile, row); });
+  return f;
 }
 
 Halide::FuncRef TiledAttention::current(const Func &func) const {

@@ -11,10 +11,11 @@ namespace heddle {
 /// the work of the next few tiles, and the others do none. Stages of the inner loop are over (lane,
 /// innerBlock, block, tile, row), where an inner block is a single key.
 ///
-/// Nothing is summed across lanes, so the blocking has no effect on the result.
+/// Nothing is summed across lanes, so the sizes of the blocks have no effect on the result.
 class TiledAttention : public AttentionPairs {
 public:
   struct Blocking {
+    Order order;
     /// The most members of a tile, and the most tiles of a row.
     int members, tiles;
     /// The keys whose dot products are summed together.
@@ -32,8 +33,8 @@ public:
   };
 
   struct InnerReduction {
-    /// Over (lane, block, tile, row).
-    Halide::Func total;
+    /// Over (lane, part, block, tile, row), and then (lane, block, tile, row).
+    Halide::Func parts, total;
   };
 
   Halide::Var member{"member"}, tile{"tile"};
@@ -42,8 +43,9 @@ public:
   /// Over (column, innerBlock, block, row), where a block is a key-value head: the keys and the
   /// values, as adjacent floats.
   Halide::Func keyCopy, valueCopy;
-  /// query . key, summed `along` the columns.
-  Halide::Func scores{"score"};
+  /// Over (lane, innerBlock, part, block, tile, row): the partial sums of query . key, `along` the
+  /// planes and the steps.
+  Halide::Func dotParts{"dot_parts"};
   Halide::RDom along;
   /// The loops of the output: the members of a band, the bands, the tiles and the rows.
   Halide::RDom stores;
@@ -67,7 +69,7 @@ private:
   /// A loop over the blocks that hold the first `keys` keys.
   [[nodiscard]] Halide::RDom loopOver(const Halide::Expr &keys, const std::string &name) const;
   Halide::Func copyOf(const std::string &name, mlir::Value matrix, const Halide::Expr &keys);
-  void defineScores();
+  Halide::Expr defineDots();
   [[nodiscard]] Halide::Expr storedMember() const;
 
   Blocking blocking;

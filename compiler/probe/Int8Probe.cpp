@@ -14,8 +14,11 @@ namespace {
 
 using Names = std::vector<llvm::StringRef>;
 
-/// Divergences in nats. Below the first a model is taken as it is. Above the last it is ruined, and
-/// must be brought below the second. That leaves room for `heddle check` to pass on other text.
+/// A model that is further than this from f32, in nats, gets the finer format.
+constexpr double exactEnoughBelow = 0.008;
+/// Divergences in that format. Below the first a model is taken as it is. Above the last it is
+/// ruined, and must be brought below the second. That leaves room for `heddle check` to pass on
+/// other text.
 constexpr double harmlessBelow = 0.01, mendedBelow = 0.02, ruinedAbove = 0.05;
 /// A weight is the first to be blamed if its result has this share of noise.
 constexpr double plainlyNoisy = 0.1;
@@ -129,12 +132,10 @@ int64_t affordableTrials(mlir::ModuleOp module) {
   return std::clamp(weightsInAllTrials / size, fewest, most);
 }
 
-} // namespace
-
-std::optional<Int8Damage> probeInt8(const LoadedModel &model, const std::function<void()> &onPass) {
-  const Simulation simulation(*model.module, model.weights, sampleBatch(model));
-  const Trials trials(simulation, onPass);
-  const double before = trials.divergenceKeeping({});
+/// `before` is the divergence with no weight kept.
+std::optional<Int8Damage> findDamage(const LoadedModel &model, const Simulation &simulation,
+                                     const Trials &trials, double before,
+                                     const std::function<void()> &onPass) {
   if (before <= harmlessBelow)
     return std::nullopt;
 
@@ -160,6 +161,21 @@ std::optional<Int8Damage> probeInt8(const LoadedModel &model, const std::functio
   }
   std::erase_if(blamed, [&](auto name) { return !llvm::is_contained(remedy.kept, name); });
   return Int8Damage{.before = before, .after = remedy.divergence, .blamed = blamed};
+}
+
+} // namespace
+
+Int8Findings probeInt8(const LoadedModel &model, const std::function<void()> &onPass) {
+  Simulation simulation(*model.module, model.weights, sampleBatch(model));
+  const Trials trials(simulation, onPass);
+  const double usual = trials.divergenceKeeping({});
+  if (getenv("SHOW"))
+    fmt::print(stderr, "usual {}\n", usual);
+  if (usual <= exactEnoughBelow)
+    return {};
+  simulation.use(int8PairsFormat());
+  return {.format = &int8PairsFormat(),
+          .damage = findDamage(model, simulation, trials, trials.divergenceKeeping({}), onPass)};
 }
 
 } // namespace heddle

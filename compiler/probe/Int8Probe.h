@@ -1,6 +1,7 @@
 // Whether int8 ruins a model, and which weights must stay in f32 so that it does not.
 #pragma once
 
+#include "compiler/target/WeightFormat.h"
 #include "frontend/load/LoadedModel.h"
 
 #include <functional>
@@ -15,9 +16,14 @@ struct Int8Damage {
   std::vector<llvm::StringRef> blamed;
 };
 
-/// Simulates `model` in f32 and in int8 on a built-in sample, and gives nothing if they agree. That
-/// takes two passes over the weights, and finding the blame takes more. `onPass` is called before
-/// each. Throws Error.
-std::optional<Int8Damage> probeInt8(const LoadedModel &model, const std::function<void()> &onPass);
+struct Int8Findings {
+  const WeightFormat *format = &int8Format();
+  /// What would ruin the model even in that format, if anything.
+  std::optional<Int8Damage> damage;
+};
+
+/// Simulates `model` in f32 and in int8 on a built-in sample. That takes two passes over the
+/// weights if they agree, and else more. `onPass` is called before each. Throws Error.
+Int8Findings probeInt8(const LoadedModel &model, const std::function<void()> &onPass);
 
 } // namespace heddle

@@ -88,8 +88,8 @@ llvm::DenseMap<llvm::StringRef, double> Simulation::noiseShares() const {
   llvm::DenseMap<mlir::Value, mlir::Value> originals;
   for (mlir::Operation *op : quantizedOps(*copy)) {
     auto linear = mlir::dyn_cast<LinearOp>(op);
-    originals[linear ? int8Format().quantizeProduct(linear)
-                     : int8Format().quantizeEmbedding(mlir::cast<EmbedOp>(op))] = op->getResult(0);
+    originals[linear ? format->quantizeProduct(linear)
+                     : format->quantizeEmbedding(mlir::cast<EmbedOp>(op))] = op->getResult(0);
   }
 
   llvm::DenseMap<llvm::StringRef, double> shares;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiler/target/WeightFormat.h"
 #include "dialect/reference/Interpreter.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -19,6 +20,12 @@ public:
   [[nodiscard]] llvm::MapVector<llvm::StringRef, llvm::SmallVector<mlir::Operation *>>
   quantizedParameters() const;
 
+  /// Quantises to `chosen` from now on.
+  void use(const WeightFormat &chosen) {
+    format = &chosen;
+    chooseFormat(*module, chosen);
+  }
+
   /// The logits of a build in f32.
   [[nodiscard]] reference::Matrix exactLogits() const;
 
@@ -31,6 +38,7 @@ public:
 
 private:
   mlir::OwningOpRef<mlir::ModuleOp> module;
+  const WeightFormat *format = &int8Format();
   Weights weights;
   reference::Batch batch;
 };

@@ -8,13 +8,19 @@ using namespace Halide;
 namespace heddle::cpu {
 namespace {
 
-// Sentences are short: blocks of more than 8 keys would mostly hold padding. A decoder splits a dot
-// product alike on all processors, to round alike. A strip's sums take half the registers.
+/// The order in which a target's queries are summed. It is the same on all processors, and in a
+/// step as in a whole sequence, so that all of those round alike. Sentences are short: blocks of
+/// more than 8 keys would mostly hold padding.
+constexpr AttentionPairs::Order decoderOrder = {
+    .softmaxParts = 8, .dotParts = 8, .takesPairs = true};
+
+// Only training takes keys that are in no cache a row at a time, and it may round as suits the
+// processor. A strip's sums take half the registers.
 RowAttention::Blocking rowBlocking(AttendingOpInterface op, const Isa &isa) {
-  return {.innerTokens = 8,
-          .dotLanes = isCache(op.getKey().getType()) ? 8 : isa.lanes,
-          .strip = isa.lanes * isa.registers / 2,
-          .readsPairs = true};
+  AttentionPairs::Order order = decoderOrder;
+  if (!isCache(op.getKey().getType()))
+    order.dotParts = isa.lanes;
+  return {.order = order, .strip = isa.lanes * isa.registers / 2};
 }
 
 /// Keeps a stage of the inner loop for one iteration of `level`. All heads take a block of inner
@@ -65,11 +71,11 @@ void schedule(AttentionKernel<RowAttention> &kernel) {
   scheduleWeightedSum(kernel.values, kernel, output, output.update());
 
   const LoopLevel eachRow(output, rows), eachHead(output, head);
-  if (kernel.scores.planes > 1)
+  if (kernel.scores.split.planes > 1)
     keep(kernel.scores.own, eachRow)
         .reorder(kernel.plane, kernel.column)
         .unroll(kernel.plane)
-        .vectorize(kernel.column, kernel.scores.parts);
+        .vectorize(kernel.column, kernel.scores.split.parts);
   scheduleStage(kernel.logits, kernel, eachRow);
   scheduleDots(kernel.scores, kernel, kernel.logits);
   scheduleReduction(kernel.peak, lane, eachHead);
@@ -108,10 +114,15 @@ void schedule(TableGradientKernel &kernel) {
 
 // Both products keep their sums in half the registers. More tiles would share a copy of the keys,
 // but leave the threads fewer tasks.
-TiledAttention::Blocking tileBlocking(const Isa &isa) {
+TiledAttention::Blocking tileBlocking(AttentionOp op, const Isa &isa) {
+  // A source's queries are never in a step, and so need not split their dot products.
+  AttentionPairs::Order order = decoderOrder;
+  if (sideOf(op.getType()) == Domain::Source)
+    order.dotParts = 1;
   constexpr int members = 16, band = 4;
   const int sums = isa.lanes * isa.registers / 2;
-  return {.members = members,
+  return {.order = order,
+          .members = members,
           .tiles = 8,
           .keys = std::min(sums / members, 8),
           .band = band,
@@ -145,10 +156,18 @@ void schedule(AttentionKernel<TiledAttention> &kernel) {
   const LoopLevel eachHead(output, head);
   keep(kernel.queries, eachHead).vectorize(kernel.column).never_partition_all();
   keep(kernel.transposed, eachHead).vectorize(lane);
-  keep(kernel.scores, {kernel.logits, visible.y}).vectorize(lane).unroll(key);
-  kernel.scores.update().reorder(lane, key, kernel.along).vectorize(lane).unroll(key);
-  for (Func stage : {kernel.logits, kernel.peak.total.vectorize(lane), kernel.weights,
-                     kernel.total.total.vectorize(lane), kernel.kept})
+  Func dots = kernel.dotParts.in();
+  keep(dots, {kernel.logits, visible.y}).vectorize(lane).unroll(key);
+  keep(kernel.dotParts, {dots, kernel.part}).vectorize(lane).unroll(key);
+  kernel.dotParts.update()
+      .reorder(lane, key, kernel.along.x, kernel.along.y)
+      .vectorize(lane)
+      .unroll(key)
+      .unroll(kernel.along.x);
+  for (Func func : {kernel.peak.parts, kernel.peak.total, kernel.total.parts, kernel.total.total})
+    keep(func, eachHead).vectorize(lane);
+  for (Func stage :
+       {kernel.logits, kernel.peak.parts, kernel.weights, kernel.total.parts, kernel.kept})
     if (stage.defined())
       keep(stage, eachHead)
           .update()
@@ -172,7 +191,7 @@ bool defineAttention(mlir::Operation *heavy, Interface &interface, const Isa &is
   if (auto op = llvm::dyn_cast<AttentionOp>(heavy); op && op.getRowwise())
     define(AttentionKernel<RowAttention>(op, interface, rows));
   else if (op)
-    define(AttentionKernel<TiledAttention>(op, interface, tileBlocking(isa)));
+    define(AttentionKernel<TiledAttention>(op, interface, tileBlocking(op, isa)));
   else if (auto op = llvm::dyn_cast<QueryGradientOp>(heavy))
     define(QueryGradientKernel(op, interface, rows));
   else if (auto op = llvm::dyn_cast<KeyGradientOp>(heavy))

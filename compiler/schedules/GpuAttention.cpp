@@ -93,7 +93,8 @@ void schedule(TableGradientKernel &kernel) {
 } // namespace
 
 bool defineAttention(mlir::Operation *heavy, Interface &interface, const Isa &isa) {
-  const RowAttention::Blocking blocking = {.innerTokens = threads, .dotLanes = isa.lanes};
+  const RowAttention::Blocking blocking = {
+      .order = {.softmaxParts = threads, .dotParts = isa.lanes}};
   const auto define = [](auto kernel) { schedule(kernel); };
   if (auto op = llvm::dyn_cast<AttentionOp>(heavy))
     define(AttentionKernel<RowAttention>(op, interface, blocking));

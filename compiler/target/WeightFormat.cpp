@@ -2,6 +2,7 @@
 #include "compiler/target/WeightFormat.h"
 
 #include "compiler/target/Layout.h"
+#include "dialect/ir/ModelInfo.h"
 
 using namespace mlir;
 
@@ -34,6 +35,12 @@ Value WeightFormat::pack(Value values) const {
   const auto packing = builder.getAttr<PackedAttr>(blockWidth, describe(values.getContext()));
   const Type type = cast<RankedTensorType>(values.getType()).cloneWithEncoding(packing);
   return PackOp::create(builder, values.getLoc(), type, values);
+}
+
+void chooseFormat(ModuleOp module, const WeightFormat &format) {
+  ModelInfo info = ModelInfo::read(module);
+  info.weightFormat = format.id();
+  info.write(module);
 }
 
 const WeightFormat *findFormat(StringRef id) {

@@ -55,6 +55,9 @@ const WeightFormat &int8Format();
 /// Its steps are a quarter finer, and on AVX2 its products take a third longer.
 const WeightFormat &int8PairsFormat();
 
+/// Has the pass `quantize` give `module` this format.
+void chooseFormat(mlir::ModuleOp module, const WeightFormat &format);
+
 /// The format of that `id`, or null.
 const WeightFormat *findFormat(llvm::StringRef id);
 /// The format of a weight that one of them has packed.

@@ -77,13 +77,13 @@ def Quantize : Pass<"quantize", "::mlir::ModuleOp"> {
   let summary = "Store and multiply weights in a format of fewer bits";
   let description = [{
     The format rewrites each product, and each table of token embeddings so that a tied one is
-    stored once. For `int8`, with bytes `xq` and `wq`:
+    stored once. For `int8`, with `xq` and `wq` the bytes of `rotate(x)` and `rotate(w)`:
 
     `linear(x, w)` -> `(linear(xq, pack(wq)) - zero * sum(wq)) * wScale * xScale`
 
     It leaves training alone, and the weights that the module's `heddle.exact` names.
   }];
-  let options = [Option<"formatId", "format", "std::string", [{"int8"}], "The weight format">];
+  let options = [Option<"formatId", "format", "std::string", [{"int8"}], "The weight format, unless the module's `heddle.weight_format` names one">];
 }
 
 def PackWeights : Pass<"pack-weights", "::mlir::ModuleOp"> {

@@ -17,9 +17,11 @@ struct Quantize : impl::QuantizeBase<Quantize> {
   using Base::Base;
 
   void runOnOperation() override {
-    const WeightFormat *format = findFormat(formatId.getValue());
+    const std::string own = ModelInfo::read(getOperation()).weightFormat;
+    const std::string id = own.empty() ? formatId.getValue() : own;
+    const WeightFormat *format = findFormat(id);
     if (format == nullptr) {
-      getOperation().emitError("there is no weight format '") << formatId.getValue() << "'";
+      getOperation().emitError("there is no weight format '") << id << "'";
       return signalPassFailure();
     }
     ExactWeights exact(getOperation());

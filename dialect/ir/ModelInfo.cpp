@@ -18,6 +18,7 @@ constexpr std::array<std::pair<llvm::StringLiteral, int64_t ModelInfo::*>, 5> nu
 }};
 constexpr llvm::StringLiteral tiedName = "heddle.tied", ignoredName = "heddle.ignored";
 constexpr llvm::StringLiteral exactName = "heddle.exact", outputsName = "heddle.output_tokens";
+constexpr llvm::StringLiteral formatName = "heddle.weight_format";
 
 std::vector<std::string> toNames(ArrayAttr array) {
   std::vector<std::string> names;
@@ -46,6 +47,8 @@ ModelInfo ModelInfo::read(ModuleOp module) {
     info.exact = toNames(names);
   if (auto tokens = module->getAttrOfType<DenseI32ArrayAttr>(outputsName))
     info.outputTokens = tokens.asArrayRef();
+  if (auto format = module->getAttrOfType<StringAttr>(formatName))
+    info.weightFormat = format.str();
   return info;
 }
 
@@ -59,6 +62,8 @@ void ModelInfo::write(ModuleOp module) const {
   module->setAttr(tiedName, builder.getArrayAttr(groups));
   module->setAttr(ignoredName, fromNames(builder, ignored));
   module->setAttr(exactName, fromNames(builder, exact));
+  if (!weightFormat.empty())
+    module->setAttr(formatName, builder.getStringAttr(weightFormat));
   if (!outputTokens.empty())
     module->setAttr(outputsName, builder.getDenseI32ArrayAttr(outputTokens));
 }

@@ -26,6 +26,8 @@ struct ModelInfo {
   /// Weights that stay in f32 when the rest are quantised: each is a parameter's name or a scope,
   /// with the shell's wildcards.
   std::vector<std::string> exact;
+  /// The format that the other weights are quantised to; or nothing, for the usual one.
+  std::string weightFormat;
 
   /// Absent attributes take the defaults above.
   static ModelInfo read(mlir::ModuleOp module);

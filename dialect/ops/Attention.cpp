@@ -62,7 +62,8 @@ static LogicalResult verifyGradient(Op op) {
   const AttentionOp::Properties properties = {.causal = op.getCausalAttr(),
                                               .dropout = op.getDropoutAttr(),
                                               .heads = op.getHeadsAttr(),
-                                              .keyValueHeads = op.getKeyValueHeadsAttr()};
+                                              .keyValueHeads = op.getKeyValueHeadsAttr(),
+                                              .rowwise = nullptr};
   const SmallVector<Value> operands = {op.getQuery(), op.getKey(), op.getValue(),
                                        op.getSequences()};
   SmallVector<Type> result;

@@ -1,5 +1,7 @@
 #include "tests/compiler/Cases.h"
 
+#include "runtime/exec/Isa.h"
+
 #include <heddle/heddle.h>
 
 extern "C" heddle::Definition heddleDefinition();
@@ -52,9 +54,36 @@ Case everyGradientCase() { return gradientCase("every_gradient", 40); }
 Case largeWeightsCase() { return gradientCase("large_weights", 0, {{"large", "true"}}); }
 Case manyTokensCase() { return gradientCase("many_tokens", 520); }
 
-Case extremesCase() {
+Expectation Case::expectationOn(const std::string &isa) const {
+  Expectation expected = expectation();
+  if (isa != "avx2" && isa != "sse2" && !isaNamed(isa).isGpu() && runtime::cpuSupports("avx2")) {
+    LoadedProgram program = seeded->compile(precision, {"avx2"});
+    expected.elsewhere =
+        runtime::Runner(program.open("avx2")).forward(pairs.sources, pairs.targets);
+  }
+  return expected;
+}
+
+Case longAttentionCase(Precision precision) {
+  const Definition definition = [](Model &model) {
+    const Tensor table = parameter("table", {40, 96}, {0, 1});
+    const auto attend = [](Tensor queries, Tensor memory, Mask mask) {
+      return attention(queries, slice(memory, 0, 32), slice(memory, 32, 32),
+                       {.heads = 6, .keyValueHeads = 2, .mask = mask});
+    };
+    const Tensor x = embed(table, model.source()), y = embed(table, model.target());
+    return linear(attend(attend(y, y, Mask::Causal), attend(x, x, Mask::None), Mask::None), table);
+  };
+  return {.name = "long_attention",
+          .seeded = std::make_shared<SeededModel>(definition),
+          .precision = precision,
+          .pairs = Pairs::random({{147, 131}, {1, 1}, {16, 17}}, 40)};
+}
+
+Case extremesCase(const WeightFormat &format) {
   // Inputs of 0 and 255, and weights that are as large as quantisation lets them be, with every
-  // pattern of signs in a run of eight.
+  // pattern of signs in a run of eight. Both are rotated beforehand, which a second rotation
+  // undoes.
   const Definition definition = [](Model &model) {
     const auto modulo = [](Tensor x, int divisor) { return x - divisor * floor(x / divisor); };
     const auto bit = [&](Tensor row, Tensor column) {
@@ -63,10 +92,22 @@ Case extremesCase() {
     const Tensor table = generate(256, 1024, bit);
     const Tensor weight =
         generate(256, 1024, [&](Tensor row, Tensor column) { return 2 * bit(row, column) - 1; });
-    return linear(embed(table, model.target()), weight);
+    const Tensor rotation = generate(1024, 1024, [&](Tensor row, Tensor column) {
+      const auto bitOf = [&](Tensor x, int place) { return modulo(floor(x / (1 << place)), 2); };
+      Tensor negations = bitOf(row, 0) * bitOf(column, 0);
+      for (int place = 1; place < 6; place++)
+        negations = negations + bitOf(row, place) * bitOf(column, place);
+      for (const Tensor &x : {row, column})
+        for (int place = 0; place < 3; place++)
+          negations = negations + bitOf(x, place) * bitOf(x, place + 3);
+      return (floor(row / 64) == floor(column / 64)) * (1 - 2 * modulo(negations, 2)) / 8;
+    });
+    return linear(embed(linear(table, rotation), model.target()), linear(weight, rotation));
   };
+  const auto seeded = std::make_shared<SeededModel>(definition);
+  seeded->use(format);
   return {.name = "extremes",
-          .seeded = std::make_shared<SeededModel>(definition),
+          .seeded = seeded,
           .precision = Precision::Int8,
           .pairs = {.sources = {{0}}, .targets = {{0x00, 0xFF, 0x55, 0x33, 0xCC, 0x13, 0x0F}}},
           .tolerance = 0};

@@ -1,6 +1,7 @@
 // The models that every target's code is checked on.
 #pragma once
 
+#include "compiler/target/WeightFormat.h"
 #include "tests/compiler/SeededModel.h"
 
 namespace heddle::testing {
@@ -17,6 +18,9 @@ struct Case {
   [[nodiscard]] Expectation expectation() const {
     return {pairs, seeded->logits(pairs, precision).elements, tolerance, mostRows};
   }
+
+  /// The same, and for a CPU that promises it, the very logits of AVX2 if this machine has that.
+  [[nodiscard]] Expectation expectationOn(const std::string &isa) const;
 };
 
 /// samples/transformer.cpp, at small and awkward sizes.
@@ -24,7 +28,9 @@ Case paperCase(Precision precision);
 /// Two products around Mish, an activation that heddle has never heard of, or around nothing.
 Case feedForwardCase(Precision precision, bool mish = true);
 /// An int8 product of the largest operands, which must be exact.
-Case extremesCase();
+Case extremesCase(const WeightFormat &format = int8Format());
+/// Attention of grouped heads over several runs of tiles, causal and not.
+Case longAttentionCase(Precision precision);
 /// For a trainer with every kind of kernel, on more tokens than any of them takes at once.
 Case everyGradientCase();
 /// The same with weights whose gradients get a GPU's larger tiles.

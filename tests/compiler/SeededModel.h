@@ -2,6 +2,7 @@
 
 #include "compiler/check/harness/LoadedProgram.h"
 #include "compiler/driver/Compiler.h"
+#include "compiler/target/WeightFormat.h"
 #include "compiler/transforms/Passes.h"
 #include "dialect/reference/Matrix.h"
 #include "tests/programs/Check.h"
@@ -30,6 +31,9 @@ class SeededModel {
 public:
   explicit SeededModel(Definition definition,
                        const std::map<std::string, std::string> &options = {});
+
+  /// Has it quantised to `format`.
+  void use(const WeightFormat &format) { chooseFormat(*module, format); }
 
   /// A fresh copy, for a test to rewrite.
   [[nodiscard]] LoadedModel model() const;

@@ -6,7 +6,7 @@ import pytest
 from commands import BINARIES, HEDDLE, assert_failed, build, run, succeed, translate
 from installation import SAMPLES, compile_c
 from reference import T5_SMALL
-from sentences import GREETING, GREETING_IN_GERMAN
+from sentences import GREETING, GREETING_IN_GERMAN, SENTENCES
 
 TARGET = ("--target", "aarch64-linux")
 RUN_CHECKS = BINARIES.parent / "aarch64-linux/bin/heddle-run-checks"
@@ -40,6 +40,15 @@ def test_t5_small_translates(qemu, english_to_german, cpu, isa):
     command = [*qemu(cpu), english_to_german(T5_SMALL, *TARGET)]
     assert f"instruction set: {isa}" in succeed(*command, "--about").stdout.splitlines()
     assert translate(*command, lines=[GREETING]) == [GREETING_IN_GERMAN]
+
+
+@on_each_cpu
+def test_t5_small_gives_the_text_and_scores_of_x86(qemu, english_to_german, ende, cpu, isa):
+    if "instruction set: sse2" in succeed(ende, "--about").stdout.splitlines():
+        pytest.skip("SSE2 has no fused multiply-add, and so rounds otherwise")
+    flags, lines = ["--json", "--n-best", 3], [SENTENCES[3]]
+    on_arm = translate(*qemu(cpu), english_to_german(T5_SMALL, *TARGET), *flags, lines=lines)
+    assert on_arm == translate(ende, *flags, lines=lines), isa
 
 
 @pytest.mark.parametrize(

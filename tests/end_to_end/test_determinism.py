@@ -1,9 +1,10 @@
-"""A sentence's translation does not depend on its neighbours or on how the work is shared out."""
+"""A sentence's translation does not depend on its neighbours, the threads or the processor."""
 
+import os
 import random
 
 import pytest
-from commands import translate
+from commands import run, translate
 from reference import T5_SMALL
 from sentences import SENTENCES
 
@@ -33,3 +34,14 @@ def test_line_order_changes_nothing(command, one_at_a_time):
     random.Random(1).shuffle(lines)
     actual = translate(*command, "--batch-size", 5, lines=lines)
     assert actual == [one_at_a_time[line] for line in lines]
+
+
+@pytest.mark.parametrize("isa", ["avxvnni", "avx512vnni"])
+def test_the_instruction_set_changes_nothing(ende, isa):
+    def on(name):
+        return os.environ | {"HEDDLE_ISA": name}
+
+    if run(ende, "--about", env=on(isa)).returncode != 0:
+        pytest.skip(f"this processor lacks {isa}")
+    expected = translate(ende, "--json", lines=SENTENCES, env=on("avx2"))
+    assert translate(ende, "--json", lines=SENTENCES, env=on(isa)) == expected

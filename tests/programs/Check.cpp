@@ -29,6 +29,9 @@ public:
   void checkReference() {
     if (const double error = distance(logits, expected.logits); error > expected.tolerance)
       failures.push_back(fmt::format("the forward pass is {} from the reference", error));
+    if (!expected.elsewhere.empty() && logits != expected.elsewhere)
+      failures.push_back(fmt::format("the forward pass is {} from another processor's",
+                                     distance(logits, expected.elsewhere)));
   }
 
   void checkBatches() {

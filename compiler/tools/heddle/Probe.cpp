@@ -10,8 +10,9 @@ namespace heddle {
 void avoidInt8Damage(Build &job, Reporter &reporter) {
   if (job.options.precision != Precision::Int8 || job.hasRandomWeights)
     return;
-  const std::optional<Int8Damage> damage =
+  const auto [format, damage] =
       probeInt8(job.model, [&] { reporter.progress("comparing int8 with f32", 0, 0); });
+  chooseFormat(*job.model.module, *format);
   if (!damage)
     return;
 

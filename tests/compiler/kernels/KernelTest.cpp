@@ -39,7 +39,8 @@ class Kernels : public ::testing::TestWithParam<std::string> {
 protected:
   static void expectPasses(const Case &tested) {
     LoadedProgram program = tested.seeded->compile(tested.precision, {GetParam()});
-    EXPECT_THAT(check(program.open(GetParam()), tested.expectation()), ::testing::IsEmpty())
+    EXPECT_THAT(check(program.open(GetParam()), tested.expectationOn(GetParam())),
+                ::testing::IsEmpty())
         << tested.name;
   }
 };
@@ -49,6 +50,8 @@ TEST_P(Kernels, RunThePapersModelInInt8) { expectPasses(paperCase(Precision::Int
 TEST_P(Kernels, RunAUsersActivationInF32) { expectPasses(feedForwardCase(Precision::F32)); }
 TEST_P(Kernels, RunAUsersActivationInInt8) { expectPasses(feedForwardCase(Precision::Int8)); }
 TEST_P(Kernels, MultiplyExtremeBytesExactly) { expectPasses(extremesCase()); }
+TEST_P(Kernels, MultiplyExtremePairsExactly) { expectPasses(extremesCase(int8PairsFormat())); }
+TEST_P(Kernels, AttendOverManyTiles) { expectPasses(longAttentionCase(Precision::Int8)); }
 
 TEST_P(Kernels, MultiplyAndAttendToASingleColumn) {
   const Definition definition = [](Model &model) {

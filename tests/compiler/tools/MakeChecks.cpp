@@ -15,7 +15,8 @@ int main(int argc, char **argv) try {
     std::cerr << "usage: heddle-make-checks FOLDER GRAPHS ISA...\n";
     return 2;
   }
-  std::vector<testing::Case> cases = {testing::extremesCase()};
+  std::vector<testing::Case> cases = {testing::extremesCase(),
+                                      testing::longAttentionCase(Precision::Int8)};
   for (const Precision precision : {Precision::F32, Precision::Int8}) {
     cases.push_back(testing::paperCase(precision));
     cases.push_back(testing::feedForwardCase(precision));
@@ -36,7 +37,7 @@ int main(int argc, char **argv) try {
     writeFile(folder / (name + ".cbor"), bytes);
   };
   for (const testing::Case &each : cases)
-    write(each, each.name, Artifact::Program, each.expectation());
+    write(each, each.name, Artifact::Program, each.expectationOn(isas.front()));
 
   if (isaNamed(isas.front()).isGpu())
     for (const testing::Case &each : {testing::manyTokensCase(), testing::largeWeightsCase(),
