@@ -56,17 +56,21 @@ int Engine::targetSlots(std::int64_t inputLength, int lengthLimit) const {
 }
 
 CacheSlots Engine::planCaches() const {
-  const auto plan = [&](heddle_domain cache, std::int64_t typical, std::int64_t longest) {
+  const auto plan = [&](heddle_domain cache, int seats, std::int64_t typical,
+                        std::int64_t longest) {
     const std::int64_t affordable =
         batch.cacheBytes / std::max<std::int64_t>(program.row_bytes[cache], 1);
-    return static_cast<int>(
-        std::max(longest, std::min(typical * withWaiting(batch.size), affordable)));
+    return static_cast<int>(std::max(longest, std::min(typical * withWaiting(seats), affordable)));
   };
   const std::int64_t usual = std::min(plannedSourceLength, program.max_length);
   const int most = static_cast<int>(program.max_length), wanted = rules.options.maxLength;
-  return {.source = plan(HEDDLE_SOURCE_CACHE, plannedSourceLength, program.max_length),
-          .target = plan(HEDDLE_TARGET_CACHE, targetSlots(usual, rules.lengthLimit(usual)),
-                         targetSlots(most, wanted > 0 ? std::min(wanted, most) : most))};
+  // Huge pages soon make all of the source cache resident, so it does not grow for the sentences
+  // that replace dropped beams. They use the room that those of ordinary length leave.
+  const int wholeSearches = batch.rows / rules.options.beamSize;
+  return {
+      .source = plan(HEDDLE_SOURCE_CACHE, wholeSearches, plannedSourceLength, program.max_length),
+      .target = plan(HEDDLE_TARGET_CACHE, batch.size, targetSlots(usual, rules.lengthLimit(usual)),
+                     targetSlots(most, wanted > 0 ? std::min(wanted, most) : most))};
 }
 
 /// A group opens only when a seat is free, and then takes as many as there is room for.
