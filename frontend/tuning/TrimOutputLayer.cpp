@@ -67,8 +67,8 @@ private:
     if (auto transpose = mlir::dyn_cast<TransposeOp>(op))
       return {select(transpose.getInput(),
                      axis == TokenAxis::Rows ? TokenAxis::Columns : TokenAxis::Rows)};
-    const bool worksByRow = mlir::isa<ReduceOp, SliceOp, ConcatOp>(op);
-    if (!mlir::isa<ParameterOp, MapOp, DropoutOp>(op) && !(worksByRow && axis == TokenAxis::Rows))
+    const bool worksByRow = axis == TokenAxis::Rows && mlir::isa<ReduceOp, SliceOp, ConcatOp>(op);
+    if (!mlir::isa<ParameterOp, MapOp, DropoutOp>(op) && !worksByRow)
       throw Error("{}: --vocabulary-from cannot leave tokens out of this {}; it needs logits that "
                   "come from a product with parameters, and elementwise arithmetic",
                   sourceLine(op->getLoc()), op->getName().stripDialect().str());

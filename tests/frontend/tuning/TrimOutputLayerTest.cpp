@@ -33,7 +33,7 @@ protected:
   }
 
   /// Most of the tokens that it reads are not kept.
-  reference::Matrix logits() {
+  [[nodiscard]] reference::Matrix logits() const {
     const std::vector<runtime::Sequence> sources{{0}}, targets{{0, 3, 7, 10}};
     return reference::Interpreter(*model.module, model.weights)
         .run(Role::Forward, reference::Batch::of(sources, targets))
