@@ -169,8 +169,6 @@ Int8Findings probeInt8(const LoadedModel &model, const std::function<void()> &on
   Simulation simulation(*model.module, model.weights, sampleBatch(model));
   const Trials trials(simulation, onPass);
   const double usual = trials.divergenceKeeping({});
-  if (getenv("SHOW"))
-    fmt::print(stderr, "usual {}\n", usual);
   if (usual <= exactEnoughBelow)
     return {};
   simulation.use(int8PairsFormat());

@@ -1,10 +1,12 @@
 // RUN: heddle-opt %s --quantize --cse --canonicalize | FileCheck %s
 // RUN: heddle-opt %s --quantize=format=int16 | FileCheck %s --check-prefix=INT16
+// RUN: heddle-opt %s --quantize=format=int8-pairs | FileCheck %s --check-prefix=PAIRS
 // RUN: not heddle-opt %s --quantize=format=int3 2>&1 | FileCheck %s --check-prefix=UNKNOWN
 
 // CHECK: #packed = #heddle.packed<panel = {{[0-9]+}}, format = <id = "int8", element = i8, group = 4,
 // INT16: #packed = #heddle.packed<panel = {{[0-9]+}}, format = <id = "int16", element = i16, group = 2,
 // INT16: heddle.linear {{.*}} (tensor<?x8xi16, #target>, tensor<8x8xi16, #packed>)
+// PAIRS: heddle.quantize pairs %
 // UNKNOWN: there is no weight format 'int3'
 
 #target = #heddle.rows<target>
@@ -14,17 +16,19 @@
 !ids = tensor<?x1xi32, #target>
 
 // CHECK-LABEL: @product
-// CHECK:      %[[LEAST:.*]] = heddle.reduce min %arg0
+// CHECK-NEXT: %[[X:.*]] = heddle.rotate %arg0 : {{.*}} -> tensor<?x64xf32, #target>
+// CHECK-NEXT: %[[LEAST:.*]] = heddle.reduce min %[[X]]
 // CHECK-NEXT: %[[LOW:.*]] = heddle.map %[[LEAST]] :
-// CHECK:      %[[MOST:.*]] = heddle.reduce max %arg0
-// CHECK-NEXT: %[[TOTAL:.*]] = heddle.reduce sum %arg0
+// CHECK:      %[[MOST:.*]] = heddle.reduce max %[[X]]
+// CHECK-NEXT: %[[TOTAL:.*]] = heddle.reduce sum %[[X]]
 // CHECK-NEXT: %[[SCALE:.*]] = heddle.map %[[TOTAL]], %[[MOST]], %[[LOW]] : {{.*}} -> tensor<?x1xf32, #target>
 // CHECK:        arith.constant 2.550000e+02
 // CHECK:      %[[INVERSE:.*]] = heddle.map %[[SCALE]] :
 // CHECK:      %[[ZERO:.*]] = heddle.map %[[LOW]], %[[INVERSE]] :
 // CHECK:        math.floor
-// CHECK:      %[[BYTES:.*]] = heddle.map %arg0, %[[INVERSE]], {{.*}} -> tensor<?x8xi8, #target>
-// CHECK:      %[[VALUES:.*]], %[[SCALES:.*]], %[[SUMS:.*]] = heddle.quantize %arg1
+// CHECK:      %[[BYTES:.*]] = heddle.map %[[X]], %[[INVERSE]], {{.*}} -> tensor<?x64xi8, #target>
+// CHECK:      %[[W:.*]] = heddle.rotate %arg1
+// CHECK-NEXT: %[[VALUES:.*]], %[[SCALES:.*]], %[[SUMS:.*]] = heddle.quantize %[[W]]
 // CHECK-NEXT: %[[PACKED:.*]] = heddle.pack %[[VALUES]]
 // CHECK-DAG:  %[[SUM_ROW:.*]] = heddle.transpose %[[SUMS]]
 // CHECK-DAG:  %[[SCALE_ROW:.*]] = heddle.transpose %[[SCALES]]
@@ -42,7 +46,7 @@ func.func @product(%y: !y, %w: !w) -> !y {
 }
 
 // CHECK-LABEL: @one_input_is_quantised_once
-// CHECK:     %[[BYTES:.*]] = heddle.map %arg0, {{.*}} -> tensor<?x8xi8, #target>
+// CHECK:     %[[BYTES:.*]] = heddle.map {{.*}} -> tensor<?x64xi8, #target>
 // CHECK:     heddle.linear %[[BYTES]],
 // CHECK-NOT: heddle.reduce
 // CHECK:     heddle.linear %[[BYTES]],
@@ -54,13 +58,16 @@ func.func @one_input_is_quantised_once(%y: !y, %wq: !w, %wk: !w) -> (!y, !y) {
 
 // CHECK-LABEL: @tied
 // CHECK:      %[[IDS:.*]] = heddle.tokens
-// CHECK-NEXT: %[[VALUES:.*]], %[[SCALES:.*]], %{{.*}} = heddle.quantize %arg1
+// CHECK-NEXT: %[[TABLE:.*]] = heddle.rotate %arg1
+// CHECK-NEXT: %[[VALUES:.*]], %[[SCALES:.*]], %{{.*}} = heddle.quantize %[[TABLE]]
 // CHECK-NEXT: %[[PACKED:.*]] = heddle.pack %[[VALUES]]
 // CHECK-DAG:  %[[ROWS:.*]] = heddle.embed %[[PACKED]][%[[IDS]]]
 // CHECK-DAG:  %[[SCALE:.*]] = heddle.embed %[[SCALES]][%[[IDS]]]
-// CHECK:      heddle.map %[[ROWS]], %[[SCALE]]
+// CHECK:      %[[ROTATED:.*]] = heddle.map %[[ROWS]], %[[SCALE]]
 // CHECK-NEXT: ^bb0
 // CHECK-NEXT:   arith.mulf
+// CHECK:      %[[PADDED:.*]] = heddle.rotate %[[ROTATED]]
+// CHECK-NEXT: heddle.slice %[[PADDED]][0, 8]
 // CHECK-NOT:  heddle.quantize
 // CHECK:      heddle.linear %{{.*}}, %[[PACKED]] :
 func.func @tied(%target: !target, %table: !w) -> !y {

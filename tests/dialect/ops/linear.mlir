@@ -15,6 +15,13 @@ func.func @floats(%y: !y, %constant: !w, %w: tensor<32x8xf32>) {
   return
 }
 
+// CHECK-LABEL: @rotation_pads_to_whole_blocks
+// CHECK-NEXT: heddle.rotate %arg0 : (tensor<32x80xf32>) -> tensor<32x128xf32>
+func.func @rotation_pads_to_whole_blocks(%w: tensor<32x80xf32>) {
+  %0 = heddle.rotate %w : (tensor<32x80xf32>) -> tensor<32x128xf32>
+  return
+}
+
 // CHECK-LABEL: @bytes
 // CHECK-NEXT: %[[VALUES:[a-z]+]], %{{.*}}, %{{.*}} = heddle.quantize %arg1
 // CHECK-SAME:   : (tensor<32x8xf32>) -> (tensor<32x8xi8>, tensor<32x1xf32>, tensor<32x1xf32>)
