@@ -12,7 +12,7 @@ namespace heddle {
 
 RowAttention::RowAttention(AttendingOpInterface op, Interface &interface, Blocking blocking,
                            Rows rows, mlir::Value sequences)
-    : AttentionPairs(op, interface, blocking.order, rows, sequences),
+    : AttentionLayout(op, interface, blocking.order, rows, sequences),
       blockSize(blocking.order.softmaxParts), widestStrip(blocking.strip) {
   visible = RDom(0, (maxLength + blockSize - 1) / blockSize, "visible");
   visible.where(visible < (count + blockSize - 1) / blockSize);
@@ -67,7 +67,8 @@ RowAttention::Dots RowAttention::dots(const std::string &name, mlir::Value ofQue
   const Expr inner = innerRow(min(innerBlock * blockSize + lane, count - 1));
   const Expr head = block, group = block / headsPerGroup, word = d.along.y * parts + part;
   d.own(column, plane, row) = interface.matrix(own)(planes * column + plane, row);
-  d.partial(part, lane, innerBlock, block, row) = fetch(op.getValue(), inner);
+  // From -0, LLVM would leave a sum of two products, of which either might be the one fused.
+  d.partial(part, lane, innerBlock, block, row) = abs(fetch(op.getValue(), inner));
   d.partial(part, lane, innerBlock, block, row) +=
       d.own((ownsQueries ? head : group) * words + word, d.along.x, row) *
       read(other, planes, (ownsQueries ? group : head) * words + word, d.along.x, inner);

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "compiler/kernels/AttentionPairs.h"
+#include "compiler/kernels/AttentionLayout.h"
 
 namespace heddle {
 
 /// Attention a row at a time, with a block of inner tokens in the lanes. It suits a GPU, short
 /// sentences, and a decoder's step, in which each row has keys of its own. Stages of the inner loop
 /// are over (lane, innerBlock, block, row).
-class RowAttention : public AttentionPairs {
+class RowAttention : public AttentionLayout {
 public:
   struct Blocking {
     /// A block has an inner token for each part of the softmax.

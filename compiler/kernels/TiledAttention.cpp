@@ -21,14 +21,17 @@ static Expr combineInHalves(Reduction kind, int count, llvm::function_ref<Expr(i
 }
 
 TiledAttention::TiledAttention(AttentionOp op, Interface &interface, Blocking blocking)
-    : AttentionPairs(op, interface, blocking.order, Rows::Queries, op.getSequences()),
+    : AttentionLayout(op, interface, blocking.order, Rows::Queries, op.getSequences()),
       blocking(blocking) {
-  // A prompt may be given a few positions at a time, so a sequence's first row can have any.
-  const int most = blocking.tiles * blocking.members;
-  const Expr before = interface.field(sequences, offsetof(heddle_row, position), max(row - 1, 0));
-  const Expr begins = position % most == 0 || before != position - 1;
+  // A row `begins` a run of queries, and does their work, if it is at a multiple of the longest run
+  // or is its sequence's first in this call. A prompt may be given a few positions at a time, so
+  // that can be at any position. The sequence's own list ends with its last row in this call.
+  const int longestRun = blocking.tiles * blocking.members;
+  const Expr previous = interface.field(sequences, offsetof(heddle_row, position), max(row - 1, 0));
+  const Expr begins = position % longestRun == 0 || previous != position - 1;
   const Expr length = span(op.getQuery(), offsetof(heddle_span, count), row);
-  const Expr run = min(most - position % most, length - position);
+  const Expr run = min(longestRun - position % longestRun, length - position);
+  // The current tile's place in the run, and its size.
   const Expr first = tile * blocking.members, members = min(run - first, blocking.members);
 
   // Queries that work together go through all keys that any of them sees.

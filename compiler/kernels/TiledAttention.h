@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/kernels/AttentionPairs.h"
+#include "compiler/kernels/AttentionLayout.h"
 
 #include <llvm/ADT/MapVector.h>
 
@@ -12,7 +12,7 @@ namespace heddle {
 /// innerBlock, block, tile, row), where an inner block is a single key.
 ///
 /// Nothing is summed across lanes, so the sizes of the blocks have no effect on the result.
-class TiledAttention : public AttentionPairs {
+class TiledAttention : public AttentionLayout {
 public:
   struct Blocking {
     Order order;
@@ -49,7 +49,7 @@ public:
   Halide::RDom along;
   /// The loops of the output: the members of a band, the bands, the tiles and the rows.
   Halide::RDom stores;
-  using AttentionPairs::headsPerGroup;
+  using AttentionLayout::headsPerGroup;
 
 protected:
   TiledAttention(AttentionOp op, Interface &interface, Blocking blocking);

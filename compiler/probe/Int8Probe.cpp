@@ -16,10 +16,12 @@ using Names = std::vector<llvm::StringRef>;
 
 /// A model that is further than this from f32, in nats, gets the finer format.
 constexpr double exactEnoughBelow = 0.008;
-/// Divergences in that format. Below the first a model is taken as it is. Above the last it is
-/// ruined, and must be brought below the second. That leaves room for `heddle check` to pass on
-/// other text.
-constexpr double harmlessBelow = 0.01, mendedBelow = 0.02, ruinedAbove = 0.05;
+/// A model that is then no further than this keeps no weight in f32.
+constexpr double harmlessBelow = 0.01;
+/// One that is further than this is ruined.
+constexpr double ruinedAbove = 0.05;
+/// Keeping weights must bring it this close, which leaves room for `heddle check` on other text.
+constexpr double mendedBelow = 0.02;
 /// A weight is the first to be blamed if its result has this share of noise.
 constexpr double plainlyNoisy = 0.1;
 /// How far a token's best logit is above their mean. In a trained model it is more than this.
@@ -172,8 +174,20 @@ Int8Findings probeInt8(const LoadedModel &model, const std::function<void()> &on
   if (usual <= exactEnoughBelow)
     return {};
   simulation.use(int8PairsFormat());
-  return {.format = &int8PairsFormat(),
-          .damage = findDamage(model, simulation, trials, trials.divergenceKeeping({}), onPass)};
+  Int8Findings findings = {
+      .format = &int8PairsFormat(),
+      .damage = findDamage(model, simulation, trials, trials.divergenceKeeping({}), onPass)};
+
+  // The weights to blame may have been all that was wrong with the usual format.
+  if (findings.damage && !findings.damage->blamed.empty()) {
+    simulation.use(int8Format());
+    if (const double after = trials.divergenceKeeping(findings.damage->blamed);
+        after <= exactEnoughBelow) {
+      findings.format = &int8Format();
+      findings.damage->after = after;
+    }
+  }
+  return findings;
 }
 
 } // namespace heddle

@@ -85,6 +85,8 @@ reference::Matrix Simulation::logitsKeeping(llvm::ArrayRef<llvm::StringRef> kept
 llvm::DenseMap<llvm::StringRef, double> Simulation::noiseShares() const {
   // Each op gets its int8 form in front of it, whose result no other op reads.
   const mlir::OwningOpRef<mlir::ModuleOp> copy = module.get().clone();
+  const WeightFormat *chosen = findFormat(ModelInfo::read(*copy).weightFormat);
+  const WeightFormat *format = chosen != nullptr ? chosen : &int8Format();
   llvm::DenseMap<mlir::Value, mlir::Value> originals;
   for (mlir::Operation *op : quantizedOps(*copy)) {
     auto linear = mlir::dyn_cast<LinearOp>(op);

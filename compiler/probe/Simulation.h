@@ -20,11 +20,8 @@ public:
   [[nodiscard]] llvm::MapVector<llvm::StringRef, llvm::SmallVector<mlir::Operation *>>
   quantizedParameters() const;
 
-  /// Quantises to `chosen` from now on.
-  void use(const WeightFormat &chosen) {
-    format = &chosen;
-    chooseFormat(*module, chosen);
-  }
+  /// Quantises to `format` from now on.
+  void use(const WeightFormat &format) { chooseFormat(*module, format); }
 
   /// The logits of a build in f32.
   [[nodiscard]] reference::Matrix exactLogits() const;
@@ -38,7 +35,6 @@ public:
 
 private:
   mlir::OwningOpRef<mlir::ModuleOp> module;
-  const WeightFormat *format = &int8Format();
   Weights weights;
   reference::Batch batch;
 };

@@ -11,13 +11,13 @@ namespace {
 /// The order in which a target's queries are summed. It is the same on all processors, and in a
 /// step as in a whole sequence, so that all of those round alike. Sentences are short: blocks of
 /// more than 8 keys would mostly hold padding.
-constexpr AttentionPairs::Order decoderOrder = {
-    .softmaxParts = 8, .dotParts = 8, .takesPairs = true};
+constexpr AttentionLayout::Order decoderOrder = {
+    .softmaxParts = 8, .dotParts = 8, .readsTwoColumns = true};
 
-// Only training takes keys that are in no cache a row at a time, and it may round as suits the
-// processor. A strip's sums take half the registers.
+// A step reads its keys from a cache. Training does not, and may round as suits the processor. A
+// strip's sums take half the registers.
 RowAttention::Blocking rowBlocking(AttendingOpInterface op, const Isa &isa) {
-  AttentionPairs::Order order = decoderOrder;
+  AttentionLayout::Order order = decoderOrder;
   if (!isCache(op.getKey().getType()))
     order.dotParts = isa.lanes;
   return {.order = order, .strip = isa.lanes * isa.registers / 2};
@@ -116,7 +116,7 @@ void schedule(TableGradientKernel &kernel) {
 // but leave the threads fewer tasks.
 TiledAttention::Blocking tileBlocking(AttentionOp op, const Isa &isa) {
   // A source's queries are never in a step, and so need not split their dot products.
-  AttentionPairs::Order order = decoderOrder;
+  AttentionLayout::Order order = decoderOrder;
   if (sideOf(op.getType()) == Domain::Source)
     order.dotParts = 1;
   constexpr int members = 16, band = 4;

@@ -74,6 +74,9 @@ func::FuncOp deriveLoss(func::FuncOp forward, Role role) {
   auto loss = CrossEntropyOp::create(b, copies.lookup(logits), b.settings,
                                      b.function.getArguments().back());
   b.finish({loss.getLoss(), loss.getPlain()});
+  // Tiles of queries pay from about 25 tokens on, and most training sentences are shorter.
+  for (AttentionOp attention : b.function.getOps<AttentionOp>())
+    attention.setRowwise(true);
   return b.function;
 }
 
@@ -147,11 +150,7 @@ struct DeriveTraining : impl::DeriveTrainingBase<DeriveTraining> {
     }
 
     deriveLoss(forward, Role::Evaluate);
-    func::FuncOp gradient = deriveLoss(forward, Role::Gradient);
-    enableDropout(gradient);
-    // Tiles of queries pay from about 25 tokens on, and most training sentences are shorter.
-    for (AttentionOp attention : gradient.getOps<AttentionOp>())
-      attention.setRowwise(true);
+    enableDropout(deriveLoss(forward, Role::Gradient));
     deriveUpdate(forward, parameters);
   }
 };

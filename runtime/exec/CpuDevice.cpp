@@ -2,6 +2,7 @@
 
 #include "runtime/exec/Thread.h"
 #include "runtime/support/Error.h"
+#include "runtime/support/HugePages.h"
 
 #include <sys/mman.h>
 
@@ -12,11 +13,7 @@
 namespace heddle::runtime {
 namespace {
 
-constexpr std::size_t hugePage = std::size_t{2} << 20;
-
 std::byte *pointer(heddle_address address) { return std::bit_cast<std::byte *>(address); }
-
-std::size_t roundUpToHugePage(std::size_t size) { return (size + hugePage - 1) & ~(hugePage - 1); }
 
 Governor::Duration timeBy(clockid_t clock) {
   timespec time{};
@@ -50,25 +47,10 @@ void runWith(ThreadPool *pool, heddle_function function, const heddle_call &call
 
 CpuDevice::CpuDevice(const heddle_program &program, int threads)
     : weightBytes(std::as_bytes(std::span(program.weights.data, program.weights.size))),
-      pool(threads) {}
+      weightsAreConstant(program.training == nullptr), pool(threads) {}
 
 heddle_address CpuDevice::weights() const {
   return std::bit_cast<heddle_address>(weightBytes.data());
-}
-
-// Each copy takes the place of its original in one step, so other threads may go on reading, and
-// all sessions of the process still share the weights.
-void CpuDevice::moveWeightsToHugePages() {
-  const heddle_address end = weights() + weightBytes.size();
-  for (heddle_address page = roundUpToHugePage(weights()); page + hugePage <= end;
-       page += hugePage) {
-    Buffer copy = allocate(hugePage, Use::Dense);
-    upload(copy.address(), {pointer(page), hugePage});
-    // The copy's own addresses stay reserved, for the buffer to release.
-    if (mremap(pointer(copy.address()), hugePage, hugePage,
-               MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP, pointer(page)) == MAP_FAILED)
-      return;
-  }
 }
 
 Buffer CpuDevice::allocate(std::size_t size, Use use) {
@@ -122,12 +104,14 @@ void CpuDevice::run(heddle_function function, const heddle_call &call) {
 
 void CpuDevice::runRecurring(heddle_function function, const heddle_call &call) {
   // A step of few rows waits for its weights, and less long if they are in huge pages. Weights far
-  // larger than the caches gain nothing, and nor would a short job make up for the copying.
-  constexpr int fewRows = 8, stepsWorthCopying = 128;
+  // larger than the caches gain nothing, and nor would the end of a batch make up for the copying.
+  constexpr int fewRows = 8, stepsWorthCopying = 256;
   constexpr std::size_t mostBytes = std::size_t{128} << 20;
-  if (call.rows[HEDDLE_TARGET] <= fewRows && weightBytes.size() <= mostBytes &&
-      stepsOfFewRows < stepsWorthCopying && ++stepsOfFewRows == stepsWorthCopying)
-    moveWeightsToHugePages();
+  if (call.rows[HEDDLE_TARGET] > fewRows)
+    stepsOfFewRows = 0;
+  else if (++stepsOfFewRows == stepsWorthCopying && weightsAreConstant &&
+           weightBytes.size() <= mostBytes)
+    moveToHugePages(weightBytes);
   run(function, call);
 }
 

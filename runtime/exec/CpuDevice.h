@@ -29,10 +29,10 @@ public:
 
 private:
   void release(heddle_address address, std::size_t size) noexcept override;
-  void moveWeightsToHugePages();
 
   std::span<const std::byte> weightBytes;
-  std::atomic<int> stepsOfFewRows = 0;
+  bool weightsAreConstant;
+  std::atomic<std::int64_t> stepsOfFewRows = 0;
   std::atomic<int> busyLanes = 1;
   std::mutex poolInUse;
   ThreadPool pool;

@@ -91,6 +91,7 @@ void Runner::prefillPositions(std::span<const std::span<const Token>> prompts,
   for (std::size_t i = 0; i < prompts.size(); ++i) {
     const heddle_span keys = promptTable.addList(slots[i]);
     for (int position = first; position < endIn(prompts[i]); ++position)
+      // The list ends with the last row of this call, by which attention finds its tiles.
       promptTable.addRow({.token = prompts[i][position],
                           .position = position,
                           .slot = slots[i][position],

@@ -73,7 +73,8 @@ CacheSlots Engine::planCaches() const {
                      targetSlots(most, wanted > 0 ? std::min(wanted, most) : most))};
 }
 
-/// A group opens only when a seat is free, and then takes as many as there is room for.
+/// Newcomers are encoded together. The first needs a free seat, and others then join it while there
+/// is room.
 bool Engine::hasRoom() const {
   if (spare.empty() || size() - newcomers >= batch.size)
     return false;

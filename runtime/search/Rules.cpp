@@ -98,7 +98,9 @@ int Rules::minLength(std::int64_t inputLength, const Constraints &constraints) c
 
 float Rules::beamMargin(int nBest) const {
   // The beams that a margin drops are the ones that would have become the runners-up.
-  return options.beamMargin.value_or(nBest > 1 ? INFINITY : defaultBeamMargin(program));
+  // A large length penalty, and a search that waits for the bound, mean beams to catch up late.
+  const bool keepsAll = nBest > 1 || lengthPenalty > 1 || stopping == HEDDLE_STOP_AT_BOUND;
+  return options.beamMargin.value_or(keepsAll ? INFINITY : defaultBeamMargin(program));
 }
 
 double Rules::lengthDivisor(int length) const {

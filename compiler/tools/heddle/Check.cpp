@@ -5,6 +5,7 @@
 #include "compiler/tools/heddle/Outputs.h"
 #include "compiler/tools/heddle/Probe.h"
 #include "dialect/ir/ModelInfo.h"
+#include "runtime/exec/Thread.h"
 #include "runtime/support/Error.h"
 #include "runtime/training/data/FileReader.h"
 
@@ -111,7 +112,10 @@ bool check(BuildFlags flags, const CheckFlags &checks, Reporter &reporter) {
   if (!checks.text.empty())
     lines = readSample(checks.text);
   Build job(withAnyWeights(std::move(flags)), reporter);
-  return Examination(job, checks, reporter).run(std::move(lines));
+  bool passed = false;
+  runtime::runOnOwnStack(
+      [&] { passed = Examination(job, checks, reporter).run(std::move(lines)); });
+  return passed;
 }
 
 } // namespace heddle

@@ -13,6 +13,8 @@ void avoidInt8Damage(Build &job, Reporter &reporter) {
   const auto [format, damage] =
       probeInt8(job.model, [&] { reporter.progress("comparing int8 with f32", 0, 0); });
   chooseFormat(*job.model.module, *format);
+  if (format != &int8Format() && !(damage && damage->blamed.empty()))
+    reporter.say("note: this model needs int8 with finer steps, which is slower on AVX2 alone");
   if (!damage)
     return;
 

@@ -1,5 +1,6 @@
 #include "runtime/training/loop/Validator.h"
 
+#include "runtime/exec/Thread.h"
 #include "runtime/search/Scheduler.h"
 #include "runtime/training/metrics/TextMetrics.h"
 
@@ -57,7 +58,8 @@ Validator::validate(const RunState &state, const Checkpoints &checkpoints,
       restore();
   }
 
-  learner.decode([&](const Model &model) { result.score.bleu = bleu(model); });
+  learner.decode(
+      [&](const Model &model) { runOnOwnStack([&] { result.score.bleu = bleu(model); }); });
   withBetter(result.score);
   restore();
   return result;

@@ -15,12 +15,12 @@
 // The tied table is stored once, as packed bytes, though two functions embed from it and one
 // multiplies by it.
 // CHECK-LABEL: func.func @prepare() -> (
-// CHECK-SAME:    tensor<100x8xi8, #packed>,
-// CHECK-NOT:     tensor<100x8x
+// CHECK-SAME:    tensor<100x64xi8, #packed>,
+// CHECK-NOT:     tensor<100x{{8|64}}x
 // CHECK-SAME:    ) attributes {heddle.role = #heddle.role<prepare>} {
 
 // CHECK-LABEL: func.func @encode
-// CHECK:         heddle.prepared [[TABLE:[0-9]+]] {heddle.offsets = array<i64: [[AT:[0-9]+]]>} : tensor<100x8xi8, #packed>
+// CHECK:         heddle.prepared [[TABLE:[0-9]+]] {heddle.offsets = array<i64: [[AT:[0-9]+]]>} : tensor<100x64xi8, #packed>
 
 // The two layers differ only in their weights, so they call the same kernel.
 // CHECK-LABEL: func.func @step

@@ -153,6 +153,7 @@ TEST(Rules, OnlyASearchForOneTranslationDropsBeamsUnasked) {
   Rig rig;
   EXPECT_TRUE(std::isfinite(Rules(rig.program, {}).beamMargin(1)));
   EXPECT_EQ(Rules(rig.program, {}).beamMargin(2), INFINITY);
+  EXPECT_EQ(Rules(rig.program, {.lengthPenalty = 2}).beamMargin(1), INFINITY);
   EXPECT_EQ(Rules(rig.program, {.beamMargin = 3}).beamMargin(2), 3);
 
   heddle_task summary = taskOf(rig.program);

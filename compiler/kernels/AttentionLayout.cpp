@@ -1,4 +1,4 @@
-#include "compiler/kernels/AttentionPairs.h"
+#include "compiler/kernels/AttentionLayout.h"
 #include "compiler/kernels/Math.h"
 #include "compiler/kernels/Scalars.h"
 #include "dialect/ir/ModelInfo.h"
@@ -13,8 +13,8 @@ namespace heddle {
 
 static_assert(ModelInfo::lengthLimit <= noiseColumnsPerHead);
 
-AttentionPairs::AttentionPairs(AttendingOpInterface op, Interface &interface, Order order,
-                               Rows rows, mlir::Value sequences)
+AttentionLayout::AttentionLayout(AttendingOpInterface op, Interface &interface, Order order,
+                                 Rows rows, mlir::Value sequences)
     : op(op), interface(interface), order(order), rows(rows), sequences(sequences),
       heads(static_cast<int>(op.getHeads())),
       headsPerGroup(static_cast<int>(op.getHeads() / op.getKeyValueHeads())),
@@ -29,34 +29,34 @@ AttentionPairs::AttentionPairs(AttendingOpInterface op, Interface &interface, Or
   }
 }
 
-AttentionPairs::DotSplit AttentionPairs::splitOf(mlir::Value matrix, int width) const {
+AttentionLayout::DotSplit AttentionLayout::splitOf(mlir::Value matrix, int width) const {
   const bool isBf16 = cast<mlir::ShapedType>(matrix.getType()).getElementType().isBF16();
-  const int planes = order.takesPairs && isBf16 && width % 2 == 0 ? 2 : 1;
+  const int planes = order.readsTwoColumns && isBf16 && width % 2 == 0 ? 2 : 1;
   const int parts = std::gcd(width / planes, order.dotParts);
   return {planes, parts, width / planes / parts};
 }
 
-Expr AttentionPairs::span(mlir::Value matrix, size_t field, const Expr &at) {
+Expr AttentionLayout::span(mlir::Value matrix, size_t field, const Expr &at) {
   const auto side = static_cast<size_t>(sideOf(matrix.getType()));
   return interface.field(sequences, offsetof(heddle_row, keys) + side * sizeof(heddle_span) + field,
                          at);
 }
 
-mlir::Value AttentionPairs::innerOperand() {
+mlir::Value AttentionLayout::innerOperand() {
   return rows == Rows::Queries ? op.getKey() : op.getQuery();
 }
 
-Expr AttentionPairs::innerRow(const Expr &index) {
+Expr AttentionLayout::innerRow(const Expr &index) {
   const Expr list = span(innerOperand(), offsetof(heddle_span, first), row);
   return interface.within(innerOperand().getType(),
                           interface.entry(sequences, list + skipped + index));
 }
 
-Expr AttentionPairs::currentQuery() {
+Expr AttentionLayout::currentQuery() {
   return rows == Rows::Queries ? pair.row : innerRow(min(pair.index, count - 1));
 }
 
-Expr AttentionPairs::apply(mlir::Region &region) {
+Expr AttentionLayout::apply(mlir::Region &region) {
   const Expr own = Halide::cast<float>(pair.position);
   const Expr other = Halide::cast<float>(skipped + pair.index);
   return translate(region,
@@ -66,21 +66,21 @@ Expr AttentionPairs::apply(mlir::Region &region) {
 }
 
 // A mask may be the lowest float there is, and must still count for more than the padding does.
-Expr AttentionPairs::boundedScore() {
+Expr AttentionLayout::boundedScore() {
   constexpr float lowestScore = -1e38F;
   const Expr score = apply(op.getScore());
   return select(score < lowestScore, lowestScore, score);
 }
 
-Expr AttentionPairs::maskedLogit() {
+Expr AttentionLayout::maskedLogit() {
   return select(pair.exists, boundedScore(), identityOf(Reduction::Max));
 }
 
-Expr AttentionPairs::softmaxWeight(mlir::Value peak, mlir::Value total) {
+Expr AttentionLayout::softmaxWeight(mlir::Value peak, mlir::Value total) {
   return elementary::exp(boundedScore() - statistic(peak)) / statistic(total);
 }
 
-Expr AttentionPairs::dropped(const Expr &x) {
+Expr AttentionLayout::dropped(const Expr &x) {
   if (!op.getSite())
     return x;
   const Expr key = rows == Rows::Queries ? pair.index : pair.position;
@@ -88,7 +88,7 @@ Expr AttentionPairs::dropped(const Expr &x) {
               interface.scalar(op.getSite()), block * noiseColumnsPerHead + key, op.getDropout());
 }
 
-Expr AttentionPairs::statistic(mlir::Value matrix) {
+Expr AttentionLayout::statistic(mlir::Value matrix) {
   return interface.matrix(matrix)(block, currentQuery());
 }
 

@@ -10,18 +10,19 @@ namespace heddle {
 ///
 /// `RowAttention` and `TiledAttention` are two ways to lay those loops out in vectors. Both derive
 /// from this class and offer the functions in which `AttentionKernel` is written.
-class AttentionPairs : public Variables {
+class AttentionLayout : public Variables {
 public:
   /// What the kernel's rows are.
   enum class Rows : std::uint8_t { Queries, Keys };
 
-  /// The order of the sums. Given the same, both layouts compute the same bits.
+  /// The order of the sums. Given the same, both layouts compute the same bits, as long as all
+  /// values are finite.
   struct Order {
     /// A softmax, and at most a dot product, is split into this many interleaved partial sums.
     int softmaxParts, dotParts;
     /// Whether a dot product's sums take bf16 columns in pairs. A shift of a pair gives its even
     /// column as a float, and a mask the odd one.
-    bool takesPairs = false;
+    bool readsTwoColumns = false;
   };
 
   /// Column `(step * parts + part) * planes + plane` of a head goes into the partial sum `part`.
@@ -35,8 +36,8 @@ public:
 
 protected:
   /// `sequences` is the side of the kernel's rows.
-  AttentionPairs(AttendingOpInterface op, Interface &interface, Order order, Rows rows,
-                 mlir::Value sequences);
+  AttentionLayout(AttendingOpInterface op, Interface &interface, Order order, Rows rows,
+                  mlir::Value sequences);
 
   /// For heads of `width` in `matrix`, which has the inner tokens' rows.
   [[nodiscard]] DotSplit splitOf(mlir::Value matrix, int width) const;
