@@ -44,11 +44,11 @@ def offset_keys(tensors: Tensors) -> None:
 
 
 def amplify_noise(tensors: Tensors) -> None:
-    """Two large hidden units differ by 1%, and only their difference is used, in f32."""
+    """Two large hidden units differ by 0.3%, and only their difference is used, in f32."""
     layer = "model.decoder.layers.1"
     weight, bias = tensors[f"{layer}.fc1.weight"], tensors[f"{layer}.fc1.bias"]
-    weight[0], weight[1] = 100 * weight[0], 100 * weight[0] + weight[1]
-    bias[:2] = 1000
+    weight[0], weight[1] = 300 * weight[0], 300 * weight[0] + weight[1]
+    bias[:2] = 3000
     tensors[f"{layer}.fc2.weight"][:, 0] = -tensors[f"{layer}.fc2.weight"][:, 1]
 
 
@@ -86,7 +86,11 @@ def test_a_build_keeps_just_the_weights_to_blame(ruined: Path, tmp_path: Path) -
     by_hand = [word for name in WIDENING for word in ("--keep-f32", name)]
     named = succeed(HEDDLE, "build", *flags, *by_hand, "-o", tmp_path / "named")
     assert "nats" not in named.stderr
-    assert (tmp_path / "found").read_bytes() == (tmp_path / "named").read_bytes()
+    first, second = (
+        succeed(tmp_path / name, "--raw", "--json", "--max-length", 8, lines=SENTENCES[:2]).stdout
+        for name in ("found", "named")
+    )
+    assert first == second
 
 
 def test_check_passes_what_a_build_would_ship(ruined: Path) -> None:

@@ -96,7 +96,11 @@ int prefill(heddle_context * /*context*/, const heddle_call *call) {
     Sequence prompt;
     REQUIRE(gather(*call, HEDDLE_TARGET, row.keys[HEDDLE_TARGET], HEDDLE_TARGET_CACHE, prompt) ==
             0);
-    REQUIRE(std::ssize(prompt) == row.position + 1);
+    // The prompt's later positions are the next rows.
+    const auto later = std::ssize(prompt) - 1 - row.position;
+    const auto all = rowsOf(*call, HEDDLE_TARGET);
+    REQUIRE(later >= 0 && later < all.data() + all.size() - &row);
+    REQUIRE((&row)[later].position == row.position + later);
   }
   return 0;
 }

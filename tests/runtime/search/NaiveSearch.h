@@ -48,9 +48,10 @@ inline void renormalize(std::vector<float> &scores, Sequence history,
 }
 
 /// The margin that `options` mean. Only a model with a source is taken to translate.
-inline float marginOf(const SearchOptions &options, bool translates) {
-  return options.beamMargin.value_or(translates && options.nBest == 1 ? defaultBeamMargin({})
-                                                                      : INFINITY);
+inline float marginOf(const SearchOptions &options, bool translates, bool stopsAtBound) {
+  const bool drops =
+      translates && options.nBest == 1 && options.lengthPenalty.value_or(1) <= 1 && !stopsAtBound;
+  return options.beamMargin.value_or(drops ? defaultBeamMargin({}) : INFINITY);
 }
 
 /// Beam search on the fake model, with whole sequences and the whole vocabulary. Gives
@@ -128,7 +129,7 @@ inline std::vector<Hypothesis> naiveRanking(int vocabulary, const Sequence &sour
     double best = live.empty() ? 0 : live[0].score;
     if (!finished.empty())
       best = std::max(best, finished[0].score * divisor(t));
-    const float margin = marginOf(options, !source.empty());
+    const float margin = marginOf(options, !source.empty(), model.stopping == HEDDLE_STOP_AT_BOUND);
     std::erase_if(live, [&](const Path &path) { return path.score < best - margin; });
     if (std::ssize(finished) < k || live.empty())
       continue;
