@@ -114,13 +114,14 @@ Func TiledAttention::stage(const std::string &name, const Halide::Tuple &values)
 TiledAttention::InnerReduction TiledAttention::reduceInner(Reduction kind, const Expr &element) {
   const std::string name = stringifyReduction(kind).str();
   InnerReduction f = {Func(name + "_parts"), Func(name)};
-  const Expr own = pair.index % order.softmaxParts;
+  // A maximum is the same in any order, and so can stay in one register.
+  const int parts = kind == Reduction::Sum ? order.softmaxParts : 1;
+  const Expr own = pair.index % parts;
   f.parts(lane, part, block, tile, row) = identityOf(kind);
   f.parts(lane, own, block, tile, row) =
       combine(kind, f.parts(lane, own, block, tile, row), element);
-  f.total(lane, block, tile, row) =
-      combineInHalves(kind, order.softmaxParts,
-                      [&](int index) -> Expr { return f.parts(lane, index, block, tile, row); });
+  f.total(lane, block, tile, row) = combineInHalves(
+      kind, parts, [&](int index) -> Expr { return f.parts(lane, index, block, tile, row); });
   return f;
 }
 
