@@ -195,7 +195,8 @@ typedef struct heddle_variant {
   heddle_function update;
 
   /* Only in a model without a source, for its prompts. Fills slots as `step` does, but has no
-   * results. Unless the model is `recurrent`, its rows may attend to each other's slots. */
+   * results. Unless the model is `recurrent`, its rows may attend to each other's slots. A prompt's
+   * rows are consecutive, and their list ends with the slot of the last of them. */
   heddle_function prefill;
   /* Reads both tables, whole sequences. results[0] is float[target rows][`attention_pitch`]: for
    * each of `attention_layers`, `max_length` weights by source position, averaged over heads. */
