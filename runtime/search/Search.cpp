@@ -9,7 +9,7 @@ namespace heddle::runtime {
 namespace {
 
 /// This was chosen by the BLEU of translations, which says nothing of summaries or continuations.
-constexpr float translationMargin = 0.75F;
+constexpr float translationMargin = 1;
 
 void checkCount(const char *name, int count) {
   if (count < 0)

@@ -304,12 +304,12 @@ TEST_F(Api, DropsBeamsByTheMarginUnlessTheOptionsAreOlder) {
   const auto naiveScore = [&](std::optional<float> margin) {
     return fake::naiveSearch(vocabulary, source, {.beamMargin = margin}).score;
   };
-  ASSERT_NE(naiveScore(INFINITY), naiveScore({}));
+  ASSERT_NE(naiveScore(0.01F), naiveScore({}));
   EXPECT_EQ(scoreAt(0.01), naiveScore(0.01F));
   EXPECT_EQ(scoreAt(INFINITY), naiveScore(INFINITY));
   EXPECT_EQ(scoreAt(HEDDLE_NONE), naiveScore(INFINITY));
   options.size = offsetof(heddle_options, beam_margin);
-  EXPECT_EQ(scoreAt(INFINITY), naiveScore({}));
+  EXPECT_EQ(scoreAt(0.01), naiveScore({}));
 }
 
 TEST_F(Api, ListsThePairsAndTranslatesTheChosenOne) {
