@@ -52,7 +52,7 @@ public:
 const WeightFormat &f32Format();
 const WeightFormat &int16Format();
 const WeightFormat &int8Format();
-/// Its steps are a quarter finer, and on AVX2 its products take a third longer.
+/// Its steps are a quarter finer, and on AVX2 its products need a third more multiplications.
 const WeightFormat &int8PairsFormat();
 
 /// Has the pass `quantize` give `module` this format.

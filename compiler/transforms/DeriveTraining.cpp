@@ -74,7 +74,7 @@ func::FuncOp deriveLoss(func::FuncOp forward, Role role) {
   auto loss = CrossEntropyOp::create(b, copies.lookup(logits), b.settings,
                                      b.function.getArguments().back());
   b.finish({loss.getLoss(), loss.getPlain()});
-  // Tiles of queries pay from about 25 tokens on, and most training sentences are shorter.
+  // Training sentences are often so short that tiles of queries cost more than they save.
   for (AttentionOp attention : b.function.getOps<AttentionOp>())
     attention.setRowwise(true);
   return b.function;
