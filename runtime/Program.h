@@ -15,7 +15,7 @@ extern "C" {
 #endif
 
 enum {
-  HEDDLE_PROGRAM_VERSION = 7,
+  HEDDLE_PROGRAM_VERSION = 8,
   /* Every buffer starts at a multiple of this many bytes. */
   HEDDLE_BUFFER_ALIGNMENT = 512,
   /* A pool has room for its rows rounded up to a multiple of this, which the height of every
@@ -58,7 +58,7 @@ typedef struct heddle_row {
   };
   union {
     int32_t banned; /* `step`: the column of a token that cannot come next, or -1. */
-    int32_t label;  /* `evaluate`, `gradient`: the target token that does come next. */
+    int32_t label;  /* `evaluate`, `gradient`: the next target token, or -1 for no loss. */
   };
   /* For each side, where the tokens of this row's sequence are, in order of position: 1 to
    * `max_length` entries. They are cache slots in `step`, where the target list ends with `slot`,
@@ -274,8 +274,8 @@ enum { HEDDLE_SOURCE_TAG = -2, HEDDLE_TARGET_TAG = -3 };
 
 /* What goes around a text. For a model without a source, the source is its prompt. */
 typedef struct heddle_frame {
-  /* UTF-8 that goes before a source's text, and is tokenized together with it. */
-  const char *prefix;
+  /* UTF-8 that goes before and after a source's text, and is tokenized together with it. */
+  const char *prefix, *suffix;
   heddle_token_list before_source, after_source;
   /* What a given translation begins with when it is scored or learnt. */
   heddle_token_list before_target;

@@ -37,6 +37,7 @@ Record<heddle_frame> frameRecord(HostBuilder &b, const runtime::Frame &frame) {
     return tokenList(b, name, tokens);
   };
   return record<heddle_frame>(b, field<&heddle_frame::prefix>(b.text(frame.prefix)),
+                              field<&heddle_frame::suffix>(b.text(frame.suffix)),
                               field<&heddle_frame::before_source>(shared(frame.beforeSource)),
                               field<&heddle_frame::after_source>(shared(frame.afterSource)),
                               field<&heddle_frame::before_target>(shared(frame.beforeTarget)),

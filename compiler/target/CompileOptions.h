@@ -9,7 +9,7 @@
 
 namespace heddle {
 
-enum class Precision : std::uint8_t { Int8, F32 };
+enum class Precision : std::uint8_t { Int8, Int4, F32 };
 
 enum class Artifact : std::uint8_t {
   /// An executable that translates.

@@ -83,7 +83,8 @@ def Heddle_Role : I32EnumAttr<"Role", "what a function is for", [
 
 def Heddle_ScaleLayout : I32EnumAttr<"ScaleLayout", "which elements of a weight share a scale", [
     I32EnumAttrCase<"None", 0, "none">,
-    I32EnumAttrCase<"PerRow", 1, "per_row">]> {
+    I32EnumAttrCase<"PerRow", 1, "per_row">,
+    I32EnumAttrCase<"PerBlock", 2, "per_block">]> {
   let cppNamespace = "::heddle";
   let genSpecializedAttr = 0;
 }
@@ -129,7 +130,7 @@ def Heddle_WeightFormatAttr : AttrDef<Heddle_Dialect, "WeightFormat"> {
     | `element` | The type of one element. |
     | `group` | This many consecutive elements of a row lie together, as a dot-product instruction takes them. |
     | `block` | Quantisation treats this many as a unit, so rows are padded to whole blocks. |
-    | `scales` | Which elements share a scale. Integers have scales, in a constant of their own, and floats have none. |
+    | `scales` | Which elements share a scale. Integers have scales, in a constant of their own, and floats have none. With `per_block`, a row has a scale, and each of its blocks also has a multiplier, which is packed with the elements. |
 
     ```mlir
     #heddle.format<id = "int8", element = i8, group = 4, block = 8, scales = per_row>
@@ -148,6 +149,10 @@ def Heddle_PackedAttr : AttrDef<Heddle_Dialect, "Packed"> {
     With the `group` of its format, element (n, k) is stored at
     `[n / panel][k / group][n % panel][k % group]`. Zeros fill the last panel and the last block of
     each row. The layout does not change the matrix's meaning.
+
+    Where blocks have multipliers, elements take four bits and are stored plus 8: an even group has
+    the low halves of the bytes, and the next group the high halves. Each block of a panel ends with
+    the multipliers of its rows, a byte each.
   }];
   let parameters = (ins "int64_t":$panel, Heddle_WeightFormatAttr:$format);
   let assemblyFormat = "`<` struct(params) `>`";

@@ -78,6 +78,7 @@ def Heddle_AttendingOpInterface : OpInterface<"AttendingOpInterface"> {
     InterfaceMethod<"", "uint64_t", "getHeads">,
     InterfaceMethod<"", "uint64_t", "getKeyValueHeads">,
     InterfaceMethod<"", "bool", "getCausal">,
+    InterfaceMethod<"0 if there is none.", "uint64_t", "getWindow">,
     InterfaceMethod<"", "::mlir::Region &", "getScore">
   ];
 }

@@ -13,8 +13,9 @@ def Heddle_AttentionOp : Heddle_Op<"attention", [
         logit[j] = score(query . key[j], head, i, j)
         result    = sum over j of softmax(logit)[j] * value[j]
 
-    With `causal`, only `j <= i` take part. `sequences` is the query's side, and says in which rows
-    or cache slots the keys are. Keys and values may be `bf16`; the arithmetic is `f32`.
+    With `causal`, only `j <= i` take part; and with a `window` too, only `j > i - window`, so that
+    earlier keys are never read. `sequences` is the query's side, and says in which rows or cache
+    slots the keys are. Keys and values may be `bf16`; the arithmetic is `f32`.
 
     A sequence's queries are consecutive rows, which a kernel may take in tiles. With `rowwise` it
     takes each by itself, and they need not be.
@@ -36,7 +37,8 @@ def Heddle_AttentionOp : Heddle_Op<"attention", [
   let arguments = (ins Heddle_Activation:$query, Heddle_History:$key, Heddle_History:$value,
                        Heddle_SequencesType:$sequences, Optional<I32>:$site,
                        I64Attr:$heads, I64Attr:$keyValueHeads, UnitAttr:$causal,
-                       DefaultValuedAttr<F64Attr, "0.0">:$dropout, UnitAttr:$rowwise);
+                       DefaultValuedAttr<F64Attr, "0.0">:$dropout, UnitAttr:$rowwise,
+                       DefaultValuedOptionalAttr<I64Attr, "0">:$window);
   let results = (outs Heddle_Activation:$result);
   let regions = (region SizedRegion<1>:$score);
   let assemblyFormat = [{
@@ -57,7 +59,8 @@ defvar Heddle_AttentionInputs = (ins Heddle_Activation:$query, Heddle_Activation
 defvar Heddle_AttentionStatistics = (ins Heddle_Activation:$peak, Heddle_Activation:$total,
                                          Heddle_Activation:$mean);
 defvar Heddle_AttentionOptions = (ins Optional<I32>:$site, I64Attr:$heads, I64Attr:$keyValueHeads,
-                                      UnitAttr:$causal, DefaultValuedAttr<F64Attr, "0.0">:$dropout);
+                                      UnitAttr:$causal, DefaultValuedAttr<F64Attr, "0.0">:$dropout,
+                                      DefaultValuedOptionalAttr<I64Attr, "0">:$window);
 defvar Heddle_AttentionFormat =
     "(`causal` $causal^)? $query `,` $key `,` $value `by` $gradient `in` $sequences (`at` $site^)?";
 

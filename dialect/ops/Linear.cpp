@@ -33,11 +33,25 @@ LogicalResult RotateOp::inferReturnTypes(MLIRContext *, std::optional<Location>,
 
 Cost RotateOp::countOperations() { return Cost::ofElements(*this, llvm::Log2_32(block)); }
 
-LogicalResult QuantizeOp::inferReturnTypes(MLIRContext *context, std::optional<Location>,
-                                           Adaptor op, SmallVectorImpl<Type> &results) {
-  auto input = cast<RankedTensorType>(op.getInput().getType());
-  results.append({input.cloneWith(std::nullopt, IntegerType::get(context, 8)), withWidth(input, 1),
-                  withWidth(input, 1)});
+/// The values, the scales and the sums of a weight.
+static SmallVector<Type> quantizedTypes(Value weight) {
+  auto type = cast<RankedTensorType>(weight.getType());
+  return {type.cloneWith(std::nullopt, IntegerType::get(type.getContext(), 8)), withWidth(type, 1),
+          withWidth(type, 1)};
+}
+
+LogicalResult QuantizeOp::inferReturnTypes(MLIRContext *, std::optional<Location>, Adaptor op,
+                                           SmallVectorImpl<Type> &results) {
+  results = quantizedTypes(op.getInput());
+  return success();
+}
+
+LogicalResult QuantizeI4Op::inferReturnTypes(MLIRContext *, std::optional<Location> location,
+                                             Adaptor op, SmallVectorImpl<Type> &results) {
+  if (widthOf(op.getInput()) % block != 0)
+    return emitOptionalError(location, "quantize_i4: needs whole blocks of ", block,
+                             " columns, but got ", describe(op.getInput().getType()));
+  results = quantizedTypes(op.getInput());
   return success();
 }
 
@@ -56,8 +70,12 @@ LogicalResult PackOp::verify() {
     return emitOpError("must give a packed matrix");
   if (getType().dropEncoding() != getInput().getType())
     return emitOpError("must change nothing but the encoding");
-  if (const Type element = packingOf(getType()).getFormat().getElement();
-      element != getType().getElementType())
+  const WeightFormatAttr format = packingOf(getType()).getFormat();
+  if (format.getScales() == ScaleLayout::PerBlock)
+    return getInput().getDefiningOp<QuantizeI4Op>() || isa<BlockArgument>(getInput())
+               ? success()
+               : emitOpError("has a format for the values of heddle.quantize_i4");
+  if (const Type element = format.getElement(); element != getType().getElementType())
     return emitOpError("has a format for elements of ") << element;
   return success();
 }

@@ -6,8 +6,8 @@ def Heddle_LinearOp : Heddle_ShapedOp<"linear", [Heddle_Heavy, Heddle_Costed]> {
     `result[r, n] = sum over k of input[r, k] * weight[n, k]`.
 
     The operands are both `f32`, `i16` or `i8`. In `i16` both come from `heddle.quantize_i16`. In
-    `i8` the input is unsigned, and the weight is signed and comes from `heddle.quantize`. The exact
-    sum of integers is rounded once, to `f32`.
+    `i8` the input is unsigned, and the weight is signed and comes from `heddle.quantize` or
+    `heddle.quantize_i4`. The exact sum of integers is rounded once, to `f32`.
 
     ```mlir
     %y = heddle.linear %x, %w
@@ -88,6 +88,30 @@ def Heddle_QuantizeOp : Heddle_ShapedOp<"quantize"> {
   let assemblyFormat = "(`pairs` $pairs^)? $input" # types;
 }
 
+def Heddle_QuantizeI4Op : Heddle_ShapedOp<"quantize_i4"> {
+  let summary = "a matrix as multiples of 4-bit integers, with a scale for each row";
+  let description = [{
+    As in `heddle.quantize`, `input[n, k]` is about `values[n, k] * scales[n]`, and `sums[n]` is the
+    sum of a row's values. But each **block** of 32 values is a **multiplier** from -15 to 15 times
+    integers from -8 to 7, which a packed matrix stores in 4.25 bits a value.
+
+    So a block has a scale of its own, and yet a product is one exact sum of integers. Each block
+    takes the multiplier that leaves it the least squared error.
+
+    ```mlir
+    %values, %scales, %sums = heddle.quantize_i4 %w
+        : (tensor<8x64xf32>) -> (tensor<8x64xi8>, tensor<8x1xf32>, tensor<8x1xf32>)
+    ```
+  }];
+  let arguments = (ins Heddle_FloatConstant:$input);
+  let results = (outs Heddle_Constant:$values, Heddle_FloatConstant:$scales,
+                      Heddle_FloatConstant:$sums);
+  let extraClassDeclaration = [{
+    static constexpr int block = 32, lowest = -8, highest = 7, largestMultiplier = 15;
+  }];
+  let assemblyFormat = "$input" # types;
+}
+
 def Heddle_QuantizeI16Op : Heddle_ShapedOp<"quantize_i16"> {
   let summary = "a matrix as 16-bit integers, with a scale for each row";
   let description = [{
@@ -124,8 +148,9 @@ def Heddle_PackOp : Heddle_Op<"pack",
     [Pure, DeclareOpInterfaceMethods<Heddle_HeavyOpInterface, ["takesPrologue"]>]> {
   let summary = "the same matrix in a packed layout";
   let description = [{
-    Changes the encoding alone, so the input must have the format's elements already. Only
-    `heddle.linear` and `heddle.embed` read the result.
+    Changes the encoding alone, so the input must have the format's elements already; or, where
+    blocks have multipliers, come from `heddle.quantize_i4`. Only `heddle.linear` and `heddle.embed`
+    read the result.
 
     ```mlir
     #int8 = #heddle.format<id = "int8", element = i8, group = 4, block = 8, scales = per_row>

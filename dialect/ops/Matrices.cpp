@@ -41,6 +41,18 @@ LogicalResult ReduceOp::inferReturnTypes(MLIRContext *, std::optional<Location>,
 
 Cost ReduceOp::countOperations() { return Cost::ofElements(getInput(), 1); }
 
+LogicalResult ReduceGroupsOp::inferReturnTypes(MLIRContext *, std::optional<Location> location,
+                                               Adaptor op, SmallVectorImpl<Type> &results) {
+  const int64_t group = op.getGroupAttr().getInt();
+  if (group < 1 || widthOf(op.getInput()) % group != 0)
+    return emitOptionalError(location, "cannot cut ", describe(op.getInput().getType()),
+                             " into groups of ", group, " columns");
+  results.push_back(op.getInput().getType());
+  return success();
+}
+
+Cost ReduceGroupsOp::countOperations() { return Cost::ofElements(getInput(), 1); }
+
 LogicalResult SliceOp::inferReturnTypes(MLIRContext *, std::optional<Location> location, Adaptor op,
                                         SmallVectorImpl<Type> &results) {
   const int64_t first = op.getFirstAttr().getInt(), width = op.getWidthAttr().getInt();

@@ -89,6 +89,22 @@ def Heddle_ReduceOp : Heddle_ShapedOp<"reduce", [Heddle_Costed]> {
   let assemblyFormat = "$kind $input" # types;
 }
 
+def Heddle_ReduceGroupsOp : Heddle_ShapedOp<"reduce_groups", [Heddle_Costed]> {
+  let summary = "the sum, maximum or minimum of each group of columns";
+  let description = [{
+    The columns are cut into groups of `group`, such as the heads of a query. Every column of the
+    result has the reduction of its own group, so the result combines with the input as it is.
+
+    ```mlir
+    %totals = heddle.reduce_groups sum %x by 4
+        : (tensor<?x8xf32, #target>) -> tensor<?x8xf32, #target>
+    ```
+  }];
+  let arguments = (ins Heddle_Reduction:$kind, Heddle_FloatMatrix:$input, I64Attr:$group);
+  let results = (outs Heddle_FloatMatrix:$result);
+  let assemblyFormat = "$kind $input `by` $group" # types;
+}
+
 def Heddle_SliceOp : Heddle_ShapedOp<"slice"> {
   let summary = "a range of columns";
   let description = [{

@@ -39,6 +39,8 @@ def Heddle_CrossEntropyOp : Heddle_ShapedOp<"cross_entropy"> {
         loss[r]     = (1 - smoothing) * plain[r] + smoothing * mean(l)
         gradient[r] = d loss[r] / d logits[r]
 
+    All three are 0 in a row whose label is -1, such as one inside a prompt.
+
     The gradient costs little once the softmax is there. Differentiation starts from it.
 
     ```mlir

@@ -96,7 +96,8 @@ Tensor attention(Tensor query, Tensor key, Tensor value, const AttentionOptions 
        .dropout = call.builder.getF64FloatAttr(options.dropout),
        .heads = call.builder.getI64IntegerAttr(options.heads),
        .keyValueHeads = call.builder.getI64IntegerAttr(shared),
-       .rowwise = nullptr});
+       .rowwise = nullptr,
+       .window = options.window != 0 ? call.builder.getI64IntegerAttr(options.window) : nullptr});
   op.getScore().takeBody(*score);
   return wrap(op);
 }

@@ -74,6 +74,7 @@ Task Task::of(const heddle_program &program) {
                               .missingLetters = language.missing_letters});
   for (const heddle_frame &frame : std::span(given.frames, given.frame_count))
     task.frames.push_back({.prefix = frame.prefix,
+                           .suffix = frame.suffix,
                            .beforeSource = copyOf(frame.before_source),
                            .afterSource = copyOf(frame.after_source),
                            .beforeTarget = copyOf(frame.before_target),

@@ -20,7 +20,7 @@ struct Frame {
 
   bool operator==(const Frame &) const = default;
 
-  std::string prefix = {};
+  std::string prefix = {}, suffix = {};
   Sequence beforeSource = {}, afterSource = {}, beforeTarget = {};
   Token firstToken = noToken;
 };

@@ -51,6 +51,9 @@ struct AttentionOptions {
   std::function<Tensor(Score)> score = nullptr;
   /// The share of the softmax's weights that training drops.
   double dropout = 0;
+  /// With `Mask::Causal`, a query sees only this many keys, its own among them, and the others cost
+  /// nothing. 0 means all.
+  int window = 0;
 };
 
 /// softmax(score(Q K^T)) V for each head, with the heads side by side in the columns.

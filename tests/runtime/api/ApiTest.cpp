@@ -319,7 +319,8 @@ TEST_F(Api, ListsThePairsAndTranslatesTheChosenOne) {
   expectRefusal(translate("5"), "built without language pairs");
 
   const Token sourceTag = HEDDLE_SOURCE_TAG, targetTag = HEDDLE_TARGET_TAG;
-  const heddle_frame frame{"", {&sourceTag, 1}, {&fake::endToken, 1}, {&targetTag, 1}, targetTag};
+  const heddle_frame frame{"",       "", {&sourceTag, 1}, {&fake::endToken, 1}, {&targetTag, 1},
+                           targetTag};
   const heddle_language languages[] = {{"en", "eng_Latn", "en", 3, ""},
                                        {"de", "deu_Latn", "de", 4, ""},
                                        {"zho_Hans", "zho_Hans", "zh", 7, ""},
