@@ -1,6 +1,7 @@
-// int8 against f32.
+// int8 or int4 against f32.
 #include "compiler/check/Checks.h"
 #include "compiler/probe/Discrepancy.h"
+#include "compiler/probe/Int8Probe.h"
 #include "compiler/probe/Simulation.h"
 #include "compiler/transforms/ExactWeights.h"
 #include "dialect/ops/Functions.h"
@@ -13,12 +14,14 @@ namespace heddle {
 namespace {
 
 /// A larger divergence fails the check. A model that works well in int8 has a tenth of it.
-constexpr double divergenceLimit = 0.1;
+constexpr double int8DivergenceLimit = 0.1;
 
 } // namespace
 
 Verdict checkQuantization(const LoadedModel &model, const CompiledModel &quantized,
-                          const CompiledModel &exact, const Pairs &pairs) {
+                          const CompiledModel &exact, const Pairs &pairs, Precision precision) {
+  const bool inInt4 = precision == Precision::Int4;
+  const double divergenceLimit = inInt4 ? int4DivergenceLimit : int8DivergenceLimit;
   const size_t vocabulary = exact.model.program.vocabulary[HEDDLE_TARGET];
   const auto logitsOf = [&](const CompiledModel &compiled) {
     return runtime::Runner(compiled.model).forward(pairs.sources, pairs.targets);
@@ -33,8 +36,10 @@ Verdict checkQuantization(const LoadedModel &model, const CompiledModel &quantiz
 
   // The divergence grows as more of the parameters are quantised. Bisection finds the one at which
   // it rises most.
-  const Simulation simulation(*model.module, model.weights,
-                              reference::Batch::of(pairs.sources, pairs.targets));
+  Simulation simulation(*model.module, model.weights,
+                        reference::Batch::of(pairs.sources, pairs.targets));
+  if (inInt4)
+    simulation.use(int4Format());
   const auto uses = simulation.quantizedParameters();
   const auto names = llvm::to_vector(uses.keys());
   const auto withFirst = [&](size_t count) {
@@ -66,9 +71,9 @@ Verdict checkQuantization(const LoadedModel &model, const CompiledModel &quantiz
   // The uses of a tied weight cannot be told apart. The last is likely to be the output layer.
   const SmallVector<Operation *> users = uses.lookup(names[low]);
   verdict.fault =
-      fmt::format("{}{} adds {:.2g} nats in int8; try --keep-f32 {}", citeOp(users.back()),
+      fmt::format("{}{} adds {:.2g} nats in {}; try --keep-f32 {}", citeOp(users.back()),
                   users.size() > 1 ? ", with the other uses of its weight," : "", above - below,
-                  ExactWeights::patternFor(names[low]));
+                  inInt4 ? "int4" : "int8", ExactWeights::patternFor(names[low]));
   return verdict;
 }
 

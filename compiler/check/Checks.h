@@ -35,6 +35,6 @@ Verdict checkGradients(const LoadedModel &model, const CompileOptions &options, 
 
 /// The predictions of `quantized` against those of `exact`, which are both `model`.
 Verdict checkQuantization(const LoadedModel &model, const CompiledModel &quantized,
-                          const CompiledModel &exact, const Pairs &pairs);
+                          const CompiledModel &exact, const Pairs &pairs, Precision precision);
 
 } // namespace heddle

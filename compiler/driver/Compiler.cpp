@@ -8,6 +8,7 @@
 #include "compiler/link/MachineCode.h"
 #include "compiler/link/Payload.h"
 #include "compiler/schedules/KernelForms.h"
+#include "compiler/target/WeightFormat.h"
 #include "compiler/transforms/MemoryPlan.h"
 #include "compiler/transforms/Passes.h"
 #include "dialect/ir/Diagnostics.h"
@@ -118,7 +119,9 @@ private:
   void transform() {
     const FirstError error(module.getContext());
     mlir::PassManager passes(module.getContext());
-    buildPipeline(passes, {.quantize = options.precision == Precision::Int8,
+    if (options.precision == Precision::Int4)
+      chooseFormat(module, int4Format());
+    buildPipeline(passes, {.quantize = options.precision != Precision::F32,
                            .keepForward = !trains() && options.artifact != Artifact::Listings,
                            .train = trains(),
                            .int16Training = options.int16Training,

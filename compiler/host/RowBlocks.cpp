@@ -42,8 +42,8 @@ reference::Matrix readRows(const Weights &weights, const std::string &name, mlir
 }
 
 bool worksByRow(mlir::Operation *op) {
-  return mlir::isa<ParameterOp, MapOp, ReduceOp, SliceOp, ConcatOp, RotateOp, QuantizeOp, PackOp>(
-      op);
+  return mlir::isa<ParameterOp, MapOp, ReduceOp, ReduceGroupsOp, SliceOp, ConcatOp, RotateOp,
+                   QuantizeOp, QuantizeI4Op, PackOp>(op);
 }
 
 bool readsByRow(mlir::Operation *op, mlir::Value input) {

@@ -39,6 +39,43 @@ std::string layOutAs(const Matrix &matrix, mlir::Type type) {
   return bytes;
 }
 
+/// A multiplier with which `heddle.quantize_i4` may have made `block`. Any that fits will do.
+float multiplierOf(std::span<const float> block) {
+  for (int size = QuantizeI4Op::largestMultiplier; size > 0; size--) {
+    for (const auto multiplier : {static_cast<float>(size), static_cast<float>(-size)}) {
+      if (std::ranges::all_of(block, [&](float value) {
+            const auto integer = static_cast<int>(value / multiplier);
+            return static_cast<float>(integer) * multiplier == value &&
+                   integer >= QuantizeI4Op::lowest && integer <= QuantizeI4Op::highest;
+          }))
+        return multiplier;
+    }
+  }
+  throw Error("internal error: a block of weights is no multiple of 4-bit integers");
+}
+
+std::string layOutWithMultipliers(const Matrix &matrix, mlir::Type type) {
+  using namespace int4_layout;
+  constexpr int length = QuantizeI4Op::block;
+  const int64_t blocks = matrix.width / length;
+  std::string bytes(llvm::alignTo(matrix.height, blockWidth) * rowBytesOf(type), '\0');
+  for (int64_t n = 0; n < matrix.height; n++) {
+    const auto output = static_cast<int>(n % blockWidth);
+    for (int64_t block = 0; block < blocks; block++) {
+      char *stored = &bytes[(n / blockWidth * blocks + block) * blockBytes];
+      const auto values = matrix.row(n).subspan(block * length, length);
+      const float multiplier = multiplierOf(values);
+      stored[firstMultiplier + output] = static_cast<int8_t>(multiplier);
+      for (int k = 0; k < length; k++) {
+        const int nibble = static_cast<int>(values[k] / multiplier) + bias;
+        char &both = stored[byteOf(output * group + k % group, k / group)];
+        both = static_cast<char>(both | nibble << (k / group % 2 * 4));
+      }
+    }
+  }
+  return bytes;
+}
+
 int64_t resultHeightOf(Operation *op) { return heightOf(op->getResult(0).getType()); }
 
 /// Runs `@prepare` in stages, on the reference interpreter. A stage is either one op that needs
@@ -217,6 +254,8 @@ private:
 
 std::string layOut(const Matrix &rows, mlir::Type type) {
   const mlir::Type element = cast<mlir::ShapedType>(type).getElementType();
+  if (hasMultipliers(type))
+    return layOutWithMultipliers(rows, type);
   if (element.isF32())
     return layOutAs<float>(rows, type);
   if (element.isInteger(16))

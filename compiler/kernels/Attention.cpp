@@ -92,7 +92,8 @@ TableGradientKernel::TableGradientKernel(TableGradientOp op, Interface &interfac
 void TableGradientKernel::scatter(TableGradientOp op, const Tuple &amount, const Expr &queries) {
   amounts = stage("amounts", amount);
   all = Halide::RDom(0, maxLength, 0, static_cast<int>(op.getHeads()), 0, queries, "all");
-  all.where(all.x < replaceVariables(count, {{row.name(), all.z}}));
+  const auto ofQuery = [&](const Expr &x) { return replaceVariables(x, {{row.name(), all.z}}); };
+  limit(all, all.x, ofQuery(oldest), ofQuery(count));
   const Tuple each = amounts(all.x % blockSize, all.x / blockSize, all.y, all.z);
   gradient(indexInto(widthOf(op.getType()), each[1]), indexInto(heightOf(op.getType()), each[2])) +=
       each[0];
@@ -111,7 +112,7 @@ void TableGradientKernel::gather(TableGradientOp op, const Tuple &amount, const 
   // Halide tests each condition in the outermost loop that it can. So where the table has a row for
   // each head, an element skips the other heads as a whole.
   all.where(query < queries);
-  all.where(all.x < ofKey(count));
+  limit(all, all.x, ofKey(oldest), ofKey(count));
   all.where(indexInto(widthOf(op.getType()), ofKey(amount[1])) == column);
   all.where(indexInto(heightOf(op.getType()), ofKey(amount[2])) == row);
   gathered = reduceRow(Reduction::Sum, lane, lanes, {column, row}, all, ofKey(amount[0]));

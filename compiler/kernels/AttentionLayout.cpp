@@ -19,14 +19,26 @@ AttentionLayout::AttentionLayout(AttendingOpInterface op, Interface &interface, 
       heads(static_cast<int>(op.getHeads())),
       headsPerGroup(static_cast<int>(op.getHeads() / op.getKeyValueHeads())),
       maxLength(static_cast<int>(ModelInfo::read(op->getParentOfType<mlir::ModuleOp>()).maxLength)),
+      window(static_cast<int>(op.getWindow())),
       position(interface.field(sequences, offsetof(heddle_row, position), row)),
+      oldest(oldestSeenFrom(position)),
       count(span(innerOperand(), offsetof(heddle_span, count), row)), skipped(0) {
   if (op.getCausal() && rows == Rows::Queries) {
     count = min(count, position + 1);
   } else if (op.getCausal()) {
     skipped = position;
-    count = count - skipped;
+    count = window > 0 ? min(count - skipped, window) : count - skipped;
   }
+}
+
+Expr AttentionLayout::oldestSeenFrom(const Expr &rowPosition) const {
+  return window > 0 && rows == Rows::Queries ? max(rowPosition + 1 - window, 0) : 0;
+}
+
+void AttentionLayout::limit(Halide::RDom &loop, const Expr &index, const Expr &first,
+                            const Expr &end) {
+  loop.where(index >= first);
+  loop.where(index < end);
 }
 
 AttentionLayout::DotSplit AttentionLayout::splitOf(mlir::Value matrix, int width) const {

@@ -43,6 +43,12 @@ protected:
   [[nodiscard]] DotSplit splitOf(mlir::Value matrix, int width) const;
   /// A field of the span that lists, for the row `at`, the tokens on the side of `matrix`.
   Halide::Expr span(mlir::Value matrix, size_t field, const Halide::Expr &at);
+  /// The first inner token that the row at `rowPosition` is paired with. Only a query's window
+  /// makes it more than 0. Keys keep their indices, so a window changes the order of no sum.
+  [[nodiscard]] Halide::Expr oldestSeenFrom(const Halide::Expr &rowPosition) const;
+  /// Limits `loop` to the values of `index` from `first` up to `end`.
+  static void limit(Halide::RDom &loop, const Halide::Expr &index, const Halide::Expr &first,
+                    const Halide::Expr &end);
   /// The operand whose rows are the inner tokens.
   mlir::Value innerOperand();
   /// The row, or the slot, of the current row's inner token `index`.
@@ -64,9 +70,9 @@ protected:
   Order order;
   Rows rows;
   mlir::Value sequences;
-  int heads, headsPerGroup, maxLength;
-  /// Of the current row: its position, and how many inner tokens it has.
-  Halide::Expr position, count;
+  int heads, headsPerGroup, maxLength, window;
+  /// Of the current row: its position; and its inner tokens, which are from `oldest` up to `count`.
+  Halide::Expr position, oldest, count;
 
   /// The current pair, which the layout says in terms of `lane` and `visible`.
   struct {

@@ -19,11 +19,15 @@ static Size heightSize(mlir::Type type, Size::Kind kind = Size::Kind::Rows) {
 /// The dimensions of a packed matrix, counted in `unit`: its elements, or words of several.
 static std::vector<Dimension> panelDimensions(mlir::Type type, Halide::Type unit) {
   const int64_t panel = packingOf(type).getPanel(), group = packingOf(type).getGroup();
+  const int64_t panels = llvm::divideCeilSigned(heightOf(type), panel);
+  // With multipliers, the dimensions are the bytes of a block, the blocks and the panels.
+  if (constexpr int bytes = int4_layout::blockBytes; hasMultipliers(type))
+    return {
+        {bytes, 1}, {panel * rowBytesOf(type) / bytes, bytes}, {panels, panel * rowBytesOf(type)}};
   const int64_t lanes =
       panel * group * cast<mlir::ShapedType>(type).getElementTypeBitWidth() / unit.bits();
   const int64_t groups = pitchOf(type) / group;
-  return {
-      {lanes, 1}, {groups, lanes}, {llvm::divideCeilSigned(heightOf(type), panel), groups * lanes}};
+  return {{lanes, 1}, {groups, lanes}, {panels, groups * lanes}};
 }
 
 static Halide::Type elementTypeOf(mlir::Type type) {

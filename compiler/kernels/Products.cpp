@@ -1,4 +1,5 @@
 #include "compiler/kernels/Products.h"
+#include "compiler/kernels/Int4.h"
 #include "compiler/kernels/Scalars.h"
 #include "compiler/target/Layout.h"
 #include "runtime/Program.h"
@@ -17,7 +18,9 @@ LinearKernel::LinearKernel(LinearOp op, Interface &interface, const ProductPlan 
   k = Halide::RDom(0, group, 0, steps, "k");
 
   // The input's padding meets zeros in the weights.
-  weight(lane, column, block) = panels(lane, column, block);
+  weight(lane, column, block) = hasMultipliers(op.getWeight().getType())
+                                    ? Int4Panels{panels}.weight(lane, column, block)
+                                    : panels(lane, column, block);
   const Halide::Type wide = weight.type().is_float() ? Halide::Float(32) : Halide::Int(32);
   const Halide::ImageParam rows = interface.matrix(op.getInput());
   // Where rows go in bands, bounds inference overestimates the end of the last band.

@@ -15,13 +15,13 @@ RowAttention::RowAttention(AttendingOpInterface op, Interface &interface, Blocki
     : AttentionLayout(op, interface, blocking.order, rows, sequences),
       blockSize(blocking.order.softmaxParts), widestStrip(blocking.strip) {
   visible = RDom(0, (maxLength + blockSize - 1) / blockSize, "visible");
-  visible.where(visible < (count + blockSize - 1) / blockSize);
+  limit(visible, visible, oldest / blockSize, (count + blockSize - 1) / blockSize);
   scores = dots("score", op.getQuery(), op.getKey());
   const Expr index = visible * blockSize + lane;
   pair = {.row = row,
           .position = position,
           .index = index,
-          .exists = index < count,
+          .exists = index >= oldest && index < count,
           .dot = current(scores.total)};
 }
 
@@ -84,7 +84,7 @@ RowAttention::WeightedSum RowAttention::weightedSum(const std::string &name, con
   const int width = static_cast<int>(widthOf(matrix)) / (ofKeys ? heads / headsPerGroup : heads);
   const int strip = std::gcd(width, widestStrip), planes = splitOf(matrix, width).planes;
   RDom tokens(0, maxLength, 0, ofKeys ? 1 : headsPerGroup, "inner");
-  tokens.where(tokens.x < count);
+  limit(tokens, tokens.x, oldest, count);
   const Expr head = ofKeys ? block : block * headsPerGroup + tokens.y;
   const Expr first = (ofKeys ? head / headsPerGroup : head) * (width / planes);
   const Halide::FuncRef weight = weights(tokens.x % blockSize, tokens.x / blockSize, head, row);

@@ -39,6 +39,7 @@ private:
   Halide::Expr elementOf(PositionsOp op);
   Halide::Expr elementOf(EmbedOp op);
   Halide::Expr elementOf(ReduceOp op);
+  Halide::Expr elementOf(ReduceGroupsOp op);
   Halide::Expr elementOf(SliceOp op);
   Halide::Expr elementOf(PadOp op);
   Halide::Expr elementOf(ConcatOp op);
@@ -72,8 +73,8 @@ void RowTranslator::define(mlir::Operation &op) {
   const mlir::Value result = op.getResult(0);
   const auto current = [&](mlir::Value x) { return at(x, column); };
   llvm::TypeSwitch<mlir::Operation *>(&op)
-      .Case<TokensOp, PositionsOp, EmbedOp, ReduceOp, SliceOp, PadOp, ConcatOp, GenerateOp,
-            TransposeOp, LinearOp>([&](auto op) { define(result, elementOf(op)); })
+      .Case<TokensOp, PositionsOp, EmbedOp, ReduceOp, ReduceGroupsOp, SliceOp, PadOp, ConcatOp,
+            GenerateOp, TransposeOp, LinearOp>([&](auto op) { define(result, elementOf(op)); })
       .Case<MapOp, DropOp>(
           [&](auto op) { define(result, elementwise(op, current, column, row, interface)); })
       .Case([&](ZerosOp) { define(result, 0.0F); })
@@ -133,6 +134,30 @@ Expr RowTranslator::elementOf(EmbedOp op) {
 Expr RowTranslator::elementOf(ReduceOp op) {
   return reduce(op.getKind(), widthOf(op.getInput()),
                 [&](const Expr &c) { return at(op.getInput(), c); });
+}
+
+// Each group is first reduced to one vector of parts, and then those to a number.
+Expr RowTranslator::elementOf(ReduceGroupsOp op) {
+  constexpr int widestVector = 16;
+  const auto group = static_cast<int>(op.getGroup());
+  const int groups = static_cast<int>(widthOf(op)) / group, parts = std::gcd(group, widestVector);
+  const auto keepReductions = [&](int columns, int terms, Element term) {
+    const Halide::RDom index(0, terms, "term");
+    Func running("running"), result(stringifyReduction(op.getKind()).str());
+    running(column, row) = identityOf(op.getKind());
+    running(column, row) = combine(op.getKind(), running(column, row), term(index));
+    result(column, row) = running(column, row);
+    kernel.kept.push_back({result, static_cast<int>(llvm::alignTo(columns, widestVector))});
+    return result;
+  };
+  const auto groupOf = [&](int width) { return min(column / width, groups - 1); };
+  const Func partial = keepReductions(groups * parts, group / parts, [&](const Expr &step) {
+    return at(op.getInput(), groupOf(parts) * group + step * parts + column % parts);
+  });
+  const Func total = keepReductions(groups, parts, [&](const Expr &part) -> Expr {
+    return partial(groupOf(1) * parts + part, row);
+  });
+  return total(groupOf(group), row);
 }
 
 Expr RowTranslator::elementOf(SliceOp op) {

@@ -39,6 +39,7 @@ TiledAttention::TiledAttention(AttentionOp op, Interface &interface, Blocking bl
   valueCopy = copyOf("values", op.getValue(), op.getCausal() ? position + run : count);
   if (op.getCausal())
     count = position + first + members;
+  oldest = oldestSeenFrom(position + first);
   visible = loopOver(count, "visible");
 
   // Lanes past the last member compute something that is never stored.
@@ -46,6 +47,7 @@ TiledAttention::TiledAttention(AttentionOp op, Interface &interface, Blocking bl
   pair.position = position + first + lane;
   pair.index = visible.y * blocking.keys + visible.x;
   pair.exists = op.getCausal() ? pair.index <= pair.position : pair.index < count;
+  pair.exists = pair.exists && pair.index >= oldestSeenFrom(pair.position);
   pair.dot = defineDots();
 
   stores = RDom(0, blocking.band, 0, blocking.members / blocking.band, 0, blocking.tiles, 0,
@@ -59,7 +61,7 @@ TiledAttention::TiledAttention(AttentionOp op, Interface &interface, Blocking bl
 
 RDom TiledAttention::loopOver(const Expr &keys, const std::string &name) const {
   RDom loop(0, blocking.keys, 0, (maxLength + blocking.keys - 1) / blocking.keys, name);
-  loop.where(loop.y < (keys + blocking.keys - 1) / blocking.keys);
+  limit(loop, loop.y, oldest / blocking.keys, (keys + blocking.keys - 1) / blocking.keys);
   return loop;
 }
 
@@ -96,7 +98,7 @@ Expr TiledAttention::defineDots() {
 TiledAttention::WeightedSum TiledAttention::sumOfValues(const Func &weights) {
   const int width = static_cast<int>(widthOf(op.getValue())) / (heads / headsPerGroup);
   RDom tokens(0, maxLength, "inner");
-  tokens.where(tokens < count);
+  limit(tokens, tokens, oldest, count);
   Func sum("sum");
   sum(lane, member, block, tile, row) = 0.0F;
   sum(lane, member, block, tile, row) += weights(member, tokens, block, tile, row) *

@@ -66,7 +66,7 @@ protected:
   Store storeHeads(const Halide::Expr &value, int width);
 
 private:
-  /// A loop over the blocks that hold the first `keys` keys.
+  /// A loop over the blocks that hold the keys from `oldest` up to `keys`.
   [[nodiscard]] Halide::RDom loopOver(const Halide::Expr &keys, const std::string &name) const;
   Halide::Func copyOf(const std::string &name, mlir::Value matrix, const Halide::Expr &keys);
   Halide::Expr defineDots();

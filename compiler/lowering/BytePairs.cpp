@@ -47,6 +47,19 @@ Expr saturatingPairs(const Expr &terms) {
   return VectorReduce::make(VectorReduce::SaturatingAdd, products, products.type().lanes() / 2);
 }
 
+/// Lets each 16-bit sum of two products saturate.
+class SaturatePairs : public Internal::IRMutator {
+  using IRMutator::visit;
+
+  Expr visit(const VectorReduce *op) override {
+    const int lanes = op->type.lanes();
+    const bool sumsPairs = op->op == VectorReduce::Add && op->type == Int(16, lanes) &&
+                           op->value.type().lanes() == 2 * lanes;
+    return sumsPairs ? VectorReduce::make(VectorReduce::SaturatingAdd, op->value, lanes)
+                     : IRMutator::visit(op);
+  }
+};
+
 Expr evenAndOddPairs(const Expr &terms) {
   const Expr products = in16Bits(terms);
   const Call *product =
@@ -65,6 +78,7 @@ Expr evenAndOddPairs(const Expr &terms) {
 
 void sumInSaturatingPairs(Pipeline &pipeline) {
   pipeline.add_custom_lowering_pass(new SumInPairs(saturatingPairs));
+  pipeline.add_custom_lowering_pass(new SaturatePairs);
 }
 
 void sumEvenAndOddBytes(Pipeline &pipeline) {

@@ -167,6 +167,12 @@ std::optional<Int8Damage> findDamage(const LoadedModel &model, const Simulation 
 
 } // namespace
 
+double probeInt4(const LoadedModel &model, const std::function<void()> &onPass) {
+  Simulation simulation(*model.module, model.weights, sampleBatch(model));
+  simulation.use(int4Format());
+  return Trials(simulation, onPass).divergenceKeeping({});
+}
+
 Int8Findings probeInt8(const LoadedModel &model, const std::function<void()> &onPass) {
   Simulation simulation(*model.module, model.weights, sampleBatch(model));
   const Trials trials(simulation, onPass);

@@ -26,4 +26,11 @@ struct Int8Findings {
 /// weights if they agree, and else more. `onPass` is called before each. Throws Error.
 Int8Findings probeInt8(const LoadedModel &model, const std::function<void()> &onPass);
 
+/// A model that is further than this from f32 in int4, in nats, is ruined by it. Small models that
+/// work well have less than half of it.
+constexpr double int4DivergenceLimit = 0.5;
+
+/// How far int4 puts `model` from f32 on that sample, in nats. This takes two passes.
+double probeInt4(const LoadedModel &model, const std::function<void()> &onPass);
+
 } // namespace heddle

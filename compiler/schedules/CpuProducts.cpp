@@ -1,4 +1,5 @@
 // The schedules of matrix products on a CPU.
+#include "compiler/kernels/Int4.h"
 #include "compiler/kernels/Products.h"
 #include "compiler/lowering/BytePairs.h"
 #include "compiler/lowering/Prefetches.h"
@@ -42,9 +43,9 @@ int chooseStreams(const Isa &isa, const Tile &tile) {
 }
 
 /// Has each iteration of `loop` fetch the weights of the one that is `ahead` of it.
-void prefetchWeights(Stage stage, const LinearKernel &kernel, const VarOrRVar &loop,
+void prefetchWeights(Stage stage, const ImageParam &panels, const VarOrRVar &loop,
                      const Expr &ahead = 1) {
-  stage.prefetch(kernel.panels, loop, loop, ahead, PrefetchBoundStrategy::NonFaulting);
+  stage.prefetch(panels, loop, loop, ahead, PrefetchBoundStrategy::NonFaulting);
 }
 
 /// Sums `total` over k, a vector of outputs at a time, with the loops in `inner` inside that sum.
@@ -108,7 +109,7 @@ void scheduleBands(LinearKernel &kernel, const Isa &isa, const Tile &tile) {
     kernel.sum.compute_at(output, strip).bound_extent(kernel.row, tile.rows);
     sumOverK(kernel.sum, kernel, isa, 1, {kernel.row});
     if (!cached)
-      prefetchWeights(stores, kernel, task,
+      prefetchWeights(stores, kernel.panels, task,
                       (kernel.result.rows.x.extent() + bandRows - 1) / bandRows);
     return;
   }
@@ -128,7 +129,7 @@ void scheduleBands(LinearKernel &kernel, const Isa &isa, const Tile &tile) {
   if (kernel.group > 1)
     step.atomic().vectorize(kernel.k.x);
   step.vectorize(lane).unroll(vector).unroll(row);
-  prefetchWeights(step, kernel, stretch);
+  prefetchWeights(step, kernel.panels, stretch);
 }
 
 /// One row is bound by memory, which a core reads fastest in a few long streams that its own
@@ -154,9 +155,67 @@ void scheduleTurns(LinearKernel &kernel, const Isa &isa, const Tile &tile) {
   step.vectorize(lane).unroll(vector);
 }
 
-void schedule(LinearKernel &kernel, const Isa &isa, int64_t rowLimit) {
-  const Var lane = kernel.lane, panel = kernel.block, strip("strip");
+/// The loops of a task that takes all rows through one panel: its tiles of rows, and their strips.
+struct PanelLoops {
+  LoopLevel panel, tiles, strip;
+};
+
+/// A panel comes from memory once and then serves every row from the cache. With the rows unrolled,
+/// a tile's sums go from their registers to the epilogue.
+PanelLoops storeByPanel(Store &result, const Variables &vars, const Isa &isa, const Tile &tile) {
+  const Var lane = vars.lane, panel = vars.block, strip("strip");
   const RVar tiles("tiles"), tileRow("tile_row");
+  result.output.update()
+      .split(lane, strip, lane, tile.vectors * isa.lanes)
+      .split(result.rows, tiles, tileRow, tile.rows, TailStrategy::GuardWithIf)
+      .reorder(lane, tileRow, strip, tiles, panel)
+      .vectorize(lane)
+      .unroll(tileRow)
+      .never_partition_all()
+      .parallel(panel);
+  return {{result.output, panel}, {result.output, tiles}, {result.output, strip}};
+}
+
+/// Turns a panel of 4-bit weights into bytes on the stack. Two groups share each byte that is read.
+void unpackPanel(Func &weight, const Variables &vars, const Isa &isa, const LoopLevel &eachPanel) {
+  const Var lane = vars.lane, element("element"), vector("vector"), half("half"), pair("pair");
+  keep(weight, eachPanel)
+      .split(lane, lane, element, int4_layout::group)
+      .split(lane, vector, lane, isa.lanes)
+      .split(vars.column, vars.column, pair, int4_layout::groupsPerBlock)
+      .split(pair, pair, half, 2)
+      .reorder(element, lane, half, pair, vector)
+      .vectorize(element)
+      .vectorize(lane)
+      .unroll(half)
+      .unroll(pair);
+}
+
+void schedule(Int4Kernel &kernel, const Isa &isa, int64_t rowLimit) {
+  const Var lane = kernel.lane, row = kernel.row, vector("vector");
+  const Tile tile = chooseTile(isa, kernel.plan, rowLimit);
+  const PanelLoops loops = storeByPanel(kernel.result, kernel, isa, tile);
+  prefetchWeights(kernel.result.output.update(), kernel.panels.bytes, kernel.block);
+  if (kernel.plan.unpacksPanel)
+    unpackPanel(kernel.integers, kernel, isa, loops.panel);
+
+  // The blocks' sums have the registers. The totals are touched once for a block, and may spill.
+  const auto sumInVectors = [&](Func &sums, const RDom &terms, int lanes) {
+    sums.bound_extent(row, tile.rows).vectorize(lane, lanes).unroll(lane).unroll(row);
+    Stage step = sums.update();
+    step.split(lane, vector, lane, lanes).reorder(terms.x, lane, vector, row, terms.y);
+    step.atomic().vectorize(terms.x).vectorize(lane).unroll(vector).unroll(row);
+    return step;
+  };
+  const LoopLevel eachBlock(kernel.sum, kernel.alongRow.y);
+  sumInVectors(keep(kernel.sum, loops.strip), kernel.alongRow, isa.lanes);
+  sumInVectors(keep(kernel.dots, eachBlock), kernel.inBlock, isa.lanes * kernel.parts)
+      .unroll(kernel.inBlock.y);
+  if (kernel.inputSum.defined())
+    keep(kernel.inputSum, eachBlock).update().atomic().vectorize(kernel.elements);
+}
+
+void schedule(LinearKernel &kernel, const Isa &isa, int64_t rowLimit) {
   const Tile tile = chooseTile(isa, kernel.plan, rowLimit);
   if (!kernel.plan.panelStaysInCache && tile.rows > 1) {
     scheduleBands(kernel, isa, tile);
@@ -164,33 +223,25 @@ void schedule(LinearKernel &kernel, const Isa &isa, int64_t rowLimit) {
   }
 
   constexpr int fewestTasks = 8;
-  if (tile.rows == 1 && !kernel.plan.signedInput &&
+  if (tile.rows == 1 && !kernel.plan.signedInput && !kernel.plan.unpacksPanel &&
       kernel.result.blocks >= fewestTasks * mostStreams) {
     scheduleTurns(kernel, isa, tile);
     return;
   }
 
-  // A panel comes from memory once and then serves every row from the cache. With the rows
-  // unrolled, a tile's sums go from their registers to the epilogue.
-  kernel.result.output.update()
-      .split(lane, strip, lane, tile.vectors * isa.lanes)
-      .split(kernel.result.rows, tiles, tileRow, tile.rows, TailStrategy::GuardWithIf)
-      .reorder(lane, tileRow, strip, tiles, panel)
-      .vectorize(lane)
-      .unroll(tileRow)
-      .never_partition_all()
-      .parallel(panel);
+  const PanelLoops loops = storeByPanel(kernel.result, kernel, isa, tile);
   if (rowLimit > 1)
-    prefetchWeights(kernel.result.output.update(), kernel, panel);
+    prefetchWeights(kernel.result.output.update(), kernel.panels, kernel.block);
+  if (kernel.plan.unpacksPanel)
+    unpackPanel(kernel.weight, kernel, isa, loops.panel);
 
-  kernel.sum.compute_at(kernel.result.output, strip).bound_extent(kernel.row, tile.rows);
+  kernel.sum.compute_at(loops.strip).bound_extent(kernel.row, tile.rows);
   sumOverK(kernel.sum, kernel, isa, chooseStreams(isa, tile), {kernel.row});
 
   // The extra work for signed bytes is done once for a panel, and once for a tile's rows.
   if (kernel.plan.signedInput) {
-    sumOverK(kernel.weightSum.compute_at(kernel.result.output, panel), kernel, isa, mostStreams,
-             {});
-    kernel.input.compute_at(kernel.result.output, tiles)
+    sumOverK(kernel.weightSum.compute_at(loops.panel), kernel, isa, mostStreams, {});
+    kernel.input.compute_at(loops.tiles)
         .store_in(MemoryType::Register)
         .bound_extent(kernel.row, tile.rows)
         .vectorize(kernel.column, isa.lanes * 4, TailStrategy::RoundUp);
@@ -241,9 +292,13 @@ std::vector<int64_t> rowLimits(LinearOp op, const Isa &isa) {
 
 bool defineProduct(mlir::Operation *heavy, Interface &interface, const Isa &isa, int64_t rowLimit) {
   if (auto linear = llvm::dyn_cast<LinearOp>(heavy)) {
-    LinearKernel kernel(linear, interface,
-                        formatOf(linear.getWeight()).planProduct(isa, /*oneRow=*/rowLimit == 1));
-    schedule(kernel, isa, rowLimit);
+    const ProductPlan plan =
+        formatOf(linear.getWeight()).planProduct(isa, /*oneRow=*/rowLimit == 1);
+    const auto define = [&](auto kernel) { schedule(kernel, isa, rowLimit); };
+    if (plan.blockSumBits > 0)
+      define(Int4Kernel(linear, interface, plan));
+    else
+      define(LinearKernel(linear, interface, plan));
   } else if (auto outer = llvm::dyn_cast<OuterOp>(heavy)) {
     OuterKernel kernel(outer, interface, /*runLength=*/96);
     schedule(kernel, isa);

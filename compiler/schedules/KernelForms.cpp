@@ -35,11 +35,22 @@ std::vector<int64_t> rowLimitsOf(mlir::func::FuncOp kernel, const Isa &isa) {
   return isa.isGpu() ? gpu::rowLimits(linear) : cpu::rowLimits(linear, isa);
 }
 
-Halide::Target targetFor(const Isa &isa, bool checked) {
+/// Whether a table of `kernel` has more bytes than 32 bits can count, as a large vocabulary's may.
+bool hasLargeConstant(mlir::func::FuncOp kernel) {
+  return llvm::any_of(
+      llvm::concat<const mlir::Type>(kernel.getArgumentTypes(), kernel.getResultTypes()),
+      [](mlir::Type type) {
+        return isConstant(type) && bytesOf(type) > std::numeric_limits<int32_t>::max();
+      });
+}
+
+Halide::Target targetFor(const KernelForm &form, bool checked) {
   using Halide::Target;
+  const Isa &isa = *form.isa;
   Target target{std::string(isa.halideTarget)};
   target.set_features({Target::NoRuntime, Target::NoBoundsQuery, Target::UserContext});
   target.set_feature(Target::NoAsserts, !checked);
+  target.set_feature(Target::LargeBuffers, hasLargeConstant(form.kernel));
   // Code on a GPU has no way to fail.
   target.set_feature(Target::CheckUnsafePromises, checked && !isa.isGpu());
   return target;
@@ -81,9 +92,8 @@ Signature lowerKernel(const KernelForm &form, bool checked, const std::filesyste
       files[Halide::OutputFileType::device_code] =
           stem + (form.isa->name == "cuda" ? ".ptx" : ".cl");
   }
-  Halide::Module module =
-      pipeline.compile_to_module(interface.arguments(), form.symbol, targetFor(*form.isa, checked),
-                                 Halide::LinkageType::External);
+  Halide::Module module = pipeline.compile_to_module(
+      interface.arguments(), form.symbol, targetFor(form, checked), Halide::LinkageType::External);
   // Halide looks for strict arithmetic only before it runs the passes above.
   if (!form.isa->isGpu())
     module.set_any_strict_float(true);

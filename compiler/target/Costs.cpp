@@ -29,7 +29,8 @@ void countBytes(Value value, Cost &cost) {
   Operation *op = isa<OpResult>(value) ? value.getDefiningOp() : *value.user_begin();
   if (isa<LookupOp>(op) || (isa<AppendOp>(op) && value == cast<AppendOp>(op).getCache()))
     return;
-  const int64_t row = widthOf(type) * type.getElementTypeBitWidth() / 8;
+  const int64_t row =
+      hasMultipliers(type) ? rowBytesOf(type) : widthOf(type) * type.getElementTypeBitWidth() / 8;
   if (auto attending = dyn_cast<AttendingOpInterface>(op);
       attending && (value == attending.getKey() || value == attending.getValue()))
     cost.perKey += row;

@@ -6,6 +6,11 @@
 
 namespace heddle {
 
+bool hasMultipliers(mlir::Type type) {
+  return isConstant(type) && packingOf(type) &&
+         packingOf(type).getFormat().getScales() == ScaleLayout::PerBlock;
+}
+
 int64_t pitchOf(mlir::Type type) {
   if (isConstant(type) && packingOf(type))
     return llvm::alignTo(widthOf(type), packingOf(type).getFormat().getBlock());
@@ -18,6 +23,9 @@ int64_t pitchOf(mlir::Type type) {
 int extentOf(mlir::Type type) { return widthOf(type) == 1 ? 1 : static_cast<int>(pitchOf(type)); }
 
 int64_t rowBytesOf(mlir::Type type) {
+  if (hasMultipliers(type))
+    return pitchOf(type) / packingOf(type).getFormat().getBlock() * int4_layout::blockBytes /
+           blockWidth;
   return pitchOf(type) * cast<mlir::ShapedType>(type).getElementTypeBitWidth() / 8;
 }
 

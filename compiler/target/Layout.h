@@ -13,6 +13,25 @@ namespace heddle {
 /// panel of an int16 weight.
 constexpr int64_t blockWidth = 64;
 
+/// One block of a panel whose blocks have multipliers, as `#heddle.packed` describes it.
+namespace int4_layout {
+constexpr int group = 4, groupsPerBlock = 8;
+/// What is added to an integer to store it.
+constexpr int bias = 8;
+constexpr int firstMultiplier = blockWidth * group * groupsPerBlock / 2;
+constexpr int blockBytes = firstMultiplier + blockWidth;
+
+/// The byte that holds an element of the group `index` of a block. `lane` counts the panel's
+/// outputs, with the elements of a group side by side.
+template <class Integer>
+Integer byteOf(const Integer &lane, const Integer &index) {
+  return index / 2 * (int{blockWidth} * group) + lane;
+}
+} // namespace int4_layout
+
+/// Whether a constant is packed in that layout.
+bool hasMultipliers(mlir::Type type);
+
 /// The distance between rows, in elements.
 int64_t pitchOf(mlir::Type type);
 /// The columns that a kernel computes: all up to the pitch, unless there is only one.

@@ -45,7 +45,7 @@ void chooseFormat(ModuleOp module, const WeightFormat &format) {
 
 const WeightFormat *findFormat(StringRef id) {
   for (const WeightFormat *format :
-       {&f32Format(), &int16Format(), &int8Format(), &int8PairsFormat()})
+       {&f32Format(), &int16Format(), &int8Format(), &int8PairsFormat(), &int4Format()})
     if (format->id() == id)
       return format;
   return nullptr;

@@ -24,6 +24,11 @@ struct ProductPlan {
   /// Whether the weights are so small that a CPU's cache holds a panel while all rows go through
   /// it. If not, the rows go through it in bands.
   bool panelStaysInCache = false;
+  /// For weights whose blocks have multipliers: the bits in which a block's products are summed,
+  /// before its multiplier is applied to that sum. With 0, it is applied to each weight instead.
+  int blockSumBits = 0;
+  /// Whether a panel is unpacked into bytes once, for all rows to read.
+  bool unpacksPanel = false;
 };
 
 class WeightFormat {
@@ -54,6 +59,8 @@ const WeightFormat &int16Format();
 const WeightFormat &int8Format();
 /// Its steps are a quarter finer, and on AVX2 its products need a third more multiplications.
 const WeightFormat &int8PairsFormat();
+/// It leaves the output layer and the embeddings in int8.
+const WeightFormat &int4Format();
 
 /// Has the pass `quantize` give `module` this format.
 void chooseFormat(mlir::ModuleOp module, const WeightFormat &format);

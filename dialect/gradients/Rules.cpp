@@ -64,24 +64,41 @@ void differentiate(EmbedOp op, Value gradient, Backward &backward) {
   });
 }
 
-void differentiate(ReduceOp op, Value gradient, Backward &backward) {
-  if (op.getKind() == Reduction::Sum) {
-    const auto same = [](OpBuilder &, ValueRange x) { return x.front(); };
-    backward.add(op.getInput(), MapOp::create(backward, op.getInput().getType(), gradient, same));
-    return;
-  }
-  // The elements that tie for the result share its gradient equally.
+/// The gradient by the input of `op`, a maximum or a minimum. The elements that tie for a result
+/// share its gradient equally. `sum` adds up the elements that `op` reduces together.
+Value shareAmongWinners(Operation *op, Value gradient, Backward &backward,
+                        function_ref<Value(Value)> sum) {
+  const Location location = op->getLoc();
   const auto indicator = [&](OpBuilder &b, ValueRange x) -> Value {
-    const Value wins = arith::CmpFOp::create(b, op.getLoc(), arith::CmpFPredicate::OEQ, x[0], x[1]);
-    const Value one = arith::ConstantOp::create(b, op.getLoc(), b.getF32FloatAttr(1));
-    const Value zero = arith::ConstantOp::create(b, op.getLoc(), b.getF32FloatAttr(0));
-    return arith::SelectOp::create(b, op.getLoc(), wins, one, zero);
+    const Value wins = arith::CmpFOp::create(b, location, arith::CmpFPredicate::OEQ, x[0], x[1]);
+    const Value one = arith::ConstantOp::create(b, location, b.getF32FloatAttr(1));
+    const Value zero = arith::ConstantOp::create(b, location, b.getF32FloatAttr(0));
+    return arith::SelectOp::create(b, location, wins, one, zero);
   };
   const Value winners =
-      MapOp::create(backward, ValueRange{op.getInput(), op.getResult()}, indicator);
-  const Value share = backward.apply<arith::DivFOp>(
-      {gradient, ReduceOp::create(backward, Reduction::Sum, winners)});
-  backward.add(op.getInput(), backward.apply<arith::MulFOp>({winners, share}));
+      MapOp::create(backward, ValueRange{op->getOperand(0), op->getResult(0)}, indicator);
+  const Value share = backward.apply<arith::DivFOp>({gradient, sum(winners)});
+  return backward.apply<arith::MulFOp>({winners, share});
+}
+
+void differentiate(ReduceOp op, Value gradient, Backward &backward) {
+  const auto same = [](OpBuilder &, ValueRange x) { return x.front(); };
+  const auto sum = [&](Value x) -> Value { return ReduceOp::create(backward, Reduction::Sum, x); };
+  backward.add(op.getInput(),
+               op.getKind() == Reduction::Sum
+                   ? MapOp::create(backward, op.getInput().getType(), gradient, same).getResult()
+                   : shareAmongWinners(op, gradient, backward, sum));
+}
+
+// Every column of a group holds its result, so their gradients add up.
+void differentiate(ReduceGroupsOp op, Value gradient, Backward &backward) {
+  const auto sum = [&](Value x) -> Value {
+    return ReduceGroupsOp::create(backward, Reduction::Sum, x, op.getGroup());
+  };
+  const Value total = sum(gradient);
+  backward.add(op.getInput(), op.getKind() == Reduction::Sum
+                                  ? total
+                                  : shareAmongWinners(op, total, backward, sum));
 }
 
 void differentiate(SliceOp op, Value gradient, Backward &backward) {
@@ -196,8 +213,8 @@ void attachRules(MLIRContext &context) {
 
 void registerGradientRules(DialectRegistry &registry) {
   registry.addExtension(+[](MLIRContext *context, HeddleDialect *) {
-    attachRules<MapOp, GenerateOp, DropOp, LinearOp, EmbedOp, ReduceOp, SliceOp, ConcatOp,
-                TransposeOp, ShiftOp, ScanOp, AttentionOp>(*context);
+    attachRules<MapOp, GenerateOp, DropOp, LinearOp, EmbedOp, ReduceOp, ReduceGroupsOp, SliceOp,
+                ConcatOp, TransposeOp, ShiftOp, ScanOp, AttentionOp>(*context);
   });
 }
 

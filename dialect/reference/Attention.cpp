@@ -38,13 +38,16 @@ struct Head {
     keys = token.keys.at(static_cast<size_t>(sideOf(op.getKey().getType())));
     if (op.getCausal())
       keys.resize(std::min<size_t>(keys.size(), token.position + 1));
+    const size_t skipped =
+        op.getWindow() > 0 ? keys.size() - std::min(keys.size(), op.getWindow()) : 0;
+    keys.erase(keys.begin(), keys.begin() + static_cast<ptrdiff_t>(skipped));
     for (const auto [j, key] : llvm::enumerate(keys)) {
       arguments[0].push_back(dot(own(values[op.getQuery()]), shared(values[op.getKey()], key)));
       arguments[1].push_back(head);
       arguments[2].push_back(token.position);
-      arguments[3].push_back(j);
+      arguments[3].push_back(skipped + j);
       kept.push_back(op.getSite() ? keptShare(token, values[op.getSite()], op.getDropout(),
-                                              noiseColumnsPerHead * head + j)
+                                              noiseColumnsPerHead * head + skipped + j)
                                   : 1);
     }
     logits = eachKey(op.getScore());

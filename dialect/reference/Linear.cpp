@@ -1,5 +1,6 @@
 #include "dialect/reference/Semantics.h"
 
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <utility>
@@ -61,6 +62,55 @@ static std::vector<Matrix> evaluate(QuantizeOp op, const Values &values) {
   return {std::move(bytes), std::move(scales), std::move(sums)};
 }
 
+/// `x` to the nearest integer of four bits. Adding 1.5 * 2^23 rounds away a float's fraction, and
+/// unlike a call of `rint` it vectorises.
+static float nearestNibble(float x) {
+  constexpr float rounder = 0x1.8p23F, lowest = QuantizeI4Op::lowest,
+                  highest = QuantizeI4Op::highest;
+  const float above = x > lowest ? x : lowest;
+  return (above < highest ? above : highest) + rounder - rounder;
+}
+
+/// The multiplier whose multiples are closest to `block`. All are tried side by side.
+__attribute__((target_clones("avx2", "default"))) static float
+bestMultiplier(std::span<const float> block) {
+  constexpr int largest = QuantizeI4Op::largestMultiplier, tried = 32;
+  std::array<float, tried> multipliers{}, inverses{}, errors{};
+  for (int i = 0; i < tried; i++) {
+    multipliers[i] = static_cast<float>(std::min(i / 2 + 1, largest) * (i % 2 == 0 ? 1 : -1));
+    inverses[i] = 1 / multipliers[i];
+  }
+  for (const float x : block) {
+    for (int i = 0; i < tried; i++) {
+      const float error = x - nearestNibble(x * inverses[i]) * multipliers[i];
+      errors[i] += error * error;
+    }
+  }
+  return multipliers[std::ranges::min_element(errors) - errors.begin()];
+}
+
+static std::vector<Matrix> evaluate(QuantizeI4Op op, const Values &values) {
+  Matrix x = values[op.getInput()], scales(x.height, 1), sums(x.height, 1);
+  for (int64_t n = 0; n < x.height; n++) {
+    float largest = 1e-30F;
+    for (const float element : x.row(n))
+      largest = std::max(largest, std::abs(element));
+    const float scale = scales(n, 0) =
+        largest / (-QuantizeI4Op::lowest * QuantizeI4Op::largestMultiplier);
+    for (int64_t first = 0; first < x.width; first += QuantizeI4Op::block) {
+      const std::span block(&x(n, first), QuantizeI4Op::block);
+      for (float &element : block)
+        element /= scale;
+      const float multiplier = bestMultiplier(block);
+      for (float &element : block) {
+        element = nearestNibble(element / multiplier) * multiplier;
+        sums(n, 0) += element;
+      }
+    }
+  }
+  return {std::move(x), std::move(scales), std::move(sums)};
+}
+
 static std::vector<Matrix> evaluate(QuantizeI16Op op, const Values &values) {
   const Matrix &x = values[op.getInput()];
   Matrix scales = Matrix::of(x.height, 1, [&](int64_t r, int64_t) {
@@ -83,6 +133,7 @@ void defineLinearOps(Semantics &semantics) {
   semantics.define<LinearOp>(evaluate);
   semantics.define<RotateOp>(evaluate);
   semantics.define<QuantizeOp>(evaluate);
+  semantics.define<QuantizeI4Op>(evaluate);
   semantics.define<QuantizeI16Op>(evaluate);
 }
 

@@ -26,14 +26,25 @@ static Matrix evaluate(EmbedOp op, const Values &values) {
   });
 }
 
+static double reduce(Reduction kind, std::span<const float> elements) {
+  if (kind == Reduction::Sum)
+    return std::accumulate(elements.begin(), elements.end(), 0.0);
+  return kind == Reduction::Max ? std::ranges::max(elements) : std::ranges::min(elements);
+}
+
 static Matrix evaluate(ReduceOp op, const Values &values) {
   const Matrix &x = values[op.getInput()];
-  return Matrix::of(x.height, 1, [&](int64_t r, int64_t) -> double {
-    const auto row = x.row(r);
-    if (op.getKind() == Reduction::Sum)
-      return std::accumulate(row.begin(), row.end(), 0.0);
-    return op.getKind() == Reduction::Max ? std::ranges::max(row) : std::ranges::min(row);
-  });
+  return Matrix::of(x.height, 1,
+                    [&](int64_t r, int64_t) { return reduce(op.getKind(), x.row(r)); });
+}
+
+static Matrix evaluate(ReduceGroupsOp op, const Values &values) {
+  Matrix result = values[op.getInput()];
+  for (size_t first = 0; first < result.elements.size(); first += op.getGroup()) {
+    const auto group = std::span(result.elements).subspan(first, op.getGroup());
+    std::ranges::fill(group, reduce(op.getKind(), group));
+  }
+  return result;
 }
 
 static Matrix evaluate(SliceOp op, const Values &values) {
@@ -70,6 +81,7 @@ void defineMatricesOps(Semantics &semantics) {
   semantics.define<PositionsOp>(evaluate);
   semantics.define<EmbedOp>(evaluate);
   semantics.define<ReduceOp>(evaluate);
+  semantics.define<ReduceGroupsOp>(evaluate);
   semantics.define<SliceOp>(evaluate);
   semantics.define<PadOp>(evaluate);
   semantics.define<ConcatOp>(evaluate);

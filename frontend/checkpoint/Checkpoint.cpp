@@ -10,6 +10,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <ranges>
 
 namespace heddle {
 
@@ -69,6 +70,8 @@ void Checkpoint::addShards(ModelFolder &folder, const fs::path &index, Container
     shards[shard].push_back(entry.key());
   }
 
+  const auto files = std::views::keys(shards);
+  folder.checkRoomFor({files.begin(), files.end()});
   for (const auto &[shard, names] : shards) {
     const StoredTensors &tensors = add(folder.require(shard), container);
     for (const std::string &name : names)

@@ -28,7 +28,9 @@ json readJsonObject(const std::filesystem::path &path) {
 json readConfig(ModelFolder &folder) {
   json config = json::object(), stored = readJsonObject(folder.require("config.json"));
   for (const auto &entry : stored.items())
-    if (!entry.value().is_null())
+    if (entry.value().is_null())
+      config[nullOptionsKey].push_back(entry.key());
+    else
       config[entry.key()] = std::move(entry.value());
 
   json format = config.value("heddle_format", json(folderFormat));

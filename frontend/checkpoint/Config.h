@@ -15,6 +15,8 @@ constexpr int folderFormat = 1;
 
 /// Where `readConfig` puts the tokens that `eos_token_id` lists after its first.
 constexpr const char *stopTokensKey = "heddle_stop_tokens";
+/// Where it lists the keys that were null.
+constexpr const char *nullOptionsKey = "heddle_nulls";
 
 /// Throws Error unless the file holds a JSON object.
 nlohmann::json readJsonObject(const std::filesystem::path &path);

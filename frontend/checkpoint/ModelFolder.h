@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace heddle {
 
@@ -28,6 +29,8 @@ public:
   virtual std::optional<std::filesystem::path> find(const std::string &file) = 0;
   /// Whether there is such a file, which this does not fetch.
   virtual bool has(const std::string &file) { return find(file).has_value(); }
+  /// Throws Error if there would be no room to fetch all of `files`.
+  virtual void checkRoomFor(const std::vector<std::string> & /*files*/) {}
   /// The error for a file that is needed but was not found.
   virtual Error lacks(std::string_view file) const { return Error("{} has no {}", label, file); }
 

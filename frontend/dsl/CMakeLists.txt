@@ -2,6 +2,6 @@
 # all of them when it is loaded.
 heddle_folder(
   OBJECT
-  USES dialect/ops frontend/include runtime/support
+  USES dialect/ops frontend/checkpoint frontend/include runtime/support
   PUBLIC nlohmann_json::nlohmann_json)
 heddle_precompile_mlir(${target})

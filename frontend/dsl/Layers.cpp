@@ -18,6 +18,12 @@ Tensor rowMean(Tensor x, Location location) {
 }
 
 template <int>
+Tensor groupMean(Operand::Of<Tensor> x, Operand::Of<int> group, Location location) {
+  const Call call("groupMean", location);
+  return groupSum(x, group) / group.value;
+}
+
+template <int>
 Tensor linear(const Scope &s, Tensor x, int outputs, Bias bias, Location location) {
   const Call call("linear", location);
   const Init glorot = {.deviation = std::sqrt(2.0 / (x.width() + static_cast<double>(outputs)))};
@@ -45,39 +51,58 @@ static Tensor rotateColumns(Tensor x, int by) {
 }
 
 template <int>
-Tensor rotary(Operand::Of<Tensor> input, Operand::Of<int> width, Operand::Of<double> angleBase,
-              Location location) {
-  const Tensor x = input.value;
-  const int headWidth = width.value;
-  const double base = angleBase.value;
+Tensor rotary(Operand::Of<Tensor> input, Operand::Of<Tensor> speeds, Location location) {
+  const Tensor x = input.value, frequencies = speeds.value;
   Call call("rotary", location);
-  const mlir::Type type = call.matrix(x).getType();
+  const mlir::Type type = call.matrix(x).getType(), row = call.matrix(frequencies).getType();
   if (!isActivation(type))
     call.reject("needs a row for each token, but got {}", describe(type));
-  if (headWidth < 2 || headWidth % 2 != 0 || x.width() % headWidth != 0)
-    call.reject("a head's width must be even and divide {}, but is {}", describe(type), headWidth);
-  if (base <= 0)
-    call.reject("the base must be positive, but is {}", base);
+  const int half = frequencies.width(), headWidth = 2 * half;
+  if (heightOf(row) != 1 || x.width() % headWidth != 0)
+    call.reject(
+        "the frequencies must be one constant row, half as wide as a head of {}, but are {}",
+        describe(type), describe(row));
 
-  const int half = headWidth / 2;
-  // Adding 0.5 keeps the quotient away from whole numbers, so rounding cannot change its floor.
-  const auto modulo = [](Tensor column, int n) { return column - n * floor((column + 0.5) / n); };
   const Indices places(wrap(call.infer<PositionsOp>(call.tracer.sequences(sideOf(type)))).opaque());
-  // Sines and cosines do not vectorise, so they are looked up in tables.
+  // Sines and cosines do not vectorise, so they are looked up in tables, which all heads share.
   const auto ofAngles = [&](Tensor (*function)(Operand)) {
     const auto element = [&](Tensor position, Tensor column) {
       const Call inner("rotary", location);
-      return function(position / pow(base, modulo(column, half) / half));
+      return function(position * lookup(frequencies, 0, column - half * (column >= half)));
     };
-    return embed(generate(static_cast<int>(call.tracer.info.maxLength), x.width(), element),
-                 places);
+    const Tensor table = generate(static_cast<int>(call.tracer.info.maxLength), headWidth, element);
+    return concat(std::vector(x.width() / headWidth, embed(table, places)));
   };
   const Tensor inFirstHalf = generate(1, x.width(), [&](Tensor, Tensor column) {
     const Call inner("rotary", location);
-    return modulo(column, headWidth) < half;
+    // Adding 0.5 keeps the quotient away from whole numbers, so rounding cannot change its floor.
+    return column - headWidth * floor((column + 0.5) / headWidth) < half;
   });
   const Tensor ahead = rotateColumns(x, half), behind = rotateColumns(x, x.width() - half);
   return x * ofAngles(cos) + where(inFirstHalf, -ahead, behind) * ofAngles(sin);
+}
+
+template <int>
+Tensor rotary(Operand::Of<Tensor> x, Operand::Of<int> width, Operand::Of<double> base,
+              Location location) {
+  const int headWidth = width.value, half = headWidth / 2;
+  const Call call("rotary", location);
+  if (headWidth < 2 || headWidth % 2 != 0 || x.value.width() % headWidth != 0)
+    call.reject("a head's width must be even and divide {}, but is {}",
+                describe(call.matrix(x.value).getType()), headWidth);
+  if (base.value <= 0)
+    call.reject("the base must be positive, but is {}", base.value);
+  return rotary(x, generate(1, half, [&](Tensor, Tensor pair) {
+                  const Call inner("rotary", location);
+                  return 1 / pow(base.value, pair / half);
+                }));
+}
+
+template <int>
+Tensor softmax(Operand::Of<Tensor> x, Location location) {
+  const Call call("softmax", location);
+  const Tensor powers = exp(x.value - rowMax(x.value));
+  return powers * (1 / rowSum(powers));
 }
 
 template <int>
@@ -123,10 +148,13 @@ Tensor activation(const std::string &name, Tensor x, Location location) {
 
 // Definitions link against these. See HEDDLE_OVERRIDABLE.
 template Tensor rowMean(Tensor, Location);
+template Tensor groupMean(Operand::Of<Tensor>, Operand::Of<int>, Location);
 template Tensor linear(const Scope &, Tensor, int, Bias, Location);
 template Tensor rmsNorm(const Scope &, Tensor, double, Location);
 template Tensor layerNorm(const Scope &, Tensor, double, Location);
 template Tensor rotary(Operand::Of<Tensor>, Operand::Of<int>, Operand::Of<double>, Location);
+template Tensor rotary(Operand::Of<Tensor>, Operand::Of<Tensor>, Location);
+template Tensor softmax(Operand::Of<Tensor>, Location);
 template Tensor relu(Tensor, Location);
 template Tensor sigmoid(Tensor, Location);
 template Tensor silu(Tensor, Location);

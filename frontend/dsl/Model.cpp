@@ -60,6 +60,19 @@ std::string Model::option(const std::string &name, const std::string &fallback) 
   return tracer.options.get(name, fallback);
 }
 
+template <class Item>
+std::vector<Item> Model::option(const std::string &name, const std::vector<Item> &fallback) {
+  return tracer.options.get(name, fallback);
+}
+
+int Model::option(const std::string &name, int fallback, int ifNull) {
+  return option(name, tracer.options.isNull(name) ? ifNull : fallback);
+}
+
+double Model::option(const std::string &name, double fallback, double ifNull) {
+  return option(name, tracer.options.isNull(name) ? ifNull : fallback);
+}
+
 int Model::maxLength() const { return static_cast<int>(tracer.info.maxLength); }
 
 bool Model::stores(const Scope &name) const { return tracer.options.isStored(name.path()); }
@@ -78,5 +91,9 @@ void Model::reject(const std::string &reason, Location location) {
 // Definitions link against these. See HEDDLE_OVERRIDABLE.
 template Tensor parameter(const Scope &, const std::vector<int> &, Init, Location);
 template Indices positions(Indices, Location);
+template std::vector<int> Model::option(const std::string &, const std::vector<int> &);
+template std::vector<double> Model::option(const std::string &, const std::vector<double> &);
+template std::vector<std::string> Model::option(const std::string &,
+                                                const std::vector<std::string> &);
 
 } // namespace heddle

@@ -33,6 +33,27 @@ Tensor rowMin(Tensor x, Location at) {
   return reduce("rowMin", Reduction::Min, x, at);
 }
 
+static Tensor reduceGroups(const char *name, Reduction kind, Tensor x, int group,
+                           Location location) {
+  Call call(name, location);
+  return wrap(call.infer<ReduceGroupsOp>(
+      call.matrix(x), {.group = call.builder.getI64IntegerAttr(group),
+                       .kind = ReductionAttr::get(call.builder.getContext(), kind)}));
+}
+
+template <int>
+Tensor groupSum(Operand::Of<Tensor> x, Operand::Of<int> group, Location at) {
+  return reduceGroups("groupSum", Reduction::Sum, x.value, group.value, at);
+}
+template <int>
+Tensor groupMax(Operand::Of<Tensor> x, Operand::Of<int> group, Location at) {
+  return reduceGroups("groupMax", Reduction::Max, x.value, group.value, at);
+}
+template <int>
+Tensor groupMin(Operand::Of<Tensor> x, Operand::Of<int> group, Location at) {
+  return reduceGroups("groupMin", Reduction::Min, x.value, group.value, at);
+}
+
 template <int>
 Tensor slice(Tensor x, int first, int width, Location location) {
   Call call("slice", location);
@@ -89,6 +110,9 @@ Tensor attention(Tensor query, Tensor key, Tensor value, const AttentionOptions 
   });
 
   const int shared = options.keyValueHeads != 0 ? options.keyValueHeads : options.heads;
+  // A window that no sequence outgrows is none, so its layers can share the others' kernels.
+  const bool hasWindow = options.window != 0 && (options.window < call.tracer.info.maxLength ||
+                                                 options.mask != Mask::Causal);
   auto op = call.infer<AttentionOp>(
       {queries, call.matrix(key), call.matrix(value),
        call.tracer.sequences(sideOf(queries.getType()))},
@@ -97,7 +121,7 @@ Tensor attention(Tensor query, Tensor key, Tensor value, const AttentionOptions 
        .heads = call.builder.getI64IntegerAttr(options.heads),
        .keyValueHeads = call.builder.getI64IntegerAttr(shared),
        .rowwise = nullptr,
-       .window = options.window != 0 ? call.builder.getI64IntegerAttr(options.window) : nullptr});
+       .window = hasWindow ? call.builder.getI64IntegerAttr(options.window) : nullptr});
   op.getScore().takeBody(*score);
   return wrap(op);
 }
@@ -132,6 +156,9 @@ Tensor linearScan(Operand decay, Operand input, Direction direction) {
 template Tensor rowSum(Tensor, Location);
 template Tensor rowMax(Tensor, Location);
 template Tensor rowMin(Tensor, Location);
+template Tensor groupSum(Operand::Of<Tensor>, Operand::Of<int>, Location);
+template Tensor groupMax(Operand::Of<Tensor>, Operand::Of<int>, Location);
+template Tensor groupMin(Operand::Of<Tensor>, Operand::Of<int>, Location);
 template Tensor slice(Tensor, int, int, Location);
 template Tensor concat(const std::vector<Tensor> &, Location);
 template Tensor transpose(Tensor, Location);

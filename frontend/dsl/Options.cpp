@@ -1,5 +1,6 @@
 #include "frontend/dsl/Options.h"
 
+#include "frontend/checkpoint/Config.h"
 #include "runtime/support/Error.h"
 
 #include <fmt/ranges.h>
@@ -21,8 +22,29 @@ static const char *expectation(const json &value) {
     return value.is_number() ? nullptr : "a number";
   else if constexpr (std::is_same_v<T, bool>)
     return value.is_boolean() ? nullptr : "true or false";
-  else
+  else if constexpr (std::is_same_v<T, std::string>)
     return value.is_string() ? nullptr : "text";
+  else if (value.is_array() && std::ranges::none_of(value, expectation<typename T::value_type>))
+    return nullptr;
+  else if (std::is_same_v<T, std::vector<std::string>>)
+    return R"(a list of texts, such as ["a", "b"])";
+  else
+    return std::is_same_v<T, std::vector<int>> ? "a list of whole numbers, such as [1, 2]"
+                                               : "a list of numbers, such as [1, 2.5]";
+}
+
+/// The value that `name` leads to, or null. A key that has the dots itself comes first.
+static const json *valueAt(const json &object, std::string_view name) {
+  if (const auto whole = object.find(name); whole != object.end())
+    return &*whole;
+  const size_t dot = name.find('.');
+  const auto inner = object.find(name.substr(0, dot));
+  return inner == object.end() ? nullptr : valueAt(*inner, name.substr(dot + 1));
+}
+
+static bool lists(const json &config, const char *key, const std::string &name) {
+  const auto names = config.find(key);
+  return names != config.end() && std::find(names->begin(), names->end(), name) != names->end();
 }
 
 template <class T>
@@ -35,8 +57,8 @@ T Options::find(const std::string &name, T fallback) const {
       throw Error("--set {}={}: the value must be {}", name, set->second, expected);
     return value.get<T>();
   }
-  const auto stored = config.find(name);
-  if (stored == config.end() || stored->is_null())
+  const json *stored = valueAt(config, name);
+  if (stored == nullptr || stored->is_null())
     return fallback;
   if (const char *expected = expectation<T>(*stored))
     throw Error("config.json: \"{}\" is {}, but must be {}", name, stored->dump(), expected);
@@ -56,10 +78,17 @@ template int Options::get(const std::string &, int);
 template double Options::get(const std::string &, double);
 template bool Options::get(const std::string &, bool);
 template std::string Options::get(const std::string &, std::string);
+template std::vector<int> Options::get(const std::string &, std::vector<int>);
+template std::vector<double> Options::get(const std::string &, std::vector<double>);
+template std::vector<std::string> Options::get(const std::string &, std::vector<std::string>);
+
+bool Options::isNull(const std::string &name) const {
+  const json *stored = valueAt(config, name);
+  return stored != nullptr ? stored->is_null() : lists(config, nullOptionsKey, name);
+}
 
 bool Options::isStored(const std::string &tensor) const {
-  const auto names = config.find(storedTensorsKey);
-  return names != config.end() && std::find(names->begin(), names->end(), tensor) != names->end();
+  return lists(config, storedTensorsKey, tensor);
 }
 
 void Options::checkAllUsed() const {

@@ -18,10 +18,13 @@ public:
           nlohmann::json &used)
       : config(config), overrides(overrides), used(used) {}
 
-  /// T is int, double, bool or std::string. Throws Error if the setting is of another type.
+  /// T is int, double, bool, std::string, or a vector of any but bool. Throws Error if the setting
+  /// is of another type.
   template <class T>
   T get(const std::string &name, T fallback);
 
+  /// Whether config.json gives the setting as null.
+  bool isNull(const std::string &name) const;
   bool isStored(const std::string &tensor) const;
 
   /// Throws Error if a `--set` names a setting that was never asked for.

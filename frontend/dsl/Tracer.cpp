@@ -96,7 +96,7 @@ mlir::Type Call::constantType(const std::vector<int> &shape) const {
   const llvm::SmallVector<int64_t> sizes(shape.begin(), shape.end());
   auto type = mlir::RankedTensorType::get(sizes, mlir::Float32Type::get(location.getContext()));
   // Kernels index with 32 bits, and pad a little.
-  if (constexpr int64_t limit = int64_t{1} << 29; type.getNumElements() >= limit)
+  if (constexpr int64_t limit = 2'000'000'000; type.getNumElements() >= limit)
     reject("the shape {} is too large: a tensor has fewer than {} elements", shape, limit);
   return type;
 }

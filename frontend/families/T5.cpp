@@ -1,5 +1,5 @@
-// T5 (Raffel et al., 2020) and its v1.1 and FLAN variants, with the option and tensor names of
-// transformers.
+// T5 (Raffel et al., 2020) and its v1.1, FLAN and multilingual variants, with the option and tensor
+// names of transformers.
 #include <heddle/heddle.h>
 
 #include <cmath>
@@ -10,21 +10,23 @@ namespace {
 
 struct T5 {
   Model &model;
-  int vocabulary = model.option("vocab_size", 32128);
+  /// mT5 is T5 v1.1, with that version's defaults.
+  bool multilingual = false;
+  int vocabulary = model.option("vocab_size", multilingual ? 250112 : 32128);
   int width = model.option("d_model", 512);
-  int heads = model.option("num_heads", 8);
+  int heads = model.option("num_heads", multilingual ? 6 : 8);
   int headWidth = model.option("d_kv", 64);
-  int hiddenWidth = model.option("d_ff", 2048);
-  int encoderLayers = model.option("num_layers", 6);
+  int hiddenWidth = model.option("d_ff", multilingual ? 1024 : 2048);
+  int encoderLayers = model.option("num_layers", multilingual ? 8 : 6);
   int decoderLayers = model.option("num_decoder_layers", encoderLayers);
   int buckets = model.option("relative_attention_num_buckets", 32);
   int maxDistance = model.option("relative_attention_max_distance", 128);
   double epsilon = model.option("layer_norm_epsilon", 1e-6);
   double rate = model.option("dropout_rate", 0.1);
   bool tiedHead = model.option("tie_word_embeddings", true);
-  bool scaledOutput = model.option("scale_decoder_outputs", tiedHead);
+  bool scaledOutput = !multilingual && model.option("scale_decoder_outputs", tiedHead);
 
-  std::string projection = model.option("feed_forward_proj", "relu");
+  std::string projection = model.option("feed_forward_proj", multilingual ? "gated-gelu" : "relu");
   bool gated = projection.starts_with("gated-");
   std::string ungated = projection.substr(gated ? projection.find('-') + 1 : 0);
   std::string nonlinearity =
@@ -125,5 +127,7 @@ struct T5 {
 } // namespace
 
 Tensor t5(Model &model) { return T5{model}.logits(); }
+
+Tensor mt5(Model &model) { return T5{model, /*multilingual=*/true}.logits(); }
 
 } // namespace heddle

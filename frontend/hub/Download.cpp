@@ -19,6 +19,8 @@ Error cannotWrite(const fs::path &path) {
   return Error("cannot write {}: {}", path.string(), std::strerror(errno));
 }
 
+fs::path partialOf(const fs::path &blob) { return blob.string() + ".incomplete"; }
+
 bool hasHash(const fs::path &path, const std::string &hash) {
   MappedFile file(path);
   return hash == (hash.size() == 64 ? sha256(file.bytes()) : gitBlobHash(file.bytes()));
@@ -65,6 +67,12 @@ void complete(HubClient &client, const RemoteFile &file, const fs::path &partial
 
 } // namespace
 
+uint64_t bytesToFetch(const RemoteFile &file, const fs::path &blob) {
+  const fs::path fetched = exists(blob) ? blob : partialOf(blob);
+  const uint64_t size = file.size.value_or(0);
+  return size - std::min<uint64_t>(exists(fetched) ? file_size(fetched) : 0, size);
+}
+
 void download(HubClient &client, const RemoteFile &file, const fs::path &blob, const fs::path &lock,
               const DownloadProgress &progress) {
   FileDescriptor held(open(lock.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
@@ -73,7 +81,7 @@ void download(HubClient &client, const RemoteFile &file, const fs::path &blob, c
   if (exists(blob) && (!file.size || file_size(blob) == *file.size))
     return;
 
-  fs::path partial = blob.string() + ".incomplete";
+  const fs::path partial = partialOf(blob);
   auto attempt = [&] {
     complete(client, file, partial, progress);
     if (!hasHash(partial, file.hash)) {

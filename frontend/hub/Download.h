@@ -28,4 +28,7 @@ struct RemoteFile {
 void download(HubClient &client, const RemoteFile &file, const std::filesystem::path &blob,
               const std::filesystem::path &lock, const DownloadProgress &progress);
 
+/// What `download` has yet to fetch of `file`, as far as its size is known.
+uint64_t bytesToFetch(const RemoteFile &file, const std::filesystem::path &blob);
+
 } // namespace heddle

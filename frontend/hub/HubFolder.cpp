@@ -6,6 +6,7 @@
 #include "frontend/hub/HubFolder.h"
 
 #include "frontend/checkpoint/Config.h"
+#include "runtime/support/DiskSpace.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <nlohmann/json.hpp>
@@ -217,6 +218,8 @@ std::optional<fs::path> HubFolder::find(const std::string &file) {
   if (!remote)
     return std::nullopt;
 
+  runtime::requireRoom(root, bytesToFetch(*remote, root / "blobs" / remote->hash),
+                       fmt::format("{} of {}", file, name()));
   fs::path locks = root.parent_path() / ".locks" / root.filename();
   download(client, *remote, withParents(root / "blobs" / remote->hash),
            withParents(locks / (remote->hash + ".lock")), request.progress);
@@ -230,6 +233,14 @@ std::optional<fs::path> HubFolder::find(const std::string &file) {
 }
 
 bool HubFolder::has(const std::string &file) { return exists(inSnapshot(file)) || describe(file); }
+
+void HubFolder::checkRoomFor(const std::vector<std::string> &files) {
+  uint64_t bytes = 0;
+  for (const std::string &file : files)
+    if (const auto remote = exists(inSnapshot(file)) ? std::nullopt : describe(file))
+      bytes += bytesToFetch(*remote, root / "blobs" / remote->hash);
+  runtime::requireRoom(root, bytes, fmt::format("the weights of {}", name()));
+}
 
 Error HubFolder::lacks(std::string_view file) const {
   if (offlineReason.empty())

@@ -26,6 +26,7 @@ public:
 
   std::optional<std::filesystem::path> find(const std::string &file) override;
   bool has(const std::string &file) override;
+  void checkRoomFor(const std::vector<std::string> &files) override;
   Error lacks(std::string_view file) const override;
 
   const std::string &commit() const { return pinned; }

@@ -131,7 +131,9 @@ void checkAllUsed(const std::vector<ParameterOp> &parameters, const ModelInfo &i
 
   Names unused;
   for (const auto &[name, tensor] : checkpoint.tensors())
-    if (!expected.contains(name))
+    if (!expected.contains(name) && llvm::none_of(info.ignored, [&](const std::string &scope) {
+          return name.starts_with(scope + ".");
+        }))
       unused.push_back(name);
   if (!unused.empty())
     throw Error("{} holds weights that the model leaves unused, so its options may not fit: {}",

@@ -12,6 +12,7 @@
 #include "frontend/load/DefinitionFile.h"
 #include "frontend/load/Generation.h"
 #include "frontend/load/TrainedFolder.h"
+#include "frontend/load/Unsupported.h"
 #include "frontend/tokenizers/FolderTokenizer.h"
 #include "runtime/tokenizer/TokenizerTables.h"
 
@@ -105,6 +106,7 @@ LoadedModel loadFamily(mlir::MLIRContext &context, ModelFolder &folder, json con
                        const LoadOptions &options) {
   LoadedModel model;
   json used;
+  refuseUnsupported(config, folder.name());
   const Family &family = findFamily(modelTypeOf(config, folder));
   config.emplace("eos_token_id", family.endToken);
   config.emplace("decoder_start_token_id",
@@ -322,6 +324,7 @@ LoadedModel loadModel(mlir::MLIRContext &context, const std::string &model,
   fs::file_status status = fs::status(path, whyNot);
   bool isSource = isDefinitionFile(path);
 
+  refuseGguf(model);
   if (!exists(status) && (isSource || !isHubId(model)))
     throw Error("cannot read '{}': {}; a model is a folder, a .cpp file or a Hub id such as "
                 "google-t5/t5-small",

@@ -7,12 +7,14 @@
 #include "compiler/target/Isa.h"
 #include "compiler/tools/heddle/Outputs.h"
 #include "compiler/tools/heddle/Probe.h"
+#include "compiler/transforms/ExactWeights.h"
 #include "frontend/hub/HubSettings.h"
 #include "frontend/load/TrainedFolder.h"
 #include "frontend/tokenizers/Languages.h"
 #include "frontend/tuning/ChooseOutputTokens.h"
 #include "frontend/tuning/Freeze.h"
 #include "frontend/tuning/TrimOutputLayer.h"
+#include "runtime/support/DiskSpace.h"
 
 namespace heddle {
 namespace {
@@ -27,7 +29,16 @@ Artifact artifactNamed(std::string_view emit) {
   return emit == "trainer" ? Artifact::Trainer : Artifact::Translator;
 }
 
+Precision precisionNamed(std::string_view name) {
+  if (name == "int4")
+    return Precision::Int4;
+  return name == "f32" ? Precision::F32 : Precision::Int8;
+}
+
 void checkCanTrain(const BuildFlags &flags) {
+  if (flags.precision == "int4")
+    throw Error("--precision int4: a trainer validates in int8 or f32; the model that it trains "
+                "can be built in int4");
   if (isaNamed(isasFor(flags.target, flags.device).front()).architecture != Architecture::X86)
     throw Error("--target {}: a trainer runs only on x86-64; the model that it trains can be built "
                 "for any target",
@@ -58,7 +69,7 @@ Build::Build(const BuildFlags &flags, Reporter &reporter, LoadOptions load) {
   if (training)
     checkCanTrain(flags);
   options.artifact = artifactNamed(flags.emit);
-  options.precision = flags.precision == "f32" ? Precision::F32 : Precision::Int8;
+  options.precision = precisionNamed(flags.precision);
   options.int16Training = trainsInInt16(flags);
   options.isas = isasFor(flags.target, flags.device);
   options.attentionMaps = flags.attentionMaps && !training;
@@ -89,7 +100,7 @@ Build::Build(const BuildFlags &flags, Reporter &reporter, LoadOptions load) {
   load.training = training;
   load.resources = options.resources;
   load.progress = [&](std::string_view file, uint64_t done, uint64_t total) {
-    const std::string size = total > 0 ? fmt::format(" ({})", inBytes(total)) : "";
+    const std::string size = total > 0 ? fmt::format(" ({})", runtime::inBytes(total)) : "";
     reporter.progress(fmt::format("downloading {}{}", file, size), done, total);
   };
   load.note = [&](std::string_view text) { reporter.say(fmt::format("note: {}", text)); };
@@ -107,6 +118,21 @@ Build::Build(const BuildFlags &flags, Reporter &reporter, LoadOptions load) {
   }
 }
 
+void checkRoom(const Build &job, const fs::path &folder) {
+  llvm::DenseSet<mlir::Value> weights;
+  job.model.module.get().walk([&](mlir::Operation *op) {
+    if (const mlir::Value weight = quantizableWeightOf(op))
+      weights.insert(weight);
+  });
+  uint64_t elements = 0;
+  for (const mlir::Value weight : weights)
+    elements += heightOf(weight.getType()) * widthOf(weight);
+  const Precision precision = job.options.precision;
+  const bool inFloats = precision == Precision::F32 || job.options.artifact == Artifact::Trainer;
+  const uint64_t bits = inFloats ? 32 : precision == Precision::Int4 ? 4 : 8;
+  runtime::requireRoom(folder, elements * bits / 8, "the compiled model");
+}
+
 void build(const BuildFlags &flags, const fs::path &output, Reporter &reporter) {
   checkOutput(output, flags);
   if (isLibrary(artifactNamed(flags.emit)))
@@ -118,9 +144,10 @@ void build(const BuildFlags &flags, const fs::path &output, Reporter &reporter) 
       reporter.say(fmt::format("note: the model cannot write these letters of '{}', and will avoid "
                                "words that have them: {}",
                                language.name, letters));
+  checkRoom(job, absolute(output).parent_path());
   avoidInt8Damage(job, reporter);
   compile(job.model, job.options, output);
-  reporter.say(fmt::format("wrote {} ({})", output.string(), inBytes(file_size(output))));
+  reporter.say(fmt::format("wrote {} ({})", output.string(), runtime::inBytes(file_size(output))));
   if (isLibrary(job.options.artifact)) {
     const LibraryNames names(output);
     reporter.say(fmt::format("wrote {}, which declares {}(), and {}", names.header.string(),

@@ -28,4 +28,7 @@ struct Build {
   std::vector<std::filesystem::path> inputs;
 };
 
+/// Throws Error if `folder` plainly has no room for the job's weights, before the long work begins.
+void checkRoom(const Build &job, const std::filesystem::path &folder);
+
 } // namespace heddle

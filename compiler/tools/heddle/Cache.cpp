@@ -7,6 +7,7 @@
 #include "frontend/hub/Digest.h"
 #include "frontend/hub/HubSettings.h"
 #include "frontend/load/TrainedFolder.h"
+#include "runtime/support/DiskSpace.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
@@ -108,10 +109,12 @@ void compileInto(const fs::path &program, Build &job, Reporter &reporter) {
   if (error || access(cache.c_str(), W_OK) != 0)
     throw Error("cannot write to the cache {}: {}; XDG_CACHE_HOME chooses another place",
                 cache.string(), error ? error.message() : std::strerror(errno));
+  checkRoom(job, cache);
   // The probe's decision follows from what is in the key, so a cached program needs none.
   avoidInt8Damage(job, reporter);
   compile(job.model, job.options, program);
-  reporter.say(fmt::format("cached {} ({})", program.string(), inBytes(file_size(program))));
+  reporter.say(
+      fmt::format("cached {} ({})", program.string(), runtime::inBytes(file_size(program))));
 }
 
 } // namespace

@@ -51,7 +51,7 @@ public:
                                       : translateSample(exact().model, lines);
     // The reference interpreter is slow, and finite differences take many passes.
     const Pairs few = pairs.first(4), fewer = pairs.first(2);
-    const bool quantized = job.options.precision == Precision::Int8;
+    const Precision precision = job.options.precision;
 
     if (wants("reference")) {
       // What is wrong here would be wrong in every other check.
@@ -61,8 +61,10 @@ public:
     }
     if (wants("cache"))
       report("cached against full", checkDecoding(asBuilt(), few));
-    if (wants("int8") && quantized)
-      report("int8 against f32", checkQuantization(job.model, asBuilt(), exact(), pairs));
+    if (const std::string name = precision == Precision::Int4 ? "int4" : "int8";
+        wants(name) && precision != Precision::F32)
+      report(name + " against f32",
+             checkQuantization(job.model, asBuilt(), exact(), pairs, precision));
     else if (wants("int8") && askedForInt8)
       report("int8 against f32", {"a build leaves all of this model in f32"});
     compiled.clear();
@@ -106,8 +108,9 @@ private:
 bool check(BuildFlags flags, const CheckFlags &checks, Reporter &reporter) {
   if (isaNamed(isasFor(flags.target, flags.device).front()).architecture != Architecture::X86)
     throw Error("--target {} is for another machine, so its code cannot run here", flags.target);
-  if (flags.precision != "int8" && llvm::is_contained(checks.only, "int8"))
-    throw Error("--only int8 has nothing to check with --precision {}", flags.precision);
+  for (const char *precision : {"int8", "int4"})
+    if (flags.precision != precision && llvm::is_contained(checks.only, precision))
+      throw Error("--only {} has nothing to check with --precision {}", precision, flags.precision);
   std::vector<std::string> lines;
   if (!checks.text.empty())
     lines = readSample(checks.text);

@@ -52,11 +52,11 @@ void addBuildFlags(CLI::App &command, BuildFlags &flags) {
       .add_option("--pair", flags.pair,
                   "The languages: en-de, en-de,en-fr or all; the first is the default")
       ->option_text("FROM-TO,...");
-  addChoice(command, "--precision", flags.precision, {"int8", "f32"},
-            "Of the matrix products; int8 by default");
+  addChoice(command, "--precision", flags.precision, {"int8", "int4", "f32"},
+            "Of the weights; int8 by default");
   command
       .add_option("--keep-f32", flags.keptInF32,
-                  "Leaves a weight, or all in a scope, out of int8; may be repeated")
+                  "Leaves a weight, or all in a scope, unquantised; may be repeated")
       ->allow_extra_args(false)
       ->option_text("NAME");
   addChoice(command, "--target", flags.target, {"portable", "native", "aarch64-linux"},
@@ -180,9 +180,9 @@ CLI::App &addCheck(CLI::App &app, BuildFlags &flags, CheckFlags &checks) {
   command.add_option("--text", checks.text, "Sample input, of which up to 16 lines are read")
       ->option_text("FILE");
   command.add_option("--only", checks.only, "Makes just this check; may be repeated")
-      ->check(CLI::IsMember({"reference", "cache", "int8", "gradients"}))
+      ->check(CLI::IsMember({"reference", "cache", "int8", "int4", "gradients"}))
       ->allow_extra_args(false)
-      ->option_text("reference|cache|int8|gradients");
+      ->option_text("reference|cache|int8|int4|gradients");
   command.preparse_callback([&](size_t) { flags.target = "native"; });
   addBuildFlags(command, flags);
   addSeed(command, flags);
@@ -218,7 +218,8 @@ public:
         ->description("This CPU (the default), or every x86-64 CPU")
         ->option_text("native|portable");
     command.get_option("--precision")
-        ->description("Of the validation's translations; int8 by default");
+        ->description("Of the validation's translations; int8 by default")
+        ->option_text("int8|f32");
     command.get_option("--pair")
         ->description("The languages, such as en-de")
         ->option_text("FROM-TO");

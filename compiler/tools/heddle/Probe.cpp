@@ -7,9 +7,31 @@
 
 namespace heddle {
 
+/// A model that asks for int4 gets it, and is told the price. But int4 rounds activations as int8
+/// does, so the weights that int8 could not take stay in f32 here too.
+static void avoidInt4Damage(Build &job, Reporter &reporter) {
+  const auto onPass = [&] { reporter.progress("comparing int4 with f32", 0, 0); };
+  double divergence = probeInt4(job.model, onPass);
+  std::string kept;
+  if (divergence > int4DivergenceLimit) {
+    if (const auto damage = probeInt8(job.model, onPass).damage;
+        damage && !damage->blamed.empty()) {
+      ExactWeights::add(*job.model.module, damage->blamed);
+      divergence = probeInt4(job.model, onPass);
+      kept = ", with these weights kept in f32: " + llvm::join(damage->blamed, ", ");
+    }
+  }
+  reporter.say(
+      fmt::format("{}: int4 puts this model about {:.2g} nats from f32{}{}",
+                  divergence > int4DivergenceLimit ? "warning" : "note", divergence, kept,
+                  divergence > int4DivergenceLimit ? "; expect it to write much worse" : ""));
+}
+
 void avoidInt8Damage(Build &job, Reporter &reporter) {
-  if (job.options.precision != Precision::Int8 || job.hasRandomWeights)
+  if (job.options.precision == Precision::F32 || job.hasRandomWeights)
     return;
+  if (job.options.precision == Precision::Int4)
+    return avoidInt4Damage(job, reporter);
   const auto [format, damage] =
       probeInt8(job.model, [&] { reporter.progress("comparing int8 with f32", 0, 0); });
   chooseFormat(*job.model.module, *format);

@@ -41,14 +41,4 @@ void Reporter::say(std::string_view message) {
   statusLine.print(fmt::format("heddle: {}\n", message));
 }
 
-std::string inBytes(uint64_t size) {
-  auto bytes = static_cast<double>(size);
-  if (bytes < 1e3)
-    return fmt::format("{} bytes", size);
-  if (bytes < 1e6)
-    return fmt::format("{:.1f} kB", bytes / 1e3);
-  return bytes < 1e9 ? fmt::format("{:.1f} MB", bytes / 1e6)
-                     : fmt::format("{:.1f} GB", bytes / 1e9);
-}
-
 } // namespace heddle

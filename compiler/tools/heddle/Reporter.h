@@ -31,7 +31,4 @@ private:
   Clock::time_point started, lastPrinted;
 };
 
-/// "1.2 kB", "242.0 MB".
-std::string inBytes(uint64_t size);
-
 } // namespace heddle

@@ -28,6 +28,9 @@ HEDDLE_OVERRIDABLE Tensor layerNorm(const Scope &s, Tensor x, double epsilon = 1
 HEDDLE_OVERRIDABLE Tensor rmsNorm(const Scope &s, Tensor x, double epsilon = 1e-6,
                                   Location = Location::current());
 
+/// exp(x) / sum(exp(x)), for each token.
+HEDDLE_OVERRIDABLE Tensor softmax(Operand::Of<Tensor> x, Location = Location::current());
+
 /// Marks where training drops a share `rate` of the elements. Decoding leaves `x` as it is.
 HEDDLE_OVERRIDABLE Tensor dropout(Tensor x, double rate, Location = Location::current());
 

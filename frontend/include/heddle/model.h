@@ -53,12 +53,20 @@ class Model {
 public:
   explicit Model(Tracer &tracer) : tracer(tracer) {}
 
-  /// A setting: its value in `--set`, else in config.json, else `fallback`.
+  /// A setting: its value in `--set`, else in config.json, else `fallback`. Dots lead into nested
+  /// objects, as in "rope_scaling.factor".
   int option(const std::string &name, int fallback);
   double option(const std::string &name, double fallback);
   bool option(const std::string &name, bool fallback);
   std::string option(const std::string &name, const char *fallback);
   std::string option(const std::string &name, const std::string &fallback);
+  /// A list of `int`, `double` or `std::string`.
+  template <class Item>
+  std::vector<Item> option(const std::string &name, const std::vector<Item> &fallback);
+  /// For a setting whose null, as in `"sliding_window": null`, means something else than its
+  /// absence does.
+  int option(const std::string &name, int fallback, int ifNull);
+  double option(const std::string &name, double fallback, double ifNull);
 
   /// The sentence to translate, which ends with the end token.
   Indices source(Location = Location::current());
@@ -71,9 +79,9 @@ public:
   [[nodiscard]] bool stores(const Scope &name) const;
   /// Declares parameters tied: one that a checkpoint lacks takes the first that it has.
   void tie(const std::vector<std::string> &names);
-  /// Allows a checkpoint to hold a tensor that the model does not use.
+  /// Allows a checkpoint to hold a tensor, or a scope of tensors, that the model does not use.
   void ignore(const std::string &name);
-  /// Keeps the weights in the scope `s` in f32, where the rest are in int8. `*` matches any text.
+  /// Keeps the weights in the scope `s` in f32, where the rest are quantised. `*` matches any text.
   void keepInF32(const Scope &s);
   /// Stops with an error at the caller's line.
   [[noreturn]] void reject(const std::string &reason, Location = Location::current());

@@ -11,6 +11,10 @@ namespace heddle {
 /// first half and column i of the second turn by the angle position / base^(2i / headWidth).
 HEDDLE_OVERRIDABLE Tensor rotary(Operand::Of<Tensor> x, Operand::Of<int> headWidth,
                                  Operand::Of<double> base = 10000, Location = Location::current());
+/// The same with the angles position * frequencies[i], for a constant row of `frequencies`. A head
+/// is twice as wide as that row.
+HEDDLE_OVERRIDABLE Tensor rotary(Operand::Of<Tensor> x, Operand::Of<Tensor> frequencies,
+                                 Location = Location::current());
 
 enum class Direction : std::uint8_t {
   Forward,  ///< A token follows from the one before it.

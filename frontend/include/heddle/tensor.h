@@ -101,6 +101,17 @@ HEDDLE_OVERRIDABLE Tensor rowMean(Tensor x, Location = Location::current());
 HEDDLE_OVERRIDABLE Tensor rowMax(Tensor x, Location = Location::current());
 HEDDLE_OVERRIDABLE Tensor rowMin(Tensor x, Location = Location::current());
 
+// Reductions of each group of `group` columns, such as a head. Every column gets its group's
+// result.
+HEDDLE_OVERRIDABLE Tensor groupSum(Operand::Of<Tensor> x, Operand::Of<int> group,
+                                   Location = Location::current());
+HEDDLE_OVERRIDABLE Tensor groupMean(Operand::Of<Tensor> x, Operand::Of<int> group,
+                                    Location = Location::current());
+HEDDLE_OVERRIDABLE Tensor groupMax(Operand::Of<Tensor> x, Operand::Of<int> group,
+                                   Location = Location::current());
+HEDDLE_OVERRIDABLE Tensor groupMin(Operand::Of<Tensor> x, Operand::Of<int> group,
+                                   Location = Location::current());
+
 /// `width` columns of `x`, from column `first`.
 HEDDLE_OVERRIDABLE Tensor slice(Tensor x, int first, int width, Location = Location::current());
 /// The columns of all `parts`, side by side.

@@ -1,4 +1,4 @@
-// heddle-listings DEFINITION int8|int16|f32 FOLDER ISA...: writes the kernels' assembly as
+// heddle-listings DEFINITION int8|int4|int16|f32 FOLDER ISA...: writes the kernels' assembly as
 // `heddle build --keep-ir` does. It links nothing, so it needs no target's runtime.
 #include "compiler/driver/Compiler.h"
 #include "frontend/load/LoadModel.h"
@@ -9,7 +9,7 @@ using namespace heddle;
 
 int main(int argc, char **argv) try {
   if (argc < 5) {
-    std::cerr << "usage: heddle-listings DEFINITION int8|int16|f32 FOLDER ISA...\n";
+    std::cerr << "usage: heddle-listings DEFINITION int8|int4|int16|f32 FOLDER ISA...\n";
     return 2;
   }
   LoadOptions load;
@@ -20,8 +20,10 @@ int main(int argc, char **argv) try {
 
   CompileOptions options;
   options.artifact = Artifact::Listings;
-  options.precision = std::string_view(argv[2]) == "f32" ? Precision::F32 : Precision::Int8;
-  options.int16Training = std::string_view(argv[2]) == "int16";
+  const std::string_view precision = argv[2];
+  if (precision == "f32" || precision == "int4")
+    options.precision = precision == "f32" ? Precision::F32 : Precision::Int4;
+  options.int16Training = precision == "int16";
   options.keepIr = argv[3];
   options.isas = {argv + 4, argv + argc};
   compile(model, options, {});
