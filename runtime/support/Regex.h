@@ -26,6 +26,9 @@ public:
   [[nodiscard]] std::size_t lengthAt(Text text, std::size_t from = 0) const;
   /// The first match that begins at `from` or later.
   [[nodiscard]] std::optional<Match> find(Text text, std::size_t from = 0) const;
+  /// All matches that do not overlap, from left to right. An empty match does not count where
+  /// another has just ended.
+  [[nodiscard]] std::vector<Text> findAll(Text text) const;
 
 private:
   [[nodiscard]] std::optional<Match> run(Text text, std::size_t from, std::uint32_t options) const;

@@ -1,10 +1,10 @@
 #include "runtime/support/Unicode.h"
 
-#include "runtime/support/Utf8.h"
-
 #include <utf8proc.h>
 
 #include <array>
+#include <map>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -55,6 +55,35 @@ CharacterClass lookUpClass(char32_t c) {
   return category[0] == 'S' && category[1] != 'c' ? CharacterClass::Symbol : CharacterClass::Other;
 }
 
+using CodePoints = std::vector<utf8proc_int32_t>;
+
+void appendDecomposed(char32_t c, utf8proc_option_t options, CodePoints &codes) {
+  // The longest decomposition is that of U+FDFA.
+  std::array<utf8proc_int32_t, 18> parts{};
+  const auto code = static_cast<utf8proc_int32_t>(c);
+  const auto count = utf8proc_decompose_char(code, parts.data(), parts.size(), options, nullptr);
+  if (count < 0)
+    codes.push_back(code); // It is beyond Unicode.
+  else
+    codes.insert(codes.end(), parts.begin(), parts.begin() + count);
+}
+
+/// Sorts each run of combining marks by their classes. utf8proc's own sort takes quadratic time.
+void orderMarks(CodePoints &codes) {
+  const auto classOfMark = [](utf8proc_int32_t c) { return propertiesOf(c).combining_class; };
+  for (auto begin = codes.begin(); begin != codes.end();) {
+    const auto end = std::ranges::find(begin + 1, codes.end(), 0, classOfMark);
+    if (!std::ranges::is_sorted(begin, end, {}, classOfMark)) {
+      // Marks of one class keep their order.
+      std::multimap<int, utf8proc_int32_t> marks;
+      for (const utf8proc_int32_t mark : std::span(begin, end))
+        marks.emplace(classOfMark(mark), mark);
+      std::ranges::transform(marks, begin, [](const auto &entry) { return entry.second; });
+    }
+    begin = end;
+  }
+}
+
 } // namespace
 
 CharacterClass classOf(char32_t c) {
@@ -85,15 +114,20 @@ std::u32string normalise(Text text, NormalForm form) {
   const auto options = static_cast<utf8proc_option_t>(
       UTF8PROC_STABLE | (form == NormalForm::Decomposed ? UTF8PROC_DECOMPOSE : UTF8PROC_COMPOSE) |
       (form == NormalForm::Compatible ? UTF8PROC_COMPAT : 0));
-  const std::string bytes = encodeUtf8(text);
-  const auto decompose = [&](std::vector<utf8proc_int32_t> &codes) {
-    return utf8proc_decompose(reinterpret_cast<const utf8proc_uint8_t *>(bytes.data()),
-                              std::ssize(bytes), codes.data(), std::ssize(codes), options);
-  };
-  std::vector<utf8proc_int32_t> codes;
-  codes.resize(decompose(codes));
-  codes.resize(utf8proc_normalize_utf32(codes.data(), decompose(codes), options));
-  return {codes.begin(), codes.end()};
+  CodePoints codes;
+  codes.reserve(text.size());
+  for (const char32_t c : text)
+    appendDecomposed(c, options, codes);
+  orderMarks(codes);
+
+  // utf8proc drops the vowel U+11A7 after a Hangul syllable, so it begins a stretch of its own.
+  std::u32string normal;
+  for (auto begin = codes.begin(); begin != codes.end();) {
+    const auto end = std::find(begin + 1, codes.end(), 0x11a7);
+    normal.append(begin, begin + utf8proc_normalize_utf32(&*begin, end - begin, options));
+    begin = end;
+  }
+  return normal;
 }
 
 bool isStyledForm(char32_t c) {
