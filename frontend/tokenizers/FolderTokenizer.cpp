@@ -1,6 +1,7 @@
 #include "frontend/tokenizers/FolderTokenizer.h"
 
 #include "frontend/checkpoint/Config.h"
+#include "frontend/tokenizers/PipelineJson.h"
 #include "frontend/tokenizers/SentencePieces.h"
 #include "frontend/tokenizers/TokenizerJson.h"
 #include "frontend/tokenizers/TokenizerSettings.h"
@@ -31,6 +32,7 @@ TokenList readIds(const fs::path &path, Scheme scheme, const TokenizerSettings &
 FolderTokenizer readNumberedPieces(const fs::path &path, const TokenizerSettings &settings) {
   TokenList list{.file = path.string(), .sentencePiece = readSentencePiece(path)};
   settings.applyTo(list);
+  list.sentencePiece = withControlPieces(list.sentencePiece, settings.statedControls());
   return {.sides = {std::move(list)}};
 }
 
@@ -94,6 +96,8 @@ FolderTokenizer readTaggedPieces(ModelFolder &folder, const TokenizerSettings &s
 
 TokenList readMergedBytes(ModelFolder &folder, const TokenizerSettings &settings) {
   TokenList list = readIds(folder.require("vocab.json"), Scheme::MergedBytes, settings);
+  if (settings.text("tokenizer_class").starts_with("Qwen2Tokenizer"))
+    list.pipeline = qwen2Pipeline();
   const fs::path path = folder.require("merges.txt");
   const MappedFile file(path);
   llvm::StringRef text = file.bytes();
@@ -134,9 +138,12 @@ FolderTokenizer withControls(TokenList list, const TokenizerSettings &settings) 
 
 std::optional<FolderTokenizer> readWithSettings(ModelFolder &folder,
                                                 const TokenizerSettings &settings) {
-  for (const char *name : {"spiece.model", "tokenizer.model"})
-    if (auto path = folder.find(name))
-      return readNumberedPieces(*path, settings);
+  if (auto path = folder.find("spiece.model"))
+    return readNumberedPieces(*path, settings);
+  // Only tokenizer.json says how a language model treats the spaces around its added tokens.
+  const bool hasMerges = settings.tokenizer.contains(json::json_pointer("/model/merges"));
+  if (!hasMerges && folder.has("tokenizer.model"))
+    return readNumberedPieces(folder.require("tokenizer.model"), settings);
   if (folder.has("source.spm") || folder.has("target.spm"))
     return readTwoSided(folder, settings);
   if (settings.tokenizerPath) {
@@ -162,11 +169,14 @@ std::optional<FolderTokenizer> FolderTokenizer::read(ModelFolder &folder) {
   std::optional<FolderTokenizer> tokenizer = readWithSettings(folder, settings);
   if (!tokenizer)
     return std::nullopt;
-  if (tokenizer->sides.front().scheme == Scheme::MergedBytes &&
-      settings.value("add_prefix_space") == true)
-    throw Error("{}: heddle does not support add_prefix_space in tokenizer_config.json",
+  const TokenList &source = tokenizer->sides.front();
+  const runtime::TextStep addsSpace{.kind = runtime::TextStep::Kind::PrependIfAbsent, .text = U" "};
+  if (source.scheme == Scheme::MergedBytes && settings.value("add_prefix_space") == true &&
+      !llvm::is_contained(source.pipeline.preTokenizer, addsSpace))
+    throw Error("{}: heddle supports add_prefix_space in tokenizer_config.json only if the "
+                "pre_tokenizer of tokenizer.json has it too",
                 folder.name());
-  tokenizer->promptFrame = settings.promptFrame(tokenizer->sides.front());
+  tokenizer->promptFrame = settings.promptFrame(source);
   Languages &languages = tokenizer->languages;
   const bool isTwoSided = tokenizer->sides.size() == 2;
   languages.source = settings.text(isTwoSided ? "source_lang" : "src_lang");
@@ -202,15 +212,20 @@ runtime::Frame FolderTokenizer::frame(bool hasSource, runtime::Token endToken,
 
 void FolderTokenizer::checkControls(const json &config) const {
   const TokenList &target = sides.back();
-  if (const json end = config.value("eos_token_id", json()); end.is_number_integer())
+  const json end = config.value("eos_token_id", json());
+  if (end.is_number_integer())
     if (auto text = target.textOf(end))
       throw Error("{} does not fit the weights: the model's eos_token_id is {}, but that is '{}', "
                   "not a control token",
                   target.file, end.dump(), *text);
   const json padding = config.value("pad_token_id", json());
   const auto pads = [&](const TokenList &side) { return padding == side.find("<pad>").value(); };
-  const auto hasPadding = [](const TokenList &side) { return side.ids.contains("<pad>"); };
-  if (padding.is_number_integer() && llvm::all_of(sides, hasPadding) && llvm::none_of(sides, pads))
+  const auto hasPadding = [](const TokenList &side) {
+    return side.ids.contains("<pad>") && side.controls.contains("<pad>");
+  };
+  // Language models often pad with their end token.
+  if (padding.is_number_integer() && padding != end && llvm::all_of(sides, hasPadding) &&
+      llvm::none_of(sides, pads))
     throw Error("{} does not fit the weights: the model's pad_token_id is {}, but <pad> is {}",
                 target.file, padding.dump(), target.require("<pad>"));
 }

@@ -3,6 +3,8 @@
 #include "runtime/support/Error.h"
 #include "runtime/support/Utf8.h"
 
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/StringRef.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -62,20 +64,52 @@ std::vector<std::string> spellingsOf(const TokenList &list, int64_t rows) {
 }
 
 std::vector<Merge> mergesOf(const TokenList &list) {
+  // There may be half a million merges, each with three names to look up.
+  llvm::DenseMap<llvm::StringRef, Token> ids(list.ids.size());
+  for (const auto &[name, id] : list.ids)
+    ids[name] = id;
   std::vector<Merge> merges;
   for (const auto &[left, right] : list.merges) {
     const auto idOf = [&](const std::string &name) {
-      if (auto id = list.find(name))
-        return *id;
+      if (const auto found = ids.find(name); found != ids.end())
+        return found->second;
       throw Error("{} has no token '{}', which the merge of '{}' and '{}' needs", list.file, name,
                   left, right);
     };
-    if (!list.controls.contains(left + right))
+    if (const std::string result = left + right; !list.controls.contains(result))
       merges.push_back(
-          {idOf(left), idOf(right), idOf(left + right), static_cast<int32_t>(merges.size())});
+          {idOf(left), idOf(right), idOf(result), static_cast<int32_t>(merges.size())});
   }
   std::ranges::sort(merges, {}, [](const Merge &m) { return std::tuple(m.left, m.right, m.rank); });
   return merges;
+}
+
+/// Whether any text in UTF-8 can have this byte.
+bool occursInUtf8(int byte) { return byte != 0xc0 && byte != 0xc1 && byte <= 0xf4; }
+
+/// Throws Error unless byte-level BPE can spell every character that a reader could see. SmolLM2
+/// lacks some control codes, and the first bytes of planes in which Unicode has no characters.
+void checkBytes(const runtime::Lexicon &lexicon, const std::string &file) {
+  for (int byte = 0; byte < 256; ++byte) {
+    const bool isControlCode = byte < ' ' && byte != '\t' && byte != '\n' && byte != '\r';
+    if (occursInUtf8(byte) && !isControlCode && byte != 0xf1 && byte != 0xf2 &&
+        lexicon.find(std::string(1, static_cast<char>(byte))) == runtime::noToken)
+      throw Error("{} has no token for the byte {}, which byte-level BPE needs", file, byte);
+  }
+}
+
+/// Whether some text has no tokens but the unknown one, which the runtime must then look up.
+bool needsUnknownToken(const TokenList &list) {
+  if (list.scheme == TokenList::Scheme::MergedBytes ||
+      list.scheme == TokenList::Scheme::NumberedPieces)
+    return false;
+  if (!list.pipeline.fallsBackToBytes)
+    return true;
+  for (int byte = 0; byte < 256; ++byte)
+    if (occursInUtf8(byte) && !list.ids.contains(runtime::fallbackSpelling(byte)) &&
+        !list.ids.contains(std::string(1, static_cast<char>(byte))))
+      return true;
+  return false;
 }
 
 } // namespace
@@ -140,12 +174,24 @@ std::map<std::string, runtime::AddedToken> TokenList::readableAdditions(int64_t 
 
 std::string TokenList::pack(int64_t rows) const {
   const std::vector<std::string> spellings = spellingsOf(*this, rows);
+  // Where words or characters are looked up, they must not become the tokens that were only added.
+  // Those have rules of their own for where they count.
+  std::set<Token> hidden;
+  std::vector<runtime::AddedToken> additions;
+  for (const auto &[text, addition] : readableAdditions(rows)) {
+    additions.push_back(addition);
+    if (!ids.contains(text) &&
+        (pipeline.ignoresMerges || scheme == Scheme::MergedCharactersOrBytes))
+      hidden.insert(addition.token);
+  }
+
   std::string joined;
   std::vector<int32_t> ends;
   std::vector<Token> alphabetical;
   for (const std::string &spelling : spellings) {
-    if (!spelling.empty())
-      alphabetical.push_back(static_cast<Token>(ends.size()));
+    if (const auto token = static_cast<Token>(ends.size());
+        !spelling.empty() && !hidden.contains(token))
+      alphabetical.push_back(token);
     joined += spelling;
     ends.push_back(static_cast<int32_t>(joined.size()));
   }
@@ -153,23 +199,19 @@ std::string TokenList::pack(int64_t rows) const {
     return std::pair(std::string_view(spellings[token]), token);
   });
 
-  const bool hasAllBytes = scheme == Scheme::MergedBytes;
   const std::vector<Merge> ranked = mergesOf(*this);
-  std::vector<runtime::AddedToken> additions;
-  for (const auto &entry : readableAdditions(rows))
-    additions.push_back(entry.second);
-  const bool looksUpPieces = !hasAllBytes && scheme != Scheme::NumberedPieces;
   const runtime::Lexicon lexicon{.scheme = scheme,
-                                 .unknown = looksUpPieces ? require(unknown) : runtime::noToken,
+                                 .unknown =
+                                     needsUnknownToken(*this) ? require(unknown) : runtime::noToken,
                                  .sentencePiece = sentencePiece,
                                  .spellings = joined,
                                  .ends = ends,
                                  .alphabetical = alphabetical,
                                  .merges = ranked,
-                                 .added = additions};
-  for (int byte = 0; hasAllBytes && byte < 256; ++byte)
-    if (lexicon.find(std::string(1, static_cast<char>(byte))) == runtime::noToken)
-      throw Error("{} has no token for the byte {}, which byte-level BPE needs", file, byte);
+                                 .added = additions,
+                                 .pipeline = pipeline};
+  if (scheme == Scheme::MergedBytes)
+    checkBytes(lexicon, file);
   return lexicon.pack();
 }
 

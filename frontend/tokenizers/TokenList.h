@@ -52,6 +52,7 @@ struct TokenList {
   std::set<std::string> controls = {};
   std::string unknown = "<unk>";
   std::vector<std::pair<std::string, std::string>> merges = {};
+  runtime::BpePipeline pipeline = runtime::BpePipeline::gpt2();
 };
 
 } // namespace heddle

@@ -1,8 +1,8 @@
 #include "frontend/tokenizers/TokenizerJson.h"
 
 #include "frontend/tokenizers/Languages.h"
+#include "frontend/tokenizers/PipelineJson.h"
 #include "frontend/tokenizers/SentencePieces.h"
-#include "runtime/support/Error.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Base64.h>
@@ -15,56 +15,62 @@ using nlohmann::json;
 
 class TokenizerJson {
 public:
-  TokenizerJson(const std::filesystem::path &path, json contents)
-      : root(std::move(contents)), model(root["model"]), list{.file = path.string()} {}
+  TokenizerJson(const std::filesystem::path &path, const json &root)
+      : root(root), model(root.at("model")), addedTokens(root.value("added_tokens", json())),
+        list{.file = path.string()} {}
 
   TokenList read() && {
-    for (const char *key :
-         {"byte_fallback", "continuing_subword_prefix", "end_of_word_suffix", "ignore_merges"})
-      if (const json &value = model[key];
-          value == true || (value.is_string() && !value.get<std::string>().empty()))
-        refuse(key, value);
+    for (const char *key : {"continuing_subword_prefix", "end_of_word_suffix"})
+      if (const json affix = option(key); affix.is_string() && !affix.get<std::string>().empty())
+        refuse(key, affix);
 
     // Early files do not name their model.
     const json type = model.value("type", json(model.contains("merges") ? "BPE" : "Unigram"));
-    std::vector<json> splitters = stepsOf(root["pre_tokenizer"], "pretokenizers");
-    if (type == "BPE" && splitters.size() == 1 && splitters.front()["type"] == "ByteLevel")
-      readByteLevel(splitters.front());
-    else if (type == "BPE" || type == "Unigram")
-      readConverted(type == "BPE", splitters);
-    else
+    if (type != "BPE" && type != "Unigram")
       refuse("model", type);
+    if (type == "Unigram" || imitatesSentencePiece())
+      readConverted(type == "BPE");
+    else
+      readBytePairs();
     return std::move(list);
   }
 
 private:
   [[noreturn]] void refuse(std::string_view part, const json &value) const {
-    throw Error("{}: heddle does not support the {} {:.120}", list.file, part, value.dump());
+    throw unsupportedPart(list.file, part, value);
   }
 
-  static std::vector<json> stepsOf(const json &stage, const char *key) {
-    if (stage.is_null())
-      return {};
-    return stage.at("type") == "Sequence" ? stage.at(key).get<std::vector<json>>()
-                                          : std::vector<json>(1, stage);
+  json option(const char *key) const { return model.value(key, json()); }
+
+  /// Whether a BPE model is like NLLB's: it has no byte fallback, and it has SentencePiece's map of
+  /// characters or else nothing but its way to begin a word.
+  bool imitatesSentencePiece() const {
+    if (option("byte_fallback") == true || option("ignore_merges") == true)
+      return false;
+    const std::vector<json> normalizers = componentsOf(root, "normalizer");
+    return llvm::any_of(normalizers, [](auto &step) { return step.at("type") == "Precompiled"; }) ||
+           (normalizers.empty() && beginsWordsAsSentencePiece());
   }
 
-  void readByteLevel(json splitter) {
-    if (splitter["add_prefix_space"] == true || splitter["use_regex"] == false)
-      refuse("pre_tokenizer", splitter);
-    if (!stepsOf(root["normalizer"], "normalizers").empty())
-      refuse("normalizer", root["normalizer"]);
-    list.scheme = TokenList::Scheme::MergedBytes;
+  bool beginsWordsAsSentencePiece() const {
+    std::vector<json> splitters = componentsOf(root, "pre_tokenizer");
+    std::erase_if(splitters, [](json &step) { return step["type"] == "WhitespaceSplit"; });
+    return splitters.size() == 1 && splitters.front()["replacement"] == "▁" &&
+           splitters.front()["add_prefix_space"] != false &&
+           splitters.front()["prepend_scheme"] != "never";
+  }
+
+  void readBytePairs() {
+    readPipeline(root, list);
+    if (const json unknown = option("unk_token"); unknown.is_string())
+      list.unknown = unknown;
     readMerges();
   }
 
   /// SentencePiece does again what these steps were written to imitate.
-  void readConverted(bool hasMerges, std::vector<json> splitters) {
-    std::erase_if(splitters, [](json &step) { return step["type"] == "WhitespaceSplit"; });
-    if (splitters.size() != 1 || splitters.front()["replacement"] != "▁" ||
-        splitters.front()["add_prefix_space"] == false ||
-        splitters.front()["prepend_scheme"] == "never")
-      refuse("pre_tokenizer", root["pre_tokenizer"]);
+  void readConverted(bool hasMerges) {
+    if (!beginsWordsAsSentencePiece())
+      refuse("pre_tokenizer", root.value("pre_tokenizer", json()));
 
     std::vector<ScoredPiece> pieces{{.text = "<unk>", .type = ScoredPiece::Unknown}, {.text = "▁"}};
     if (hasMerges) {
@@ -80,9 +86,9 @@ private:
       throw Error("{} has a corrupt vocabulary or normalizer", list.file);
   }
 
-  std::string characterMap() {
+  std::string characterMap() const {
     std::vector<char> bytes;
-    for (json &step : stepsOf(root["normalizer"], "normalizers")) {
+    for (json &step : componentsOf(root, "normalizer")) {
       const bool tidiesSpaces =
           step["type"] == "Strip" || step.value("pattern", json()) == json{{"Regex", " {2,}"}};
       if (!tidiesSpaces &&
@@ -94,21 +100,30 @@ private:
   }
 
   void readMerges() {
-    list.add(model["vocab"]);
+    list.add(model.at("vocab"));
     for (const json &merge : model.at("merges"))
       list.addMerge(merge, list.file);
-    for (const json &added : root["added_tokens"]) {
+    for (const json &added : addedTokens) {
       if (added.at("special") == true ||
           isLanguageWithScript(added.at("content").get<std::string>()))
         list.add(added.at("content"), added.at("id"));
     }
   }
 
-  std::vector<ScoredPiece> readUnigram() {
+  std::vector<ScoredPiece> readUnigram() const {
+    std::set<std::string> bytes;
+    for (int byte = 0; option("byte_fallback") == true && byte < 256; ++byte)
+      bytes.insert(runtime::fallbackSpelling(byte));
     std::vector<ScoredPiece> pieces;
-    for (const json &entry : model.at("vocab"))
-      pieces.push_back({.text = entry.at(0), .score = entry.at(1)});
-    for (const json &added : root["added_tokens"]) {
+    for (const json &entry : model.at("vocab")) {
+      ScoredPiece &piece = pieces.emplace_back(ScoredPiece{entry.at(0), entry.at(1)});
+      if (bytes.erase(piece.text) != 0)
+        piece.type = ScoredPiece::Byte;
+    }
+    if (!bytes.empty())
+      throw Error("{} has no token '{}', which byte_fallback needs", list.file, *bytes.begin());
+
+    for (const json &added : addedTokens) {
       const size_t id = added.at("id");
       // SentencePiece is never to read an added token, so its piece only holds its number.
       if (id == pieces.size())
@@ -122,8 +137,8 @@ private:
     return pieces;
   }
 
-  json root;
-  json &model;
+  const json &root, &model;
+  json addedTokens;
   TokenList list;
 };
 

@@ -84,8 +84,7 @@ bool applyProcessor(const json &step, TokenFrame &frame, const std::string &file
 
 TokenizerSettings::TokenizerSettings(ModelFolder &folder)
     : tokenizerPath(folder.find("tokenizer.json")), folderName(folder.name()),
-      config(readOptional(folder, "tokenizer_config.json")),
-      controls{"<s>", "</s>", "<pad>", "<unk>", "<mask>", "<|endoftext|>"} {
+      config(readOptional(folder, "tokenizer_config.json")) {
   if (tokenizerPath)
     tokenizer = readJsonObject(*tokenizerPath);
   addNamedControls(config, controls);
@@ -112,6 +111,20 @@ void TokenizerSettings::readAddedTokens(ModelFolder &folder) {
     addToken(entry, entry.is_object() ? entry.value("id", json()) : json(), "tokenizer.json");
 }
 
+std::set<std::string> TokenizerSettings::usualControls() const {
+  const auto isSpecial = [](const json &entry) {
+    return entry.is_object() && entry.value("special", json()) == true;
+  };
+  if (llvm::any_of(tokenizer.value("added_tokens", json::array()), isSpecial))
+    return {};
+  std::set<std::string> usual{"<s>", "</s>", "<pad>", "<unk>", "<mask>", "<|endoftext|>"};
+  // To Gemma, <s> is a tag of HTML.
+  for (const json &entry : value("added_tokens_decoder"))
+    if (entry.contains("special") && !isSpecial(entry))
+      usual.erase(contentOf(entry));
+  return usual;
+}
+
 void TokenizerSettings::addToken(const json &entry, const json &id, const std::string &file) {
   const std::string content = contentOf(entry);
   if (!id.is_number_integer() || id < 0 || id > std::numeric_limits<runtime::Token>::max())
@@ -131,6 +144,7 @@ void TokenizerSettings::addToken(const json &entry, const json &id, const std::s
 
 void TokenizerSettings::applyTo(TokenList &list) const {
   list.controls.insert(controls.begin(), controls.end());
+  list.controls.merge(usualControls());
   list.added = added;
   list.added.erase("");
 }

@@ -19,6 +19,8 @@ public:
   /// The same if it is text or a token, and else nothing.
   std::string text(const std::string &key) const;
 
+  /// The tokens that the files call special.
+  const std::set<std::string> &statedControls() const { return controls; }
   /// Gives `list` its added tokens and its control tokens.
   void applyTo(TokenList &list) const;
   /// What the `post_processor` of tokenizer.json puts around a text, if it says.
@@ -33,6 +35,8 @@ public:
 
 private:
   void readAddedTokens(ModelFolder &folder);
+  /// Names such as </s>, which are control tokens where the files leave that open.
+  std::set<std::string> usualControls() const;
   void addToken(const nlohmann::json &entry, const nlohmann::json &id, const std::string &file);
 
   std::string folderName;

@@ -15,9 +15,6 @@
 namespace heddle::runtime {
 namespace {
 
-/// How SentencePiece writes a space, which so begins a word.
-constexpr char32_t wordMark = U'▁';
-
 class SentencePieceCodec : public Codec {
 public:
   explicit SentencePieceCodec(const Lexicon &lexicon) : lexicon(lexicon) {
@@ -69,6 +66,7 @@ public:
     }
     std::string text;
     check(processor.Decode(pieces, &text), "decode");
+    repairUtf8(text); // A piece that stands for a byte may be NUL.
     return text;
   }
 
@@ -128,51 +126,25 @@ public:
   [[nodiscard]] Sequence encode(std::string_view text) const override {
     std::string normal;
     check(processor.Normalize(text, &normal), "normalise");
-    Sequence tokens, word;
+    Sequence tokens;
+    Merger merger(lexicon.merges);
+    std::size_t wordBegin = 0;
     for (const char32_t c : decodeUtf8(normal)) {
-      if (c == wordMark)
-        appendMerged(std::exchange(word, {}), lexicon.merges, tokens);
+      if (c == wordMark) {
+        merger.mergeFrom(wordBegin, tokens);
+        wordBegin = tokens.size();
+      }
       const Token token = lexicon.find(encodeUtf8({&c, 1}));
-      if (token != lexicon.unknown || word.empty() || word.back() != token)
-        word.push_back(token);
+      if (token != lexicon.unknown || tokens.size() == wordBegin || tokens.back() != token)
+        tokens.push_back(token);
     }
-    appendMerged(std::move(word), lexicon.merges, tokens);
+    merger.mergeFrom(wordBegin, tokens);
     return tokens;
   }
 
   [[nodiscard]] std::string normalise(std::string_view text) const override {
     return mapCharacters(text);
   }
-};
-
-class MergedBytes final : public Codec {
-public:
-  explicit MergedBytes(const Lexicon &lexicon) : lexicon(lexicon) {}
-
-  [[nodiscard]] Sequence encode(std::string_view text) const override {
-    const std::u32string characters = decodeUtf8(text);
-    Sequence tokens;
-    for (Text rest = characters; !rest.empty();) {
-      const std::size_t length = firstWordLength(rest);
-      Sequence word;
-      for (const char &byte : encodeUtf8(rest.substr(0, length)))
-        word.push_back(lexicon.find({&byte, 1}));
-      appendMerged(std::move(word), lexicon.merges, tokens);
-      rest.remove_prefix(length);
-    }
-    return tokens;
-  }
-
-  [[nodiscard]] std::string decode(std::span<const Token> tokens) const override {
-    std::string text;
-    for (const Token token : tokens)
-      text += lexicon.spelling(token);
-    repairUtf8(text); // A token may be part of a character.
-    return text;
-  }
-
-private:
-  Lexicon lexicon;
 };
 
 class WrittenIds final : public Codec {
@@ -212,7 +184,8 @@ std::unique_ptr<Codec> codecOfScheme(const Lexicon &lexicon) {
   case Lexicon::Scheme::MergedCharacters:
     return std::make_unique<MergedCharacters>(lexicon);
   case Lexicon::Scheme::MergedBytes:
-    return std::make_unique<MergedBytes>(lexicon);
+  case Lexicon::Scheme::MergedCharactersOrBytes:
+    return createBytePairCodec(lexicon);
   case Lexicon::Scheme::NumberedPieces:
     break;
   }

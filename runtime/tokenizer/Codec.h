@@ -9,6 +9,14 @@
 
 namespace heddle::runtime {
 
+/// What is known of a stretch of a text that added or control tokens divide.
+struct TextPart {
+  /// Whether the whole text begins with it. Some tokenizers put a space before that stretch alone.
+  bool isFirst = true;
+  /// Whether it has been through `Codec::normalise`.
+  bool isNormalised = false;
+};
+
 /// Converts between text and the tokens of one vocabulary. Any threads may use it at once.
 class Codec {
 public:
@@ -23,6 +31,10 @@ public:
 
   /// Throws Error.
   [[nodiscard]] virtual Sequence encode(std::string_view text) const = 0;
+  /// The same for one stretch of a longer text.
+  [[nodiscard]] virtual Sequence encodePart(std::string_view text, TextPart /*part*/) const {
+    return encode(text);
+  }
   /// Control tokens have no text.
   [[nodiscard]] virtual std::string decode(std::span<const Token> tokens) const = 0;
   /// What stands for a character outside the vocabulary, or noToken.
@@ -35,9 +47,11 @@ public:
   }
 };
 
+/// The codec of a lexicon that follows its pipeline. It knows nothing of added tokens.
+std::unique_ptr<Codec> createBytePairCodec(const Lexicon &lexicon);
+
 /// Extends `base` to read the added tokens of `lexicon`, as transformers does: it finds them in the
-/// text first, the leftmost and then the longest, and has `base` encode each stretch between them
-/// as a text of its own.
+/// text first, the leftmost and then the longest, and has `base` encode each stretch between them.
 std::unique_ptr<Codec> withAddedTokens(std::unique_ptr<Codec> base, const Lexicon &lexicon);
 
 } // namespace heddle::runtime

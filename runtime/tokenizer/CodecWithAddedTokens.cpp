@@ -1,10 +1,9 @@
 // Finds the tokens that were added to a vocabulary after it was learnt.
-#include "runtime/support/Unicode.h"
+#include "runtime/support/Regex.h"
 #include "runtime/support/Utf8.h"
 #include "runtime/tokenizer/Codec.h"
 
 #include <map>
-#include <set>
 
 namespace heddle::runtime {
 namespace {
@@ -17,10 +16,8 @@ public:
       : wordsEndAtSpaces(lexicon.scheme == Lexicon::Scheme::SpelledPieces) {}
 
   void add(std::u32string text, const AddedToken &token) {
-    if (text.empty())
-      return;
-    lengths.insert(text.size());
-    tokens.emplace(std::move(text), token);
+    if (!text.empty())
+      tokens.emplace(std::move(text), token);
   }
 
   [[nodiscard]] bool empty() const { return tokens.empty(); }
@@ -39,14 +36,14 @@ public:
       const AddedToken &added = found->second;
       const std::size_t begin = next;
       next += found->first.size();
-      if (added.singleWord && (isInWord(at(text, begin - 1)) || isInWord(at(text, next))))
+      if (added.singleWord && (isInWord(text, begin - 1) || isInWord(text, next)))
         continue;
       const Text before = text.substr(done, begin - done);
-      encodeRest(added.stripsLeft ? before.substr(0, skipBack(before, before.size(), isSpace))
+      encodeRest(added.stripsLeft ? before.substr(0, skipBack(before, before.size(), isWhiteSpace))
                                   : before,
                  true);
       output.push_back(added.token);
-      done = next = added.stripsRight ? skip(text, next, isSpace) : next;
+      done = next = added.stripsRight ? skip(text, next, isWhiteSpace) : next;
     }
     encodeRest(text.substr(done), false);
   }
@@ -54,20 +51,31 @@ public:
 private:
   using Tokens = std::map<std::u32string, AddedToken, std::less<>>;
 
-  [[nodiscard]] bool isInWord(char32_t c) const {
-    return wordsEndAtSpaces ? c != 0 && c != U' ' : isAlphanumeric(c) || isMark(c) || c == U'_';
+  /// Unicode's White_Space, which leaves out the separators from U+001C to U+001F.
+  static bool isWhiteSpace(char32_t c) { return isSpace(c) && (c < 0x1c || c > 0x1f); }
+
+  [[nodiscard]] bool isInWord(Text text, std::size_t index) const {
+    static const Regex wordCharacter(UR"([\p{Alphabetic}\p{M}\p{Nd}\p{Pc}\p{Join_Control}])");
+    return index < text.size() &&
+           (wordsEndAtSpaces ? text[index] != U' ' : wordCharacter.lengthAt(text, index) > 0);
   }
 
   [[nodiscard]] Tokens::const_iterator longestPrefix(Text text) const {
-    for (const std::size_t length : lengths)
-      if (const auto found = tokens.find(text.substr(0, length)); found != tokens.end())
+    // The last token that does not sort after the text is its longest prefix, if it is a prefix at
+    // all. Otherwise no prefix is longer than what the two have in common.
+    while (!text.empty()) {
+      auto found = tokens.upper_bound(text);
+      if (found == tokens.begin())
+        break;
+      if (text.starts_with((--found)->first))
         return found;
+      text = Text(text.begin(), std::ranges::mismatch(text, found->first).in1);
+    }
     return tokens.end();
   }
 
   bool wordsEndAtSpaces;
   Tokens tokens;
-  std::set<std::size_t, std::greater<>> lengths;
 };
 
 class CodecWithAddedTokens final : public Codec {
@@ -87,18 +95,25 @@ public:
   }
 
   [[nodiscard]] Sequence encode(std::string_view text) const override {
+    return encodePart(text, {});
+  }
+
+  [[nodiscard]] Sequence encodePart(std::string_view text, TextPart part) const override {
     Sequence tokens;
-    const auto encodePlain = [&](Text plain, bool precedesAdded) {
-      std::ranges::copy(base->encode(encodeUtf8(plain)), std::back_inserter(tokens));
+    const auto encodePlain = [&](Text plain, bool isNormalised, bool precedesAdded) {
+      // Any stretch but the first has an added token before it.
+      const TextPart own{.isFirst = part.isFirst && tokens.empty(), .isNormalised = isNormalised};
+      std::ranges::copy(base->encodePart(encodeUtf8(plain), own), std::back_inserter(tokens));
       if (precedesAdded && loneSpace != noToken && isSpace(at(plain, plain.size() - 1)))
         tokens.push_back(loneSpace);
     };
-    verbatim.split(decodeUtf8(text), tokens, [&](Text part, bool precedesAdded) {
+    verbatim.split(decodeUtf8(text), tokens, [&](Text stretch, bool precedesAdded) {
       if (normalised.empty())
-        return encodePlain(part, precedesAdded);
-      normalised.split(
-          decodeUtf8(base->normalise(encodeUtf8(part))), tokens,
-          [&](Text plain, bool isInner) { encodePlain(plain, isInner || precedesAdded); });
+        return encodePlain(stretch, /*isNormalised=*/false, precedesAdded);
+      normalised.split(decodeUtf8(base->normalise(encodeUtf8(stretch))), tokens,
+                       [&](Text plain, bool isInner) {
+                         encodePlain(plain, /*isNormalised=*/true, isInner || precedesAdded);
+                       });
     });
     return tokens;
   }

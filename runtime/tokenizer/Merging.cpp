@@ -1,43 +1,48 @@
 #include "runtime/tokenizer/Merging.h"
 
-#include "runtime/support/Regex.h"
-
+#include <algorithm>
 #include <numeric>
-#include <queue>
-#include <tuple>
 
 namespace heddle::runtime {
 namespace {
 
+/// One number that sorts as the pair does, so that a step of the search is one comparison.
+std::uint64_t keyOfPair(Token left, Token right) {
+  return static_cast<std::uint64_t>(left) << 32 | static_cast<std::uint32_t>(right);
+}
+
 const Merge *findMerge(std::span<const Merge> merges, Token left, Token right) {
-  const auto pairOf = [](const Merge &merge) { return std::pair(merge.left, merge.right); };
-  const auto found = std::ranges::lower_bound(merges, std::pair(left, right), {}, pairOf);
-  return found != merges.end() && pairOf(*found) == std::pair(left, right) ? &*found : nullptr;
+  const auto keyOf = [](const Merge &merge) { return keyOfPair(merge.left, merge.right); };
+  const std::uint64_t key = keyOfPair(left, right);
+  const auto found = std::ranges::lower_bound(merges, key, {}, keyOf);
+  return found != merges.end() && keyOf(*found) == key ? &*found : nullptr;
 }
 
 } // namespace
 
-void appendMerged(Sequence word, std::span<const Merge> merges, Sequence &tokens) {
-  // A word may be a whole line, so its tokens are a linked list and its pairs wait in a heap.
+void Merger::mergeFrom(std::size_t begin, Sequence &tokens) {
+  const std::span<Token> word = std::span(tokens).subspan(begin);
   const int size = static_cast<int>(word.size());
-  std::vector<int> next(size), previous(size);
+  next.resize(size);
+  previous.resize(size);
   std::iota(next.begin(), next.end(), 1);
   std::iota(previous.begin(), previous.end(), -1);
 
-  using Waiting = std::tuple<std::int32_t, int, const Merge *>;
-  std::priority_queue<Waiting, std::vector<Waiting>, std::greater<>> pairs;
   const auto offer = [&](int left) {
     if (left < 0 || next[left] == size)
       return;
-    if (const Merge *merge = findMerge(merges, word[left], word[next[left]]))
-      pairs.emplace(merge->rank, left, merge);
+    if (const Merge *merge = findMerge(merges, word[left], word[next[left]])) {
+      pairs.emplace_back(merge->rank, left, merge);
+      std::ranges::push_heap(pairs, std::greater());
+    }
   };
   for (int i = 0; i < size; ++i)
     offer(i);
 
   while (!pairs.empty()) {
-    const auto [rank, left, merge] = pairs.top();
-    pairs.pop();
+    std::ranges::pop_heap(pairs, std::greater());
+    const auto [rank, left, merge] = pairs.back();
+    pairs.pop_back();
     const int right = next[left];
     if (word[left] != merge->left || right == size || word[right] != merge->right)
       continue; // Another merge has taken one of the two.
@@ -49,16 +54,7 @@ void appendMerged(Sequence word, std::span<const Merge> merges, Sequence &tokens
     offer(previous[left]);
     offer(left);
   }
-  for (int i = 0; i < size; i = next[i])
-    tokens.push_back(word[i]);
-}
-
-std::size_t firstWordLength(Text text) {
-  // This is GPT-2's pattern. It has \s for the spaces, but in PCRE2 that also matches U+180E.
-  static const Regex word(UR"('s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+)"
-                          UR"(| ?[^\p{White_Space}\p{L}\p{N}]+)"
-                          UR"(|\p{White_Space}+(?!\P{White_Space})|\p{White_Space}+)");
-  return word.lengthAt(text);
+  tokens.resize(tokens.size() - std::ranges::remove(word, noToken).size());
 }
 
 } // namespace heddle::runtime

@@ -1,6 +1,10 @@
 // A packed record is a signature, and then its fields: each a size, that many bytes, and zeros up
 // to a multiple of eight. Only the compiler writes them, into the program whose runtime reads them.
+// The last fields are left out unless they are needed. A trainer's checkpoints hold a checksum of
+// these bytes, so they must stay the same for as long as the tokens do.
 #include "runtime/tokenizer/TokenizerTables.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <tuple>
@@ -40,52 +44,77 @@ void takeField(std::string_view &record, Field &field) {
   record.remove_prefix(paddedSize(size));
 }
 
+/// The fields that a record always has.
 template <class Record>
 auto fieldsOf(Record &r) {
   if constexpr (std::is_same_v<const Record, const Lexicon>)
     return std::tie(r.scheme, r.unknown, r.sentencePiece, r.spellings, r.ends, r.alphabetical,
                     r.merges);
+  else if constexpr (std::is_same_v<const Record, const BpePipeline>)
+    return std::tie(r.ignoresMerges, r.fallsBackToBytes, r.fusesUnknown, r.trimming);
+  else if constexpr (std::is_same_v<const Record, const TextStep>)
+    return std::tie(r.kind, r.pattern, r.text, r.inverts);
   else
     return std::tie(r.source, r.target, r.sourceOpening, r.sourceClosing, r.targetOpening);
 }
 
-/// The last field, which is left out unless it is needed. A trainer's checkpoints hold a checksum
-/// of these bytes, so they must stay the same for as long as the tokens do.
 template <class Record>
-auto &optionalFieldOf(Record &r) {
-  if constexpr (std::is_same_v<const Record, const Lexicon>)
-    return r.added;
-  else
-    return r.addsEndToken;
-}
-
-template <class Record>
-std::string packRecord(const Record &record, bool needsOptionalField) {
-  std::string bytes(recordSignature);
+void appendFields(std::string &bytes, const Record &record) {
   std::apply([&](const auto &...field) { (appendField(bytes, field), ...); }, fieldsOf(record));
-  if (needsOptionalField)
-    appendField(bytes, optionalFieldOf(record));
-  return bytes;
 }
 
 template <class Record>
-Record unpackRecord(std::string_view bytes) {
-  Record record;
-  bytes.remove_prefix(recordSignature.size());
+void takeFields(std::string_view &bytes, Record &record) {
   std::apply([&](auto &...field) { (takeField(bytes, field), ...); }, fieldsOf(record));
-  if (!bytes.empty())
-    takeField(bytes, optionalFieldOf(record));
-  return record;
+}
+
+void appendPipeline(std::string &bytes, const BpePipeline &pipeline) {
+  appendFields(bytes, pipeline);
+  for (const std::vector<TextStep> *steps : {&pipeline.normaliser, &pipeline.preTokenizer}) {
+    appendField(bytes, static_cast<std::uint64_t>(steps->size()));
+    for (const TextStep &step : *steps)
+      appendFields(bytes, step);
+  }
+}
+
+void takePipeline(std::string_view &bytes, BpePipeline &pipeline) {
+  takeFields(bytes, pipeline);
+  for (std::vector<TextStep> *steps : {&pipeline.normaliser, &pipeline.preTokenizer}) {
+    std::uint64_t count = 0;
+    takeField(bytes, count);
+    steps->resize(count);
+    for (TextStep &step : *steps)
+      takeFields(bytes, step);
+  }
 }
 
 } // namespace
 
+std::string fallbackSpelling(int byte) { return fmt::format("<0x{:02X}>", byte); }
+
 Lexicon Lexicon::unpack(std::string_view bytes) {
-  return bytes.starts_with(recordSignature) ? unpackRecord<Lexicon>(bytes)
-                                            : Lexicon{.sentencePiece = bytes};
+  if (!bytes.starts_with(recordSignature))
+    return {.sentencePiece = bytes};
+  Lexicon lexicon;
+  bytes.remove_prefix(recordSignature.size());
+  takeFields(bytes, lexicon);
+  if (!bytes.empty())
+    takeField(bytes, lexicon.added);
+  if (!bytes.empty())
+    takePipeline(bytes, lexicon.pipeline);
+  return lexicon;
 }
 
-std::string Lexicon::pack() const { return packRecord(*this, !added.empty()); }
+std::string Lexicon::pack() const {
+  std::string bytes(recordSignature);
+  appendFields(bytes, *this);
+  const bool hasOwnPipeline = pipeline != BpePipeline::gpt2();
+  if (!added.empty() || hasOwnPipeline)
+    appendField(bytes, added);
+  if (hasOwnPipeline)
+    appendPipeline(bytes, pipeline);
+  return bytes;
+}
 
 std::string_view Lexicon::spelling(Token token) const {
   if (token < 0 || token >= std::ssize(ends))
@@ -105,9 +134,22 @@ bool TokenizerTables::arePacked(std::string_view bytes) {
 }
 
 TokenizerTables TokenizerTables::unpack(std::string_view bytes) {
-  return arePacked(bytes) ? unpackRecord<TokenizerTables>(bytes) : TokenizerTables{.source = bytes};
+  if (!arePacked(bytes))
+    return {.source = bytes};
+  TokenizerTables tables;
+  bytes.remove_prefix(recordSignature.size());
+  takeFields(bytes, tables);
+  if (!bytes.empty())
+    takeField(bytes, tables.addsEndToken);
+  return tables;
 }
 
-std::string TokenizerTables::pack() const { return packRecord(*this, !addsEndToken); }
+std::string TokenizerTables::pack() const {
+  std::string bytes(recordSignature);
+  appendFields(bytes, *this);
+  if (!addsEndToken)
+    appendField(bytes, addsEndToken);
+  return bytes;
+}
 
 } // namespace heddle::runtime

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/support/Sequence.h"
+#include "runtime/tokenizer/BpePipeline.h"
 
 #include <string>
 #include <string_view>
@@ -26,7 +27,10 @@ struct AddedToken {
   bool normalised;
 };
 
-/// The vocabulary of one side, and how text is cut into it. It owns nothing.
+/// How a vocabulary with byte fallback spells the token of a byte, such as <0x0A>.
+std::string fallbackSpelling(int byte);
+
+/// The vocabulary of one side, and how text is cut into it. It owns nothing but its pipeline.
 struct Lexicon {
   enum class Scheme : std::uint8_t {
     /// `sentencePiece` cuts the text and numbers the pieces.
@@ -35,8 +39,11 @@ struct Lexicon {
     SpelledPieces,
     /// `sentencePiece` only normalises the text. The characters of each word are merged.
     MergedCharacters,
-    /// The bytes of each word are merged.
+    /// `pipeline` gives the words, and the bytes of each are merged.
     MergedBytes,
+    /// `pipeline` gives the words, and the characters of each are merged. A character outside the
+    /// vocabulary is its bytes if the pipeline says so, and otherwise `unknown`.
+    MergedCharactersOrBytes,
   };
 
   /// Reads what `pack` wrote, or takes a SentencePiece model for its numbered pieces.
@@ -54,12 +61,13 @@ struct Lexicon {
   /// All spellings, end to end in order of token, and where each one ends.
   std::string_view spellings = {};
   std::span<const std::int32_t> ends = {};
-  /// The tokens that have a spelling, in its order.
+  /// The tokens that `find` can give, in order of spelling.
   std::span<const Token> alphabetical = {};
   /// In order of `left`, then of `right`.
   std::span<const Merge> merges = {};
   /// Their texts are among the spellings, of which numbered pieces have no others.
   std::span<const AddedToken> added = {};
+  BpePipeline pipeline = BpePipeline::gpt2();
 };
 
 /// A whole tokenizer. It owns nothing.

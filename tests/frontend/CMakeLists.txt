@@ -11,3 +11,7 @@ heddle_add_test(frontend_test
   LIBRARIES heddle_dialect_reference heddle_frontend_tuning)
 target_compile_definitions(frontend_test PRIVATE HEDDLE_RESOURCES="${HEDDLE_RESOURCES}")
 set_target_properties(frontend_test PROPERTIES ENABLE_EXPORTS ON)
+
+add_executable(heddle-tokenize tools/Tokenize.cpp)
+target_link_libraries(heddle-tokenize PRIVATE heddle_frontend_tokenizers)
+set_target_properties(heddle-tokenize PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HEDDLE_BINARIES})

@@ -1,7 +1,6 @@
 #include "runtime/support/Error.h"
 #include "runtime/support/Utf8.h"
 #include "runtime/text/LineSplitter.h"
-#include "runtime/tokenizer/Merging.h"
 #include "runtime/tokenizer/Tokenizer.h"
 
 #include <gmock/gmock.h>
@@ -58,16 +57,6 @@ TEST(Tokenizer, ReadsAndWritesIdsWithoutAModel) {
   EXPECT_EQ(tokenizer->decode(Sequence{7, 12}), "7 12");
   for (const char *text : {"7 x", "7x", "1.5", "99999999999"})
     EXPECT_THROW(std::ignore = tokenizer->encode(text), Error) << text;
-}
-
-TEST(Tokenizer, CutsWordsAsGpt2Does) {
-  std::vector<std::u32string> words;
-  for (Text rest = U"We'll pay  ½3€!\t\n x\u180e\x1f ℹ 'S  "; !rest.empty();) {
-    words.emplace_back(rest.substr(0, firstWordLength(rest)));
-    rest.remove_prefix(words.back().size());
-  }
-  EXPECT_THAT(words, ElementsAre(U"We", U"'ll", U" pay", U" ", U" ½3", U"€!", U"\t\n", U" x",
-                                 U"\u180e\x1f", U" ℹ", U" '", U"S", U"  "));
 }
 
 TEST(Utf8, RepairsOnlyWhatIsIllFormed) {
