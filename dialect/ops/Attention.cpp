@@ -28,9 +28,10 @@ LogicalResult AttentionOp::inferReturnTypes(MLIRContext *, std::optional<Locatio
   if (const int64_t expected = widthOf(query) / heads * shared; widthOf(key) != expected)
     return reject("queries of ", describe(query), " need keys of width ", expected,
                   ", but they are ", describe(key));
-  if (const auto window = static_cast<int64_t>(op.getWindow()); window < 0)
+  const int64_t window = op.getProperties().window ? op.getProperties().window.getInt() : 0;
+  if (window < 0)
     return reject("the window is ", window, ", but must be positive, or 0 for none");
-  if (op.getWindow() > 0 && !op.getCausal())
+  if (window > 0 && !op.getCausal())
     return reject("a window ends at the query's own position, and so needs Mask::Causal");
   if (failed(verifyDropoutRate(location, "attention", op.getDropout())))
     return failure();
