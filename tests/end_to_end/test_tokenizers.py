@@ -1,6 +1,7 @@
 """The tokenizers of language models give the tokens and the text of the `tokenizers` library."""
 
 import functools
+import itertools
 import json
 import os
 import random
@@ -108,6 +109,24 @@ def test_news(saved, news):
 
 def test_random_unicode(saved):
     assert_same(*saved, random_texts(saved[1]))
+
+
+@functools.cache
+def model_that_merges_any_pair():
+    """Its tokens show nearly every end of a word, which those of a trained one seldom do."""
+    alphabet = sorted(pre.ByteLevel.alphabet())
+    merges = list(itertools.product(alphabet, repeat=2))
+    random.Random(3).shuffle(merges)
+    names = alphabet + [left + right for left, right in merges]
+    return models.BPE({name: number for number, name in enumerate(names)}, merges)
+
+
+@pytest.mark.parametrize("save", [tiny.smollm2, tiny.llama3, tiny.qwen, tiny.hunyuan])
+def test_words_end_at_the_same_places(save, tmp_path):
+    original, tokenizer = save(tmp_path), Tokenizer(model_that_merges_any_pair())
+    tokenizer.normalizer, tokenizer.pre_tokenizer = original.normalizer, original.pre_tokenizer
+    tokenizer.decoder = original.decoder
+    assert_same(tmp_path, tiny.save(tmp_path, tokenizer), random_texts(tokenizer))
 
 
 def test_text_never_becomes_a_control_token(saved):
