@@ -112,15 +112,10 @@ void TokenizerSettings::readAddedTokens(ModelFolder &folder) {
 }
 
 std::set<std::string> TokenizerSettings::usualControls() const {
-  const auto isSpecial = [](const json &entry) {
-    return entry.is_object() && entry.value("special", json()) == true;
-  };
-  if (llvm::any_of(tokenizer.value("added_tokens", json::array()), isSpecial))
-    return {};
   std::set<std::string> usual{"<s>", "</s>", "<pad>", "<unk>", "<mask>", "<|endoftext|>"};
   // To Gemma, <s> is a tag of HTML.
   for (const json &entry : value("added_tokens_decoder"))
-    if (entry.contains("special") && !isSpecial(entry))
+    if (entry.contains("special") && entry["special"] == false)
       usual.erase(contentOf(entry));
   return usual;
 }
@@ -144,7 +139,9 @@ void TokenizerSettings::addToken(const json &entry, const json &id, const std::s
 
 void TokenizerSettings::applyTo(TokenList &list) const {
   list.controls.insert(controls.begin(), controls.end());
-  list.controls.merge(usualControls());
+  // A tokenizer.json with a pipeline of its own names all of its special tokens.
+  if (!tokenizerPath || list.pipeline == runtime::BpePipeline::gpt2())
+    list.controls.merge(usualControls());
   list.added = added;
   list.added.erase("");
 }

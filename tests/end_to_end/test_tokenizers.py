@@ -221,6 +221,15 @@ def test_merges_written_as_strings(tmp_path):
     assert_same(tmp_path, tokenizer, tiny.CORPUS)
 
 
+def test_usual_names_are_control_tokens_only_where_the_files_may_not_say(tmp_path):
+    """BART's vocabulary has a <|endoftext|> that no file calls special, and Qwen's has a <s>."""
+    for splits, expected in [([], ""), ([tiny.isolate(tiny.QWEN_WORDS)], "<s>")]:
+        contents = json.loads(tiny.byte_level(splits, ["<s>", "</s>"], use_regex=True).to_str())
+        del contents["added_tokens"][0]
+        (tmp_path / "tokenizer.json").write_text(json.dumps(contents))
+        assert ask(tmp_path, tiny.SIZE, [[0, 1]]) == [expected]
+
+
 def test_qwen_without_tokenizer_json(tmp_path):
     tokenizer = tiny.qwen(tmp_path)
     (tmp_path / "tokenizer.json").unlink()
