@@ -29,7 +29,8 @@ Int4Kernel::Int4Kernel(LinearOp op, Interface &interface, const ProductPlan &pla
     : plan(plan), panels{interface.panels(op.getWeight())}, parts(32 / plan.blockSumBits) {
   constexpr int length = QuantizeI4Op::block, panel = blockWidth;
   const Halide::ImageParam input = interface.matrix(op.getInput());
-  const Halide::Type narrow = Halide::Int(plan.blockSumBits), wide = Halide::Int(32);
+  const Halide::Type narrow = plan.signedInput ? Halide::UInt(32) : Halide::Int(plan.blockSumBits);
+  const Halide::Type wide = Halide::Int(32);
   inBlock = Halide::RDom(0, group / parts, 0, groupsPerBlock, "in_block");
   alongRow = Halide::RDom(0, parts, 0, static_cast<int>(widthOf(op.getWeight())) / length, "along");
 
@@ -40,16 +41,17 @@ Int4Kernel::Int4Kernel(LinearOp op, Interface &interface, const ProductPlan &pla
     inputSum = Halide::Func("input_sum");
     inputSum(column, row) = 0;
     inputSum(column, row) += Halide::cast(wide, input(column * length + elements, row));
-    dots(lane, column, block, row) = -bias * inputSum(column, row);
+    dots(lane, column, block, row) = Halide::cast(narrow, -bias * inputSum(column, row));
   } else {
     integers(lane, column, block) = panels.integer(lane, column, block);
     dots(lane, column, block, row) = Halide::cast(narrow, 0);
   }
   // A part of 16 bits has 16 products of at most 255 * 8 each, and so cannot overflow.
-  const Expr index = column * groupsPerBlock + inBlock.y, element = lane * (group / parts);
+  const Expr index = column * groupsPerBlock + inBlock.y,
+             element = lane * (group / parts) + inBlock.x;
+  repeated(lane, column, row) = input(column * group + lane % group, row);
   dots(lane, column, block, row) +=
-      Halide::cast(narrow, input(index * group + element % group + inBlock.x, row)) *
-      integers(element + inBlock.x, index, block);
+      Halide::cast(narrow, repeated(element, index, row)) * integers(element, index, block);
 
   sum(lane, block, row) = 0;
   sum(lane, block, row) +=

@@ -36,6 +36,8 @@ struct Int4Kernel : Variables {
   Int4Panels panels;
   /// Over (lane, column, block), as the weight of a `LinearKernel`.
   Halide::Func integers{"integers"};
+  /// Over (lane, column, row): each group of the input, once for each output.
+  Halide::Func repeated{"repeated"};
   /// Over (column, row): the sum of each block of the input. Defined only if the plan cannot mix
   /// signs.
   Halide::Func inputSum;

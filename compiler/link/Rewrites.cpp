@@ -22,8 +22,17 @@ void prefetchForKeeping(llvm::Function &function) {
           llvm::ConstantInt::get(call->getOperand(localityOperand)->getType(), secondLevel));
 }
 
-/// Has each vpmaddubsw read its weights from memory. LLVM would load them once for all rows of a
-/// tile, which takes more instructions, and more registers than there are.
+/// Whether `value` is added, as it is, to a sum that a loop carries.
+bool isAccumulated(llvm::Value *value) {
+  return llvm::any_of(value->users(), [](llvm::User *user) {
+    return llvm::isa<llvm::PHINode>(user) ||
+           (llvm::Operator::getOpcode(user) == llvm::Instruction::Add && isAccumulated(user));
+  });
+}
+
+/// Has each vpmaddubsw read its weights from memory, if its result is widened at once. LLVM would
+/// load them once for all rows of a tile, which takes more instructions, and more registers than
+/// there are.
 void multiplyBytesFromMemory(llvm::Function &function) {
   constexpr unsigned weightOperand = 1;
   llvm::SmallVector<llvm::Use *> shared;
@@ -31,7 +40,7 @@ void multiplyBytesFromMemory(llvm::Function &function) {
     if (auto *call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
         call != nullptr && call->getIntrinsicID() == llvm::Intrinsic::x86_avx2_pmadd_ub_sw)
       if (llvm::Use &use = call->getArgOperandUse(weightOperand);
-          llvm::isa<llvm::LoadInst>(use) && !use->hasOneUse())
+          llvm::isa<llvm::LoadInst>(use) && !use->hasOneUse() && !isAccumulated(call))
         shared.push_back(&use);
 
   // Weights are never written, so a later load reads the same. Volatile ones are not merged.

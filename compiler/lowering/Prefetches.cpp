@@ -49,7 +49,8 @@ std::optional<Region> regionOf(const Stmt &statement) {
                 substitute(lines->name, lines->min, offset), lines->extent * lineSize};
 }
 
-/// Fetches a little of a region in each iteration of the loops that read its buffer.
+/// Fetches a little of a region in each iteration of the loops that compute with its buffer. Loops
+/// that only unpack it are too short for that, so those that read their copy take their place.
 class Spread : public IRMutator {
 public:
   explicit Spread(Region region) : region(std::move(region)) {}
@@ -58,8 +59,18 @@ private:
   using IRMutator::visit;
 
   Expr visit(const Load *op) override {
-    readsBuffer = readsBuffer || op->name == region.buffer;
+    readsBuffer = readsBuffer || op->name == region.buffer || op->name == copy;
     return IRMutator::visit(op);
+  }
+
+  Stmt visit(const Store *op) override {
+    const bool before = std::exchange(readsBuffer, false);
+    const Stmt store = IRMutator::visit(op);
+    const bool unpacks = readsBuffer && op->value.type().element_of() == Int(8);
+    if (unpacks)
+      copy = op->name;
+    readsBuffer = before || (readsBuffer && !unpacks);
+    return store;
   }
 
   Stmt visit(const For *op) override {
@@ -95,6 +106,7 @@ private:
 
   const Region region;
   const std::string paceName = unique_name("pace");
+  std::string copy;
   std::vector<const For *> loops;
   /// Whether the body of the innermost of `loops` reads the buffer, outside any loop of its own.
   bool readsBuffer = false;

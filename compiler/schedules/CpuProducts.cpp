@@ -192,7 +192,7 @@ void unpackPanel(Func &weight, const Variables &vars, const Isa &isa, const Loop
 }
 
 void schedule(Int4Kernel &kernel, const Isa &isa, int64_t rowLimit) {
-  const Var lane = kernel.lane, row = kernel.row, vector("vector");
+  const Var lane = kernel.lane, row = kernel.row, vector("vector"), element("element");
   const Tile tile = chooseTile(isa, kernel.plan, rowLimit);
   const PanelLoops loops = storeByPanel(kernel.result, kernel, isa, tile);
   prefetchWeights(kernel.result.output.update(), kernel.panels.bytes, kernel.block);
@@ -207,10 +207,18 @@ void schedule(Int4Kernel &kernel, const Isa &isa, int64_t rowLimit) {
     step.atomic().vectorize(terms.x).vectorize(lane).unroll(vector).unroll(row);
     return step;
   };
-  const LoopLevel eachBlock(kernel.sum, kernel.alongRow.y);
+  // One row's groups all stay in registers instead, while its vectors take a block one by one.
+  const LoopLevel eachBlock(kernel.sum, kernel.alongRow.y), eachVector(kernel.sum, vector);
   sumInVectors(keep(kernel.sum, loops.strip), kernel.alongRow, isa.lanes);
-  sumInVectors(keep(kernel.dots, eachBlock), kernel.inBlock, isa.lanes * kernel.parts)
-      .unroll(kernel.inBlock.y);
+  keep(kernel.dots, tile.rows == 1 ? eachVector : eachBlock);
+  // If a whole tile's block were unrolled, LLVM would reorder its sums until they spilled.
+  sumInVectors(kernel.dots, kernel.inBlock, isa.lanes * kernel.parts)
+      .unroll(kernel.inBlock.y, tile.rows == 1 ? int4_layout::groupsPerBlock : 2);
+  // In this form a group is one broadcast, even where its halves go to different parts.
+  keep(kernel.repeated, {kernel.dots, vector})
+      .split(lane, lane, element, int4_layout::group, TailStrategy::RoundUp)
+      .vectorize(element)
+      .vectorize(lane);
   if (kernel.inputSum.defined())
     keep(kernel.inputSum, eachBlock).update().atomic().vectorize(kernel.elements);
 }

@@ -42,10 +42,9 @@ class Output(sample.Output):
 
 
 class Library(sample.Session):
-    def __init__(self, folder, model, *flags):
-        """Compiles `model` in f32."""
-        exact = ("--emit", "library", "--precision", "f32", "--target", "native")
-        super().__init__(str(build(model, folder / "libtest.so", *exact, *flags)), "test_model")
+    def __init__(self, folder, model, *flags, precision="f32"):
+        usual = ("--emit", "library", "--precision", precision, "--target", "native")
+        super().__init__(str(build(model, folder / "libtest.so", *usual, *flags)), "test_model")
 
     def call(self, name, read, *arguments, outputs=1):
         function = c.cast(getattr(self.api, name), c.CFUNCTYPE(sample.Status))

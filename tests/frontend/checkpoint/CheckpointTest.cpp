@@ -100,7 +100,8 @@ TEST_F(CheckpointTest, IdentityFollowsTheFile) {
 TEST_F(CheckpointTest, GenerationConfigSuppliesTokens) {
   scratch.write("config.json", R"({"eos_token_id": 1, "decoder_start_token_id": 4, "d": null})");
   scratch.write("generation_config.json", R"({"eos_token_id": [2], "num_beams": 9})");
-  EXPECT_EQ(readConfig(folder), (json{{"eos_token_id", 2}, {"decoder_start_token_id", 4}}));
+  EXPECT_EQ(readConfig(folder),
+            (json{{"eos_token_id", 2}, {"decoder_start_token_id", 4}, {nullOptionsKey, {"d"}}}));
   scratch.write("generation_config.json", R"({"eos_token_id": [2, 3]})");
   EXPECT_EQ(readConfig(folder)["eos_token_id"], 2);
   EXPECT_EQ(readConfig(folder)[stopTokensKey], json::array({3}));
