@@ -80,6 +80,25 @@ Case longAttentionCase(Precision precision) {
           .pairs = Pairs::random({{147, 131}, {1, 1}, {16, 17}}, 40)};
 }
 
+Case languageModelCase() {
+  const Definition definition = [](Model &model) {
+    Tensor x = embed(parameter("table", {40, 96}, {0, 1}), model.target());
+    x = x / sqrt(groupMean(x * x, 48)) + groupMax(x, 3) + groupMin(x, 96);
+    for (const int window : {5, 37}) {
+      const Tensor keys = rotary(linear(Scope("keys") / window, x, 32), 16);
+      x = attention(x, keys, keys,
+                    {.heads = 6, .keyValueHeads = 2, .mask = Mask::Causal, .window = window});
+    }
+    return slice(x, 0, 40);
+  };
+  const auto seeded = std::make_shared<SeededModel>(definition);
+  seeded->use(int4Format());
+  return {.name = "language_model",
+          .seeded = seeded,
+          .precision = Precision::Int4,
+          .pairs = Pairs::random({{1, 171}, {1, 1}, {1, 3}}, 40)};
+}
+
 Case extremesCase(const WeightFormat &format) {
   // Inputs of 0 and 255, and weights that are as large as quantisation lets them be, with every
   // pattern of signs in a run of eight. Both are rotated beforehand, which a second rotation
@@ -102,11 +121,16 @@ Case extremesCase(const WeightFormat &format) {
           negations = negations + bitOf(x, place) * bitOf(x, place + 3);
       return (floor(row / 64) == floor(column / 64)) * (1 - 2 * modulo(negations, 2)) / 8;
     });
-    return linear(embed(linear(table, rotation), model.target()), linear(weight, rotation));
+    const Tensor y =
+        linear(embed(linear(table, rotation), model.target()), linear(weight, rotation));
+    // An output layer is never in int4. A token that sees only itself gets its own value, in bf16.
+    return model.option("inner", false) ? attention(y, y, y, {.mask = Mask::Causal, .window = 1})
+                                        : y;
   };
-  const auto seeded = std::make_shared<SeededModel>(definition);
+  const auto seeded = std::make_shared<SeededModel>(
+      definition, Settings{{"inner", &format == &int4Format() ? "true" : "false"}});
   seeded->use(format);
-  return {.name = "extremes",
+  return {.name = "extremes_" + format.id().str(),
           .seeded = seeded,
           .precision = Precision::Int8,
           .pairs = {.sources = {{0}}, .targets = {{0x00, 0xFF, 0x55, 0x33, 0xCC, 0x13, 0x0F}}},

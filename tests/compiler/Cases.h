@@ -27,10 +27,13 @@ struct Case {
 Case paperCase(Precision precision);
 /// Two products around Mish, an activation that heddle has never heard of, or around nothing.
 Case feedForwardCase(Precision precision, bool mish = true);
-/// An int8 product of the largest operands, which must be exact.
+/// A product of the largest operands, which must be exact.
 Case extremesCase(const WeightFormat &format = int8Format());
 /// Attention of grouped heads over several runs of tiles, causal and not.
 Case longAttentionCase(Precision precision);
+/// A language model's kernels in int4: groups of awkward widths, rotary positions, and windows that
+/// are shorter and longer than a tile.
+Case languageModelCase();
 /// For a trainer with every kind of kernel, on more tokens than any of them takes at once.
 Case everyGradientCase();
 /// The same with weights whose gradients get a GPU's larger tiles.

@@ -54,7 +54,7 @@ LoadedModel SeededModel::model() const {
 }
 
 LoadedModel SeededModel::lowered(Precision precision) const {
-  return lowered({.quantize = precision == Precision::Int8, .keepForward = true});
+  return lowered({.quantize = precision != Precision::F32, .keepForward = true});
 }
 
 LoadedModel SeededModel::loweredTrainer() const { return lowered({.train = true}); }

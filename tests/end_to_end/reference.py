@@ -17,7 +17,7 @@ START_TOKEN = 0
 BATCH_SIZE = 25
 
 
-def load_model(model):
+def load_model(model, **settings):
     import torch
     from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM
 
@@ -25,7 +25,7 @@ def load_model(model):
     torch.set_num_threads(1)
     has_source = AutoConfig.from_pretrained(model).is_encoder_decoder
     kind = AutoModelForSeq2SeqLM if has_source else AutoModelForCausalLM
-    return kind.from_pretrained(model, dtype=torch.float32).requires_grad_(False)
+    return kind.from_pretrained(model, dtype=torch.float32, **settings).requires_grad_(False)
 
 
 def load_tokenizer(model, **settings):

@@ -51,6 +51,8 @@ TEST_P(Kernels, RunAUsersActivationInF32) { expectPasses(feedForwardCase(Precisi
 TEST_P(Kernels, RunAUsersActivationInInt8) { expectPasses(feedForwardCase(Precision::Int8)); }
 TEST_P(Kernels, MultiplyExtremeBytesExactly) { expectPasses(extremesCase()); }
 TEST_P(Kernels, MultiplyExtremePairsExactly) { expectPasses(extremesCase(int8PairsFormat())); }
+TEST_P(Kernels, MultiplyExtremeNibblesExactly) { expectPasses(extremesCase(int4Format())); }
+TEST_P(Kernels, RunALanguageModelInInt4) { expectPasses(languageModelCase()); }
 TEST_P(Kernels, AttendOverManyTiles) { expectPasses(longAttentionCase(Precision::Int8)); }
 
 TEST_P(Kernels, MultiplyAndAttendToASingleColumn) {

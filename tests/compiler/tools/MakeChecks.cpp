@@ -15,7 +15,7 @@ int main(int argc, char **argv) try {
     std::cerr << "usage: heddle-make-checks FOLDER GRAPHS ISA...\n";
     return 2;
   }
-  std::vector<testing::Case> cases = {testing::extremesCase(),
+  std::vector<testing::Case> cases = {testing::extremesCase(), testing::languageModelCase(),
                                       testing::longAttentionCase(Precision::Int8)};
   for (const Precision precision : {Precision::F32, Precision::Int8}) {
     cases.push_back(testing::paperCase(precision));

@@ -72,6 +72,13 @@ const std::vector<Rule> rules = {
       return attend(model, attention(x, x, x, {}), {.heads = 4, .keyValueHeads = 2});
     }},
     {"rotary", arithmetic<[](Tensor x, Tensor y) { return rotary(x * y, 2) * rotary(x, 4, 10); }>},
+    {"groups", arithmetic<[](Tensor x, Tensor y) {
+      return groupSum(x * y, 2) * x + groupMax(x, 2) * groupMin(x, 4) + softmax(x) * groupMean(x, 1);
+    }>},
+    {"learned_frequencies", arithmetic<[](Tensor x, Tensor) { return rotary(x, learned("turns", {2})); }>},
+    {"windowed_attention", [](Model &model) {
+      return attend(model, target(model), {.heads = 2, .mask = Mask::Causal, .dropout = 0.3, .window = 2});
+    }},
     {"scan", arithmetic<[](Tensor x, Tensor y) {
       return linearScan(sigmoid(x), x * y) * linearScan(y, tokenShift(x)) + linearScan(x, 1);
     }>},

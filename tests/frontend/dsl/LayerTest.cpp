@@ -34,6 +34,31 @@ TEST(Layers, RotaryTurnsEachPairByItsAngle) {
   }
 }
 
+TEST(Layers, EachColumnGetsTheReductionOfItsGroup) {
+  const SeededModel seeded([](Model &model) {
+    const Tensor x = counting(model.target(), 4);
+    return concat({groupSum(x, 2), groupMean(x, 4), groupMax(x, 2), groupMin(x, 2)});
+  });
+  EXPECT_THAT(seeded.logits({.sources = {{0}}, .targets = {{0}}}).elements,
+              ::testing::ElementsAre(3, 3, 7, 7, 2.5, 2.5, 2.5, 2.5, 2, 2, 4, 4, 1, 1, 3, 3));
+}
+
+TEST(Layers, SoftmaxTakesLargeLogits) {
+  const SeededModel seeded([](Model &model) { return softmax(counting(model.target(), 2) + 999); });
+  const Matrix y = seeded.logits({.sources = {{0}}, .targets = {{0}}});
+  EXPECT_NEAR(y(0, 0), 1 / (1 + std::exp(1)), 1e-6);
+  EXPECT_NEAR(y(0, 1), 1 / (1 + std::exp(-1)), 1e-6);
+}
+
+TEST(Layers, AWindowCountsTheQuerysOwnToken) {
+  const SeededModel seeded([](Model &model) {
+    const Tensor x = counting(model.target(), 2);
+    return attention(0 * x, x, x, {.mask = Mask::Causal, .window = 2});
+  });
+  EXPECT_THAT(seeded.logits({.sources = {{0}}, .targets = {{0, 1, 1, 0}}}).elements,
+              ::testing::ElementsAre(1, 2, 1.5, 2.5, 2, 3, 1.5, 2.5));
+}
+
 TEST(Layers, RecurrencesStartAfreshInEachSequence) {
   const SeededModel seeded([](Model &model) {
     const Tensor x = counting(model.target(), 1);

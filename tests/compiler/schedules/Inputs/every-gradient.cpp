@@ -17,12 +17,14 @@ static Tensor everyGradient(Model &model) {
   const auto score = [&](Score s) {
     return s.value / 2 + lookup(bias, s.head, s.queryPosition - s.keyPosition);
   };
-  y = attention(y, y, y, {.heads = heads, .mask = Mask::Causal, .score = score, .dropout = 0.1});
+  y = attention(
+      y, y, y,
+      {.heads = heads, .mask = Mask::Causal, .score = score, .dropout = 0.1, .window = 21});
 
   const Tensor memory = linear("memory", x, width / 2, Bias::None);
   y = y + attention(y, memory, memory, {.heads = heads, .keyValueHeads = heads / 2});
   y = linearScan(sigmoid(y), y);
-  y = rmsNorm("norm", y, 0.1);
+  y = rmsNorm("norm", y - groupMean(y, width / heads), 0.1);
 
   // On a GPU, the gradient by each of these weights gets another of the larger tiles.
   if (model.option("large", false))

@@ -1,0 +1,32 @@
+// RUN: heddle-opt %s --quantize=format=int4 --cse --canonicalize | FileCheck %s
+
+// CHECK-DAG: #[[INT4:.*]] = #heddle.packed<panel = 64, format = <id = "int4", element = i4, group = 4, block = 32, scales = per_block>>
+// CHECK-DAG: #[[INT8:.*]] = #heddle.packed<panel = 64, format = <id = "int8",
+
+#target = #heddle.rows<target>
+!target = !heddle.sequences<target>
+!y = tensor<?x8xf32, #target>
+!w = tensor<8x8xf32>
+
+// The table, which is also the output layer, stays in int8 and is stored once.
+// CHECK-LABEL: @only_inner_products
+// CHECK:     %[[BYTES:.*]], %{{.*}}, %{{.*}} = heddle.quantize %
+// CHECK:     %[[TABLE:.*]] = heddle.pack %[[BYTES]] : {{.*}} #[[INT8]]>
+// CHECK:     heddle.embed %[[TABLE]]
+// CHECK:     %[[VALUES:.*]], %{{.*}}, %{{.*}} = heddle.quantize_i4 %
+// CHECK:     %[[INNER:.*]] = heddle.pack %[[VALUES]] : {{.*}} #[[INT4]]>
+// CHECK:     heddle.linear %{{.*}}, %[[INNER]]
+// CHECK-NOT: heddle.quantize
+// CHECK:     heddle.linear %{{.*}}, %[[TABLE]]
+func.func @only_inner_products(%target: !target, %table: !w, %w: !w) -> !y {
+  %ids = heddle.tokens %target : !target
+  %x = heddle.embed %table[%ids] : (!w, tensor<?x1xi32, #target>) -> !y
+  %hidden = heddle.linear %x, %w : (!y, !w) -> !y
+  %logits = heddle.linear %hidden, %table : (!y, !w) -> !y
+  %capped = heddle.map %logits : (!y) -> !y {
+  ^bb0(%logit: f32):
+    %bent = math.tanh %logit : f32
+    heddle.yield %bent : f32
+  }
+  return %capped : !y
+}
