@@ -23,7 +23,9 @@ Tensor rotaryFrequencies(Model &model, const std::vector<Scope> &places, int hea
                     [&](Tensor, Tensor pair) { return 1 / pow(theta, 2 * pair / headWidth); });
   };
 
-  const std::string kind = setting("rope_type", setting("type", std::string("default")));
+  std::string kind = "default";
+  for (const Scope &place : std::views::reverse(places))
+    kind = model.option((place / "rope_type").path(), model.option((place / "type").path(), kind));
   const double theta = setting("rope_theta", base), factor = setting("factor", 1.0);
   if (kind == "default")
     return withBase(theta);

@@ -126,3 +126,14 @@ func.func @score_without_positions(%y: !y, %target: !target) {
   }
   return
 }
+
+func.func @window_that_is_not_causal(%y: !y, %target: !target) {
+  // expected-error @+2 {{a window ends at the query's own position}}
+  // expected-error @+1 {{failed to infer returned types}}
+  %r = heddle.attention %y, %y, %y in %target {heads = 1, keyValueHeads = 1, window = 4}
+      : (!y, !y, !y, !target) -> !y {
+  ^bb0(%dot: f32, %head: f32, %i: f32, %j: f32):
+    heddle.yield %dot : f32
+  }
+  return
+}

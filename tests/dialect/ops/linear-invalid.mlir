@@ -62,3 +62,10 @@ func.func @pack_that_converts(%w: !w) {
   %r = heddle.pack %w : !w -> tensor<8x8xi8, #packed>
   return
 }
+
+func.func @nibbles_in_part_of_a_block(%w: !w) {
+  // expected-error @+2 {{needs whole blocks of 32 columns, but got [8, 8]}}
+  // expected-error @+1 {{failed to infer returned types}}
+  %r:3 = heddle.quantize_i4 %w : (!w) -> (tensor<8x8xi8>, tensor<8x1xf32>, tensor<8x1xf32>)
+  return
+}

@@ -68,3 +68,10 @@ func.func @transpose_to_the_same_shape(%w: tensor<4x8xf32>) {
   %r = heddle.transpose %w : (tensor<4x8xf32>) -> tensor<4x8xf32>
   return
 }
+
+func.func @groups_that_do_not_divide(%y: !y) {
+  // expected-error @+2 {{cannot cut [target tokens, 8] into groups of 3 columns}}
+  // expected-error @+1 {{failed to infer returned types}}
+  %r = heddle.reduce_groups sum %y by 3 : (!y) -> !y
+  return
+}
