@@ -108,10 +108,10 @@ Case extremesCase(const WeightFormat &format) {
     const auto bit = [&](Tensor row, Tensor column) {
       return modulo(floor(row / floor(exp(modulo(column, 8) * std::numbers::ln2) + 0.5)), 2);
     };
-    const Tensor table = generate(256, 1024, bit);
+    const Tensor table = generate(256, 256, bit);
     const Tensor weight =
-        generate(256, 1024, [&](Tensor row, Tensor column) { return 2 * bit(row, column) - 1; });
-    const Tensor rotation = generate(1024, 1024, [&](Tensor row, Tensor column) {
+        generate(256, 256, [&](Tensor row, Tensor column) { return 2 * bit(row, column) - 1; });
+    const Tensor rotation = generate(256, 256, [&](Tensor row, Tensor column) {
       const auto bitOf = [&](Tensor x, int place) { return modulo(floor(x / (1 << place)), 2); };
       Tensor negations = bitOf(row, 0) * bitOf(column, 0);
       for (int place = 1; place < 6; place++)

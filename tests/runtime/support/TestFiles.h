@@ -16,7 +16,7 @@
 /// Expects `expression` to throw an Error whose message contains `text`.
 #define EXPECT_ERROR(expression, text)                                                             \
   EXPECT_THAT([&] { (void)(expression); },                                                         \
-              testing::ThrowsMessage<heddle::Error>(testing::HasSubstr(text)))
+              ::testing::ThrowsMessage<heddle::Error>(::testing::HasSubstr(text)))
 
 namespace heddle::test {
 
