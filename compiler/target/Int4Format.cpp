@@ -11,16 +11,48 @@ using namespace mlir;
 namespace heddle {
 namespace {
 
-/// Whether the result of `product` becomes the logits without passing through another heavy op.
-bool isOutputLayer(LinearOp product) {
-  llvm::SetVector<Operation *> readers(llvm::from_range, product->getUsers());
-  for (size_t next = 0; next < readers.size(); next++) {
-    if (isa<CandidatesOp, func::ReturnOp>(readers[next]))
-      return true;
-    if (!isa<HeavyOpInterface>(readers[next]))
-      readers.insert_range(readers[next]->getUsers());
+/// Whether any use of the result of `product`, before it has passed through another heavy op, is
+/// `wanted`.
+bool reaches(LinearOp product, function_ref<bool(OpOperand &)> wanted) {
+  llvm::SetVector<Value> values;
+  values.insert(product);
+  for (size_t next = 0; next < values.size(); next++) {
+    for (OpOperand &use : values[next].getUses()) {
+      if (wanted(use))
+        return true;
+      if (!isa<HeavyOpInterface>(use.getOwner()))
+        values.insert_range(use.getOwner()->getResults());
+    }
   }
   return false;
+}
+
+bool isLogits(OpOperand &use) { return isa<CandidatesOp, func::ReturnOp>(use.getOwner()); }
+
+std::optional<uint64_t> cacheIndexOf(Value value) {
+  if (auto append = value.getDefiningOp<AppendOp>())
+    return cacheIndexOf(append.getCache());
+  auto cache = value.getDefiningOp<CacheOp>();
+  return cache ? std::optional(cache.getIndex()) : std::nullopt;
+}
+
+/// Whether `use` is attention's values, or fills a cache of them that another function may read.
+bool isValues(OpOperand &use) {
+  if (auto attention = dyn_cast<AttentionOp>(use.getOwner()))
+    return &use == &attention.getValueMutable();
+  auto append = dyn_cast<AppendOp>(use.getOwner());
+  const auto readsThatCache = [&](AttentionOp attention) {
+    return cacheIndexOf(attention.getValue()) == cacheIndexOf(append) ? WalkResult::interrupt()
+                                                                      : WalkResult::advance();
+  };
+  return append && append->getParentOfType<ModuleOp>().walk(readsThatCache).wasInterrupted();
+}
+
+/// The output layer's errors go straight into the logits, where no later layer averages them out.
+/// Values that several heads share have few weights, yet cause a third of int4's damage.
+bool needsEightBits(LinearOp product) {
+  return reaches(product, isLogits) ||
+         (widthOf(product) < widthOf(product.getInput()) && reaches(product, isValues));
 }
 
 class Int4Format : public ByteFormat {
@@ -32,11 +64,11 @@ public:
                                  QuantizeI4Op::block, ScaleLayout::PerBlock);
   }
 
-  // The output layer's errors go straight into the logits, and no later layer averages them out. So
-  // it stays in int8, and with it the embeddings, which are often the same table.
   [[nodiscard]] Value quantizeProduct(LinearOp op) const override {
-    return isOutputLayer(op) ? int8Format().quantizeProduct(op) : ByteFormat::quantizeProduct(op);
+    return needsEightBits(op) ? int8Format().quantizeProduct(op) : ByteFormat::quantizeProduct(op);
   }
+
+  // The table is often the output layer's too.
   [[nodiscard]] Value quantizeEmbedding(EmbedOp op) const override {
     return int8Format().quantizeEmbedding(op);
   }

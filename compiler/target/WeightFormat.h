@@ -59,7 +59,7 @@ const WeightFormat &int16Format();
 const WeightFormat &int8Format();
 /// Its steps are a quarter finer, and on AVX2 its products need a third more multiplications.
 const WeightFormat &int8PairsFormat();
-/// It leaves the output layer and the embeddings in int8.
+/// It leaves the output layer, the embeddings and shared values in int8.
 const WeightFormat &int4Format();
 
 /// Has the pass `quantize` give `module` this format.

@@ -86,7 +86,7 @@ Case languageModelCase() {
     x = x / sqrt(groupMean(x * x, 48)) + groupMax(x, 3) + groupMin(x, 96);
     for (const int window : {5, 37}) {
       const Tensor keys = rotary(linear(Scope("keys") / window, x, 32), 16);
-      x = attention(x, keys, keys,
+      x = attention(x, keys, linear(Scope("values") / window, x, 32),
                     {.heads = 6, .keyValueHeads = 2, .mask = Mask::Causal, .window = window});
     }
     return slice(x, 0, 40);
