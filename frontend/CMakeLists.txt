@@ -1,5 +1,6 @@
 add_subdirectory(checkpoint)
 add_subdirectory(tokenizers)
+add_subdirectory(prompts)
 add_subdirectory(hub)
 add_subdirectory(include)
 add_subdirectory(dsl)

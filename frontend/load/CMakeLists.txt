@@ -1,6 +1,6 @@
 # From the name of a model to a LoadedModel.
 heddle_folder(
-  USES frontend/dsl frontend/families frontend/hub frontend/tokenizers runtime/search
+  USES frontend/dsl frontend/families frontend/hub frontend/prompts runtime/search
     runtime/training/store
   PRIVATE heddle::SentencePiece ${CMAKE_DL_LIBS})
 heddle_precompile_mlir(${target})

@@ -1,6 +1,7 @@
 #include "frontend/load/ChooseTask.h"
 
 #include "frontend/checkpoint/Config.h"
+#include "frontend/load/ChoosePrompt.h"
 #include "frontend/load/TrainedFolder.h"
 #include "runtime/support/Language.h"
 
@@ -31,8 +32,10 @@ std::string trainedPair(const json &config) {
 /// The pairs that the user has asked for, in lower case. Otherwise it is the one that the model was
 /// trained for, if there is one.
 std::vector<std::string> wantedPairs(const json &config, const LoadOptions &options) {
-  const std::string given =
-      options.pair.empty() ? trainedPair(config) : llvm::StringRef(options.pair).lower();
+  const bool onlyContinues = options.prompt == barePrompt && !options.training;
+  const std::string given = options.pair.empty() && !onlyContinues
+                                ? trainedPair(config)
+                                : llvm::StringRef(options.pair).lower();
   std::vector<std::string> names;
   if (given.empty())
     return names;
@@ -86,15 +89,19 @@ private:
   std::set<std::pair<std::string, std::string>> names;
 };
 
+/// Whether the start token goes before each prompt. transformers leaves it to the tokenizer to begin
+/// one, but a definition's has the start token.
+bool promptsHaveStartToken(const TaskSubject &subject, const json &config) {
+  return subject.info.sourceVocabulary == 0 &&
+         config.value("model_type", json(ownModelType)) == ownModelType;
+}
+
 /// What goes around a text, apart from any prefix.
 Frame frameFor(const TaskSubject &subject, const json &config, bool isTagged) {
   const bool hasSource = subject.info.sourceVocabulary != 0;
   const auto start = static_cast<runtime::Token>(subject.info.startToken);
   const auto end = static_cast<runtime::Token>(subject.info.endToken);
-  // transformers leaves it to the tokenizer to begin a prompt, but a definition's has the start
-  // token.
-  const bool isOwnPrompt =
-      !hasSource && config.value("model_type", json(ownModelType)) == ownModelType;
+  const bool isOwnPrompt = promptsHaveStartToken(subject, config);
   if (subject.tokenizer && !isOwnPrompt)
     return subject.tokenizer->frame(hasSource, end, isTagged);
   return hasSource || isOwnPrompt ? Frame::plain(hasSource, start, end) : Frame();
@@ -180,6 +187,53 @@ void addPrefixedPairs(Task &task, const std::vector<std::string> &wanted,
   }
 }
 
+/// The frame that a prompt comes to, once it has no field left but {text}.
+Frame frameOfFilledPrompt(const std::string &prompt, const PromptEncoder &encoder,
+                          const TaskSubject &subject, const json &config) {
+  if (prompt == barePrompt)
+    return frameFor(subject, config, /*isTagged=*/false);
+  Frame frame = encoder.frameOf(prompt);
+  if (promptsHaveStartToken(subject, config))
+    frame.beforeSource.insert(frame.beforeSource.begin(),
+                              static_cast<runtime::Token>(subject.info.startToken));
+  if (const std::size_t length = encoder.lengthOf(frame);
+      std::cmp_greater_equal(length, subject.info.maxLength))
+    throw Error("the prompt has {} tokens without its text, but {} takes only {} in all", length,
+                subject.name, subject.info.maxLength);
+  return frame;
+}
+
+/// For a model that is told by a prompt what to do. Without pairs, it gets a single frame.
+void addPromptedPairs(Task &task, const std::vector<std::string> &wanted,
+                      const ChosenPrompt &chosen, const TaskSubject &subject, json &config,
+                      const LoadOptions &options) {
+  const Prompter &prompter = chosen.prompter;
+  const auto frameOf = [&](const ModelLanguage &source, const ModelLanguage &target) {
+    return frameOfFilledPrompt(prompter.promptFor(source, target), chosen.encoder, subject, config);
+  };
+  PairAdder adder(task);
+  for (const std::string &name : wanted) {
+    if (name == allPairs && trainedPair(config).empty()) {
+      for (const auto &[source, target] : prompter.allPairs())
+        adder.add(source, target, frameOf(source, target));
+      continue;
+    }
+    const auto [from, to] = splitPair(name == allPairs ? trainedPair(config) : name);
+    const ModelLanguage source = promptedLanguage(from), target = promptedLanguage(to);
+    adder.add(source, target, frameOf(source, target));
+    for (const ModelLanguage &language : {source, target})
+      if (!prompter.lists(language) && !options.training)
+        options.note(fmt::format("the makers of {} do not list '{}' among its languages",
+                                 subject.name, language.alias));
+  }
+  if (wanted.empty())
+    task.frames.push_back(frameOf({}, {}));
+  const runtime::Pair first = task.defaultPair();
+  config[promptKey] = prompter.generalPromptFor(first.source, first.target);
+  // Such models are tuned and compared with greedy search, and each beam costs as much again.
+  task.generation.beam_size = 1;
+}
+
 /// Whether a model that is built without a pair needs a task prefix on each line, which the user is
 /// then told. Such a line cannot be split, as its second sentence would lack the prefix.
 bool needsPrefixedLines(const TaskSubject &subject, const json &config,
@@ -198,12 +252,13 @@ bool needsPrefixedLines(const TaskSubject &subject, const json &config,
 
 /// The tokens that `eos_token_id` lists after its first.
 runtime::Sequence otherStopTokens(const TaskSubject &subject, const json &config) {
+  const json end = config.value("eos_token_id", json(subject.info.endToken));
   runtime::Sequence tokens;
   for (const json &token : config.value(stopTokensKey, json::array())) {
     if (!token.is_number_integer() || token < 0 || token >= subject.info.targetVocabulary)
       throw Error("{}: eos_token_id lists {:.60}, where it needs a token id from 0 to {}",
                   subject.name, token.dump(), subject.info.targetVocabulary - 1);
-    if (token != subject.info.endToken && !llvm::is_contained(tokens, token.get<runtime::Token>()))
+    if (token != end && !llvm::is_contained(tokens, token.get<runtime::Token>()))
       tokens.push_back(token.get<runtime::Token>());
   }
   if (tokens.size() >= mostStopTokens)
@@ -212,15 +267,25 @@ runtime::Sequence otherStopTokens(const TaskSubject &subject, const json &config
   return tokens;
 }
 
+/// Makes `token` the end token, which training teaches and scoring rates. The former one still
+/// stops a search.
+void endWith(runtime::Token token, const TaskSubject &subject, json &config) {
+  json stops = config.value(stopTokensKey, json::array());
+  stops.push_back(subject.info.endToken);
+  config[stopTokensKey] = stops;
+  config["eos_token_id"] = token;
+}
+
 } // namespace
 
 Task chooseTask(const TaskSubject &subject, json &config, const LoadOptions &options) {
   const bool hasSource = subject.info.sourceVocabulary != 0;
   const bool usesTags = subject.tokenizer && subject.tokenizer->knowsLanguages();
   const std::vector<std::string> wanted = wantedPairs(config, options);
+  const std::optional<ChosenPrompt> prompt = choosePrompt(subject, wanted, config, options);
   if (options.training && !wanted.empty()) {
     config["heddle_pair"] = wanted.front();
-    if (!usesTags && languagePairs(config).empty())
+    if (!prompt && !usesTags && languagePairs(config).empty())
       addLanguagePair(config, wanted.front());
   }
 
@@ -228,7 +293,9 @@ Task chooseTask(const TaskSubject &subject, json &config, const LoadOptions &opt
   // A pair makes any model a translator. Without one, a model that has no source continues text.
   task.translates = !wanted.empty() || (hasSource && subject.reads != Reads::Lines);
   bool readsLines = !task.translates;
-  if (usesTags)
+  if (prompt)
+    addPromptedPairs(task, wanted, *prompt, subject, config, options);
+  else if (usesTags)
     addTaggedPairs(task, wanted, subject, config);
   else if (!wanted.empty())
     addPrefixedPairs(task, wanted, subject, config);
@@ -248,8 +315,11 @@ Task chooseTask(const TaskSubject &subject, json &config, const LoadOptions &opt
   readsLines = readsLines || config.value("heddle_raw_text", json()) == true;
   task.input = readsLines ? HEDDLE_INPUT_LINES : HEDDLE_INPUT_SENTENCES;
   task.addedCharacters = llvm::join(addedCharacters(config), " ");
-  if (!options.overrides.contains("eos_token_id"))
+  if (!options.overrides.contains("eos_token_id")) {
+    if (prompt && prompt->endOfTurn != runtime::noToken)
+      endWith(prompt->endOfTurn, subject, config);
     task.stopTokens = otherStopTokens(subject, config);
+  }
   return task;
 }
 

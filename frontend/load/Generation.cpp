@@ -188,4 +188,15 @@ GenerationConfig readGeneration(ModelFolder &folder, const ModelInfo &model,
   return config;
 }
 
+void suitToPrompt(GenerationConfig &config, const runtime::Task &task) {
+  if (config.rules.beam_size == 0)
+    config.rules.beam_size = task.generation.beam_size;
+  if (!task.translates)
+    return;
+  // These lengths count the frame, and so say nothing of a translation.
+  config.rules.min_length = config.rules.max_length = 0;
+  // Sampling makes chat lively, and nobody misses it in a translation.
+  std::erase(config.unsupported, "do_sample");
+}
+
 } // namespace heddle

@@ -25,4 +25,7 @@ struct GenerationConfig {
 GenerationConfig readGeneration(ModelFolder &folder, const ModelInfo &model,
                                 const runtime::Sequence &stopTokens);
 
+/// Adapts a folder's settings to a model that is prompted for `task`.
+void suitToPrompt(GenerationConfig &config, const runtime::Task &task);
+
 } // namespace heddle

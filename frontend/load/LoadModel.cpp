@@ -30,13 +30,15 @@ using nlohmann::json;
 
 /// Sets the task of a model that has been traced. If it is to be trained, `config` records the
 /// task.
-void attachTask(LoadedModel &model, const std::string &name, json &config,
-                const FolderTokenizer *tokenizer, Reads reads, const LoadOptions &options) {
-  model.task = chooseTask({.name = name,
-                           .info = ModelInfo::read(*model.module),
-                           .reads = reads,
-                           .tokenizer = tokenizer},
-                          config, options);
+void attachTask(LoadedModel &model, TaskSubject subject, json &config, const LoadOptions &options) {
+  subject.info = ModelInfo::read(*model.module);
+  const json endToken = config.value("eos_token_id", json());
+  model.task = chooseTask(subject, config, options);
+  if (config.value("eos_token_id", json()) != endToken) {
+    subject.info.endToken = config["eos_token_id"];
+    subject.info.write(*model.module);
+  }
+  model.provenance.prompt = recordedPrompt(config).value_or("");
 }
 
 /// Takes the folder's generation settings. A definition's config.json holds its options, which may
@@ -47,8 +49,10 @@ void attachGeneration(LoadedModel &model, ModelFolder &folder, const json &confi
       config.value("model_type", json(ownModelType)) == ownModelType || !options.weights.empty();
   if (!options.generationConfig.value_or(!isDefinition || folder.has("generation_config.json")))
     return;
-  const GenerationConfig found =
+  GenerationConfig found =
       readGeneration(folder, ModelInfo::read(*model.module), model.task.stopTokens);
+  if (config.contains(promptKey))
+    suitToPrompt(found, model.task);
   model.task.generation = found.rules;
   model.task.banned = found.banned;
   if (!found.unsupported.empty())
@@ -117,7 +121,7 @@ LoadedModel loadFamily(mlir::MLIRContext &context, ModelFolder &folder, json con
   std::optional<FolderTokenizer> tokenizer = FolderTokenizer::read(folder);
   if (!tokenizer)
     throw FolderTokenizer::absent(folder);
-  attachTask(model, folder.name(), config, &*tokenizer, family.reads, options);
+  attachTask(model, {.name = folder.name(), .reads = family.reads, .folder = &folder, .tokenizer = &*tokenizer}, config, options);
   attachTokenizer(model, *tokenizer, config);
   if (options.training) {
     json changes = json::object();
@@ -184,8 +188,7 @@ LoadedModel loadStored(mlir::MLIRContext &context, const DefinitionFile &definit
       std::array{"spiece.model", "tokenizer.model", "tokenizer.json", "tokenizer_config.json"},
       [&](const char *name) { return folder.has(name); });
   auto tokenizer = hasTokenizer ? FolderTokenizer::read(folder) : std::nullopt;
-  attachTask(model, folder.name(), config, tokenizer ? &*tokenizer : nullptr, Reads::Sentences,
-             options);
+  attachTask(model, {.name = folder.name(), .folder = &folder, .tokenizer = tokenizer ? &*tokenizer : nullptr}, config, options);
   if (options.training)
     model.folder =
         trainedDefinitionFolder(definition.files(), config, used, tokenizerFiles(folder));
@@ -215,7 +218,7 @@ LoadedModel loadSeeded(mlir::MLIRContext &context, const DefinitionFile &definit
   LoadedModel model;
   model.module = definition.trace(context, config, options.overrides, used);
   model.provenance.model = source.filename().string();
-  attachTask(model, source, config, nullptr, Reads::Sentences, options);
+  attachTask(model, {.name = source}, config, options);
   if (options.training) // Before the vocabulary too, as this may refuse the definition.
     model.folder = trainedDefinitionFolder(definition.files(), config, used);
 
@@ -301,6 +304,7 @@ std::string LoadedModel::about() const {
       {"input", inputs.at(task.input)},
       {"pair", pair.name()},
       {"pairs", task.pairs.size() > 1 ? task.listPairs() : ""},
+      {"prompt", provenance.prompt.empty() ? "" : json(provenance.prompt).dump()},
       {"output tokens", outputs > 0 ? fmt::format("{} of {}", outputs, info.targetVocabulary) : ""},
       {"added characters", task.addedCharacters},
       {"letters without a token", pair.target.missingLetters}};

@@ -25,6 +25,9 @@ struct LoadOptions {
   /// Language pairs as in `--pair`: "en-de", "en-de,en-fr" or "all". With none, the model has the
   /// pair that it was saved or trained for, if any.
   std::string pair;
+  /// For a model without a source, its whole input as in `--prompt`. With none, it has the prompt
+  /// that it was trained with here, or else the one that suits a pair.
+  std::optional<std::string> prompt;
   /// For a definition file, either the folder of its weights and tokenizer or a seed.
   std::filesystem::path weights;
   std::optional<uint64_t> seed;

@@ -19,6 +19,8 @@ using FolderFiles = std::map<std::string, std::string>;
 /// Where a model came from. What does not apply is empty.
 struct Provenance {
   std::string model, weights, licence, revision;
+  /// That of the default pair, as `--prompt` would give it.
+  std::string prompt;
 };
 
 /// Everything that the compiler needs to know of a model, wherever it came from.

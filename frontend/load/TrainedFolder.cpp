@@ -38,7 +38,7 @@ std::string asFile(const json &object) { return object.dump(2) + "\n"; }
 /// The text of a config.json that has `settings`, and what `config` says of the input.
 std::string configFile(json settings, const json &config) {
   settings["heddle_format"] = folderFormat;
-  for (const char *key : {"heddle_pair", "heddle_raw_text", "task_specific_params"})
+  for (const char *key : {"heddle_pair", promptKey, "heddle_raw_text", "task_specific_params"})
     if (config.contains(key))
       settings[key] = config[key];
   return asFile(settings);
@@ -117,6 +117,15 @@ FolderFiles trainedDefinitionFolder(const std::vector<fs::path> &sources, const 
 
 std::vector<std::string> addedCharacters(const json &config) {
   return stringsAt(config, addedCharactersKey);
+}
+
+std::optional<std::string> recordedPrompt(const json &config) {
+  const json prompt = config.value(promptKey, json());
+  if (prompt.is_null())
+    return std::nullopt;
+  if (!prompt.is_string())
+    throw Error("{} in config.json is {}, but must be a string", promptKey, prompt.dump());
+  return prompt.get<std::string>();
 }
 
 std::vector<std::string> keptInF32(const json &config) { return stringsAt(config, keptInF32Key); }

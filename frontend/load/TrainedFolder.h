@@ -8,6 +8,7 @@
 
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,9 @@ constexpr std::string_view ownModelType = "heddle";
 
 /// In config.json, the list of the characters that vocabulary repair has given tokens.
 constexpr const char *addedCharactersKey = "heddle_added_characters";
+
+/// In config.json, the prompt that the model was trained with, as `--prompt` would give it.
+constexpr const char *promptKey = "heddle_prompt";
 
 /// Whether heddle trained the model, which then reads its input and its weights as it did in
 /// training.
@@ -41,6 +45,9 @@ FolderFiles trainedDefinitionFolder(const std::vector<std::filesystem::path> &so
 
 /// The characters that a trained folder's `config` lists as added. Throws Error.
 std::vector<std::string> addedCharacters(const nlohmann::json &config);
+
+/// The prompt that a trained folder's `config` records, if any. Throws Error.
+std::optional<std::string> recordedPrompt(const nlohmann::json &config);
 
 /// The names of `--keep-f32` that a trained folder's `config` remembers. Throws Error.
 std::vector<std::string> keptInF32(const nlohmann::json &config);

@@ -28,9 +28,13 @@ public:
   [[nodiscard]] const Codec &target() const { return second ? *second : *first; }
 
   /// The model's whole input for `text`, with its prefix, tags and end token. Throws Error.
-  [[nodiscard]] Sequence encode(std::string_view text) const {
-    const Sequence tokens = source().encode(std::string(frame.prefix).append(text));
-    return joined(joined(frame.beforeSource, tokens), frame.afterSource);
+  [[nodiscard]] Sequence encode(std::string_view text) const;
+  /// For a model without a source, the tokens that `text` has when it follows the prompt. Throws
+  /// Error.
+  [[nodiscard]] Sequence encodeReply(std::string_view text) const;
+  /// For such a model, whether the frame asks for something, and does not just begin a text.
+  [[nodiscard]] bool hasPrompt() const {
+    return !frame.prefix.empty() || !frame.suffix.empty() || !frame.afterSource.empty();
   }
   /// All that the model writes for `text`, between its start and end tokens. Throws Error.
   [[nodiscard]] Sequence encodeTarget(std::string_view text) const {

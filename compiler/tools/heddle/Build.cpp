@@ -88,6 +88,7 @@ Build::Build(const BuildFlags &flags, Reporter &reporter, LoadOptions load) {
 
   load.overrides = flags.overrides;
   load.pair = flags.pair;
+  load.prompt = flags.prompt;
   if (!flags.generationConfig.empty())
     load.generationConfig = flags.generationConfig == "use";
   load.revision = flags.revision;

@@ -16,7 +16,7 @@ namespace heddle {
 /// The flags that say what to compile, and how.
 struct BuildFlags {
   std::string model, pair, weights, keepIr;
-  std::optional<std::string> revision;
+  std::optional<std::string> prompt, revision;
   bool trustCode = false;
   std::string emit = "translator", precision = "int8", target = "portable", device = "cpu";
   /// If empty, the fastest that the device has.

@@ -52,6 +52,11 @@ void addBuildFlags(CLI::App &command, BuildFlags &flags) {
       .add_option("--pair", flags.pair,
                   "The languages: en-de, en-de,en-fr or all; the first is the default")
       ->option_text("FROM-TO,...");
+  command
+      .add_option_function<std::string>(
+          "--prompt", [&](const std::string &text) { flags.prompt = text; },
+          "For a language model: its whole input, with {text}, {source} and {target}")
+      ->option_text("TEXT");
   addChoice(command, "--precision", flags.precision, {"int8", "int4", "f32"},
             "Of the weights; int8 by default");
   command

@@ -155,12 +155,14 @@ void train(BuildFlags flags, const TrainFlags &training, std::vector<std::string
           flags.weights.empty() ? flags.model : flags.weights);
   }
   checkOutputFolder(training.output, flags);
-  // A run keeps its pair, and its layers in f32 until the flag names others.
+  // A run keeps its pair and its prompt, and its layers in f32 until the flag names others.
   if (const fs::path file = training.output / "config.json";
       !runtime::Checkpoints(training.output).empty() && exists(file)) {
     const nlohmann::json config = readJsonObject(file);
     if (flags.keptInF32.empty())
       flags.keptInF32 = keptInF32(config);
+    if (!flags.prompt)
+      flags.prompt = recordedPrompt(config);
     if (const auto pair = config.find("heddle_pair");
         flags.pair.empty() && pair != config.end() && pair->is_string())
       flags.pair = pair->get<std::string>();

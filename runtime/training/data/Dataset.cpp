@@ -44,11 +44,9 @@ void Dataset::add(const TextPair &pair, const Corpus &corpus, const heddle_progr
   });
   const Sequence target =
       encode(HEDDLE_TARGET, corpus.target.empty() ? corpus.source : corpus.target, [&] {
-        // The text that follows a prompt begins a new word, and so has a space before it.
-        Sequence sequence =
-            isPlainText
-                ? Sequence()
-                : tokenizer.encodeTarget(fmt::format("{}{}", prompted ? " " : "", pair.target));
+        Sequence sequence = isPlainText ? Sequence()
+                            : prompted  ? tokenizer.encodeReply(pair.target)
+                                        : tokenizer.encodeTarget(pair.target);
         sequence.push_back(static_cast<Token>(program.end_token));
         return sequence;
       });
