@@ -2,7 +2,9 @@
 
 #include "runtime/support/Error.h"
 
+#include <algorithm>
 #include <array>
+#include <functional>
 
 namespace heddle::runtime {
 namespace {
@@ -70,33 +72,45 @@ void Runner::encode(std::span<const std::span<const Token>> sentences,
 }
 
 void Runner::prefill(std::span<const std::span<const Token>> prompts,
-                     std::span<const std::span<const Slot>> slots) {
+                     std::span<const std::span<const Slot>> slots, std::span<const int> filled) {
   int longest = 0;
-  for (const std::span<const Token> prompt : prompts)
-    longest = std::max(longest, static_cast<int>(prompt.size()));
+  tails.clear();
+  for (std::size_t i = 0; i < prompts.size(); ++i) {
+    const PromptTail tail{prompts[i], slots[i], filled.empty() ? 0 : filled[i]};
+    // Attention sees that a prompt begins where the positions of two rows are not consecutive. With
+    // the latest beginnings first, no prompt can seem to continue the one before it.
+    tails.insert(std::ranges::upper_bound(tails, tail.first, std::greater(), &PromptTail::first),
+                 tail);
+    longest = std::max(longest, static_cast<int>(tail.tokens.size()));
+  }
   const int atOnce = model.program.recurrent != 0 ? 1 : longest;
   for (int first = 0; first < longest; first += atOnce)
-    prefillPositions(prompts, slots, first, atOnce);
+    prefillPositions(first, first + atOnce);
 }
 
-void Runner::prefillPositions(std::span<const std::span<const Token>> prompts,
-                              std::span<const std::span<const Slot>> slots, int first, int count) {
-  const auto endIn = [&](std::span<const Token> prompt) {
-    return std::clamp(static_cast<int>(prompt.size()), first, first + count);
+void Runner::prefillPositions(int begin, int end) {
+  const auto positionsOf = [&](const PromptTail &tail) {
+    const int first = std::clamp(tail.first, begin, end);
+    return std::pair(first, std::clamp(static_cast<int>(tail.tokens.size()), first, end));
   };
   int rows = 0;
-  for (const std::span<const Token> prompt : prompts)
-    rows += endIn(prompt) - first;
+  for (const PromptTail &tail : tails)
+    rows += positionsOf(tail).second - positionsOf(tail).first;
+  if (rows == 0)
+    return;
   promptTable.reset(rows);
-  for (std::size_t i = 0; i < prompts.size(); ++i) {
-    const heddle_span keys = promptTable.addList(slots[i]);
-    for (int position = first; position < endIn(prompts[i]); ++position)
-      // The list ends with the last row of this call, by which attention finds its tiles.
-      promptTable.addRow({.token = prompts[i][position],
+  for (const PromptTail &tail : tails) {
+    const auto [first, last] = positionsOf(tail);
+    if (first == last)
+      continue;
+    // The list ends with the last row of this call, by which attention finds its tiles.
+    const heddle_span keys = promptTable.addList(tail.slots.first(last));
+    for (int position = first; position < last; ++position)
+      promptTable.addRow({.token = tail.tokens[position],
                           .position = position,
-                          .slot = slots[i][position],
+                          .slot = tail.slots[position],
                           .banned = noToken,
-                          .keys = {{}, {.first = keys.first, .count = endIn(prompts[i])}}});
+                          .keys = {{}, keys}});
   }
 
   heddle_call call = workspace.newCall();

@@ -41,9 +41,11 @@ public:
   void encode(std::span<const std::span<const Token>> sentences,
               std::span<const std::span<const Slot>> slots);
 
-  /// The same for the beginnings of targets, and the target cache.
+  /// The same for the beginnings of targets, and the target cache. Unless `filled` is empty, the
+  /// first `filled[s]` slots of prompt s are not computed, as another prompt fills them in this call
+  /// or has done so before.
   void prefill(std::span<const std::span<const Token>> prompts,
-               std::span<const std::span<const Slot>> slots);
+               std::span<const std::span<const Slot>> slots, std::span<const int> filled = {});
 
   /// Decodes one token for each row. The result is valid until the next call. Unless `scored`, a
   /// row's log-probabilities are all off by one unknown amount, which saves time.
@@ -64,8 +66,15 @@ public:
   [[nodiscard]] heddle_address pool(heddle_domain domain) const { return workspace.pool(domain); }
 
 private:
-  void prefillPositions(std::span<const std::span<const Token>> prompts,
-                        std::span<const std::span<const Slot>> slots, int first, int count);
+  /// A prompt, whose positions from `first` on are to be computed.
+  struct PromptTail {
+    std::span<const Token> tokens;
+    std::span<const Slot> slots;
+    int first;
+  };
+
+  /// Computes those positions of all `tails` that are from `begin` up to `end`.
+  void prefillPositions(int begin, int end);
   /// Runs a function of whole pairs, whose result has rows of `pitch` floats, and gives `width`
   /// columns of each from `first`, in rows of `room`.
   std::vector<float> runOnPairs(heddle_function function, std::span<const Sequence> sources,
@@ -75,6 +84,7 @@ private:
   Model model;
   Workspace workspace;
   Table sourceTable, promptTable, paddedTable;
+  std::vector<PromptTail> tails;
   std::vector<float> logProbabilities;
   std::vector<Token> tokens;
 };

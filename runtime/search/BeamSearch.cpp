@@ -14,7 +14,7 @@ BeamSearch::BeamSearch(const Rules &rules, Chooser &chooser, Device &device, His
       nBest(rules.options.nBest), rescorer(rules.program, device, history) {
   const std::int64_t longest = rules.program.max_length;
   forced.reserve(longest + 1);
-  prompt.reserve(hasSource(rules.program) ? 0 : longest);
+  prompt.reserve(hasSource(rules.program) ? 1 : longest);
   context.reserve(rules.readsContext() ? longest : 0);
   beams.reserve(beamSize);
   parents.reserve(beamSize);
@@ -27,7 +27,7 @@ int BeamSearch::candidatesNeeded() const {
   return chooser->candidatesNeeded(excluded == noToken ? 0 : 1);
 }
 
-void BeamSearch::start(std::span<const Token> input, const Constraints &constraints) {
+void BeamSearch::start(std::span<const Token> input, const Constraints &constraints, Slot shared, int sharedLength) {
   minLength = rules->minLength(std::ssize(input), constraints);
   limit = rules->lengthLimit(std::ssize(input), constraints);
   excluded = constraints.banned;
@@ -47,13 +47,10 @@ void BeamSearch::start(std::span<const Token> input, const Constraints &constrai
 
   const auto startToken = static_cast<Token>(rules->program.start_token);
   const std::span given = hasSource(rules->program) ? std::span(&startToken, 1) : input;
-  prompt.clear();
-  Slot last = history->extend(noSlot, given.front());
-  for (const Token token : given.subspan(1)) {
-    prompt.push_back(last);
-    last = history->extend(last, token);
-    history->release(prompt.back());
-  }
+  const Slot last = history->extend(shared, given.subspan(sharedLength));
+  prompt.resize(given.size());
+  history->trace(last, prompt);
+  prompt.pop_back();
   beams.push_back({.last = last, .score = 0});
 }
 

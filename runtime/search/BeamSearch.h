@@ -31,8 +31,10 @@ public:
   /// The most slots that a search can hold at once, besides those of a prompt.
   static int slotsNeeded(int beamSize, int lengthLimit) { return beamSize * lengthLimit; }
 
-  /// `input` is the source or the prompt. A banned token's probability still counts.
-  void start(std::span<const Token> input, const Constraints &constraints);
+  /// `input` is the source or the prompt. A prompt's first `sharedLength` tokens, which leave at
+  /// least one, already have slots that end at `shared`. A banned token's probability still counts.
+  void start(std::span<const Token> input, const Constraints &constraints, Slot shared = noSlot,
+             int sharedLength = 0);
   /// The slots of all but the last token of the prompt, which must be filled before the first step.
   [[nodiscard]] std::span<const Slot> promptSlots() const { return prompt; }
 

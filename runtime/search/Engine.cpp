@@ -64,13 +64,15 @@ CacheSlots Engine::planCaches() const {
   };
   const std::int64_t usual = std::min(plannedSourceLength, program.max_length);
   const int most = static_cast<int>(program.max_length), wanted = rules.options.maxLength;
+  // A prompt has only the positions that the longest output leaves it.
+  const int longestOutput = wanted > 0 ? std::min(wanted, most) : most;
   // Huge pages soon make all of the source cache resident, so it does not grow for the sentences
   // that replace dropped beams. They use the room that those of ordinary length leave.
   const int wholeSearches = batch.rows / rules.options.beamSize;
   return {
       .source = plan(HEDDLE_SOURCE_CACHE, wholeSearches, plannedSourceLength, program.max_length),
       .target = plan(HEDDLE_TARGET_CACHE, batch.size, targetSlots(usual, rules.lengthLimit(usual)),
-                     targetSlots(most, wanted > 0 ? std::min(wanted, most) : most))};
+                     targetSlots(most + 1 - longestOutput, longestOutput))};
 }
 
 /// Newcomers are encoded together. The first needs a free seat, and others then join it while there
@@ -101,8 +103,19 @@ bool Engine::tryAdd(std::int64_t id, std::span<const Token> source,
   checkSequence(program, inputSide(program), source);
   checkPrefix(constraints.prefix, program);
   const std::int64_t length = std::ssize(source), sourceLength = hasSource(program) ? length : 0;
-  const int reservation = targetSlots(length, rules.lengthLimit(length, constraints));
-  if (sourceLength > sourceSlots.available() || reservation > capacity.target - reservedTargetSlots)
+  // A prompt's last token is read by its first step, and so cannot be shared.
+  const int shared = std::min(constraints.frame.before, static_cast<int>(length - 1));
+  const std::span prefix = source.first(hasSource(program) ? 0 : shared);
+  const int reservation =
+      targetSlots(length - std::ssize(prefix), rules.lengthLimit(length, constraints));
+  const auto fits = [&] {
+    return sourceLength <= sourceSlots.available() &&
+           reservation + prefixes.slotsToAdd(prefix) <=
+               capacity.target - reservedTargetSlots - prefixes.reservedSlots();
+  };
+  if (!fits() && sentences.empty())
+    prefixes.dropUnused();
+  if (!fits())
     return false;
 
   Sentence &sentence = *sentences.emplace_back(spare.back());
@@ -115,7 +128,8 @@ bool Engine::tryAdd(std::int64_t id, std::span<const Token> source,
   sentence.source.assign(source.begin(), source.end());
   sentence.slots.resize(sourceLength);
   std::ranges::generate(sentence.slots, [&] { return sourceSlots.take(); });
-  sentence.search.start(source, constraints);
+  sentence.prefix = prefixes.acquire(prefix);
+  sentence.search.start(source, constraints, sentence.prefix, static_cast<int>(prefix.size()));
   return true;
 }
 
@@ -173,18 +187,24 @@ void Engine::encodeNewcomers() {
   while (newcomers > 0) {
     groupTokens.clear();
     groupSlots.clear();
+    groupPrefilled.clear();
     std::int64_t tokens = 0;
     for (const Sentence *sentence : std::span(sentences).last(newcomers)) {
-      tokens += std::ssize(sentence->source);
+      // The first prompt to have a prefix fills its slots, and the others only read them.
+      const std::span prompt = sentence->search.promptSlots();
+      const int prefilled = history.countPrefilled(prompt);
+      tokens += std::ssize(sentence->source) - prefilled;
       if (tokens > batch.encodeTokens && !groupTokens.empty())
         break;
-      groupSlots.push_back(hasSource(program) ? sentence->slots : sentence->search.promptSlots());
+      history.markPrefilled(prompt);
+      groupPrefilled.push_back(prefilled);
+      groupSlots.push_back(hasSource(program) ? sentence->slots : prompt);
       groupTokens.emplace_back(sentence->source.data(), groupSlots.back().size());
     }
     if (hasSource(program))
       runner.encode(groupTokens, groupSlots);
     else
-      runner.prefill(groupTokens, groupSlots);
+      runner.prefill(groupTokens, groupSlots, groupPrefilled);
     newcomers -= static_cast<int>(groupTokens.size());
   }
 }
@@ -193,6 +213,7 @@ void Engine::retire(Sentence &sentence) {
   // Backwards, so that the next sentence takes them in the same order and reads them in runs.
   for (; !sentence.slots.empty(); sentence.slots.pop_back())
     sourceSlots.give(sentence.slots.back());
+  prefixes.release(sentence.prefix);
   reservedTargetSlots -= sentence.reservation;
   spare.push_back(&sentence);
 }

@@ -2,6 +2,7 @@
 
 #include "runtime/exec/Runner.h"
 #include "runtime/search/BeamSearch.h"
+#include "runtime/search/PrefixCache.h"
 
 #include <cstdint>
 #include <functional>
@@ -31,7 +32,7 @@ using ResultHandler = std::function<void(std::int64_t id, const Outcome &)>;
 /// It holds a few more sentences than it decodes. They are encoded together, which makes for a
 /// better GEMM than one at a time, and each takes a seat in the step after one is vacated.
 /// A sentence is admitted only if the caches can hold it at its length limit, so a step never
-/// runs out of slots.
+/// runs out of slots. Prompts share the slots of their frame's opening, which outlasts them.
 class Engine {
 public:
   /// Throws Error if an option is out of range.
@@ -60,7 +61,9 @@ private:
     std::int64_t id = 0;
     Sequence source;
     std::vector<Slot> slots;
-    /// The target slots that it may come to need.
+    /// The last slot of the prefix that its prompt shares, or noSlot.
+    Slot prefix = noSlot;
+    /// The target slots that it may come to need besides.
     int reservation = 0;
     const std::atomic<bool> *cancelled = nullptr;
   };
@@ -81,6 +84,7 @@ private:
   Runner runner;
   SlotPool sourceSlots;
   History history;
+  PrefixCache prefixes{history};
   int reservedTargetSlots = 0;
 
   std::vector<Sentence> storage;
@@ -91,6 +95,7 @@ private:
 
   std::vector<std::span<const Token>> groupTokens;
   std::vector<std::span<const Slot>> groupSlots;
+  std::vector<int> groupPrefilled;
   Table table;
 };
 

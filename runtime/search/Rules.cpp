@@ -66,7 +66,9 @@ std::int64_t Rules::defaultLimit(std::int64_t inputLength, const Constraints &co
   const std::int64_t required = std::max<std::int64_t>(std::ssize(constraints.prefix),
                                                        minLength(inputLength, constraints) - 1);
   // A vocabulary that favours the source language can double the count of an honest translation.
-  const std::int64_t usual = required + (translates ? (3 * inputLength) + 16 : defaultNewTokens);
+  const std::int64_t text = inputLength - constraints.frame.before - constraints.frame.after;
+  const std::int64_t usual = std::max<std::int64_t>(
+      required + (translates ? (3 * text) + 16 : defaultNewTokens), constraints.maxLength);
   if (own <= required)
     return usual;
   // A translator's own limit is that of its longest sentence, for which no cache has room to spare.

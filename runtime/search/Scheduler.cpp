@@ -13,6 +13,9 @@ constexpr int sentencesWorthALane = 4;
 /// A core's batch has at least this many sentences, and at least this many rows, with which reading
 /// the weights takes a twentieth of a step.
 constexpr int sentencesPerCore = 32, rowsPerCore = 96;
+/// The rows beyond those sentences are not worth more than this much of a core's target cache, in
+/// which a row holds about so many tokens.
+constexpr std::int64_t cacheBytesPerCore = 128 << 20, slotsPerRow = 64;
 /// Where beams are dropped, a core takes up to this many times the sentences to fill those rows.
 constexpr int mostRefill = 2;
 /// At the usual beam size a step then has a thousand rows, and launches are a small part of it.
@@ -22,8 +25,10 @@ constexpr int gpuEncodeTokens = 8192;
 constexpr std::size_t indexableBytes = std::size_t{1} << 32;
 
 /// How many sentences fill a core's batch if they keep all of their beams.
-int wholeSearchesPerCore(int beamSize) {
-  return std::max(sentencesPerCore, rowsPerCore / beamSize);
+int wholeSearchesPerCore(int beamSize, std::int64_t slotBytes) {
+  const std::int64_t affordable = cacheBytesPerCore / slotsPerRow / std::max<std::int64_t>(slotBytes, 1);
+  const auto rows = static_cast<int>(std::min<std::int64_t>(rowsPerCore, affordable));
+  return std::max(sentencesPerCore, rows / beamSize);
 }
 
 } // namespace
@@ -119,18 +124,18 @@ void Scheduler::stop() {
 
 void Scheduler::join() { threads.clear(); }
 
-int batchSizeFor(const Device &device, int size, int beamSize) {
+int batchSizeFor(const Device &device, int size, int beamSize, std::int64_t slotBytes) {
   if (size > 0)
     return size;
   if (device.isGpu())
     return sentencesPerGpuLane * device.lanes();
-  return wholeSearchesPerCore(beamSize) * std::min(beamSize, mostRefill) * device.lanes();
+  return wholeSearchesPerCore(beamSize, slotBytes) * std::min(beamSize, mostRefill) * device.lanes();
 }
 
-BatchOptions batchFor(const Device &device, int size, int beamSize) {
+BatchOptions batchFor(const Device &device, int size, int beamSize, std::int64_t slotBytes) {
   const std::optional<GpuStatus> gpu = device.gpuStatus();
-  const int rows = size > 0 ? 0 : wholeSearchesPerCore(beamSize) * beamSize;
-  size = batchSizeFor(device, size, beamSize);
+  const int rows = size > 0 ? 0 : wholeSearchesPerCore(beamSize, slotBytes) * beamSize;
+  size = batchSizeFor(device, size, beamSize, slotBytes);
   if (!gpu)
     return {.size = size, .rows = rows};
 

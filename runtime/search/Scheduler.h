@@ -10,11 +10,12 @@
 
 namespace heddle::runtime {
 
-/// The most sentences to have in flight: `size`, or with 0 enough to keep `device` busy.
-int batchSizeFor(const Device &device, int size, int beamSize);
+/// The most sentences to have in flight: `size`, or with 0 enough to keep `device` busy. On a CPU
+/// they are fewer if each token has many `slotBytes` in the target cache.
+int batchSizeFor(const Device &device, int size, int beamSize, std::int64_t slotBytes = 0);
 /// The options that suit `device` for so many. A GPU's caches are fitted to the memory that is
 /// free.
-BatchOptions batchFor(const Device &device, int size = 0, int beamSize = SearchOptions().beamSize);
+BatchOptions batchFor(const Device &device, int size = 0, int beamSize = SearchOptions().beamSize, std::int64_t slotBytes = 0);
 
 struct Request {
   std::int64_t id;

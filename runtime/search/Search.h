@@ -87,10 +87,18 @@ struct Question {
 /// Makes the questions about the tokens of a finished hypothesis. It is called on a lane's thread.
 using Questioner = std::function<std::vector<Question>(std::span<const Token>)>;
 
+/// How many tokens at each end of a prompt are those of its frame, rather than of its text.
+struct FrameLength {
+  int before = 0, after = 0;
+};
+
 /// What one sentence's search must keep to, besides the options of its batch.
 struct Constraints {
-  /// Unless 0, a lower limit than that of SearchOptions.
+  /// Unless 0, the length limit. That of SearchOptions, or else the model's own, may lower it.
   int maxLength = 0;
+  /// The default limit follows the text alone. The tokens before the text are computed once for all
+  /// prompts that have the same.
+  FrameLength frame = {};
   /// A token that the translation may not have.
   Token banned = noToken;
   /// Whether the outcome has as many runners-up as the beam allows, whatever `nBest` is.

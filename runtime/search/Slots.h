@@ -2,8 +2,10 @@
 
 #include "runtime/support/Sequence.h"
 
+#include <algorithm>
 #include <cassert>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace heddle::runtime {
@@ -44,10 +46,19 @@ public:
   /// A reference to a new slot, which follows `parent` or, given noSlot, begins a sequence.
   Slot extend(Slot parent, Token token) {
     const Slot slot = pool.take();
-    nodes[slot] = {.token = token, .parent = parent, .references = 1};
+    nodes[slot] = {.token = token, .parent = parent, .references = 1, .isPrefilled = false};
     if (parent != noSlot)
       ++nodes[parent].references;
     return slot;
+  }
+
+  /// The same for any number of tokens. With none, it is one more reference to `parent`.
+  Slot extend(Slot parent, std::span<const Token> tokens) {
+    if (parent != noSlot)
+      ++nodes[parent].references;
+    for (const Token token : tokens)
+      release(std::exchange(parent, extend(parent, token)));
+    return parent;
   }
 
   /// Drops a reference, and frees the slots that only it led to.
@@ -69,6 +80,16 @@ public:
       entry = token(entry);
   }
 
+  /// How many slots at the beginning of a prompt's `path` an earlier prompt has had prefilled.
+  [[nodiscard]] int countPrefilled(std::span<const Slot> path) const {
+    const auto isPrefilled = [&](Slot slot) { return nodes[slot].isPrefilled; };
+    return static_cast<int>(std::ranges::partition_point(path, isPrefilled) - path.begin());
+  }
+  void markPrefilled(std::span<const Slot> path) {
+    for (const Slot slot : path)
+      nodes[slot].isPrefilled = true;
+  }
+
   [[nodiscard]] Token token(Slot slot) const { return nodes[slot].token; }
   [[nodiscard]] int inUse() const { return pool.inUse(); }
 
@@ -76,8 +97,9 @@ private:
   struct Node {
     Token token;
     Slot parent;
-    /// Its children, and the beam that ends here.
+    /// Its children, and the beam or the prefix that ends here.
     int references;
+    bool isPrefilled;
   };
 
   SlotPool pool;
