@@ -19,8 +19,9 @@ Plan RawMethod::plan(const Segment &segment) const {
   const auto resume = [this, source](const Outcome &outcome) {
     return Passages{conclude(source, outcome)};
   };
+  const FrameLength frameLength = frame.measure(source);
   return {{Passage{.source = std::move(source),
-                   .constraints = {.firstToken = tokenizer.firstToken()},
+                   .constraints = {.frame = frameLength, .firstToken = tokenizer.firstToken()},
                    .resume = resume}}};
 }
 
@@ -48,6 +49,9 @@ Alternative RawMethod::spell(const Hypothesis &hypothesis) const {
   // A tokenizer with byte pieces can spell a line break, which would shift every later line.
   if (!keepsLineBreaks)
     std::ranges::replace_if(text, [](char c) { return c == '\n' || c == '\r'; }, ' ');
+  // The space after a prompt such as "German:" is no part of a translation.
+  if (!frame.empty() && taskOf(program).translates != 0)
+    text.erase(0, text.find_first_not_of(' '));
   return {.text = std::move(text), .score = hypothesis.score};
 }
 

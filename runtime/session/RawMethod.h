@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/session/FrameTokens.h"
 #include "runtime/session/Method.h"
 #include "runtime/tokenizer/Tokenizer.h"
 
@@ -9,7 +10,7 @@ namespace heddle::runtime {
 class RawMethod final : public Method {
 public:
   RawMethod(const heddle_program &program, Tokenizer tokenizer, bool keepsLineBreaks = false)
-      : program(program), tokenizer(std::move(tokenizer)), keepsLineBreaks(keepsLineBreaks) {}
+      : program(program), tokenizer(std::move(tokenizer)), frame(program, this->tokenizer), keepsLineBreaks(keepsLineBreaks) {}
 
   [[nodiscard]] Plan plan(const Segment &segment) const override;
 
@@ -19,6 +20,7 @@ private:
 
   const heddle_program &program;
   Tokenizer tokenizer;
+  FrameTokens frame;
   bool keepsLineBreaks;
 };
 

@@ -26,6 +26,8 @@ const char *Notice::code() const {
     return "changed-figure";
   case Kind::NumberedPlaceholders:
     return "numbered-placeholders";
+  case Kind::Commentary:
+    return "commentary";
   case Kind::TooLong:
     return "too-long";
   case Kind::InvalidInput:

@@ -27,6 +27,7 @@ struct Notice {
     EmptyTranslation,
     ChangedFigure,
     NumberedPlaceholders,
+    Commentary,
     // Errors: the line, or the sentence at fault, is left empty.
     TooLong,
     InvalidEncoding,
@@ -96,7 +97,7 @@ struct Score {
 struct Totals {
   /// Searches, so a sentence that was tried again counts again.
   std::int64_t sentences = 0;
-  /// All that the encoder read: the prefix and the end token count.
+  /// All that the encoder read, or all tokens of the prompts: those of the frame count.
   std::int64_t sourceTokens = 0;
   /// Without the end token.
   std::int64_t outputTokens = 0;

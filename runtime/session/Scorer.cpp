@@ -21,6 +21,13 @@ float logProbability(std::span<const float> logits, Token token) {
 
 } // namespace
 
+Sequence encodeGivenTarget(const heddle_program &program, const Tokenizer &tokenizer,
+                           std::string_view text) {
+  const bool isReply =
+      !hasSource(program) && taskOf(program).translates != 0 && tokenizer.hasPrompt();
+  return isReply ? tokenizer.encodeReply(text) : tokenizer.encodeTarget(text);
+}
+
 Sequence Scorer::decoderInput(const Sequence &source, const Sequence &target) const {
   Sequence input = hasSource(program) ? Sequence{static_cast<Token>(program.start_token)} : source;
   input.insert(input.end(), target.begin(), target.end());
@@ -142,7 +149,7 @@ std::optional<std::pair<Sequence, Sequence>> Scorer::tokenize(std::string_view s
     source = tokenizer.encode(sourceText);
     if (source.empty()) // A prompt, of a model that puts nothing before one.
       source = {static_cast<Token>(program.start_token)};
-    target = tokenizer.encodeTarget(targetText);
+    target = encodeGivenTarget(program, tokenizer, targetText);
     checkScorable(source, target);
     return std::pair(std::move(source), std::move(target));
   } catch (const Error &error) {

@@ -9,6 +9,11 @@
 
 namespace heddle::runtime {
 
+/// The tokens with which `text` is scored. A translation that a prompt asks for has those that
+/// training gives it, and any other continuation is taken as it is. Throws Error.
+Sequence encodeGivenTarget(const heddle_program &program, const Tokenizer &tokenizer,
+                           std::string_view text);
+
 /// Runs the forward pass over given translations, a few at a time, since each token's logits are as
 /// large as the vocabulary. A target has neither start nor end token. For a model without a
 /// source, a source is the prompt that its target continues.

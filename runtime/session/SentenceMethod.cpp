@@ -3,6 +3,7 @@
 #include "runtime/support/Utf8.h"
 #include "runtime/text/Placeholders.h"
 #include "runtime/text/Plausibility.h"
+#include "runtime/text/Replies.h"
 #include "runtime/text/Sentences.h"
 #include "runtime/text/StandIns.h"
 #include "runtime/text/Typography.h"
@@ -12,6 +13,8 @@ namespace {
 
 /// Models are trained on few sentences longer than this, and leave out clauses of them.
 constexpr std::int64_t longestSentence = 80;
+/// A language model has also learnt from paragraphs.
+constexpr std::int64_t longestPromptedSentence = 256;
 /// More than text averages with any vocabulary. It spares a huge sentence from being tokenized once
 /// for each time that it is halved.
 constexpr std::int64_t mostCharactersPerToken = 16;
@@ -21,6 +24,8 @@ constexpr std::size_t shortestToHalve = 24;
 constexpr std::size_t lettersOfASentence = 20, wordsOfASentence = 3;
 
 std::int64_t outputCap(std::int64_t sourceTokens) { return (2 * sourceTokens) + 10; }
+/// A language model's vocabulary may have only bytes for the target's script, three to a letter.
+std::int64_t outputCapInBytes(Text sentence) { return 3 * outputCap(std::ssize(encodeUtf8(sentence))); }
 
 Passages withWarning(Notice::Kind kind, std::string message, Passages passages) {
   passages.push_front(Passage::copy("", {{kind, std::move(message)}}));
@@ -89,7 +94,7 @@ bool SentenceMethod::Attempt::hasOtherStandIns() const {
 SentenceMethod::SentenceMethod(const heddle_program &program, Tokenizer tokenizer,
                                const Coverage &coverage, LanguagePair pair, int maxLength,
                                std::string_view missingLetters)
-    : program(program), tokenizer(std::move(tokenizer)),
+    : program(program), tokenizer(std::move(tokenizer)), frame(program, this->tokenizer),
       missingCapitals(this->tokenizer, missingLetters, taskOf(program).added_characters),
       coverage(coverage), pair(pair), maxLength(maxLength),
       overhead(std::ssize(this->tokenizer.encode(""))) {}
@@ -150,7 +155,8 @@ Passages SentenceMethod::divide(const Attempt &whole, const std::vector<Text> &p
 
 Passages SentenceMethod::begin(const Attempt &attempt) const {
   constexpr std::string_view tooLong = "the source was too long for the model";
-  if (std::ssize(attempt.text) > longestSentence * mostCharactersPerToken)
+  const std::int64_t longest = isPrompted() ? longestPromptedSentence : longestSentence;
+  if (std::ssize(attempt.text) > longest * mostCharactersPerToken)
     return halveOrCopy(attempt, tooLong);
 
   const Text given = attempt.rewritten.empty() ? attempt.text : attempt.rewritten;
@@ -158,8 +164,9 @@ Passages SentenceMethod::begin(const Attempt &attempt) const {
       isAllCapitals(attempt.text) ? toSentenceCase(given, pair.source) : std::u32string(given);
   Sequence source =
       tokenizer.encode(coverage.spell(StandIns(sentence, attempt.standInStyle).masked()));
-  const std::int64_t tokens = std::ssize(source) - overhead;
-  if (tokens > longestSentence || std::ssize(source) > program.max_length)
+  // A short text may join the frame's last token.
+  const std::int64_t tokens = std::max<std::int64_t>(std::ssize(source) - overhead, 0);
+  if (tokens > longest || std::ssize(source) > program.max_length)
     return halveOrCopy(attempt, tooLong);
 
   checkSequence(program, inputSide(program), source);
@@ -168,8 +175,11 @@ Passages SentenceMethod::begin(const Attempt &attempt) const {
   const auto resume = [this, attempt, figures, source](const Outcome &outcome) {
     return conclude(attempt, figures, source, outcome);
   };
+  const std::int64_t cap = attempt.hasRoomForBytes ? outputCapInBytes(sentence) : outputCap(tokens);
+  const FrameLength frameLength = frame.measure(source);
   return {{.source = std::move(source),
-           .constraints = {.maxLength = maxLength > 0 ? 0 : static_cast<int>(outputCap(tokens)),
+           .constraints = {.maxLength = maxLength > 0 ? 0 : static_cast<int>(cap),
+                           .frame = frameLength,
                            .banned = attempt.bansUnknown ? tokenizer.unknownToken() : noToken,
                            .keepsAllFinished = !figures.empty(),
                            .firstToken = tokenizer.firstToken(),
@@ -186,10 +196,7 @@ Passages SentenceMethod::conclude(const Attempt &attempt, const Figures &figures
   if (const Flaw *flaw = std::get_if<Flaw>(&best))
     return remedy(attempt, *flaw);
   std::vector candidates{std::get<Candidate>(std::move(best))};
-  const auto echoes = [&](const Candidate &candidate) {
-    return pair.differ && isEcho(attempt.text, candidate.text);
-  };
-  if (echoes(candidates.front()) &&
+  if (echoes(attempt, candidates.front()) &&
       (attempt.hasOtherStandIns() || attempt.fallback ||
        (!attempt.wasEchoed && attempt.text.size() >= 2 * shortestToHalve)))
     return remedy(attempt, Flaw::Echo);
@@ -198,15 +205,20 @@ Passages SentenceMethod::conclude(const Attempt &attempt, const Figures &figures
     if (auto other = read(attempt, figures, hypothesis); std::holds_alternative<Candidate>(other))
       candidates.push_back(std::get<Candidate>(std::move(other)));
   const auto isFaithful = [&](const Candidate &candidate) {
-    return candidate.changed.empty() && (candidate.hypothesis == &outcome || !echoes(candidate));
+    return candidate.changed.empty() && (candidate.hypothesis == &outcome || !echoes(attempt, candidate));
   };
   // A caller who sets a limit expects to lose what is past it.
-  if (outcome.ending == Ending::LengthLimit || figures.empty())
+  if (candidates.front().isCut || figures.empty())
     return {accept(attempt, source, candidates)};
   if (std::ranges::none_of(candidates, isFaithful))
     return protect(attempt, accept(attempt, source, candidates), candidates.front().changed);
   std::erase_if(candidates, std::not_fn(isFaithful));
   return {accept(attempt, source, candidates)};
+}
+
+bool SentenceMethod::echoes(const Attempt &attempt, const Candidate &candidate) const {
+  return pair.differ && (isEcho(attempt.text, candidate.text) ||
+                         (isPrompted() && isVerbatim(attempt.text, candidate.text)));
 }
 
 /// The final passage for `candidates`, of which the first is the translation.
@@ -217,13 +229,20 @@ Passage SentenceMethod::accept(const Attempt &attempt, const Sequence &source,
   for (const Candidate &candidate : candidates)
     passage.alternatives.push_back(
         {.text = attempt.line->expand(candidate.text), .score = candidate.hypothesis->score});
-  if (best.ending == Ending::LengthLimit)
+  if (candidates.front().isCut)
     passage.notices.push_back(Notice::cutOff(std::ssize(best.tokens), program.max_length));
-  else if (pair.differ && isEcho(attempt.text, candidates.front().text))
+  else if (echoes(attempt, candidates.front()))
     passage.notices.push_back({Notice::Kind::Untranslated, "the model left a sentence as it was"});
   else if (judgeLength(attempt.text, candidates.front().text, pair.source) == Length::Curt)
     passage.notices.push_back(
         {Notice::Kind::ShortTranslation, "a translation is much shorter than its source"});
+  if (isPrompted() && !candidates.front().isCut &&
+      answersQuestion(attempt.text, candidates.front().text, pair.target))
+    passage.notices.push_back(
+        {Notice::Kind::Commentary, "the model may have answered a question, and not translated it"});
+  else if (candidates.front().hadCommentary)
+    passage.notices.push_back(
+        {Notice::Kind::Commentary, "the model wrote more than a translation, and the rest was dropped"});
   return passage;
 }
 
@@ -252,18 +271,25 @@ Passages SentenceMethod::protect(Attempt attempt, const Passage &translation,
 std::variant<SentenceMethod::Candidate, SentenceMethod::Flaw>
 SentenceMethod::read(const Attempt &attempt, const Figures &figures,
                      const Hypothesis &hypothesis) const {
-  const bool isCut = hypothesis.ending == Ending::LengthLimit;
-  if (isCut && maxLength == 0)
+  bool isCut = hypothesis.ending == Ending::LengthLimit;
+  if (isCut && maxLength == 0 && !isPrompted())
     return Flaw::Runaway;
   const std::optional<std::u32string> written = missingCapitals.write(hypothesis);
   if (!written)
     return Flaw::UnknownToken;
 
   const StandIns standIns(attempt.text, attempt.standInStyle);
-  std::u32string text = tidy(*written);
+  const Reply reply =
+      isPrompted() ? readReply(standIns.masked(), *written, pair) : Reply{.translation = *written};
+  isCut = isCut && !reply.endsAtLineBreak;
+  std::u32string text = tidy(reply.translation);
+  if (isPrompted() && isChat(standIns.masked(), text, pair))
+    return Flaw::Chat;
   const Length length = judgeLength(standIns.masked(), text, pair.source);
   if (length == Length::TooLong)
     return Flaw::Runaway;
+  if (isCut && maxLength == 0)
+    return attempt.hasRoomForBytes ? Flaw::Runaway : Flaw::OutOfTokens;
   // A caller who sets a limit expects to lose what is past it.
   if (length == Length::TooShort && (!isCut || text.empty()))
     return Flaw::Omission;
@@ -278,7 +304,7 @@ SentenceMethod::read(const Attempt &attempt, const Figures &figures,
   return Candidate{.hypothesis = &hypothesis,
                    .text =
                        isAllCapitals(attempt.text) ? toCapitals(*restored, pair.target) : *restored,
-                   .changed = figures.changedIn(*restored)};
+                   .changed = figures.changedIn(*restored), .isCut = isCut, .hadCommentary = reply.hadCommentary};
 }
 
 Passages SentenceMethod::remedy(Attempt attempt, Flaw flaw) const {
@@ -288,11 +314,15 @@ Passages SentenceMethod::remedy(Attempt attempt, Flaw flaw) const {
     return withWarning(Notice::Kind::UnknownToken,
                        "the model cannot write a character that it wanted, and chose other words",
                        begin(attempt));
+  case Flaw::OutOfTokens:
+    attempt.hasRoomForBytes = true;
+    return begin(attempt);
   case Flaw::Runaway:
     return halveOrCopy(attempt, "a translation was implausibly long");
   case Flaw::Omission:
     return halveOrCopy(attempt, "a translation was implausibly short");
   case Flaw::Echo:
+  case Flaw::Chat:
   case Flaw::LostSpan:
     break;
   }
@@ -303,6 +333,11 @@ Passages SentenceMethod::remedy(Attempt attempt, Flaw flaw) const {
   }
   if (attempt.fallback)
     return {*attempt.fallback};
+  // A model that chats about a sentence would do no better with its halves.
+  if (flaw == Flaw::Chat)
+    return withWarning(Notice::Kind::Untranslated,
+                       "the model's reply was no translation, so text was copied",
+                       divide(attempt, {}));
   if (flaw == Flaw::Echo) {
     attempt.wasEchoed = true;
     return halveOrCopy(attempt, "the model repeated its source");

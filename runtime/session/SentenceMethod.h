@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/session/FrameTokens.h"
 #include "runtime/session/Method.h"
 #include "runtime/session/MissingCapitals.h"
 #include "runtime/support/Language.h"
@@ -38,12 +39,14 @@ private:
     bool wasEchoed = false;
     int standInStyle = 0;
     bool bansUnknown = false;
+    /// Whether its length limit allows for a vocabulary that spells the target byte by byte.
+    bool hasRoomForBytes = false;
     /// If not empty, the model is given this in place of `text`.
     std::u32string rewritten = {};
     /// The result of an earlier try that changed a figure, in case no later one does better.
     std::shared_ptr<const Passage> fallback = {};
   };
-  enum class Flaw : std::uint8_t { UnknownToken, Runaway, Omission, Echo, LostSpan };
+  enum class Flaw : std::uint8_t { UnknownToken, OutOfTokens, Runaway, Omission, Echo, Chat, LostSpan };
   /// A hypothesis without a Flaw.
   struct Candidate {
     const Hypothesis *hypothesis;
@@ -51,8 +54,15 @@ private:
     std::u32string text;
     /// The figures of the source that it has lost or changed.
     std::vector<Substitution> changed;
+    /// Whether the length limit has taken some of it.
+    bool isCut;
+    /// Whether the model wrote more than this.
+    bool hadCommentary;
   };
 
+  /// Whether the model is one that a prompt asks to translate, and so one that might chat.
+  [[nodiscard]] bool isPrompted() const { return !frame.empty(); }
+  [[nodiscard]] bool echoes(const Attempt &attempt, const Candidate &candidate) const;
   [[nodiscard]] Passages divide(const Attempt &whole, const std::vector<Text> &parts) const;
   [[nodiscard]] Passages begin(const Attempt &attempt) const;
   [[nodiscard]] Passages conclude(const Attempt &attempt, const Figures &figures,
@@ -68,11 +78,12 @@ private:
 
   const heddle_program &program;
   Tokenizer tokenizer;
+  FrameTokens frame;
   MissingCapitals missingCapitals;
   const Coverage &coverage;
   LanguagePair pair;
   int maxLength;
-  /// The tokens of the prefix and the end, which every source has.
+  /// The tokens of the frame, which every source has.
   std::int64_t overhead;
 };
 

@@ -3,6 +3,7 @@
 #include "runtime/exec/Isa.h"
 #include "runtime/exec/OpenDevice.h"
 #include "runtime/exec/Thread.h"
+#include "runtime/session/FrameTokens.h"
 #include "runtime/session/LineQueue.h"
 #include "runtime/session/Scorer.h"
 #include "runtime/session/TextPipeline.h"
@@ -247,12 +248,15 @@ std::vector<std::vector<Hypothesis>> Session::translateTokens(std::span<const Se
                                                               const std::stop_token &stop,
                                                               std::string_view pair) {
   Constraints constraints = given;
-  constraints.firstToken = state->pipeline.tokenizer(pair).firstToken();
+  const Tokenizer tokenizer = state->pipeline.tokenizer(pair);
+  const FrameTokens frame(state->program, tokenizer);
+  constraints.firstToken = tokenizer.firstToken();
   blameCaller([&] { checkPrefix(constraints.prefix, state->program); });
   Dispatcher::Call call = state->beginSearches(options, stop);
   std::vector<Request> requests;
   for (const Sequence &source : sources) {
     blameCaller([&] { checkSequence(state->program, inputSide(state->program), source); });
+    constraints.frame = frame.measure(source);
     requests.push_back({.id = std::ssize(requests), .source = source, .constraints = constraints});
   }
   std::vector<std::vector<Hypothesis>> results(sources.size());
@@ -297,7 +301,8 @@ Sequence Session::tokenize(std::string_view text, heddle_domain side, std::strin
   checkSize(text);
   const Tokenizer tokenizer = state->pipeline.tokenizer(pair);
   return blameCaller([&] {
-    return side == HEDDLE_SOURCE ? tokenizer.encode(text) : tokenizer.encodeTarget(text);
+    return side == HEDDLE_SOURCE ? tokenizer.encode(text)
+                                 : encodeGivenTarget(state->program, tokenizer, text);
   });
 }
 

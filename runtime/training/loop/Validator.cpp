@@ -2,6 +2,7 @@
 
 #include "runtime/exec/Thread.h"
 #include "runtime/search/Scheduler.h"
+#include "runtime/session/FrameTokens.h"
 #include "runtime/training/metrics/TextMetrics.h"
 
 #include <algorithm>
@@ -81,8 +82,13 @@ double Validator::bleu(const Model &model) const {
   for (std::int64_t pair = 0; pair < data.size(); ++pair)
     references[pair] = data.textsOf(pair).target;
   Bleu bleu(bleuTokenizerFor(references));
+  const FrameTokens frame(model.program, tokenizer);
+  const auto tryAdd = [&](std::int64_t pair) {
+    const std::span source = pairs.examples[pair].source;
+    return engine.tryAdd(pair, source, {.frame = frame.measure(source)});
+  };
   for (std::int64_t next = 0; next < data.size() || engine.size() > 0;) {
-    while (next < data.size() && engine.tryAdd(next, pairs.examples[next].source))
+    while (next < data.size() && tryAdd(next))
       ++next;
     engine.step([&](std::int64_t pair, const Hypothesis &hypothesis) {
       bleu.add(tokenizer.decode(hypothesis.tokens), references[pair]);
