@@ -146,10 +146,11 @@ runtime::Frame PromptEncoder::frameOf(std::string_view prompt) const {
   std::vector<Stretch> opening = splitAtControls(before), closing = splitAtControls(after);
   runtime::Frame frame{.prefix = std::exchange(opening.back().text, {}).str(),
                        .suffix = std::exchange(closing.front().text, {}).str()};
+  const char *start = before.data();
   const auto encode = [&](llvm::ArrayRef<Stretch> stretches, runtime::Sequence &tokens) {
     for (const auto &[text, control] : stretches) {
       if (!text.empty())
-        llvm::append_range(tokens, codec->encode(text));
+        llvm::append_range(tokens, codec->encodePart(text, {.isFirst = text.data() == start}));
       if (control != runtime::noToken)
         tokens.push_back(control);
     }
@@ -174,7 +175,9 @@ std::string PromptEncoder::opening() const {
   for (const runtime::Token token : openingTokens)
     for (const auto &[name, control] : controls)
       text += control.token == token ? name : "";
-  return text;
+  // Some tokenizers put a space before a whole text, but not after a control token within one.
+  const bool losesSpace = !text.empty() && codec->encode("a") != codec->encodePart("a", {.isFirst = false});
+  return losesSpace ? text + " " : text;
 }
 
 } // namespace heddle

@@ -15,7 +15,10 @@ std::unique_ptr<Tokenizer> Tokenizer::create(const heddle_program &program) {
 }
 
 Sequence Tokenizer::encode(std::string_view text) const {
-  const Sequence tokens = source().encode(std::string(frame.prefix).append(text) + frame.suffix);
+  // The control tokens of a prompt are part of its text, unlike those that a tokenizer adds.
+  const bool isFirst = frame.beforeSource.empty() || (frame.prefix.empty() && frame.suffix.empty());
+  const Sequence tokens =
+      source().encodePart(frame.prefix + std::string(text) + frame.suffix, {.isFirst = isFirst});
   return joined(joined(frame.beforeSource, tokens), frame.afterSource);
 }
 
