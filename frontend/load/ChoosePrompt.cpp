@@ -76,9 +76,10 @@ std::optional<ChosenPrompt> choosePrompt(const TaskSubject &subject,
                   subject.name);
     return std::nullopt;
   }
-  const std::optional<std::string> written = options.prompt ? options.prompt : recordedPrompt(config);
-  const bool hasOwnPairs = !languagePairs(config).empty() ||
-                           (subject.tokenizer && subject.tokenizer->knowsLanguages());
+  const std::optional<std::string> written =
+      options.prompt ? options.prompt : recordedPrompt(config);
+  const bool hasOwnPairs =
+      !languagePairs(config).empty() || (subject.tokenizer && subject.tokenizer->knowsLanguages());
   if (!written && (pairs.empty() || hasOwnPairs))
     return std::nullopt;
 

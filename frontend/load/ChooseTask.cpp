@@ -89,8 +89,8 @@ private:
   std::set<std::pair<std::string, std::string>> names;
 };
 
-/// Whether the start token goes before each prompt. transformers leaves it to the tokenizer to begin
-/// one, but a definition's has the start token.
+/// Whether the start token goes before each prompt. transformers leaves it to the tokenizer to
+/// begin one, but a definition's has the start token.
 bool promptsHaveStartToken(const TaskSubject &subject, const json &config) {
   return subject.info.sourceVocabulary == 0 &&
          config.value("model_type", json(ownModelType)) == ownModelType;

@@ -121,7 +121,10 @@ LoadedModel loadFamily(mlir::MLIRContext &context, ModelFolder &folder, json con
   std::optional<FolderTokenizer> tokenizer = FolderTokenizer::read(folder);
   if (!tokenizer)
     throw FolderTokenizer::absent(folder);
-  attachTask(model, {.name = folder.name(), .reads = family.reads, .folder = &folder, .tokenizer = &*tokenizer}, config, options);
+  attachTask(
+      model,
+      {.name = folder.name(), .reads = family.reads, .folder = &folder, .tokenizer = &*tokenizer},
+      config, options);
   attachTokenizer(model, *tokenizer, config);
   if (options.training) {
     json changes = json::object();
@@ -188,7 +191,10 @@ LoadedModel loadStored(mlir::MLIRContext &context, const DefinitionFile &definit
       std::array{"spiece.model", "tokenizer.model", "tokenizer.json", "tokenizer_config.json"},
       [&](const char *name) { return folder.has(name); });
   auto tokenizer = hasTokenizer ? FolderTokenizer::read(folder) : std::nullopt;
-  attachTask(model, {.name = folder.name(), .folder = &folder, .tokenizer = tokenizer ? &*tokenizer : nullptr}, config, options);
+  attachTask(
+      model,
+      {.name = folder.name(), .folder = &folder, .tokenizer = tokenizer ? &*tokenizer : nullptr},
+      config, options);
   if (options.training)
     model.folder =
         trainedDefinitionFolder(definition.files(), config, used, tokenizerFiles(folder));

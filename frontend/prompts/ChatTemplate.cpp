@@ -64,10 +64,10 @@ public:
   TemplateOutline skim(Text source) {
     // A tag takes the white space on the side of its dash. As transformers sets Jinja up, a
     // statement or a comment also takes its indentation and the line break after it.
-    static const Regex tag = withStrings(
-        UR"((?:\s*(?=\{[{%#]-)|(?<![^\n])[ \t]*(?=\{[%#]))?)"
-        UR"((?:\{#[\s\S]*?#\}|\{([{%])-?\s*((?:STRING|[^'"])*?)\s*-?[%}]\}))"
-        UR"((?:(?<=-[%#}]\})\s*|(?<=[%#]\})\n)?)");
+    static const Regex tag =
+        withStrings(UR"((?:\s*(?=\{[{%#]-)|(?<![^\n])[ \t]*(?=\{[%#]))?)"
+                    UR"((?:\{#[\s\S]*?#\}|\{([{%])-?\s*((?:STRING|[^'"])*?)\s*-?[%}]\}))"
+                    UR"((?:(?<=-[%#}]\})\s*|(?<=[%#]\})\n)?)");
     if (source.ends_with(U'\n'))
       source.remove_suffix(1);
     std::size_t done = 0;
@@ -136,9 +136,9 @@ private:
 
   /// The text of a sum of literals, variables and fields of the message.
   std::u32string valueOf(Text expression) {
-    static const Regex term = withStrings(
-        UR"([\s+~()]+|if loop\.first else (?:''|"")|(STRING)|(\|\s*trim|\.strip\(\))|)"
-        UR"((\w+(?:\.\w++(?!\()|\[[^\]]*\])*+))");
+    static const Regex term =
+        withStrings(UR"([\s+~()]+|if loop\.first else (?:''|"")|(STRING)|(\|\s*trim|\.strip\(\))|)"
+                    UR"((\w+(?:\.\w++(?!\()|\[[^\]]*\])*+))");
     static const Regex field(UR"([.'"](role|content|text)\W*$)");
     std::u32string value;
     for (std::size_t done = 0; done < expression.size();) {

@@ -28,7 +28,8 @@ constexpr Instruction published[] = {
              "{text}",
      .languages = hunyuanLanguages,
      .ownNames = "tl=Filipino;",
-     .chineseText = "将以下文本翻译为{target}，注意只需要输出翻译后的结果，不要额外解释：\n\n{text}"},
+     .chineseText =
+         "将以下文本翻译为{target}，注意只需要输出翻译后的结果，不要额外解释：\n\n{text}"},
     {.models = "MiLMMT",
      .namedBy = "milmmt",
      .text = gemmaXText,

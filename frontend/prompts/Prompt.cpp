@@ -125,9 +125,9 @@ std::vector<PromptEncoder::Stretch> PromptEncoder::splitAtControls(StringRef tex
   for (std::size_t at = 0; at < text.size(); ++at) {
     // Of the names that begin here, the longest sorts last.
     const StringRef rest = text.substr(at);
-    const auto candidates = llvm::reverse(
-        llvm::make_range(controls.lower_bound(std::string_view(rest.take_front(1))),
-                         controls.upper_bound(std::string_view(rest))));
+    const auto candidates =
+        llvm::reverse(llvm::make_range(controls.lower_bound(std::string_view(rest.take_front(1))),
+                                       controls.upper_bound(std::string_view(rest))));
     const auto found =
         llvm::find_if(candidates, [&](const auto &each) { return rest.starts_with(each.first); });
     if (found == candidates.end())
@@ -176,7 +176,8 @@ std::string PromptEncoder::opening() const {
     for (const auto &[name, control] : controls)
       text += control.token == token ? name : "";
   // Some tokenizers put a space before a whole text, but not after a control token within one.
-  const bool losesSpace = !text.empty() && codec->encode("a") != codec->encodePart("a", {.isFirst = false});
+  const bool losesSpace =
+      !text.empty() && codec->encode("a") != codec->encodePart("a", {.isFirst = false});
   return losesSpace ? text + " " : text;
 }
 

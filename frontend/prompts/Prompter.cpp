@@ -146,8 +146,8 @@ std::string Prompter::promptFor(const ModelLanguage &source, const ModelLanguage
 std::string Prompter::generalPromptFor(const ModelLanguage &source,
                                        const ModelLanguage &target) const {
   std::string own = promptFor(source, target);
-  const bool isGeneral = !hasField(prompt, "target_code") &&
-                         Prompter(prompt).promptFor(source, target) == own;
+  const bool isGeneral =
+      !hasField(prompt, "target_code") && Prompter(prompt).promptFor(source, target) == own;
   return isGeneral ? prompt : own;
 }
 

@@ -280,9 +280,10 @@ std::string FolderTokenizer::pack(int64_t sourceRows, int64_t targetRows, runtim
 std::map<std::string, std::string> tokenizerFiles(ModelFolder &folder) {
   std::map<std::string, std::string> files;
   for (const char *name :
-       {"added_tokens.json", "chat_template.jinja", "chat_template.json", "merges.txt", "sentencepiece.bpe.model", "source.spm",
-        "special_tokens_map.json", "spiece.model", "target.spm", "target_vocab.json",
-        "tokenizer.json", "tokenizer.model", "tokenizer_config.json", "vocab.json"})
+       {"added_tokens.json", "chat_template.jinja", "chat_template.json", "merges.txt",
+        "sentencepiece.bpe.model", "source.spm", "special_tokens_map.json", "spiece.model",
+        "target.spm", "target_vocab.json", "tokenizer.json", "tokenizer.model",
+        "tokenizer_config.json", "vocab.json"})
     if (auto path = folder.find(name))
       files[name] = MappedFile(*path).bytes();
   return files;

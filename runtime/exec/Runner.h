@@ -42,8 +42,8 @@ public:
               std::span<const std::span<const Slot>> slots);
 
   /// The same for the beginnings of targets, and the target cache. Unless `filled` is empty, the
-  /// first `filled[s]` slots of prompt s are not computed, as another prompt fills them in this call
-  /// or has done so before.
+  /// first `filled[s]` slots of prompt s are not computed, as another prompt fills them in this
+  /// call or has done so before.
   void prefill(std::span<const std::span<const Token>> prompts,
                std::span<const std::span<const Slot>> slots, std::span<const int> filled = {});
 

@@ -27,7 +27,8 @@ int BeamSearch::candidatesNeeded() const {
   return chooser->candidatesNeeded(excluded == noToken ? 0 : 1);
 }
 
-void BeamSearch::start(std::span<const Token> input, const Constraints &constraints, Slot shared, int sharedLength) {
+void BeamSearch::start(std::span<const Token> input, const Constraints &constraints, Slot shared,
+                       int sharedLength) {
   minLength = rules->minLength(std::ssize(input), constraints);
   limit = rules->lengthLimit(std::ssize(input), constraints);
   excluded = constraints.banned;

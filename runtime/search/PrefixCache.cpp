@@ -51,7 +51,8 @@ PrefixCache::Prefix PrefixCache::create(std::span<const Token> tokens) {
       branch = other.slots[length - 1];
     }
   }
-  Prefix prefix{.tokens = {tokens.begin(), tokens.end()}, .slots = std::vector<Slot>(tokens.size())};
+  Prefix prefix{.tokens = {tokens.begin(), tokens.end()},
+                .slots = std::vector<Slot>(tokens.size())};
   history->trace(history->extend(branch, tokens.subspan(common)), prefix.slots);
   return prefix;
 }

@@ -26,7 +26,8 @@ constexpr std::size_t indexableBytes = std::size_t{1} << 32;
 
 /// How many sentences fill a core's batch if they keep all of their beams.
 int wholeSearchesPerCore(int beamSize, std::int64_t slotBytes) {
-  const std::int64_t affordable = cacheBytesPerCore / slotsPerRow / std::max<std::int64_t>(slotBytes, 1);
+  const std::int64_t affordable =
+      cacheBytesPerCore / slotsPerRow / std::max<std::int64_t>(slotBytes, 1);
   const auto rows = static_cast<int>(std::min<std::int64_t>(rowsPerCore, affordable));
   return std::max(sentencesPerCore, rows / beamSize);
 }
@@ -129,7 +130,8 @@ int batchSizeFor(const Device &device, int size, int beamSize, std::int64_t slot
     return size;
   if (device.isGpu())
     return sentencesPerGpuLane * device.lanes();
-  return wholeSearchesPerCore(beamSize, slotBytes) * std::min(beamSize, mostRefill) * device.lanes();
+  return wholeSearchesPerCore(beamSize, slotBytes) * std::min(beamSize, mostRefill) *
+         device.lanes();
 }
 
 BatchOptions batchFor(const Device &device, int size, int beamSize, std::int64_t slotBytes) {

@@ -15,7 +15,8 @@ namespace heddle::runtime {
 int batchSizeFor(const Device &device, int size, int beamSize, std::int64_t slotBytes = 0);
 /// The options that suit `device` for so many. A GPU's caches are fitted to the memory that is
 /// free.
-BatchOptions batchFor(const Device &device, int size = 0, int beamSize = SearchOptions().beamSize, std::int64_t slotBytes = 0);
+BatchOptions batchFor(const Device &device, int size = 0, int beamSize = SearchOptions().beamSize,
+                      std::int64_t slotBytes = 0);
 
 struct Request {
   std::int64_t id;

@@ -128,7 +128,8 @@ void Dispatcher::configure(Lock &lock, const SearchOptions &wanted) {
     // First, since a GPU's batch is fitted to the memory that is free.
     scheduler.reset();
     model.device.setBusyLanes(0);
-    nextBatch = batchFor(model.device, requestedBatchSize, next.beamSize, model.program.row_bytes[HEDDLE_TARGET_CACHE]);
+    nextBatch = batchFor(model.device, requestedBatchSize, next.beamSize,
+                         model.program.row_bytes[HEDDLE_TARGET_CACHE]);
     scheduler.emplace(model, next, nextBatch, onResult, onFailure);
   });
   options = std::move(next);
@@ -164,7 +165,8 @@ Dispatcher::Call::~Call() {
 }
 
 int Dispatcher::Call::batchSize() const {
-  return batchSizeFor(dispatcher.model.device, dispatcher.requestedBatchSize, options.beamSize, dispatcher.model.program.row_bytes[HEDDLE_TARGET_CACHE]);
+  return batchSizeFor(dispatcher.model.device, dispatcher.requestedBatchSize, options.beamSize,
+                      dispatcher.model.program.row_bytes[HEDDLE_TARGET_CACHE]);
 }
 
 void Dispatcher::Call::checkCancelled() const {

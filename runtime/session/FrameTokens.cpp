@@ -16,8 +16,8 @@ FrameTokens::FrameTokens(const heddle_program &program, const Tokenizer &tokeniz
 
 FrameLength FrameTokens::measure(std::span<const Token> prompt) const {
   const auto text = std::ranges::mismatch(prompt, opening).in1;
-  const auto afterText = std::mismatch(prompt.rbegin(), std::reverse_iterator(text),
-                                       closing.rbegin(), closing.rend());
+  const auto afterText =
+      std::mismatch(prompt.rbegin(), std::reverse_iterator(text), closing.rbegin(), closing.rend());
   return {.before = static_cast<int>(text - prompt.begin()),
           .after = static_cast<int>(afterText.first - prompt.rbegin())};
 }

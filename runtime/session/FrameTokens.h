@@ -12,7 +12,8 @@ public:
   FrameTokens(const heddle_program &program, const Tokenizer &tokenizer);
 
   [[nodiscard]] bool empty() const { return opening.empty() && closing.empty(); }
-  /// How many of them `prompt` has. A token that reaches from the frame into the text is the text's.
+  /// How many of them `prompt` has. A token that reaches from the frame into the text is the
+  /// text's.
   [[nodiscard]] FrameLength measure(std::span<const Token> prompt) const;
 
 private:

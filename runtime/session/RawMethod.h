@@ -10,7 +10,8 @@ namespace heddle::runtime {
 class RawMethod final : public Method {
 public:
   RawMethod(const heddle_program &program, Tokenizer tokenizer, bool keepsLineBreaks = false)
-      : program(program), tokenizer(std::move(tokenizer)), frame(program, this->tokenizer), keepsLineBreaks(keepsLineBreaks) {}
+      : program(program), tokenizer(std::move(tokenizer)), frame(program, this->tokenizer),
+        keepsLineBreaks(keepsLineBreaks) {}
 
   [[nodiscard]] Plan plan(const Segment &segment) const override;
 

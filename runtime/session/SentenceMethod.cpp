@@ -25,7 +25,9 @@ constexpr std::size_t lettersOfASentence = 20, wordsOfASentence = 3;
 
 std::int64_t outputCap(std::int64_t sourceTokens) { return (2 * sourceTokens) + 10; }
 /// A language model's vocabulary may have only bytes for the target's script, three to a letter.
-std::int64_t outputCapInBytes(Text sentence) { return 3 * outputCap(std::ssize(encodeUtf8(sentence))); }
+std::int64_t outputCapInBytes(Text sentence) {
+  return 3 * outputCap(std::ssize(encodeUtf8(sentence)));
+}
 
 Passages withWarning(Notice::Kind kind, std::string message, Passages passages) {
   passages.push_front(Passage::copy("", {{kind, std::move(message)}}));
@@ -205,7 +207,8 @@ Passages SentenceMethod::conclude(const Attempt &attempt, const Figures &figures
     if (auto other = read(attempt, figures, hypothesis); std::holds_alternative<Candidate>(other))
       candidates.push_back(std::get<Candidate>(std::move(other)));
   const auto isFaithful = [&](const Candidate &candidate) {
-    return candidate.changed.empty() && (candidate.hypothesis == &outcome || !echoes(attempt, candidate));
+    return candidate.changed.empty() &&
+           (candidate.hypothesis == &outcome || !echoes(attempt, candidate));
   };
   // A caller who sets a limit expects to lose what is past it.
   if (candidates.front().isCut || figures.empty())
@@ -238,11 +241,12 @@ Passage SentenceMethod::accept(const Attempt &attempt, const Sequence &source,
         {Notice::Kind::ShortTranslation, "a translation is much shorter than its source"});
   if (isPrompted() && !candidates.front().isCut &&
       answersQuestion(attempt.text, candidates.front().text, pair.target))
-    passage.notices.push_back(
-        {Notice::Kind::Commentary, "the model may have answered a question, and not translated it"});
+    passage.notices.push_back({Notice::Kind::Commentary,
+                               "the model may have answered a question, and not translated it"});
   else if (candidates.front().hadCommentary)
     passage.notices.push_back(
-        {Notice::Kind::Commentary, "the model wrote more than a translation, and the rest was dropped"});
+        {Notice::Kind::Commentary,
+         "the model wrote more than a translation, and the rest was dropped"});
   return passage;
 }
 
@@ -304,7 +308,9 @@ SentenceMethod::read(const Attempt &attempt, const Figures &figures,
   return Candidate{.hypothesis = &hypothesis,
                    .text =
                        isAllCapitals(attempt.text) ? toCapitals(*restored, pair.target) : *restored,
-                   .changed = figures.changedIn(*restored), .isCut = isCut, .hadCommentary = reply.hadCommentary};
+                   .changed = figures.changedIn(*restored),
+                   .isCut = isCut,
+                   .hadCommentary = reply.hadCommentary};
 }
 
 Passages SentenceMethod::remedy(Attempt attempt, Flaw flaw) const {

@@ -46,7 +46,15 @@ private:
     /// The result of an earlier try that changed a figure, in case no later one does better.
     std::shared_ptr<const Passage> fallback = {};
   };
-  enum class Flaw : std::uint8_t { UnknownToken, OutOfTokens, Runaway, Omission, Echo, Chat, LostSpan };
+  enum class Flaw : std::uint8_t {
+    UnknownToken,
+    OutOfTokens,
+    Runaway,
+    Omission,
+    Echo,
+    Chat,
+    LostSpan
+  };
   /// A hypothesis without a Flaw.
   struct Candidate {
     const Hypothesis *hypothesis;

@@ -72,8 +72,7 @@ Text withoutRemarks(Text source, Text line, const Language &target) {
 
 Text withoutAddedQuotes(Text source, Text line) {
   const auto isQuote = [](char32_t c) { return isOneOf(c, replyQuotes); };
-  if (line.size() > 4 && line.starts_with(U"**") && line.ends_with(U"**") &&
-      !isOneOf(U'*', source))
+  if (line.size() > 4 && line.starts_with(U"**") && line.ends_with(U"**") && !isOneOf(U'*', source))
     line = line.substr(2, line.size() - 4);
   if (std::ranges::count_if(line, isQuote) == 2 && isQuote(line.front()) && isQuote(line.back()) &&
       std::ranges::none_of(source, isQuote))
@@ -124,8 +123,9 @@ Reply readReply(Text source, Text reply, const LanguagePair &pair) {
 bool isChat(Text source, Text translation, const LanguagePair &pair) {
   static const Regex anyMention(UR"((?i)\btranslat)");
   // In English, the word may stand for one of the source's that is not known here.
-  static const Regex aboutThisTask(UR"((?i)\btranslates (?:to|as)\b|\btranslation of ["“']|)"
-                                   UR"(\b(?:I|me)\b.*\btranslat.*\b(?:text|sentence)\b|\bas an AI\b)");
+  static const Regex aboutThisTask(
+      UR"((?i)\btranslates (?:to|as)\b|\btranslation of ["“']|)"
+      UR"(\b(?:I|me)\b.*\btranslat.*\b(?:text|sentence)\b|\bas an AI\b)");
   const bool shouldBeEnglish = pair.target.code == "en";
   if (!pair.differ)
     return false;
