@@ -15,3 +15,7 @@ set_target_properties(frontend_test PROPERTIES ENABLE_EXPORTS ON)
 add_executable(heddle-tokenize tools/Tokenize.cpp)
 target_link_libraries(heddle-tokenize PRIVATE heddle_frontend_tokenizers)
 set_target_properties(heddle-tokenize PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HEDDLE_BINARIES})
+
+add_executable(heddle-prompt tools/Prompt.cpp)
+target_link_libraries(heddle-prompt PRIVATE heddle_frontend_load)
+set_target_properties(heddle-prompt PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HEDDLE_BINARIES})

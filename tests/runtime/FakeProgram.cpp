@@ -101,6 +101,8 @@ int prefill(heddle_context * /*context*/, const heddle_call *call) {
     const auto all = rowsOf(*call, HEDDLE_TARGET);
     REQUIRE(later >= 0 && later < all.data() + all.size() - &row);
     REQUIRE((&row)[later].position == row.position + later);
+    // Attention would take a prompt that begins at the next position for more of this one.
+    REQUIRE(later > 0 || &row == &all.back() || (&row)[1].position != row.position + 1);
   }
   return 0;
 }

@@ -277,6 +277,94 @@ TEST(Engine, FillsTheCacheOfABatchsPromptsInOneCall) {
   EXPECT_EQ(rig.spy.steps[0].rows[HEDDLE_TARGET], 3);
 }
 
+/// Random prompts, each of which begins with one of `prefixes` in turn.
+struct FramedPrompts {
+  FramedPrompts(const std::vector<Sequence> &prefixes, int count) {
+    for (const Sequence &text : fake::randomSources(count)) {
+      Sequence &prompt = prompts.emplace_back(prefixes[lengths.size() % prefixes.size()]);
+      lengths.push_back(static_cast<int>(prompt.size()));
+      std::ranges::transform(std::span(text).first(std::min<std::size_t>(text.size(), 9)),
+                             std::back_inserter(prompt), [](Token token) { return token % 20; });
+    }
+  }
+
+  /// Expects the results that the prompts have when they share nothing.
+  void runOn(Rig &rig, const SearchOptions &search, const BatchOptions &batch) const {
+    const Results expected = translate(rig, prompts, search, {});
+    rig.spy.encodes.clear();
+    Engine engine(rig.on(rig.spy), search, batch);
+    std::size_t finished = 0;
+    for (std::size_t next = 0; finished < prompts.size();) {
+      while (next < prompts.size() && engine.tryAdd(static_cast<int>(next), prompts[next],
+                                                    {.frame = {.before = lengths[next]}}))
+        ++next;
+      ASSERT_GT(engine.size(), 0) << "an empty engine refused a prompt";
+      engine.step([&](std::int64_t id, const Hypothesis &found) {
+        EXPECT_EQ(found.tokens, expected.at(id).tokens);
+        EXPECT_EQ(found.score, expected.at(id).score);
+        ++finished;
+      });
+    }
+  }
+
+  std::vector<Sequence> prompts;
+  std::vector<int> lengths;
+};
+
+TEST(Engine, ComputesEachTokenOfItsPrefixesOnce) {
+  // Together these have 6 + 2 + 3 distinct slots.
+  const FramedPrompts framed({{2, 3, 4, 5, 6, 7}, {2, 3, 4, 5, 8, 9}, {2, 3}, {9, 9, 9}, {}}, 40);
+  int expected = 11;
+  for (std::size_t i = 0; i < framed.prompts.size(); ++i)
+    expected += static_cast<int>(framed.prompts[i].size()) - framed.lengths[i] - 1;
+  for (const int recurrent : {0, 1}) {
+    // With a batch of one, a prefix has to outlast the sentences that use it.
+    for (const int size : {1, 7, 64}) {
+      Rig rig(20, /*hasSource=*/false);
+      rig.program.recurrent = recurrent;
+      framed.runOn(rig, {.beamSize = 3, .maxLength = 8}, {.size = size, .encodeTokens = 40});
+      int rows = 0;
+      for (const heddle_call &call : rig.spy.encodes)
+        rows += call.rows[HEDDLE_TARGET];
+      EXPECT_EQ(rows, expected) << "in a batch of " << size;
+    }
+  }
+}
+
+TEST(Engine, GivesUpPrefixesThatItHasNoRoomFor) {
+  std::vector<Sequence> prefixes;
+  prefixes.reserve(36);
+  for (int i = 0; i < 36; ++i)
+    prefixes.emplace_back(i + 2, 2 + (i % 18));
+  const FramedPrompts framed(prefixes, 72);
+  for (const std::int64_t cacheBytes : {1, 1 << 20}) {
+    Rig rig(20, /*hasSource=*/false);
+    framed.runOn(rig, {.beamSize = 2, .maxLength = 6}, {.size = 8, .cacheBytes = cacheBytes});
+  }
+}
+
+TEST(Engine, FillsAPrefixWhoseFirstPromptWasCancelled) {
+  Rig rig(20, /*hasSource=*/false);
+  const Sequence first{2, 3, 4, 5}, second{2, 3, 4, 6};
+  const SearchOptions search{.maxLength = 5};
+  Engine engine(rig.on(rig.spy), search, {});
+  const std::atomic<bool> cancelled = true;
+  ASSERT_TRUE(engine.tryAdd(0, first, {.frame = {.before = 3}, .cancelled = &cancelled}));
+  ASSERT_TRUE(engine.tryAdd(1, second, {.frame = {.before = 3}}));
+  Results results;
+  while (engine.size() > 0)
+    engine.step([&](std::int64_t id, const Hypothesis &found) { results[id] = found; });
+  EXPECT_EQ(results[1].tokens, translate(rig, {&second, 1}, search, {})[0].tokens);
+  EXPECT_EQ(engine.slotsInUse(), 3);
+}
+
+TEST(Rules, TheDefaultLimitFollowsTheTextAndNotItsFrame) {
+  Rig rig(20, /*hasSource=*/false);
+  rig.program.max_length = 1000;
+  const Rules rules(rig.program, {});
+  EXPECT_EQ(rules.lengthLimit(110, {.frame = {.before = 90, .after = 10}}), (3 * 10) + 16);
+}
+
 TEST(Engine, AsksForScoresOnlyIfSomeoneNeedsThem) {
   const auto sources = fake::randomSources(5);
   for (const int beamSize : {1, 2}) {

@@ -44,19 +44,13 @@ struct Transcript {
   std::set<std::string> notices;
 };
 
-inline Transcript runScript(std::string_view line, const Script &script, std::string_view pair = "",
-                            int maxLength = 0, std::span<const Span> spans = {}) {
-  static const Tokenizer tokenizer({.afterSource = {CharacterCodec::end}},
-                                   std::make_unique<CharacterCodec>());
-  static const Coverage coverage(tokenizer);
-  heddle_program program{};
-  program.vocabulary[HEDDLE_SOURCE] = CharacterCodec::size;
-  program.max_length = 1024;
-  const SentenceMethod method(program, tokenizer, coverage, LanguagePair::named(pair), maxLength);
-
+/// Carries out `plan`. `search` is given each waiting passage, and adds its source to the
+/// transcript.
+inline Transcript follow(Plan plan, int maxLength,
+                         const std::function<Outcome(const Passage &, Transcript &)> &search) {
   Transcript transcript;
   LineResult result{.alternatives = {{}}, .ending = {}, .notices = {}};
-  auto [rest, finish] = method.plan({.text = line, .spans = spans});
+  auto &[rest, finish] = plan;
   for (; !rest.empty(); rest.pop_front()) {
     const Passage &passage = rest.front();
     if (passage.isFinal()) {
@@ -64,15 +58,7 @@ inline Transcript runScript(std::string_view line, const Script &script, std::st
       result.notices.insert(result.notices.end(), passage.notices.begin(), passage.notices.end());
       continue;
     }
-    transcript.sources.push_back(
-        tokenizer.decode({passage.source.data(), passage.source.size() - 1}));
-    Outcome outcome;
-    std::istringstream answers(script(transcript.sources.back()));
-    std::string answer;
-    std::getline(answers, answer);
-    outcome.tokens = tokenizer.encodeBare(answer);
-    while (passage.constraints.keepsAllFinished && std::getline(answers, answer))
-      outcome.runnersUp.push_back({.tokens = tokenizer.encodeBare(answer)});
+    Outcome outcome = search(passage, transcript);
     std::erase(outcome.tokens, passage.constraints.banned);
     const int limit = maxLength > 0 ? maxLength : passage.constraints.maxLength;
     if (std::ssize(outcome.tokens) >= limit) {
@@ -87,6 +73,52 @@ inline Transcript runScript(std::string_view line, const Script &script, std::st
   for (const Notice &notice : result.notices)
     transcript.notices.insert(notice.code());
   return transcript;
+}
+
+inline Transcript runScript(std::string_view line, const Script &script, std::string_view pair = "",
+                            int maxLength = 0, std::span<const Span> spans = {}) {
+  static const Tokenizer tokenizer({.afterSource = {CharacterCodec::end}},
+                                   std::make_unique<CharacterCodec>());
+  static const Coverage coverage(tokenizer);
+  heddle_program program{};
+  program.vocabulary[HEDDLE_SOURCE] = CharacterCodec::size;
+  program.max_length = 1024;
+  const SentenceMethod method(program, tokenizer, coverage, LanguagePair::named(pair), maxLength);
+  const auto search = [&](const Passage &passage, Transcript &transcript) {
+    transcript.sources.push_back(
+        tokenizer.decode({passage.source.data(), passage.source.size() - 1}));
+    Outcome outcome;
+    std::istringstream answers(script(transcript.sources.back()));
+    std::string answer;
+    std::getline(answers, answer);
+    outcome.tokens = tokenizer.encodeBare(answer);
+    while (passage.constraints.keepsAllFinished && std::getline(answers, answer))
+      outcome.runnersUp.push_back({.tokens = tokenizer.encodeBare(answer)});
+    return outcome;
+  };
+  return follow(method.plan({.text = line, .spans = spans}), maxLength, search);
+}
+
+/// The same for a model without a source, whose frame is longer than any sentence may be. The
+/// script is given the text inside that frame, and all lines of its answer are one reply.
+inline Transcript runPrompted(std::string_view line, const Script &script, std::string_view pair) {
+  static const Tokenizer tokenizer({.prefix = std::string(300, '>'), .suffix = " ="},
+                                   std::make_unique<CharacterCodec>());
+  static const Coverage coverage(tokenizer);
+  heddle_program program{};
+  program.vocabulary[HEDDLE_TARGET] = CharacterCodec::size;
+  program.max_length = 1024;
+  const SentenceMethod method(program, tokenizer, coverage, LanguagePair::named(pair), 0);
+  const auto search = [&](const Passage &passage, Transcript &transcript) {
+    const auto [before, after] = passage.constraints.frame;
+    const std::span text(passage.source.begin() + before, passage.source.end() - after);
+    const std::u32string reply =
+        decodeUtf8(script(transcript.sources.emplace_back(tokenizer.decode(text))));
+    Outcome outcome;
+    outcome.tokens.assign(reply.begin(), reply.end());
+    return outcome;
+  };
+  return follow(method.plan({.text = line, .spans = {}}), 0, search);
 }
 
 } // namespace heddle::runtime::fake

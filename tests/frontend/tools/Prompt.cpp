@@ -1,0 +1,55 @@
+// Chooses the task of a language model, so that tests can see its prompts without compiling it.
+//
+//   heddle-prompt FOLDER [--pair PAIRS] [--prompt TEXT]
+//
+// The folder needs no weights. Each line of input is JSON with a `text`, and optionally a `pair`
+// and a `reply`. Its answer has their tokens, and what else was chosen.
+#include "frontend/checkpoint/Config.h"
+#include "frontend/load/ChooseTask.h"
+#include "runtime/tokenizer/Tokenizer.h"
+
+#include <nlohmann/json.hpp>
+
+#include <iostream>
+
+using namespace heddle;
+using nlohmann::json;
+
+int main(int argc, char **argv) try {
+  if (argc % 2 != 0)
+    throw Error("usage: heddle-prompt FOLDER [--pair PAIRS] [--prompt TEXT]");
+  LoadOptions options;
+  options.note = [](std::string_view text) { std::cerr << "note: " << text << '\n'; };
+  for (int i = 2; i < argc; i += 2)
+    (std::string_view(argv[i]) == "--pair" ? options.pair : options.prompt.emplace()) = argv[i + 1];
+
+  LocalFolder folder(argv[1]);
+  json config = readConfig(folder);
+  std::optional<FolderTokenizer> found = FolderTokenizer::read(folder);
+  if (!found)
+    throw FolderTokenizer::absent(folder);
+  TaskSubject subject{.name = folder.name(), .folder = &folder, .tokenizer = &*found};
+  subject.info.endToken = config.at("eos_token_id");
+  subject.info.targetVocabulary = config.at("vocab_size");
+  const runtime::Task task = chooseTask(subject, config, options);
+
+  const std::string packed = found->pack(0, subject.info.targetVocabulary, runtime::noToken);
+  const runtime::Tokenizer unframed(
+      {}, runtime::Codec::create(runtime::TokenizerTables::unpack(packed).source));
+  for (std::string line; std::getline(std::cin, line);) {
+    const json request = json::parse(line);
+    const runtime::Tokenizer tokenizer =
+        unframed.withFrame(task.findPair(request.value("pair", "")).frame);
+    std::cout << json{{"tokens", tokenizer.encode(request.value("text", ""))},
+                      {"reply", tokenizer.encodeReply(request.value("reply", ""))},
+                      {"end", config["eos_token_id"]},
+                      {"stops", task.stopTokens},
+                      {"pairs", task.pairs.size()},
+                      {"translates", task.translates}}
+              << '\n';
+  }
+  return 0;
+} catch (const std::exception &error) {
+  std::cerr << "heddle-prompt: error: " << error.what() << '\n';
+  return 1;
+}
