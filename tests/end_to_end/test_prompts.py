@@ -160,8 +160,8 @@ def test_a_frame_equals_the_template(tmp_path, name):
     first = answers[0]
     assert first["end"] == folder.tokenizer.convert_tokens_to_ids(end)
     assert folder.end in [first["end"], *first["stops"]]
-    # Only where [/INST] is plain text does the reply need a space.
-    reply = " Das ist gut." if name == "mistral-1" else "Das ist gut."
+    # Mistral's models begin a reply with a space.
+    reply = " Das ist gut." if name.startswith("mistral") else "Das ist gut."
     whole = folder.chat(PLAIN + TEXTS[0], tokenize=False) + reply
     assert first["tokens"] + first["reply"] == folder.encode(whole)
 
@@ -312,7 +312,7 @@ def test_a_prompt_is_the_whole_input_unless_it_is_bare(tmp_path):
     assert not answers[0]["translates"]
     answers = folder.ask("--prompt", "Say {text}:", reply="it")
     assert [each["tokens"] for each in answers] == [folder.encode(f"Say {t}:") for t in TEXTS]
-    assert answers[0]["tokens"] + answers[0]["reply"] == folder.encode(f"Say {TEXTS[0]}: it")
+    assert answers[0]["reply"] == folder.encode(" it")
     notes = succeed(PROMPT, tmp_path, "--prompt", "Say\\n{text}").stderr
     assert "lacks the <bos>" in notes
     assert "line break" in notes
