@@ -162,6 +162,7 @@ private:
   }
 
   /// Brackets are passed over, as templates use them only where they change nothing.
+  // NOLINTNEXTLINE(misc-no-recursion): it goes only as deep as a condition has operators.
   [[nodiscard]] Holds judge(Text condition) const {
     for (const Text word : {Text(U" or "), Text(U" and ")}) {
       if (const std::size_t at = condition.find(word); at != Text::npos) {

@@ -122,7 +122,7 @@ PromptEncoder::PromptEncoder(const FolderTokenizer *tokenizer, int64_t vocabular
 /// stretch has none.
 std::vector<PromptEncoder::Stretch> PromptEncoder::splitAtControls(StringRef text) const {
   std::vector<Stretch> stretches;
-  for (std::size_t at = 0; at < text.size(); ++at) {
+  for (std::size_t at = 0; at < text.size();) {
     // Of the names that begin here, the longest sorts last.
     const StringRef rest = text.substr(at);
     const auto candidates =
@@ -130,15 +130,18 @@ std::vector<PromptEncoder::Stretch> PromptEncoder::splitAtControls(StringRef tex
                                        controls.upper_bound(std::string_view(rest))));
     const auto found =
         llvm::find_if(candidates, [&](const auto &each) { return rest.starts_with(each.first); });
-    if (found == candidates.end())
+    if (found == candidates.end()) {
+      ++at;
       continue;
+    }
     const auto &[name, control] = *found;
     const StringRef before = text.take_front(at), after = rest.substr(name.size());
     stretches.push_back({control.stripsLeft ? before.rtrim() : before, control.token});
-    llvm::append_range(stretches, splitAtControls(control.stripsRight ? after.ltrim() : after));
-    return stretches;
+    text = control.stripsRight ? after.ltrim() : after;
+    at = 0;
   }
-  return {{text}};
+  stretches.push_back({text});
+  return stretches;
 }
 
 runtime::Frame PromptEncoder::frameOf(std::string_view prompt) const {

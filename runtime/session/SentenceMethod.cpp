@@ -24,9 +24,13 @@ constexpr std::size_t shortestToHalve = 24;
 constexpr std::size_t lettersOfASentence = 20, wordsOfASentence = 3;
 
 std::int64_t outputCap(std::int64_t sourceTokens) { return (2 * sourceTokens) + 10; }
-/// A language model's vocabulary may have only bytes for the target's script, three to a letter.
-std::int64_t outputCapInBytes(Text sentence) {
-  return 3 * outputCap(std::ssize(encodeUtf8(sentence)));
+
+/// The limit at which `written`, which was cut off at so many `tokens`, would become too long for
+/// its source. A language model's vocabulary may have only bytes for the target's script.
+std::int64_t raiseLimit(Text source, Text written, std::int64_t tokens) {
+  constexpr double mostGrowth = 8, spare = 1.1;
+  const double growth = std::clamp(roomToGrow(source, written), 1.0, mostGrowth);
+  return static_cast<std::int64_t>(spare * growth * static_cast<double>(tokens));
 }
 
 Passages withWarning(Notice::Kind kind, std::string message, Passages passages) {
@@ -177,7 +181,7 @@ Passages SentenceMethod::begin(const Attempt &attempt) const {
   const auto resume = [this, attempt, figures, source](const Outcome &outcome) {
     return conclude(attempt, figures, source, outcome);
   };
-  const std::int64_t cap = attempt.hasRoomForBytes ? outputCapInBytes(sentence) : outputCap(tokens);
+  const std::int64_t cap = std::max(outputCap(tokens), attempt.raisedLimit);
   const FrameLength frameLength = frame.measure(source);
   return {{.source = std::move(source),
            .constraints = {.maxLength = maxLength > 0 ? 0 : static_cast<int>(cap),
@@ -196,12 +200,12 @@ Passages SentenceMethod::conclude(const Attempt &attempt, const Figures &figures
   // The best alone decides on another try, so that asking for runners-up never changes the text.
   auto best = read(attempt, figures, outcome);
   if (const Flaw *flaw = std::get_if<Flaw>(&best))
-    return remedy(attempt, *flaw);
+    return remedy(attempt, *flaw, outcome);
   std::vector candidates{std::get<Candidate>(std::move(best))};
   if (echoes(attempt, candidates.front()) &&
       (attempt.hasOtherStandIns() || attempt.fallback ||
        (!attempt.wasEchoed && attempt.text.size() >= 2 * shortestToHalve)))
-    return remedy(attempt, Flaw::Echo);
+    return remedy(attempt, Flaw::Echo, outcome);
 
   for (const Hypothesis &hypothesis : outcome.runnersUp)
     if (auto other = read(attempt, figures, hypothesis); std::holds_alternative<Candidate>(other))
@@ -293,7 +297,7 @@ SentenceMethod::read(const Attempt &attempt, const Figures &figures,
   if (length == Length::TooLong)
     return Flaw::Runaway;
   if (isCut && maxLength == 0)
-    return attempt.hasRoomForBytes ? Flaw::Runaway : Flaw::OutOfTokens;
+    return attempt.raisedLimit > 0 ? Flaw::Runaway : Flaw::OutOfTokens;
   // A caller who sets a limit expects to lose what is past it.
   if (length == Length::TooShort && (!isCut || text.empty()))
     return Flaw::Omission;
@@ -313,7 +317,7 @@ SentenceMethod::read(const Attempt &attempt, const Figures &figures,
                    .hadCommentary = reply.hadCommentary};
 }
 
-Passages SentenceMethod::remedy(Attempt attempt, Flaw flaw) const {
+Passages SentenceMethod::remedy(Attempt attempt, Flaw flaw, const Hypothesis &flawed) const {
   switch (flaw) {
   case Flaw::UnknownToken:
     attempt.bansUnknown = true;
@@ -321,7 +325,8 @@ Passages SentenceMethod::remedy(Attempt attempt, Flaw flaw) const {
                        "the model cannot write a character that it wanted, and chose other words",
                        begin(attempt));
   case Flaw::OutOfTokens:
-    attempt.hasRoomForBytes = true;
+    attempt.raisedLimit = raiseLimit(attempt.text, decodeUtf8(tokenizer.decode(flawed.tokens)),
+                                     std::ssize(flawed.tokens));
     return begin(attempt);
   case Flaw::Runaway:
     return halveOrCopy(attempt, "a translation was implausibly long");

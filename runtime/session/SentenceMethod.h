@@ -39,8 +39,8 @@ private:
     bool wasEchoed = false;
     int standInStyle = 0;
     bool bansUnknown = false;
-    /// Whether its length limit allows for a vocabulary that spells the target byte by byte.
-    bool hasRoomForBytes = false;
+    /// Unless 0, the length limit, which has been raised as the model needs many tokens for a word.
+    std::int64_t raisedLimit = 0;
     /// If not empty, the model is given this in place of `text`.
     std::u32string rewritten = {};
     /// The result of an earlier try that changed a figure, in case no later one does better.
@@ -81,7 +81,7 @@ private:
                                  std::span<const Substitution> changed) const;
   [[nodiscard]] std::variant<Candidate, Flaw> read(const Attempt &attempt, const Figures &figures,
                                                    const Hypothesis &hypothesis) const;
-  [[nodiscard]] Passages remedy(Attempt attempt, Flaw flaw) const;
+  [[nodiscard]] Passages remedy(Attempt attempt, Flaw flaw, const Hypothesis &flawed) const;
   [[nodiscard]] Passages halveOrCopy(Attempt attempt, std::string_view reason) const;
 
   const heddle_program &program;

@@ -22,6 +22,8 @@ double weigh(Text text) {
   return weight;
 }
 
+double mostPlausibleWeight(Text source) { return (2.2 * weigh(source)) + 14; }
+
 std::vector<Text> lowerCaseWords(Text text) {
   std::vector<Text> words;
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -36,7 +38,7 @@ std::vector<Text> lowerCaseWords(Text text) {
 
 Length judgeLength(Text source, Text translation, const Language &sourceLanguage) {
   const double due = weigh(source), found = weigh(translation);
-  if (found > (2.2 * due) + 14)
+  if (found > mostPlausibleWeight(source))
     return Length::TooLong;
   if (std::ranges::none_of(translation, isAlphanumeric))
     return Length::TooShort;
@@ -48,6 +50,10 @@ Length judgeLength(Text source, Text translation, const Language &sourceLanguage
     return found < (stopsKept < stops.full ? 0.75 : 0.4) * due ? Length::Curt : Length::Plausible;
   const double least = stopsKept < stops.full ? 1 : stopsKept < stops.all ? 0.75 : 0.5;
   return found < least * due ? Length::TooShort : Length::Plausible;
+}
+
+double roomToGrow(Text source, Text translation) {
+  return mostPlausibleWeight(source) / std::max(weigh(translation), 1.0);
 }
 
 bool isEcho(Text source, Text translation) {

@@ -17,6 +17,9 @@ enum class Length : std::uint8_t {
 /// Compares characters, since a vocabulary that favours one language distorts counts of tokens.
 Length judgeLength(Text source, Text translation, const Language &sourceLanguage);
 
+/// How many times as long as it is `translation` could be before it is too long.
+double roomToGrow(Text source, Text translation);
+
 /// Whether `translation` has nearly all of the words of `source` that are no names.
 bool isEcho(Text source, Text translation);
 

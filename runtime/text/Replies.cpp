@@ -132,7 +132,11 @@ bool isChat(Text source, Text translation, const LanguagePair &pair) {
   if ((shouldBeEnglish ? aboutThisTask : anyMention).find(translation) &&
       !speaksOfTranslating(source))
     return true;
-  return !shouldBeEnglish && isEnglish(translation);
+  static const Regex inLanguage(UR"(In (\w+),)");
+  const auto opening = inLanguage.matchAt(translation);
+  const bool announcesLanguage =
+      opening && namesLanguage((*opening)[1], pair.target) && !namesLanguage(source, pair.target);
+  return !shouldBeEnglish && (announcesLanguage || isEnglish(translation));
 }
 
 bool answersQuestion(Text source, Text translation, const Language &target) {

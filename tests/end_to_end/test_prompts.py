@@ -128,7 +128,7 @@ class Folder:
             (path / "chat_template.jinja").write_text(template)
             self.tokenizer.chat_template = template
         self.end = self.tokenizer.eos_token_id
-        config |= {"model_type": "llama", "vocab_size": len(self.tokenizer)}
+        config = {"model_type": "llama", "vocab_size": len(self.tokenizer)} | config
         (path / "config.json").write_text(json.dumps(config | {"eos_token_id": self.end}))
 
     def ask(self, *flags, texts=TEXTS, **request):
@@ -338,22 +338,42 @@ def test_a_bad_prompt_is_refused_before_the_weights_are_read(tmp_path, flags, me
 
 
 def test_a_model_with_a_source_takes_no_prompt(tmp_path):
-    tiny_families.bart(tmp_path)
+    Folder(tmp_path, model_type="t5")
     assert_failed(run(HEDDLE, "explain", tmp_path, "--prompt", "{text}"), "has an encoder")
 
 
-def test_a_recorded_prompt_is_used_again(tmp_path):
-    folder = Folder(tmp_path, template="Unfit", heddle_pair="en-de", heddle_prompt="{text} =")
-    assert folder.tokens() == [folder.encode(f"{text} =") for text in TEXTS]
-    assert_failed(run(PROMPT, tmp_path, "--pair", "en-fr"), "for en-de alone")
+def train(folder, output, *flags):
+    """Makes `folder` stand for what a trainer writes, and returns the answers that it learnt."""
+    output.mkdir()
+    learnt = folder.ask("--pair", "en-de", *flags, "--train-into", output, reply="Hallo")
+    folder.path = output
+    return learnt
 
 
-def test_a_model_that_learnt_bare_pairs_keeps_them(tmp_path):
-    tasks = {"translation_en_to_de": {"prefix": ""}}
-    folder = Folder(tmp_path, template=TURNS + CUE, heddle_pair="en-de", task_specific_params=tasks)
-    [answer] = folder.ask(texts=["Hi"], reply="Hallo")
-    assert answer["translates"]
-    assert (answer["tokens"], answer["reply"]) == (folder.encode("Hi"), folder.encode(" Hallo"))
+@pytest.mark.parametrize("flags", [[], ["--prompt", "{text} in {target} ="]])
+def test_the_prompt_of_training_is_used_again(tmp_path, flags):
+    folder = Folder(tmp_path / "Hy-MT2-7B", template=TURNS + CUE)
+    french = folder.tokens("--pair", "en-fr", *flags)
+    assert train(folder, tmp_path / "tuned", *flags) == folder.ask(reply="Hallo")
+    assert folder.tokens("--pair", "en-fr") == french
+    assert not folder.ask("--prompt", "{text}")[0]["translates"]
+
+
+def test_a_prompt_that_names_no_language_is_for_its_pair_alone(tmp_path):
+    folder = Folder(tmp_path / "original")
+    train(folder, tmp_path / "tuned", "--prompt", "{text} =")
+    assert_failed(run(PROMPT, folder.path, "--pair", "en-fr"), "for en-de alone")
+
+
+def test_a_model_without_a_template_learns_bare_pairs(tmp_path):
+    folder = Folder(tmp_path / "original")
+    learnt = train(folder, tmp_path / "tuned")
+    # Earlier releases trained any model so, whether or not it had a template.
+    (folder.path / "chat_template.jinja").write_text(TURNS + CUE)
+    assert learnt == folder.ask(reply="Hallo")
+    assert learnt[0]["translates"]
+    assert learnt[0]["tokens"] == folder.encode(TEXTS[0])
+    assert learnt[0]["reply"] == folder.encode(" Hallo")
 
 
 def test_a_shared_prefix_changes_no_bit(tmp_path):

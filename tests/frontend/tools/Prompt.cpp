@@ -1,15 +1,18 @@
 // Chooses the task of a language model, so that tests can see its prompts without compiling it.
 //
-//   heddle-prompt FOLDER [--pair PAIRS] [--prompt TEXT]
+//   heddle-prompt FOLDER [--pair PAIRS] [--prompt TEXT] [--train-into DIR]
 //
 // The folder needs no weights. Each line of input is JSON with a `text`, and optionally a `pair`
-// and a `reply`. Its answer has their tokens, and what else was chosen.
+// and a `reply`. Its answer has their tokens, and what else was chosen. DIR gets the files that a
+// trainer would write beside its weights.
 #include "frontend/checkpoint/Config.h"
 #include "frontend/load/ChooseTask.h"
+#include "frontend/load/TrainedFolder.h"
 #include "runtime/tokenizer/Tokenizer.h"
 
 #include <nlohmann/json.hpp>
 
+#include <fstream>
 #include <iostream>
 
 using namespace heddle;
@@ -17,11 +20,16 @@ using nlohmann::json;
 
 int main(int argc, char **argv) try {
   if (argc % 2 != 0)
-    throw Error("usage: heddle-prompt FOLDER [--pair PAIRS] [--prompt TEXT]");
-  LoadOptions options;
-  options.note = [](std::string_view text) { std::cerr << "note: " << text << '\n'; };
+    throw Error("usage: heddle-prompt FOLDER [--pair PAIRS] [--prompt TEXT] [--train-into DIR]");
+  std::map<std::string, std::string> flags;
   for (int i = 2; i < argc; i += 2)
-    (std::string_view(argv[i]) == "--pair" ? options.pair : options.prompt.emplace()) = argv[i + 1];
+    flags[argv[i]] = argv[i + 1];
+  LoadOptions options;
+  options.pair = flags["--pair"];
+  if (flags.contains("--prompt"))
+    options.prompt = flags["--prompt"];
+  options.training = flags.contains("--train-into");
+  options.note = [](std::string_view text) { std::cerr << "note: " << text << '\n'; };
 
   LocalFolder folder(argv[1]);
   json config = readConfig(folder);
@@ -32,6 +40,9 @@ int main(int argc, char **argv) try {
   subject.info.endToken = config.at("eos_token_id");
   subject.info.targetVocabulary = config.at("vocab_size");
   const runtime::Task task = chooseTask(subject, config, options);
+  if (options.training)
+    for (const auto &[name, bytes] : trainedFamilyFolder(folder, config, json::object()))
+      std::ofstream(std::filesystem::path(flags["--train-into"]) / name) << bytes;
 
   const std::string packed = found->pack(0, subject.info.targetVocabulary, runtime::noToken);
   const runtime::Tokenizer unframed(

@@ -44,8 +44,8 @@ TEST(Chat, KeepsTheFirstLineOfAModelThatRunsOn) {
 TEST(Chat, CopiesTheSourceIfTheReplyIsNoTranslation) {
   for (const std::string &reply :
        {std::string("I'm sorry, I cannot do that."), std::string("It translates to Tür offen."),
-        std::string("Here is the translation:"), std::string(500, 'a'), std::string(door),
-        std::string()}) {
+        std::string("Here is the translation:"), std::string("In German, say Tür offen."),
+        std::string(500, 'a'), std::string(door), std::string()}) {
     const auto transcript = chat(door, reply);
     EXPECT_EQ(transcript.text, door) << reply;
     EXPECT_THAT(transcript.notices, ElementsAre("untranslated")) << reply;
