@@ -7,9 +7,10 @@ namespace heddle::runtime {
 FrameTokens::FrameTokens(const heddle_program &program, const Tokenizer &tokenizer) {
   if (hasSource(program) || !tokenizer.hasPrompt())
     return;
-  // The frame is what two prompts have in common. Even a model that reads token ids takes these.
-  opening = closing = tokenizer.encode("1");
-  const auto [before, after] = measure(tokenizer.encode("2"));
+  // The frame is what two prompts have in common. Their texts begin as most sentences do.
+  const bool readsIds = program.tokenizer.size == 0;
+  opening = closing = tokenizer.encode(readsIds ? "1" : "A");
+  const auto [before, after] = measure(tokenizer.encode(readsIds ? "2" : "B"));
   opening.resize(before);
   closing.erase(closing.begin(), closing.end() - after);
 }
