@@ -20,11 +20,11 @@ std::optional<std::string> templateIn(const json &settings, const std::filesyste
   if (stored.is_null())
     return std::nullopt;
   if (stored.is_string())
-    return stored;
+    return stored.get<std::string>();
   for (const json &entry : stored)
     if (entry.is_object() && entry.value("name", json()) == "default" &&
         entry.value("template", json()).is_string())
-      return entry["template"];
+      return entry["template"].get<std::string>();
   throw Error("{}: chat_template must be a string, or a list with one that is named default",
               path.string());
 }

@@ -11,7 +11,9 @@ from tokenizers import Tokenizer
 
 PROMPT = BINARIES / "heddle-prompt"
 TEXTS = [*SENTENCES[:3], "12 books", "«très» bien!", "日本語"]
-PLAIN = "Translate the following text from English into German. Reply with the translation only.\n\n"
+PLAIN = (
+    "Translate the following text from English into German. Reply with the translation only.\n\n"
+)
 
 # These templates were written for the tests, in the several styles that published ones have.
 TURNS = (
@@ -293,7 +295,9 @@ def test_only_a_prompts_own_control_tokens_count(tmp_path):
     tokenizer.add_tokens(CHATML)
     tokenizer.save(str(tmp_path / "tokenizer.json"))
     config = json.loads((tmp_path / "config.json").read_text())
-    (tmp_path / "config.json").write_text(json.dumps(config | {"vocab_size": len(folder.tokenizer)}))
+    (tmp_path / "config.json").write_text(
+        json.dumps(config | {"vocab_size": len(folder.tokenizer)})
+    )
 
     prompt = '<s><|im_start|>{source} {{to}} {"a": {}} {text}!<|im_end|><|im_start|>assistant'
     flags = ["--pair", "fr-de", "--prompt", prompt]
