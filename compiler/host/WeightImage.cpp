@@ -30,10 +30,11 @@ std::string layOutAs(const Matrix &matrix, mlir::Type type) {
   std::string bytes(llvm::alignTo(matrix.height, panel) * rowBytesOf(type), '\0');
   for (int64_t n = 0; n < matrix.height; n++) {
     const int64_t start = n / panel * panel * pitch + n % panel * group;
-    for (int64_t k = 0; k < matrix.width; k++) {
-      const auto element = static_cast<Element>(matrix(n, k));
-      const int64_t index = start + k / group * group * panel + k % group;
-      std::memcpy(&bytes[index * sizeof element], &element, sizeof element);
+    for (int64_t first = 0; first < matrix.width; first += group) {
+      for (int64_t k = 0; k < std::min(group, matrix.width - first); k++) {
+        const auto element = static_cast<Element>(matrix(n, first + k));
+        std::memcpy(&bytes[(start + first * panel + k) * sizeof element], &element, sizeof element);
+      }
     }
   }
   return bytes;

@@ -17,6 +17,7 @@ Semantics::Semantics() {
   defineLinearOps(*this);
   defineMatricesOps(*this);
   defineRecurrenceOps(*this);
+  defineRoundingOps(*this);
   defineSoftmaxOps(*this);
   defineTrainingOps(*this);
 }

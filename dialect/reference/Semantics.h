@@ -69,6 +69,7 @@ void defineElementwiseOps(Semantics &semantics);
 void defineLinearOps(Semantics &semantics);
 void defineMatricesOps(Semantics &semantics);
 void defineRecurrenceOps(Semantics &semantics);
+void defineRoundingOps(Semantics &semantics);
 void defineSoftmaxOps(Semantics &semantics);
 void defineTrainingOps(Semantics &semantics);
 

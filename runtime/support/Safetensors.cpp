@@ -163,7 +163,7 @@ std::vector<float> StoredTensor::toFloats() const {
   if (dtype == "F16")
     widen(fromHalf);
   else if (dtype == "BF16")
-    widen(fromBfloat16);
+    widen([](uint16_t bits) { return fromBfloat16(bits); });
   else
     std::ranges::copy(bytes, reinterpret_cast<char *>(values.data()));
   return values;
