@@ -264,8 +264,9 @@ void RowTranslator::defineResults(CrossEntropyOp op) {
   const auto width = static_cast<int>(widthOf(logits));
   const mlir::Type number = op.getLoss().getType();
   const Expr smoothing = interface.setting(op.getSettings(), Setting::LabelSmoothing);
-  const Expr label =
-      clamp(interface.field(op.getSequences(), offsetof(heddle_row, label), row), 0, width - 1);
+  const Expr given = interface.field(op.getSequences(), offsetof(heddle_row, label), row);
+  const Expr label = clamp(given, 0, width - 1);
+  const auto ifLabelled = [&](const Expr &x) { return select(given < 0, 0.0F, x); };
 
   const auto logit = [&](const Expr &c) { return at(logits, c); };
   const Expr peak = reduce(Reduction::Max, width, logit);
@@ -276,12 +277,13 @@ void RowTranslator::defineResults(CrossEntropyOp op) {
   const Expr total = reduce(Reduction::Sum, width, [&](const Expr &c) { return power(c, row); });
   const Expr normalizer = keep("normalizer", number, peak + elementary::log(total))(0, row);
 
-  define(op.getPlain(), normalizer - logit(label));
-  define(op.getLoss(),
-         strict_float(normalizer - (1.0F - smoothing) * logit(label) - smoothing * mean));
+  define(op.getPlain(), ifLabelled(normalizer - logit(label)));
+  define(op.getLoss(), ifLabelled(strict_float(normalizer - (1.0F - smoothing) * logit(label) -
+                                               smoothing * mean)));
   const Expr everywhere = smoothing * (1.0F / static_cast<float>(width));
-  define(op.getGradient(), power(column, row) * (1.0F / total) -
-                               select(column == label, everywhere + 1.0F - smoothing, everywhere));
+  define(op.getGradient(),
+         ifLabelled(power(column, row) * (1.0F / total) -
+                    select(column == label, everywhere + 1.0F - smoothing, everywhere)));
 }
 
 void RowTranslator::defineResults(ClipOp op) {

@@ -28,6 +28,8 @@ static std::vector<Matrix> evaluate(CrossEntropyOp op, const Values &values) {
   Matrix loss(logits.height, 1), plain(logits.height, 1), gradient(logits.height, logits.width);
   for (int64_t r = 0; r < logits.height; r++) {
     const int label = values.tokens(op.getSequences())[r].label;
+    if (label < 0)
+      continue;
     const std::vector<double> all = logSoftmax(logits.row(r));
     double sum = 0;
     for (int64_t c = 0; c < logits.width; c++) {

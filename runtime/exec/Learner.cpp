@@ -5,6 +5,7 @@
 #include "runtime/support/Random.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace heddle::runtime {
 namespace {
@@ -41,8 +42,8 @@ std::size_t extentOf(const heddle_parameter &parameter) {
   return ((parameter.rows - 1) * parameter.pitch) + parameter.columns;
 }
 
-std::int32_t noiseFor(const Example &example, heddle_domain side, int position) {
-  return static_cast<std::int32_t>(hashOf(example.seed, side, position));
+std::int32_t noiseFor(std::uint64_t seed, heddle_domain side, int position) {
+  return static_cast<std::int32_t>(hashOf(seed, side, position));
 }
 
 } // namespace
@@ -143,8 +144,13 @@ std::vector<float> Learner::download(heddle_state image) const {
   return fetch(state[image].address(), bytesIn(image) / sizeof(float));
 }
 
+std::vector<float> Learner::learnedValues() const {
+  return fetch(state[HEDDLE_VALUES].address(), training.learned_bytes / sizeof(float));
+}
+
 void Learner::upload(heddle_state image, std::span<const float> floats) {
-  if (floats.size_bytes() != bytesIn(image))
+  if (floats.size_bytes() != bytesIn(image) &&
+      std::cmp_not_equal(floats.size_bytes(), training.learned_bytes))
     throw Error("an image has {} bytes, not {}", bytesIn(image), floats.size_bytes());
   model.device.upload(state[image].address(), std::as_bytes(floats));
 }
@@ -206,44 +212,100 @@ Sequence Learner::decoded(const Example &example) const {
   return tokens;
 }
 
+int Learner::targetRowsOf(const Example &example) const {
+  const bool isPrompted = !hasSource(model.program) && !example.source.empty();
+  return static_cast<int>((isPrompted ? example.source.size() - 1 : 0) + example.target.size());
+}
+
+// A recurrence follows one chain of rows back to its start, and so cannot branch.
+int Learner::sharedRowsOf(const Example &example) const {
+  return model.program.recurrent != 0 ? 0 : example.prefixTokens;
+}
+
+std::vector<std::span<const Example>> Learner::groupsOf(std::span<const Example> examples) const {
+  std::vector<std::span<const Example>> groups;
+  int rows = 0;
+  for (const Example &example : examples) {
+    const int shared = sharedRowsOf(example), own = targetRowsOf(example) - shared;
+    // A shared row lists all rows of its group, and no list may be longer than a sequence.
+    if (groups.empty() || shared == 0 || rows + own > model.program.max_length) {
+      groups.emplace_back(&example, 0);
+      rows = shared;
+    }
+    groups.back() = {groups.back().data(), &example + 1};
+    rows += own;
+  }
+  return groups;
+}
+
 void Learner::fillTables(std::span<const Example> examples, bool backward) {
-  const auto sourcesOf = [&](const Example &example) {
-    return hasSource(model.program) ? static_cast<int>(example.source.size()) : 0;
-  };
   int sourceRows = 0, targetRows = 0;
   for (const Example &example : examples) {
+    const int sources = hasSource(model.program) ? static_cast<int>(example.source.size()) : 0;
     // A model whose logits ignore its source needs none.
-    if (model.variant.encode != nullptr || sourcesOf(example) > 0)
+    if (model.variant.encode != nullptr || sources > 0)
       checkSequence(model.program, HEDDLE_SOURCE, example.source);
-    sourceRows += sourcesOf(example);
-    targetRows += std::ssize(decoded(example)) - 1;
+    sourceRows += sources;
+    targetRows += targetRowsOf(example) - sharedRowsOf(example);
   }
+  const std::vector<std::span<const Example>> groups = groupsOf(examples);
+  for (const std::span<const Example> group : groups)
+    targetRows += sharedRowsOf(group.front());
   sourceTable.reset(sourceRows);
   targetTable.reset(targetRows);
+  labelledRows = 0;
 
-  for (const Example &example : examples) {
+  // Only prompts have a prefix, so an example with a source is a group by itself.
+  for (const std::span<const Example> group : groups)
+    addTargetRows(group, addSourceRows(group.front(), backward));
+}
+
+heddle_span Learner::addSourceRows(const Example &example, bool backward) {
+  const int first = sourceTable.rowsAdded();
+  const int count = hasSource(model.program) ? static_cast<int>(example.source.size()) : 0;
+  heddle_row row{};
+  row.keys[HEDDLE_SOURCE] = sourceTable.addRange(first, count);
+  if (backward)
+    row.keys[HEDDLE_TARGET] = sourceTable.addRange(targetTable.rowsAdded(), targetRowsOf(example));
+  for (row.position = 0; row.position < count; ++row.position) {
+    row.token = example.source[row.position];
+    row.noise = noiseFor(example.seed, HEDDLE_SOURCE, row.position);
+    sourceTable.addRow(row);
+  }
+  return targetTable.addRange(first, count);
+}
+
+void Learner::addTargetRows(std::span<const Example> group, heddle_span sources) {
+  heddle_row row{};
+  row.keys[HEDDLE_SOURCE] = sources;
+  const auto addRows = [&](const Example &example, int from, int to) {
     const Sequence tokens = decoded(example);
-    const int firstSource = sourceTable.rowsAdded(), sources = sourcesOf(example);
-    const int firstTarget = targetTable.rowsAdded(), targets = std::ssize(tokens) - 1;
-
-    heddle_row row{};
-    row.keys[HEDDLE_SOURCE] = sourceTable.addRange(firstSource, sources);
-    if (backward)
-      row.keys[HEDDLE_TARGET] = sourceTable.addRange(firstTarget, targets);
-    for (row.position = 0; row.position < sources; ++row.position) {
-      row.token = example.source[row.position];
-      row.noise = noiseFor(example, HEDDLE_SOURCE, row.position);
-      sourceTable.addRow(row);
-    }
-
-    row.keys[HEDDLE_SOURCE] = targetTable.addRange(firstSource, sources);
-    row.keys[HEDDLE_TARGET] = targetTable.addRange(firstTarget, targets);
-    for (row.position = 0; row.position < targets; ++row.position) {
+    const auto firstLabelled = example.learnsPrompt ? 0 : std::ssize(example.source) - 1;
+    for (row.position = from; row.position < to; ++row.position) {
       row.token = tokens[row.position];
-      row.label = tokens[row.position + 1];
-      row.noise = noiseFor(example, HEDDLE_TARGET, row.position);
+      row.label = row.position < firstLabelled ? noToken : tokens[row.position + 1];
+      row.noise = noiseFor(row.position < example.prefixTokens ? example.prefixSeed : example.seed,
+                           HEDDLE_TARGET, row.position);
       targetTable.addRow(row);
+      labelledRows += row.label != noToken ? 1 : 0;
     }
+  };
+
+  // The prefix lists the whole group, so that its keys get the gradients from all who read them.
+  const int first = targetTable.rowsAdded(), shared = sharedRowsOf(group.front());
+  if (shared > 0) {
+    int rows = shared;
+    for (const Example &example : group)
+      rows += targetRowsOf(example) - shared;
+    row.keys[HEDDLE_TARGET] = targetTable.addRange(first, rows);
+    addRows(group.front(), 0, shared);
+  }
+  for (const Example &example : group) {
+    row.keys[HEDDLE_TARGET] = targetTable.addList(targetRowsOf(example));
+    const std::span<std::int32_t> list = targetTable.list(row.keys[HEDDLE_TARGET]);
+    std::iota(list.begin(), list.begin() + shared, first);
+    std::iota(list.begin() + shared, list.end(), targetTable.rowsAdded());
+    addRows(example, shared, targetRowsOf(example));
   }
 }
 
@@ -271,7 +333,7 @@ Loss Learner::runOn(heddle_function function, float labelSmoothing, heddle_liste
       total += losses[row * HEDDLE_LOSS_PITCH];
     return total;
   };
-  return {.smoothed = sum(call.results[0]), .plain = sum(call.results[1]), .tokens = rows};
+  return {.smoothed = sum(call.results[0]), .plain = sum(call.results[1]), .tokens = labelledRows};
 }
 
 void Learner::set(const heddle_settings &settings) {

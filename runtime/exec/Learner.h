@@ -16,13 +16,20 @@ namespace heddle::runtime {
 
 /// A sentence and its translation.
 struct Example {
-  /// For a model without a source, this is a prompt. It then takes the start token's place, and is
-  /// learnt too.
+  /// For a model without a source, this is a prompt, which then takes the start token's place.
   std::span<const Token> source;
   /// The labels, end token included. The decoder reads the start token and all but the last.
   std::span<const Token> target;
   /// The example's dropout depends on this alone, and not on the rest of its batch.
   std::uint64_t seed = 0;
+
+  /// Whether the loss counts the tokens of a prompt, and not only those of the target.
+  bool learnsPrompt = true;
+  /// How many of the first tokens of a prompt that is not learnt are the same in all examples of a
+  /// call. They are computed once for several examples, with the dropout of `prefixSeed`. The
+  /// prompt's last token is never among them, since the first label follows it.
+  int prefixTokens = 0;
+  std::uint64_t prefixSeed = 0;
 };
 
 /// The cross-entropy with and without label smoothing, in nats, summed over `tokens` target tokens.
@@ -74,6 +81,9 @@ public:
   /// The parameters that have a place in `image`. Frozen ones have only values.
   [[nodiscard]] std::span<const heddle_parameter> parameters(heddle_state image) const;
 
+  /// The values that training changes, with their padding. `upload` puts them back.
+  [[nodiscard]] std::vector<float> learnedValues() const;
+
   /// These three give access to a whole image, padding included. `inPlace` returns an empty span if
   /// the host cannot address the device's memory.
   [[nodiscard]] std::span<float> inPlace(heddle_state image) const;
@@ -91,7 +101,16 @@ private:
   [[nodiscard]] heddle_call newCall() const;
   /// What the decoder reads of an example, and then its last label.
   [[nodiscard]] Sequence decoded(const Example &example) const;
+  [[nodiscard]] int targetRowsOf(const Example &example) const;
+  /// How many of an example's target rows it can share with other examples.
+  [[nodiscard]] int sharedRowsOf(const Example &example) const;
+  /// Cuts `examples` into groups, each of which has one copy of their prefix.
+  [[nodiscard]] std::vector<std::span<const Example>>
+  groupsOf(std::span<const Example> examples) const;
   void fillTables(std::span<const Example> examples, bool backward);
+  /// Returns the list by which the example's target rows find them.
+  heddle_span addSourceRows(const Example &example, bool backward);
+  void addTargetRows(std::span<const Example> group, heddle_span sources);
   Loss runOn(heddle_function function, float labelSmoothing, heddle_listener *listener);
   void set(const heddle_settings &settings);
 
@@ -103,6 +122,8 @@ private:
   std::unique_ptr<Workspace> workspace;
   std::array<Buffer, HEDDLE_STATES> state;
   Table sourceTable, targetTable;
+  /// The rows of `targetTable` that count in the loss.
+  std::int64_t labelledRows = 0;
 };
 
 } // namespace heddle::runtime

@@ -9,9 +9,11 @@ namespace heddle::runtime {
 namespace {
 
 /// Keeps apart the random numbers that come from one seed.
-enum class Stream : std::uint8_t { Shuffling, Dropout };
+enum class Stream : std::uint8_t { Shuffling, Dropout, PrefixDropout };
 
 std::int64_t longerSide(const Example &example) {
+  if (!example.learnsPrompt)
+    return std::ssize(example.source) - example.prefixTokens + std::ssize(example.target);
   return std::max(std::ssize(example.source), std::ssize(example.target));
 }
 
@@ -31,8 +33,10 @@ Batch Batches::take(Position &position, std::int64_t step, Shard shard) {
   }
 
   Batch batch = data.load(std::move(own));
-  for (std::size_t i = 0; i < batch.pairs.size(); ++i)
+  for (std::size_t i = 0; i < batch.pairs.size(); ++i) {
     batch.examples[i].seed = hashOf(recipe.seed, Stream::Dropout, step, batch.pairs[i]);
+    batch.examples[i].prefixSeed = hashOf(recipe.seed, Stream::PrefixDropout, step);
+  }
   return batch;
 }
 

@@ -42,7 +42,7 @@ private:
 };
 
 /// Cuts `examples` into chunks of about equal size, with about `chunkTokens` at most. An example
-/// counts with the tokens of its longer side.
+/// counts with the tokens of its longer side; or, after an instruction, with all but its prefix.
 std::vector<std::span<const Example>> chunksOf(std::span<const Example> examples, int chunkTokens);
 
 } // namespace heddle::runtime

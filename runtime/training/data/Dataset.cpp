@@ -13,7 +13,7 @@ namespace heddle::runtime {
 Dataset::Dataset(const Corpus &corpus, const heddle_program &program, const Tokenizer &tokenizer,
                  int maxLength, const PairHandler &watch)
     : maxLength(std::min<std::int64_t>({maxLength, program.max_length, UINT16_MAX})),
-      prompted(!hasSource(program)) {
+      prompted(!hasSource(program)), instructed(prompted && tokenizer.hasPrompt()) {
   forEachPair(corpus, [&](const TextPair &pair) {
     if (watch)
       watch(pair);
@@ -26,8 +26,8 @@ Dataset::Dataset(const Corpus &corpus, const heddle_program &program, const Toke
 
 void Dataset::add(const TextPair &pair, const Corpus &corpus, const heddle_program &program,
                   const Tokenizer &tokenizer) {
-  const bool isPlainText = prompted && isBlank(pair.source);
-  if ((isBlank(pair.source) && !prompted) || isBlank(pair.target))
+  const bool isPlainText = prompted && !instructed && isBlank(pair.source);
+  if ((isBlank(pair.source) && !isPlainText) || isBlank(pair.target))
     return empty.add(pair);
   const auto encode = [&](heddle_domain side, const std::filesystem::path &file, auto make) {
     try {
@@ -53,6 +53,8 @@ void Dataset::add(const TextPair &pair, const Corpus &corpus, const heddle_progr
   if ((prompted ? std::ssize(source) + std::ssize(target)
                 : std::max(std::ssize(source), std::ssize(target))) > maxLength)
     return tooLong.add(pair);
+  if (instructed)
+    shortenPrefix(source);
 
   index.push_back({.offset = spool->size(),
                    .key = static_cast<std::uint32_t>(hashOf(checksumOf(asBytes(source)))),
@@ -64,6 +66,13 @@ void Dataset::add(const TextPair &pair, const Corpus &corpus, const heddle_progr
       .targetBytes = pair.target.size()};
   spool->append(fmt::format("{}{}{}{}{}", asBytes(source), asBytes(target),
                             asBytes(std::span(&details, 1)), pair.source, pair.target));
+}
+
+void Dataset::shortenPrefix(const Sequence &prompt) {
+  const auto shareable = std::span(prompt).first(prompt.size() - 1);
+  if (!prefix)
+    prefix.emplace(shareable.begin(), shareable.end());
+  prefix->erase(std::ranges::mismatch(*prefix, shareable).in1, prefix->end());
 }
 
 Batch Dataset::load(std::vector<std::int64_t> pairs) const {
@@ -78,7 +87,10 @@ Batch Dataset::load(std::vector<std::int64_t> pairs) const {
     const Entry &entry = index[pair];
     const std::span<Token> both = rest.first(entry.source + entry.target);
     spool->read(entry.offset, std::as_writable_bytes(both));
-    batch.examples.push_back({both.first(entry.source), both.last(entry.target)});
+    batch.examples.push_back({.source = both.first(entry.source),
+                              .target = both.last(entry.target),
+                              .learnsPrompt = !instructed,
+                              .prefixTokens = prefix ? static_cast<int>(prefix->size()) : 0});
     rest = rest.subspan(both.size());
   }
   return batch;
@@ -137,6 +149,8 @@ Dataset Dataset::holdOut(std::int64_t count) {
 
   Dataset held;
   held.prompted = prompted;
+  held.instructed = instructed;
+  held.prefix = prefix;
   held.spool = spool;
   std::ranges::copy_if(index, std::back_inserter(held.index), isHeld);
   std::erase_if(index, isHeld);

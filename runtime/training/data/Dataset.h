@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -47,9 +48,9 @@ public:
     return index[pair].source + index[pair].target;
   }
   /// The number of tokens that the model learns to predict. That includes all but the first token
-  /// of a prompt.
+  /// of a prompt that is learnt.
   [[nodiscard]] int targetTokens(std::int64_t pair) const {
-    return prompted ? tokens(pair) - 1 : index[pair].target;
+    return prompted && !instructed ? tokens(pair) - 1 : index[pair].target;
   }
   [[nodiscard]] std::int64_t targetTokens() const { return targetCount; }
   /// The checksum is of the tokens, and so does not depend on the format of the files.
@@ -86,6 +87,7 @@ private:
   Dataset() = default;
   void add(const TextPair &pair, const Corpus &corpus, const heddle_program &program,
            const Tokenizer &tokenizer);
+  void shortenPrefix(const Sequence &prompt);
   [[nodiscard]] std::int64_t detailsOffset(std::int64_t pair) const;
   [[nodiscard]] Details detailsOf(std::int64_t pair) const;
   /// The keys that occur only once, sorted.
@@ -95,6 +97,10 @@ private:
   int maxLength = 0;
   /// Whether the model has no source, and so takes one as a prompt.
   bool prompted = false;
+  /// Whether the prompt has an instruction around its text. Only the answer is then learnt.
+  bool instructed = false;
+  /// The tokens that all such prompts begin with, short of the last of any.
+  std::optional<Sequence> prefix;
   std::shared_ptr<Spool> spool = std::make_shared<Spool>();
   std::deque<Entry> index;
   std::int64_t targetCount = 0;

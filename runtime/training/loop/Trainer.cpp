@@ -188,7 +188,7 @@ void Trainer::finish() {
           folder.writeWeights(learner);
           kept = score;
           if (score.averaged > 1)
-            mean = learner.download(HEDDLE_VALUES);
+            mean = learner.learnedValues();
         });
   // The learner is left with what the folder holds, for that is what gets scored.
   if (!mean.empty())

@@ -50,7 +50,7 @@ Validator::validate(const RunState &state, const Checkpoints &checkpoints,
   };
   if (const int earlier = std::min<int>(recipe.average - 1, std::ssize(state.snapshots));
       earlier > 0) {
-    setAside = learner.download(HEDDLE_VALUES);
+    setAside = learner.learnedValues();
     averageWith(learner, std::span(state.snapshots).last(earlier), checkpoints);
     result.averageLoss = loss();
     if (*result.averageLoss < result.currentLoss)
