@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstring>
 #include <ranges>
@@ -16,9 +18,15 @@ namespace heddle {
 
 namespace fs = std::filesystem;
 
-Checkpoint::Checkpoint(ModelFolder &folder) : label(folder.name()) {
-  for (const auto &[name, container] : {std::pair("model.safetensors", Container::Safetensors),
-                                        std::pair("pytorch_model.bin", Container::Torch)}) {
+bool Checkpoint::isIn(ModelFolder &folder, FileNames files) {
+  return std::ranges::any_of(std::array{files.safetensors, files.torch}, [&](auto name) {
+    return folder.has(name) || folder.has(fmt::format("{}.index.json", name));
+  });
+}
+
+Checkpoint::Checkpoint(ModelFolder &folder, FileNames files) : label(folder.name()) {
+  for (const auto &[name, container] : {std::pair(files.safetensors, Container::Safetensors),
+                                        std::pair(files.torch, Container::Torch)}) {
     if (auto whole = folder.find(name))
       add(*whole, container);
     else if (auto index = folder.find(fmt::format("{}.index.json", name)))
@@ -27,7 +35,7 @@ Checkpoint::Checkpoint(ModelFolder &folder) : label(folder.name()) {
       continue;
     return;
   }
-  throw folder.lacks("model.safetensors or pytorch_model.bin");
+  throw folder.lacks(fmt::format("{} or {}", files.safetensors, files.torch));
 }
 
 const StoredTensors &Checkpoint::open(const fs::path &path, Container container) {
@@ -81,6 +89,8 @@ void Checkpoint::addShards(ModelFolder &folder, const fs::path &index, Container
 }
 
 std::vector<float> Checkpoint::read(const std::string &name, int64_t first, int64_t count) const {
+  if (reader)
+    return reader(name, first, count);
   const StoredTensor &tensor = byName.at(name);
   const int64_t width = tensor.dtype == "F32" ? 4 : 2;
   count = std::min(count, std::ssize(tensor.bytes) / width - first);

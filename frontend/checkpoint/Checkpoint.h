@@ -4,6 +4,7 @@
 #include "frontend/checkpoint/TorchFile.h"
 
 #include <filesystem>
+#include <functional>
 #include <list>
 #include <map>
 #include <set>
@@ -16,8 +17,24 @@ namespace heddle {
 /// shards.
 class Checkpoint {
 public:
+  /// What the file is called in each format.
+  struct FileNames {
+    const char *safetensors, *torch;
+  };
+  static constexpr FileNames modelFiles{"model.safetensors", "pytorch_model.bin"},
+      adapterFiles{"adapter_model.safetensors", "adapter_model.bin"};
+
+  /// Whether `folder` has such tensors, which this does not fetch.
+  static bool isIn(ModelFolder &folder, FileNames files = modelFiles);
+
   /// Throws Error if there are none, or if the shards disagree with their index.
-  explicit Checkpoint(ModelFolder &folder);
+  explicit Checkpoint(ModelFolder &folder, FileNames files = modelFiles);
+
+  using Reader = std::function<std::vector<float>(const std::string &, int64_t, int64_t)>;
+  /// Tensors with the types and shapes of `tensors`, for which `reader` does the work of `read`.
+  Checkpoint(std::string name, std::string identity, StoredTensors tensors, Reader reader)
+      : label(std::move(name)), identities(std::move(identity)), byName(std::move(tensors)),
+        reader(std::move(reader)) {}
 
   /// What the user calls it.
   const std::string &name() const { return label; }
@@ -43,6 +60,7 @@ private:
   std::map<std::string, StoredTensor> byName;
   /// The tensors whose bytes are a reordered copy, and not a part of a mapped file.
   std::set<std::string> copied;
+  Reader reader;
 };
 
 /// Tells one state of a file from every other, without the time it takes to read it.

@@ -5,6 +5,7 @@
 //   .no_exist/COMMIT/FILE     marks a file that the commit lacks
 #include "frontend/hub/HubFolder.h"
 
+#include "frontend/checkpoint/Checkpoint.h"
 #include "frontend/checkpoint/Config.h"
 #include "runtime/support/DiskSpace.h"
 
@@ -114,13 +115,20 @@ HubFolder::HubFolder(const std::string &id, const HubSettings &settings, HubRequ
 
 void HubFolder::pinFromHub() {
   // A Hub that is busy or down is waited for only if the cache cannot take its place.
-  const std::string url = urlOf(request.revision, "config.json");
-  const Response response = hasCachedWeights() ? client.head(url) : client.headWithRetries(url);
+  const auto ask = [&](const char *file) {
+    const std::string url = urlOf(request.revision, file);
+    return hasCachedWeights() ? client.head(url) : client.headWithRetries(url);
+  };
+  Response response = ask("config.json");
+  if (response.status == 404 && response.header("x-error-code") != "RevisionNotFound")
+    response = ask("adapter_config.json");
   const std::string code = response.header("x-error-code");
   if (code == "RevisionNotFound")
     throw Error("{} has no branch, tag or commit '{}'", name(), request.revision);
   if (code == "EntryNotFound")
-    throw Error("{} has no config.json, so it is not a model that heddle can read", name());
+    throw Error("{} has no config.json or adapter_config.json, so it is not a model that heddle "
+                "can read",
+                name());
   if (response.status >= 400) {
     if (pinned.empty())
       throw refusal(response);
@@ -152,7 +160,11 @@ bool HubFolder::hasCachedWeights() const {
     return isCached(weights) ||
            (exists(index) && llvm::all_of(readJsonObject(index)["weight_map"], isCached));
   };
-  return !pinned.empty() && (isWhole("model.safetensors") || isWhole("pytorch_model.bin"));
+  return !pinned.empty() &&
+         llvm::any_of(std::array{Checkpoint::modelFiles, Checkpoint::adapterFiles},
+                      [&](const Checkpoint::FileNames &files) {
+                        return isWhole(files.safetensors) || isWhole(files.torch);
+                      });
 }
 
 Error HubFolder::refusal(const Response &response) const {

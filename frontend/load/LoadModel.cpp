@@ -7,6 +7,7 @@
 #include "frontend/dsl/Trace.h"
 #include "frontend/families/Families.h"
 #include "frontend/hub/HubFolder.h"
+#include "frontend/load/Adapter.h"
 #include "frontend/load/BindWeights.h"
 #include "frontend/load/ChooseTask.h"
 #include "frontend/load/DefinitionFile.h"
@@ -90,9 +91,18 @@ std::shared_ptr<Checkpoint> openCheckpoint(ModelFolder &folder, json &config) {
   return checkpoint;
 }
 
-void attachWeights(LoadedModel &model, ModelFolder &folder,
-                   const std::shared_ptr<Checkpoint> &checkpoint, const LoadOptions &options,
+/// An adapter to merge into the weights, and the folder that those come from.
+struct Adaptation {
+  const Adapter &adapter;
+  ModelFolder &base;
+};
+
+void attachWeights(LoadedModel &model, ModelFolder &folder, std::shared_ptr<Checkpoint> checkpoint,
+                   const LoadOptions &options, const Adaptation *adaptation,
                    std::string_view staleTensor = {}) {
+  if (adaptation != nullptr)
+    checkpoint =
+        adaptation->adapter.mergeInto(checkpoint, *model.module, std::exchange(staleTensor, {}));
   model.weights = bindWeights(*model.module, checkpoint, options.note, staleTensor);
   model.weightsIdentity = checkpoint->identity();
   model.provenance.licence = readLicence(folder);
@@ -107,7 +117,7 @@ std::string modelTypeOf(const json &config, const ModelFolder &folder) {
 
 /// A model of a built-in family. Its weights come last, as they may take long to download.
 LoadedModel loadFamily(mlir::MLIRContext &context, ModelFolder &folder, json config,
-                       const LoadOptions &options) {
+                       const LoadOptions &options, const Adaptation *adaptation) {
   LoadedModel model;
   json used;
   refuseUnsupported(config, folder.name());
@@ -137,8 +147,10 @@ LoadedModel loadFamily(mlir::MLIRContext &context, ModelFolder &folder, json con
   // Only now can the definition learn which tensors are stored.
   const auto checkpoint = openCheckpoint(folder, config);
   model.module = trace(context, family.definition, config, options.overrides);
-  attachWeights(model, folder, checkpoint, options,
-                wasTrainedHere(config) ? "" : family.staleTensor);
+  const bool areOwnWeights =
+      wasTrainedHere(adaptation != nullptr ? readConfig(adaptation->base) : config);
+  attachWeights(model, folder, checkpoint, options, adaptation,
+                areOwnWeights ? "" : family.staleTensor);
   keepInF32(model, keptInF32(config));
   attachGeneration(model, folder, config, options);
   return model;
@@ -179,7 +191,8 @@ std::unique_ptr<DefinitionFile> compileBrought(const fs::path &source, const Loa
 
 /// A definition with the options, the weights and the tokenizer in `folder`.
 LoadedModel loadStored(mlir::MLIRContext &context, const DefinitionFile &definition,
-                       ModelFolder &folder, const LoadOptions &options) {
+                       ModelFolder &folder, const LoadOptions &options,
+                       const Adaptation *adaptation = nullptr) {
   const fs::path &source = definition.files().front();
   json config = folder.has("config.json") ? readConfig(folder) : json::object(), used;
   LoadedModel model;
@@ -201,7 +214,7 @@ LoadedModel loadStored(mlir::MLIRContext &context, const DefinitionFile &definit
 
   model.origin = {.pretrained = true};
   model.provenance.weights = folder.name();
-  attachWeights(model, folder, checkpoint, options);
+  attachWeights(model, folder, checkpoint, options, adaptation);
   keepInF32(model, keptInF32(config));
   attachGeneration(model, folder, config, options);
   if (tokenizer) {
@@ -267,30 +280,64 @@ LoadedModel loadDefinition(mlir::MLIRContext &context, const fs::path &source,
   return loadStored(context, *compileChosen(source, options), folder, options);
 }
 
-LoadedModel loadLocalFolder(mlir::MLIRContext &context, const fs::path &path,
-                            const LoadOptions &options) {
-  LocalFolder folder(path, options.reads);
-  json config = readConfig(folder);
-  if (modelTypeOf(config, folder) == ownModelType)
-    return loadStored(context, *compileBrought(definitionIn(folder, config), options), folder,
-                      options);
-  return loadFamily(context, folder, config, options);
-}
+/// A folder on this machine, or a model on the Hub.
+struct OpenedFolder {
+  OpenedFolder(const std::string &name, const std::string &revision, const LoadOptions &options) {
+    if (std::error_code absent; fs::exists(name, absent)) {
+      files = std::make_unique<LocalFolder>(name, options.reads);
+      return;
+    }
+    auto hub = std::make_unique<HubFolder>(name, HubSettings::fromEnvironment(),
+                                           HubRequest{.revision = revision,
+                                                      .progress = options.progress,
+                                                      .note = options.note,
+                                                      .reads = options.reads});
+    commit = hub->commit();
+    files = std::move(hub);
+  }
 
-LoadedModel loadFromHub(mlir::MLIRContext &context, const std::string &id,
-                        const LoadOptions &options) {
-  HubFolder folder(id, HubSettings::fromEnvironment(),
-                   {.revision = options.revision.value_or("main"),
-                    .progress = options.progress,
-                    .note = options.note,
-                    .reads = options.reads});
-  json config = readConfig(folder);
-  if (modelTypeOf(config, folder) == ownModelType)
+  std::unique_ptr<ModelFolder> files;
+  /// It is empty unless the folder is on the Hub.
+  std::string commit;
+};
+
+LoadedModel loadFolder(mlir::MLIRContext &context, ModelFolder &folder, bool isDownloaded,
+                       const LoadOptions &options, const Adaptation *adaptation = nullptr) {
+  const json config = readConfig(folder);
+  if (modelTypeOf(config, folder) != ownModelType)
+    return loadFamily(context, folder, config, options, adaptation);
+  if (isDownloaded)
     throw Error("{} is defined by its own C++, and heddle runs no code that it has downloaded; if "
                 "you trust that code, download the folder and name it with --trust-code",
-                id);
-  LoadedModel model = loadFamily(context, folder, config, options);
-  model.provenance.revision = folder.commit();
+                folder.name());
+  return loadStored(context, *compileBrought(definitionIn(folder, config), options), folder,
+                    options, adaptation);
+}
+
+LoadedModel loadAdapted(mlir::MLIRContext &context, const OpenedFolder &folder,
+                        const LoadOptions &options) {
+  const Adapter adapter(*folder.files, options.note);
+  const auto [name, revision] = adapter.chooseBase(options.base);
+  const OpenedFolder base = [&] {
+    try {
+      return OpenedFolder(name, revision, options);
+    } catch (const Error &error) {
+      throw Error("cannot open the base of {}: {}; --base names another place for it",
+                  adapter.name(), error.what());
+    }
+  }();
+  if (holdsAdapter(*base.files, options.note))
+    throw Error("the base of {} is {}, which is an adapter too; name a whole model with --base",
+                adapter.name(), name);
+
+  const Adaptation adaptation{adapter, *base.files};
+  const bool isDownloaded = !folder.commit.empty() || !base.commit.empty();
+  LoadedModel model =
+      loadFolder(context, *adapter.over(*base.files), isDownloaded, options, &adaptation);
+  model.provenance.revision = base.commit;
+  model.provenance.adapter = folder.commit.empty()
+                                 ? adapter.name()
+                                 : fmt::format("{} at {}", adapter.name(), folder.commit);
   return model;
 }
 
@@ -306,6 +353,7 @@ std::string LoadedModel::about() const {
       {"model", provenance.model},
       {"revision", provenance.revision},
       {"weights", provenance.weights},
+      {"adapter", provenance.adapter},
       {"licence", provenance.licence},
       {"input", inputs.at(task.input)},
       {"pair", pair.name()},
@@ -341,17 +389,27 @@ LoadedModel loadModel(mlir::MLIRContext &context, const std::string &model,
                 model, whyNot.message());
   if (options.revision && exists(status))
     throw Error("--revision is for a model on the Hub, but {} is on this machine", model);
-  if (isSource)
+  const auto refuseBase = [&] {
+    if (!options.base.empty())
+      throw Error("--base is for a LoRA adapter, which {} is not", model);
+  };
+  if (isSource) {
+    refuseBase();
     return loadDefinition(context, path, options);
+  }
 
   if (options.seed || !options.weights.empty())
     throw Error("--weights and --seed are for a definition (a .cpp file), which {} is not", model);
-  if (!exists(status))
-    return loadFromHub(context, model, options);
-  if (!is_directory(status))
+  if (exists(status) && !is_directory(status))
     throw Error("{} is a file, but not a definition (.cpp); for a checkpoint, name its folder",
                 model);
-  return loadLocalFolder(context, path, options);
+  const OpenedFolder folder(model, options.revision.value_or("main"), options);
+  if (holdsAdapter(*folder.files, options.note))
+    return loadAdapted(context, folder, options);
+  refuseBase();
+  LoadedModel loaded = loadFolder(context, *folder.files, !folder.commit.empty(), options);
+  loaded.provenance.revision = folder.commit;
+  return loaded;
 }
 
 } // namespace heddle

@@ -46,6 +46,8 @@ struct LoadOptions {
   std::filesystem::path resources;
   /// For a Hub id: a branch, a tag or a commit other than main.
   std::optional<std::string> revision;
+  /// For an adapter: the folder or the Hub id of its base, in place of the one that it names.
+  std::string base;
   /// Whether to run the definition in a model folder even if `trustRecords` does not know it.
   bool trustCode = false;
   /// The folder that remembers the definitions which the user has chosen to run, or nothing.
@@ -59,8 +61,8 @@ struct LoadOptions {
 /// Whether `model` is the name of a definition file, rather than of a folder or a Hub model.
 bool isDefinitionFile(const std::filesystem::path &model);
 
-/// Loads a Hub id, a model folder or a definition file. Throws Error. A definition file is run in
-/// a forked process, so `context` must have threading disabled.
+/// Loads a Hub id, a folder with a model or an adapter, or a definition file. Throws Error. A
+/// definition file is run in a forked process, so `context` must have threading disabled.
 LoadedModel loadModel(mlir::MLIRContext &context, const std::string &model,
                       const LoadOptions &options);
 

@@ -18,7 +18,7 @@ using FolderFiles = std::map<std::string, std::string>;
 
 /// Where a model came from. What does not apply is empty.
 struct Provenance {
-  std::string model, weights, licence, revision;
+  std::string model, weights, licence, revision, adapter;
   /// That of the default pair, as `--prompt` would give it.
   std::string prompt;
 };

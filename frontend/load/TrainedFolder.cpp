@@ -147,7 +147,7 @@ void keepInF32(LoadedModel &model, const std::vector<std::string> &names) {
   model.folder["config.json"] = asFile(config);
 }
 
-fs::path definitionIn(LocalFolder &folder, const json &config) {
+fs::path definitionIn(ModelFolder &folder, const json &config) {
   json name = config.value("heddle_definition", json());
   if (!name.is_string() || name.get<std::string>().find('/') != std::string::npos)
     throw Error("{}: heddle_definition in config.json is {}, but must be the name of a C++ file in "

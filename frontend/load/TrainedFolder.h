@@ -56,6 +56,6 @@ std::vector<std::string> keptInF32(const nlohmann::json &config);
 void keepInF32(LoadedModel &model, const std::vector<std::string> &names);
 
 /// The main source of a folder that holds its own definition. Throws Error.
-std::filesystem::path definitionIn(LocalFolder &folder, const nlohmann::json &config);
+std::filesystem::path definitionIn(ModelFolder &folder, const nlohmann::json &config);
 
 } // namespace heddle
