@@ -9,6 +9,21 @@ def DeriveTraining : Pass<"derive-training", "::mlir::ModuleOp"> {
   }];
 }
 
+def ApplyAdapters : Pass<"apply-adapters", "::mlir::ModuleOp"> {
+  let summary = "Give products the low-rank updates that they are marked with";
+  let description = [{
+    A product's attribute `heddle.adapter` has a `scale`, and names two parameters that `@forward`
+    declares before it: `down`, or `a`, and `up`, or `b`. Where training reads their current values,
+    the frozen weight stays as it is, and so is prepared once:
+
+    `linear(x, w)` -> `linear(x, w) + linear(scale * linear(x, a), b)`
+
+    In `@forward`, from which the decoder is derived, they are merged into it:
+
+    `linear(x, w)` -> `linear(x, w + scale * linear(b, transpose(a)))`
+  }];
+}
+
 def Differentiate : Pass<"differentiate", "::mlir::ModuleOp"> {
   let summary = "Append the backward pass to `@gradient`";
   let description = [{

@@ -22,8 +22,10 @@ void simplify(mlir::OpPassManager &passes, const PipelineOptions &options) {
 
 void buildPipeline(mlir::OpPassManager &passes, const PipelineOptions &options) {
   // What to compute.
-  if (options.train)
+  if (options.train) {
     passes.addPass(createDeriveTraining());
+    passes.addPass(createApplyAdapters());
+  }
   passes.addPass(createDisableDropout());
   simplify(passes, options);
   if (options.train)

@@ -11,6 +11,7 @@
 #include "frontend/hub/HubSettings.h"
 #include "frontend/load/TrainedFolder.h"
 #include "frontend/tokenizers/Languages.h"
+#include "frontend/tuning/AddAdapter.h"
 #include "frontend/tuning/ChooseOutputTokens.h"
 #include "frontend/tuning/Freeze.h"
 #include "frontend/tuning/TrimOutputLayer.h"
@@ -43,6 +44,9 @@ void checkCanTrain(const BuildFlags &flags) {
     throw Error("--target {}: a trainer runs only on x86-64; the model that it trains can be built "
                 "for any target",
                 flags.target);
+  if (flags.lora > 0 && isDefinitionFile(flags.model) && flags.weights.empty())
+    throw Error("--lora adapts a trained model, but {} has no weights; give it --weights DIR",
+                flags.model);
 }
 
 bool trainsInInt16(const BuildFlags &flags) {
@@ -92,6 +96,7 @@ Build::Build(const BuildFlags &flags, Reporter &reporter, LoadOptions load) {
   if (!flags.generationConfig.empty())
     load.generationConfig = flags.generationConfig == "use";
   load.revision = flags.revision;
+  load.base = flags.base;
   load.trustCode = flags.trustCode;
   load.trustRecords = userStateFolder() / "heddle/trusted";
   load.reads = [&](const fs::path &file) { inputs.push_back(file); };
@@ -109,6 +114,8 @@ Build::Build(const BuildFlags &flags, Reporter &reporter, LoadOptions load) {
   if (!flags.freeze.empty())
     reporter.say(freeze(*model.module, flags.freeze));
   keepInF32(model, flags.keptInF32);
+  if (flags.lora > 0)
+    reporter.say(addAdapter(model, flags.lora));
   if (flags.vocabularyFrom) {
     inputs.emplace_back(*flags.vocabularyFrom);
     const OutputTokens tokens = chooseOutputTokens(model, inputs.back());

@@ -17,6 +17,8 @@ namespace heddle {
 struct BuildFlags {
   std::string model, pair, weights, keepIr;
   std::optional<std::string> prompt, revision;
+  /// For an adapter, the model that it adapts.
+  std::string base;
   bool trustCode = false;
   std::string emit = "translator", precision = "int8", target = "portable", device = "cpu";
   /// If empty, the fastest that the device has.
@@ -31,6 +33,8 @@ struct BuildFlags {
   std::optional<std::string> vocabularyFrom;
   /// Only for a trainer.
   std::vector<std::string> freeze;
+  /// The rank of the adapter to learn, or 0 to train the model itself.
+  int64_t lora = 0;
   bool mpi = false;
 };
 

@@ -45,7 +45,9 @@ void addChoice(CLI::App &command, const std::string &name, std::string &value,
 }
 
 void addBuildFlags(CLI::App &command, BuildFlags &flags) {
-  command.add_option("MODEL", flags.model, "A Hub id, a model folder or a definition (.cpp)")
+  command
+      .add_option("MODEL", flags.model,
+                  "A Hub id, a model or adapter folder, or a definition (.cpp)")
       ->required()
       ->option_text(" ");
   command
@@ -75,6 +77,8 @@ void addBuildFlags(CLI::App &command, BuildFlags &flags) {
       ->option_text("NAME=VALUE");
   command.add_option("--weights", flags.weights, "For a definition: its weights and tokenizer")
       ->option_text("DIR");
+  command.add_option("--base", flags.base, "For a LoRA adapter: its model, if that has moved")
+      ->option_text("MODEL");
   command.add_option("--revision", flags.revision, "For a Hub id: a branch, tag or commit (main)")
       ->option_text("REV");
   command.add_flag("--trust-code", flags.trustCode,
@@ -104,7 +108,13 @@ void addSeed(CLI::App &command, BuildFlags &flags) {
       ->option_text("N");
 }
 
-void addFreeze(CLI::App &command, BuildFlags &flags) {
+/// The flags that say which weights are learnt.
+void addTuningFlags(CLI::App &command, BuildFlags &flags) {
+  command
+      .add_option("--lora", flags.lora,
+                  "Learns a low-rank adapter, such as of rank 16, and leaves the model frozen")
+      ->check(runtime::between(1, 1024))
+      ->option_text("RANK");
   command
       .add_option("--freeze", flags.freeze,
                   "Parameters not to train, such as encoder or 'block.[0-2]'; may be repeated")
@@ -127,10 +137,10 @@ void addBuild(CLI::App &app, BuildFlags &flags, std::string &output) {
   addSearchFlags(command, flags);
   addTrainingPrecision(command, flags);
   addSeed(command, flags);
-  addFreeze(command, flags);
+  addTuningFlags(command, flags);
   command.add_flag("--mpi", flags.mpi, "A trainer for several machines, to start with mpirun");
   command.callback([&] {
-    for (const char *flag : {"--freeze", "--mpi"})
+    for (const char *flag : {"--freeze", "--lora", "--mpi"})
       if (command.count(flag) > 0 && flags.emit != "trainer")
         throw CLI::ValidationError(flag, "it needs --emit trainer");
     if (flags.vocabularyFrom && flags.emit == "trainer")
@@ -236,7 +246,7 @@ public:
         ->option_text("N");
     command.add_flag("--keep-vocabulary", keepVocabulary,
                      "Add no tokens for characters that a pretrained model lacks");
-    addFreeze(command, flags);
+    addTuningFlags(command, flags);
 
     runtime::addTrainerFlags(command, trainer);
     command.get_option("--seed")->description("For new weights, shuffling and dropout (1)");

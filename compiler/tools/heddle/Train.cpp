@@ -1,5 +1,6 @@
 #include "compiler/tools/heddle/Cache.h"
 #include "frontend/checkpoint/Config.h"
+#include "frontend/load/Peft.h"
 #include "frontend/load/TrainedFolder.h"
 #include "frontend/tokenizers/Vocabulary.h"
 #include "frontend/tuning/AddCharacters.h"
@@ -9,6 +10,7 @@
 #include "runtime/support/Utf8.h"
 #include "runtime/training/data/CorpusChecks.h"
 #include "runtime/training/store/Checkpoints.h"
+#include "runtime/training/store/FolderLayout.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <nlohmann/json.hpp>
@@ -24,13 +26,16 @@ namespace fs = std::filesystem;
 
 void checkOutputFolder(const fs::path &output, const BuildFlags &flags) {
   std::error_code absent;
-  if (equivalent(output, flags.model, absent) || equivalent(output, flags.weights, absent))
+  if (equivalent(output, flags.model, absent) || equivalent(output, flags.weights, absent) ||
+      equivalent(output, flags.base, absent))
     throw Error("cannot train into {}: the run starts from it, and would overwrite it; give -o "
                 "a new folder, or to resume a run, repeat its command",
                 output.string());
-  if (exists(output / "model.safetensors", absent) && !exists(output / "training", absent))
+  if (exists(output / layoutOf(flags.lora > 0).weights, absent) &&
+      !exists(output / "training", absent))
     throw Error("{} already holds a model, and no run to continue; give -o a new folder",
                 output.string());
+  checkSameLayout(output, flags.lora > 0);
   fs::path nearest = absolute(output);
   while (!exists(nearest, absent))
     nearest = nearest.parent_path();
@@ -38,6 +43,19 @@ void checkOutputFolder(const fs::path &output, const BuildFlags &flags) {
     throw Error("cannot write {}: {} is not a folder", output.string(), nearest.string());
   if (access(nearest.c_str(), W_OK | X_OK) != 0)
     throw Error("cannot write {}: {}", output.string(), std::strerror(errno));
+}
+
+/// The rank of the adapter to learn in `output`, or 0. A run keeps the one that it began with.
+int64_t rankFor(const fs::path &output, int64_t asked) {
+  const runtime::Checkpoints checkpoints(output);
+  LocalFolder run(output);
+  if (checkpoints.empty() || !run.has(peftConfigName))
+    return asked;
+  const int64_t rank = PeftConfig::read(run, [](std::string_view) {}).rank;
+  if (asked != 0 && asked != rank && checkpoints.hasProgress())
+    throw Error("the run in {} has --lora {}, not {}; go on as it began, or give -o a new folder",
+                output.string(), rank, asked);
+  return asked != 0 ? asked : rank;
 }
 
 /// What the compiler needs to know of a corpus in order to compile a trainer for it.
@@ -125,6 +143,15 @@ void extendVocabulary(LoadedModel &model, const BuildFlags &flags, const TrainFl
                       const Survey &corpus, Reporter &reporter) {
   if (!canAddCharacters(model))
     return;
+  if (flags.lora > 0) {
+    Characters lacking = charactersToAdd(model, corpus.characters.all());
+    std::erase_if(lacking, [](const auto &character) { return character.second == 0; });
+    if (!lacking.empty() && !training.keepVocabulary)
+      reporter.say(fmt::format("warning: an adapter adds no tokens, so only a run without --lora "
+                               "can teach the model these characters: {}",
+                               runtime::listCharacters(lacking)));
+    return;
+  }
   Characters added;
   if (runtime::Checkpoints(training.output).hasProgress()) {
     added = charactersAddedIn(training.output, model);
@@ -154,9 +181,10 @@ void train(BuildFlags flags, const TrainFlags &training, std::vector<std::string
           "--vocab-size is for a new model, but {} has weights, and so its tokens are settled",
           flags.weights.empty() ? flags.model : flags.weights);
   }
+  flags.lora = rankFor(training.output, flags.lora);
   checkOutputFolder(training.output, flags);
   // A run keeps its pair and its prompt, and its layers in f32 until the flag names others.
-  if (const fs::path file = training.output / "config.json";
+  if (const fs::path file = training.output / layoutOf(flags.lora > 0).config;
       !runtime::Checkpoints(training.output).empty() && exists(file)) {
     const nlohmann::json config = readJsonObject(file);
     if (flags.keptInF32.empty())
@@ -184,6 +212,8 @@ void train(BuildFlags flags, const TrainFlags &training, std::vector<std::string
     return vocabularyFor(training, corpus.text, needs, reporter);
   };
   Build job(flags, reporter, load);
+  if (runtime::Checkpoints(training.output).hasProgress())
+    checkSameBase(training.output, job.model.folder);
   extendVocabulary(job.model, flags, training, corpus, reporter);
   become(compileIntoCache(job, reporter), std::move(arguments), reporter);
 }

@@ -25,8 +25,14 @@ std::size_t fixedBytes(const heddle_training &training) {
 
 Recipe defaultsFor(const heddle_program &program) {
   const Origin origin = Origin::unpack(asText(program.training->origin));
-  return origin.learningRate > 0 ? Recipe::forTuning(origin.learningRate, origin.labelSmoothing)
-                                 : Recipe{};
+  if (origin.learningRate == 0)
+    return {};
+  Recipe recipe = Recipe::forTuning(origin.learningRate, origin.labelSmoothing);
+  // An adapter leaves the memory for a batch and its prompts to go through in one pass, which then
+  // computes their prefix only once.
+  if (origin.isAdapter)
+    recipe.chunkTokens = Recipe().chunkTokens;
+  return recipe;
 }
 
 /// Applies the flags to the recipe of the run that is resumed, or else to the model's defaults.

@@ -1,7 +1,9 @@
 #include "runtime/training/store/CheckpointFile.h"
 
 #include "runtime/support/FilePages.h"
+#include "runtime/tokenizer/Tokenizer.h"
 #include "runtime/training/data/Checksum.h"
+#include "runtime/training/store/Origin.h"
 
 #include <charconv>
 
@@ -42,6 +44,11 @@ Shape shapeOf(const heddle_parameter &parameter) {
   return parameter.rank == 1 ? Shape{parameter.columns} : Shape{parameter.rows, parameter.columns};
 }
 
+std::span<const heddle_parameter> storedParameters(const Learner &learner, heddle_state image) {
+  const bool isAdapter = Origin::unpack(asText(learner.program().training->origin)).isAdapter;
+  return learner.parameters(isAdapter ? HEDDLE_GRADIENTS : image);
+}
+
 std::span<const float> floatsOf(const StoredTensor &tensor) {
   return {reinterpret_cast<const float *>(tensor.bytes.data()),
           tensor.bytes.size() / sizeof(float)};
@@ -49,7 +56,7 @@ std::span<const float> floatsOf(const StoredTensor &tensor) {
 
 void TensorViews::add(const Learner &learner, heddle_state image, const std::string &prefix) {
   const std::span<const float> whole = learner.inPlace(image);
-  for (const heddle_parameter &parameter : learner.parameters(image)) {
+  for (const heddle_parameter &parameter : storedParameters(learner, image)) {
     std::span<const float> floats;
     if (!whole.empty() && parameter.pitch == parameter.columns)
       floats = whole.subspan(parameter.offset / sizeof(float), parameter.rows * parameter.columns);

@@ -20,6 +20,10 @@ using Shape = std::vector<std::int64_t>;
 
 Shape shapeOf(const heddle_parameter &parameter);
 
+/// The parameters of `image` that a run's files hold, which are all but the base of an adapter.
+std::span<const heddle_parameter> storedParameters(const Learner &learner,
+                                                   heddle_state image = HEDDLE_VALUES);
+
 /// The elements of a tensor that a trainer wrote. Such a tensor is F32, and is aligned.
 std::span<const float> floatsOf(const StoredTensor &tensor);
 

@@ -47,7 +47,8 @@ bool isOurs(const fs::path &path) {
 
 std::optional<std::string> describeChange(const StoredTensors &before, const Learner &learner) {
   const std::string prefix = savedImages[0].prefix;
-  for (const heddle_parameter &parameter : learner.parameters()) {
+  const std::span<const heddle_parameter> parameters = storedParameters(learner);
+  for (const heddle_parameter &parameter : parameters) {
     const auto found = before.find(prefix + parameter.name);
     if (found == before.end())
       return fmt::format("its model has no parameter '{}'", parameter.name);
@@ -57,9 +58,8 @@ std::optional<std::string> describeChange(const StoredTensors &before, const Lea
   }
   const auto count = std::ranges::count_if(
       before, [&](const auto &tensor) { return tensor.first.starts_with(prefix); });
-  if (count != std::ssize(learner.parameters()))
-    return fmt::format("its model has {} parameter tensors, not {}", count,
-                       learner.parameters().size());
+  if (count != std::ssize(parameters))
+    return fmt::format("its model has {} parameter tensors, not {}", count, parameters.size());
   return std::nullopt;
 }
 

@@ -3,6 +3,8 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <string>
 
 namespace heddle {
 
@@ -26,5 +28,9 @@ constexpr const char *baseChecksumsName = "heddle_base_checksums.json";
 
 /// Throws Error if `folder` holds an adapter and the run is to train a whole model, or the reverse.
 void checkSameLayout(const std::filesystem::path &folder, bool isAdapter);
+/// Throws Error if the run in `folder` adapts other weights than those that a trainer with these
+/// `files` has. No checkpoint could tell, as it holds nothing of an adapter's base.
+void checkSameBase(const std::filesystem::path &folder,
+                   const std::map<std::string, std::string> &files);
 
 } // namespace heddle

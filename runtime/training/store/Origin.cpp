@@ -5,7 +5,8 @@
 namespace heddle {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Origin::Grown, parameter, tokens, width)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Origin, pretrained, learningRate, labelSmoothing, grown)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Origin, pretrained, learningRate, labelSmoothing, grown,
+                                   isAdapter)
 
 // A line of JSON, and then the tokenizer, which is not text.
 std::string Origin::pack() const { return nlohmann::json(*this).dump() + '\n' + tokenizer; }

@@ -22,6 +22,8 @@ struct Origin {
   /// If the vocabulary has been repaired: the tokenizer from before, and what has grown since.
   std::string tokenizer = {};
   std::vector<Grown> grown = {};
+  /// Whether the frozen ones are the base of an adapter, and so are no part of what a run stores.
+  bool isAdapter = false;
 
   [[nodiscard]] std::string pack() const;
   /// No bytes are the defaults.

@@ -6,7 +6,9 @@
 #include "runtime/tokenizer/TokenizerTables.h"
 #include "runtime/training/data/Checksum.h"
 #include "runtime/training/store/CheckpointFile.h"
+#include "runtime/training/store/FolderLayout.h"
 #include "runtime/training/store/Log.h"
+#include "runtime/training/store/Origin.h"
 
 #include <nlohmann/json.hpp>
 
@@ -17,7 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char *weightsName = "model.safetensors", *scoresName = "scores.json";
+constexpr const char *scoresName = "scores.json";
 constexpr const char *heldOutName = "training/held-out.jsonl",
                      *manifestName = "training/files.json";
 
@@ -52,7 +54,8 @@ fs::path makeFolder(const fs::path &path) {
 } // namespace
 
 OutputFolder::OutputFolder(const fs::path &path, const heddle_program &program)
-    : path(path), lock(makeFolder(path)) {
+    : path(path), lock(makeFolder(path)),
+      isAdapter(Origin::unpack(asText(program.training->origin)).isAdapter) {
   if (lock.isHeldElsewhere())
     throw Error("another trainer is at work in {}; stop it, or give -o another folder",
                 path.string());
@@ -65,7 +68,8 @@ OutputFolder::OutputFolder(const fs::path &path, const heddle_program &program)
 void OutputFolder::checkVacant() const {
   std::vector<std::string> occupants = differingFiles();
   for (const char *name : {manifestName, heldOutName, Log::pictureName, Log::fileName, scoresName,
-                           "pytorch_model.bin", "model.safetensors.index.json", weightsName})
+                           "pytorch_model.bin", "model.safetensors.index.json", "adapter_model.bin",
+                           adapterLayout.weights, modelLayout.weights})
     if (isTaken(path / name))
       occupants.emplace_back(name);
   if (!occupants.empty())
@@ -74,6 +78,7 @@ void OutputFolder::checkVacant() const {
 }
 
 void OutputFolder::checkOwnFiles() const {
+  checkSameLayout(path, isAdapter);
   const auto require = [&](const std::string &name, const auto &isOwn) {
     if (isTaken(path / name) && !isOwn(MappedFile(path / name).bytes()))
       throw Error("{} is not as the run wrote it, and going on would overwrite it; move it away, "
@@ -91,7 +96,8 @@ void OutputFolder::checkOwnFiles() const {
 }
 
 void OutputFolder::checkSameOptions() const {
-  const std::string name = "config.json";
+  checkSameBase(path, files);
+  const std::string name = layoutOf(isAdapter).config;
   if (!files.contains(name) || !exists(path / name))
     return;
   const auto before = nlohmann::json::parse(MappedFile(path / name).bytes(), nullptr, false);
@@ -105,7 +111,7 @@ void OutputFolder::checkSameOptions() const {
   }
 }
 
-bool OutputFolder::hasWeights() const { return exists(path / weightsName); }
+bool OutputFolder::hasWeights() const { return exists(path / layoutOf(isAdapter).weights); }
 
 std::vector<std::string> OutputFolder::differingFiles() const {
   std::vector<std::string> names;
@@ -137,7 +143,8 @@ void OutputFolder::writeModelFiles(bool isNewRun) const {
 
 void OutputFolder::writeWeights(const Learner &learner) const {
   // transformers refuses a file that does not name a framework.
-  writeSafetensors(path / weightsName, TensorViews(learner).tensors(), {{"format", "pt"}});
+  writeSafetensors(path / layoutOf(isAdapter).weights, TensorViews(learner).tensors(),
+                   {{"format", "pt"}});
 }
 
 void OutputFolder::recordHeldOut(const Dataset &data) const {

@@ -10,7 +10,8 @@
 
 namespace heddle::runtime {
 
-/// Writes the model folder that a run leaves for `heddle build`. Failures throw Error.
+/// Writes the folder, of a model or of an adapter, that a run leaves for `heddle build`. Failures
+/// throw Error.
 class OutputFolder {
 public:
   /// Makes the folder if need be, and keeps other trainers out of it for as long as this lives.
@@ -22,7 +23,8 @@ public:
   /// that has been edited since.
   void checkOwnFiles() const;
   /// Throws if the run that is here gave an option of its model another value. Comparing shapes is
-  /// not enough: with another number of heads, the weights would fit and still be wrong.
+  /// not enough: with another number of heads, the weights would fit and still be wrong. The same
+  /// goes for the base of an adapter, which no checkpoint holds.
   void checkSameOptions() const;
   [[nodiscard]] bool hasWeights() const;
   /// Those of the model's files, weights aside, that are there and differ from this trainer's.
@@ -44,6 +46,7 @@ public:
 private:
   std::filesystem::path path;
   FolderLock lock;
+  bool isAdapter;
   std::map<std::string, std::string> files;
 };
 
