@@ -27,7 +27,7 @@ AttentionLayout::AttentionLayout(AttendingOpInterface op, Interface &interface, 
     count = min(count, position + 1);
   } else if (op.getCausal()) {
     skipped = position;
-    count = window > 0 ? min(count - skipped, window) : count - skipped;
+    count = count - skipped;
   }
 }
 
@@ -68,12 +68,22 @@ Expr AttentionLayout::currentQuery() {
   return rows == Rows::Queries ? pair.row : innerRow(min(pair.index, count - 1));
 }
 
+// A key in a prefix that several sequences share lists the queries of them all, so a query's place
+// in a key's list need not be its position.
+Expr AttentionLayout::queryPosition() {
+  return rows == Rows::Queries
+             ? pair.position
+             : interface.field(op.getSequences(), offsetof(heddle_row, position), currentQuery());
+}
+
+Expr AttentionLayout::keyPosition() const {
+  return rows == Rows::Queries ? pair.index : pair.position;
+}
+
 Expr AttentionLayout::apply(mlir::Region &region) {
-  const Expr own = Halide::cast<float>(pair.position);
-  const Expr other = Halide::cast<float>(skipped + pair.index);
   return translate(region,
-                   {pair.dot, Halide::cast<float>(block), rows == Rows::Queries ? own : other,
-                    rows == Rows::Queries ? other : own},
+                   {pair.dot, Halide::cast<float>(block), Halide::cast<float>(queryPosition()),
+                    Halide::cast<float>(keyPosition())},
                    interface);
 }
 
@@ -89,15 +99,18 @@ Expr AttentionLayout::maskedLogit() {
 }
 
 Expr AttentionLayout::softmaxWeight(mlir::Value peak, mlir::Value total) {
-  return elementary::exp(boundedScore() - statistic(peak)) / statistic(total);
+  const Expr weight = elementary::exp(boundedScore() - statistic(peak)) / statistic(total);
+  if (window == 0 || rows == Rows::Queries)
+    return weight;
+  return select(queryPosition() - keyPosition() < window, weight, 0.0F);
 }
 
 Expr AttentionLayout::dropped(const Expr &x) {
   if (!op.getSite())
     return x;
-  const Expr key = rows == Rows::Queries ? pair.index : pair.position;
   return drop(x, interface.field(op.getSequences(), offsetof(heddle_row, noise), currentQuery()),
-              interface.scalar(op.getSite()), block * noiseColumnsPerHead + key, op.getDropout());
+              interface.scalar(op.getSite()), block * noiseColumnsPerHead + keyPosition(),
+              op.getDropout());
 }
 
 Expr AttentionLayout::statistic(mlir::Value matrix) {

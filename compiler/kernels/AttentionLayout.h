@@ -87,9 +87,11 @@ protected:
 
 private:
   Halide::Expr currentQuery();
+  Halide::Expr queryPosition();
+  [[nodiscard]] Halide::Expr keyPosition() const;
   Halide::Expr boundedScore();
 
-  /// The position of the first inner token.
+  /// The tokens at the start of the row's list that are not inner tokens.
   Halide::Expr skipped;
 };
 

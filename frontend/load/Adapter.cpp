@@ -39,6 +39,7 @@ public:
     const auto [folder, name] = locate(file);
     return folder.has(name);
   }
+  void checkRoomFor(const std::vector<std::string> &files) override { base.checkRoomFor(files); }
   [[nodiscard]] Error lacks(std::string_view file) const override { return base.lacks(file); }
 
 private:
