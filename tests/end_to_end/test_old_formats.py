@@ -87,3 +87,14 @@ def test_a_run_of_checkpoint_format_2_resumes(tmp_path):
     assert abs(after["valid_loss"] - before["valid_loss"]) < 0.01
     # The fixture has that pair's text here.
     assert read_lines(folder / "training" / "held-out.jsonl") == ['{"line":3,"pair":3}']
+
+
+def test_an_adapter_of_format_1_resumes_and_loads(tmp_path):
+    folder = shutil.copytree(FIXTURE.with_name("adapter-1") / "adapter", tmp_path / "adapter")
+    succeed(HEDDLE, "explain", folder, "--base", FIXTURE / "model", "--trust-code")
+    model = [FIXTURE / "capitals.cpp", "--weights", FIXTURE / "model"]
+    flags = ["--train", *CORPUS, "--valid", *CORPUS, "--steps", 21, "-o", folder]
+    result = succeed(HEDDLE, "train", *model, *flags, env=with_cache(tmp_path))
+    assert "resuming from step 20" in result.stderr
+    *_, before, after = read_log(folder)
+    assert abs(after["valid_loss"] - before["valid_loss"]) < 0.01
