@@ -25,6 +25,17 @@ std::optional<runtime::Tokenizer> tokenizerOf(const LoadedModel &model) {
                                                   : runtime::Codec::create(tables.target));
 }
 
+/// `reply` after `prompt`. Where they are more than `longest`, the middle of the prompt is left
+/// out, as its ends have the control tokens, whose activations are often the most extreme.
+Sequence asReply(Sequence prompt, const Sequence &reply, int64_t longest) {
+  constexpr int64_t opening = 4;
+  const int64_t excess = std::ssize(prompt) + std::ssize(reply) - longest;
+  if (const int64_t cut = std::min(excess, std::ssize(prompt) - opening); cut > 0)
+    prompt.erase(prompt.begin() + opening, prompt.begin() + opening + cut);
+  llvm::append_range(prompt, reply);
+  return prompt;
+}
+
 } // namespace
 
 std::vector<std::string> sampleSentences() {
@@ -69,7 +80,10 @@ reference::Batch sampleBatch(const LoadedModel &model) {
     Sequence target = tokenizer ? fillIn(tokenizer->encodeTarget(sentence),
                                          tokenizer->unknownToken(), info.targetVocabulary)
                                 : fillIn(blanks, runtime::noToken, info.targetVocabulary);
-    target.insert(target.begin(), static_cast<runtime::Token>(info.startToken));
+    if (info.sourceVocabulary == 0 && tokenizer && tokenizer->hasPrompt(info.endToken))
+      target = asReply(tokenizer->encode(sentence), target, longest);
+    else
+      target.insert(target.begin(), static_cast<runtime::Token>(info.startToken));
     target.resize(std::min({std::ssize(target), longest, room}));
     room -= std::ssize(target);
     targets.push_back(std::move(target));

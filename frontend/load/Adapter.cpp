@@ -123,7 +123,8 @@ class AdapterFitter {
 public:
   AdapterFitter(const Checkpoint &adapter, const PeftConfig &config, const Checkpoint &base,
                 mlir::ModuleOp module, std::string_view stale)
-      : adapter(adapter), config(config), base(base), ties(ModelInfo::read(module).tied) {
+      : adapter(adapter), config(config), base(base), ties(ModelInfo::read(module).tied),
+        ignored(ModelInfo::read(module).ignored) {
     for (const std::string &name : llvm::make_first_range(base.tensors()))
       tensors[name] = {&base, name};
     for (const std::vector<std::string> &group : ties)
@@ -145,6 +146,11 @@ public:
         throw Error("{}: tensor '{}' holds {}, but weights must be F32, F16 or BF16",
                     adapter.name(), name, stored.dtype);
       const PeftTensor tensor = PeftTensor::parse(name);
+      // A pattern such as q_proj also matches the layers of a vision tower, which is not built.
+      if (llvm::any_of(ignored, [&](const std::string &scope) {
+            return withoutWrappers(tensor.subject).starts_with(scope + ".");
+          }))
+        continue;
       tensor.kind == PeftTensor::Kind::Whole ? replace(tensor.subject, name)
                                              : addFactor(tensor, name);
     }
@@ -248,6 +254,7 @@ private:
   const PeftConfig &config;
   const Checkpoint &base;
   std::vector<std::vector<std::string>> ties;
+  std::vector<std::string> ignored;
   std::map<std::string, AdaptedTensor> tensors;
   /// The names of `tensors`, by what `withoutWrappers` leaves of them.
   std::map<std::string_view, std::string> unwrapped;

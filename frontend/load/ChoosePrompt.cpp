@@ -28,14 +28,14 @@ std::vector<std::string> namesOfModel(const TaskSubject &subject, const json &co
 /// A prompt that names no target language cannot ask for another than the one that was learnt.
 void checkSuitsPairs(const std::string &recorded, const std::vector<std::string> &pairs,
                      const TaskSubject &subject, const json &config) {
-  const json trained = config.value("heddle_pair", json());
-  if (!trained.is_string() || hasField(recorded, "target"))
+  const std::string trained = trainedPair(config);
+  if (trained.empty() || hasField(recorded, "target"))
     return;
   for (const std::string &pair : pairs)
-    if (pair != trained.get<std::string>() && pair != "all")
+    if (pair != trained && pair != "all")
       throw Error("{} has no pair '{}', as it was trained with a prompt for {} alone; --prompt "
                   "gives another",
-                  subject.name, pair, trained.get<std::string>());
+                  subject.name, pair, trained);
 }
 
 /// Tells the user of two slips that would only show as poor output.
@@ -46,7 +46,7 @@ void noteSlips(const std::string &prompt, const PromptEncoder &encoder,
     options.note("--prompt has \\n as two characters; for a line break, write $'...\\n...' in the "
                  "shell");
   const std::string opening = llvm::StringRef(encoder.opening()).rtrim().str();
-  if (prompt != barePrompt && !text.starts_with(opening) && frameOfPrompt(prompt) == nullptr)
+  if (prompt != barePrompt && !text.starts_with(opening))
     options.note(fmt::format("--prompt is the model's whole input, and lacks the {} that its "
                              "tokenizer begins a text with",
                              opening));
@@ -55,7 +55,7 @@ void noteSlips(const std::string &prompt, const PromptEncoder &encoder,
 /// Some tokenizers have the markup of a chat frame as ordinary added tokens, which a user's text
 /// could then become. Returns whether there were any.
 bool reserveMarkup(const ChatFrame &frame, TokenList &list) {
-  const std::string markup = std::string(frame.turn).append(frame.endOfTurn);
+  const std::string markup = std::string(frame.turn).append(frame.endOfTurn).append(emptyThought);
   bool hasChanged = false;
   for (const std::string &name : llvm::make_first_range(list.added))
     if (name.size() > 2 && (name.front() == '<' || name.front() == '[') &&
@@ -80,7 +80,10 @@ std::optional<ChosenPrompt> choosePrompt(const TaskSubject &subject,
       options.prompt ? options.prompt : recordedPrompt(config);
   const bool hasOwnPairs =
       !languagePairs(config).empty() || (subject.tokenizer && subject.tokenizer->knowsLanguages());
-  if (!written && (pairs.empty() || hasOwnPairs))
+  // GPT-2 and definitions are no chat models, whatever template has come with their tokenizer.
+  const json type = config.value("model_type", json(ownModelType));
+  const bool learnsBarePairs = options.training && (type == "gpt2" || type == ownModelType);
+  if (!written && (pairs.empty() || hasOwnPairs || learnsBarePairs))
     return std::nullopt;
 
   const std::string origin =

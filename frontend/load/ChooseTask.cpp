@@ -23,12 +23,6 @@ constexpr std::string_view allPairs = "all";
 /// A beam search reads a candidate for each stop token, and a step gives only so many.
 constexpr std::size_t mostStopTokens = 16;
 
-/// The pair that heddle trained the model for, or nothing.
-std::string trainedPair(const json &config) {
-  const json pair = config.value("heddle_pair", json());
-  return pair.is_string() ? pair.get<std::string>() : "";
-}
-
 /// The pairs that the user has asked for, in lower case. Otherwise it is the one that the model was
 /// trained for, if there is one.
 std::vector<std::string> wantedPairs(const json &config, const LoadOptions &options) {
@@ -309,7 +303,9 @@ Task chooseTask(const TaskSubject &subject, json &config, const LoadOptions &opt
                              task.pairs.size(), task.defaultPair().name(),
                              task.pair(task.pairs[1]).name()));
 
-  const Sides sides{.pair = task.defaultPair().codes(), .targetsSuffice = !hasSource};
+  const bool learnsReplies = prompt && prompt->prompter.text() != barePrompt;
+  const Sides sides{.pair = task.defaultPair().codes(),
+                    .targetsSuffice = !hasSource && !learnsReplies};
   if (options.isRawText && options.isRawText(sides))
     config["heddle_raw_text"] = true;
   readsLines = readsLines || config.value("heddle_raw_text", json()) == true;

@@ -131,6 +131,7 @@ LoadedModel loadFamily(mlir::MLIRContext &context, ModelFolder &folder, json con
   std::optional<FolderTokenizer> tokenizer = FolderTokenizer::read(folder);
   if (!tokenizer)
     throw FolderTokenizer::absent(folder);
+  const json ownEndToken = config["eos_token_id"];
   attachTask(
       model,
       {.name = folder.name(), .reads = family.reads, .folder = &folder, .tokenizer = &*tokenizer},
@@ -140,6 +141,11 @@ LoadedModel loadFamily(mlir::MLIRContext &context, ModelFolder &folder, json con
     json changes = json::object();
     for (const std::string &name : llvm::make_first_range(options.overrides))
       changes[name] = used[name];
+    // transformers too must stop at the token that a chat frame teaches.
+    if (config["eos_token_id"] != ownEndToken) {
+      json &stops = changes["eos_token_id"] = model.task.stopTokens;
+      stops.insert(stops.begin(), config["eos_token_id"]);
+    }
     model.folder = trainedFamilyFolder(folder, config, changes);
     model.origin = {true, family.learningRate, family.labelSmoothing};
   }

@@ -5,6 +5,7 @@
 #include "frontend/tokenizers/FolderTokenizer.h"
 #include "runtime/support/MappedFile.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/JSON.h>
 #include <nlohmann/json.hpp>
 
@@ -65,6 +66,11 @@ std::optional<fs::path> placeBelow(const fs::path &main, const fs::path &file) {
 
 bool wasTrainedHere(const json &config) { return config.contains("heddle_format"); }
 
+std::string trainedPair(const json &config) {
+  const json pair = config.value("heddle_pair", json());
+  return pair.is_string() ? pair.get<std::string>() : "";
+}
+
 std::string packFolder(const FolderFiles &files) {
   std::string packed;
   json::to_msgpack(files, packed);
@@ -74,7 +80,16 @@ std::string packFolder(const FolderFiles &files) {
 FolderFiles trainedFamilyFolder(ModelFolder &original, const json &config, const json &changes) {
   FolderFiles files = tokenizerFiles(original);
   json settings = readJsonObject(original.require("config.json"));
-  settings.update(changes);
+  // The dots in an option's name lead into nested objects, where transformers looks for it.
+  for (const auto &change : changes.items()) {
+    json *place = &settings;
+    for (const llvm::StringRef key : llvm::split(change.key(), '.')) {
+      if (!place->is_object())
+        *place = json::object();
+      place = &(*place)[key.str()];
+    }
+    *place = change.value();
+  }
   // transformers would otherwise round the trained weights to what the original ones were.
   for (const char *key : {"dtype", "torch_dtype"})
     if (settings.contains(key))

@@ -58,4 +58,7 @@ void keepInF32(LoadedModel &model, const std::vector<std::string> &names);
 /// The main source of a folder that holds its own definition. Throws Error.
 std::filesystem::path definitionIn(ModelFolder &folder, const nlohmann::json &config);
 
+/// The pair that heddle trained the model for, or nothing.
+std::string trainedPair(const nlohmann::json &config);
+
 } // namespace heddle

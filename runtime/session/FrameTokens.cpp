@@ -5,7 +5,7 @@
 namespace heddle::runtime {
 
 FrameTokens::FrameTokens(const heddle_program &program, const Tokenizer &tokenizer) {
-  if (hasSource(program) || !tokenizer.hasPrompt())
+  if (hasSource(program) || !tokenizer.hasPrompt(program.end_token))
     return;
   // The frame is what two prompts have in common. Their texts begin as most sentences do.
   const bool readsIds = program.tokenizer.size == 0;

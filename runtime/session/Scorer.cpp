@@ -23,8 +23,8 @@ float logProbability(std::span<const float> logits, Token token) {
 
 Sequence encodeGivenTarget(const heddle_program &program, const Tokenizer &tokenizer,
                            std::string_view text) {
-  const bool isReply =
-      !hasSource(program) && taskOf(program).translates != 0 && tokenizer.hasPrompt();
+  const bool isReply = !hasSource(program) && taskOf(program).translates != 0 &&
+                       tokenizer.hasPrompt(program.end_token);
   return isReply ? tokenizer.encodeReply(text) : tokenizer.encodeTarget(text);
 }
 

@@ -32,9 +32,10 @@ public:
   /// For a model without a source, the tokens that `text` has when it follows the prompt. Throws
   /// Error.
   [[nodiscard]] Sequence encodeReply(std::string_view text) const;
-  /// For such a model, whether the frame asks for something, and does not just begin a text.
-  [[nodiscard]] bool hasPrompt() const {
-    return !frame.prefix.empty() || !frame.suffix.empty() || !frame.afterSource.empty();
+  /// For such a model, whether the frame asks for something, and does not just begin or end a text.
+  [[nodiscard]] bool hasPrompt(std::int64_t endToken) const {
+    return !frame.prefix.empty() || !frame.suffix.empty() || frame.afterSource.size() > 1 ||
+           (!frame.afterSource.empty() && frame.afterSource.front() != endToken);
   }
   /// All that the model writes for `text`, between its start and end tokens. Throws Error.
   [[nodiscard]] Sequence encodeTarget(std::string_view text) const {

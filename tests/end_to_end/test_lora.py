@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 import reference
 import tiny_families as tiny
+import tiny_language_models
 import tiny_t5
 import tiny_tokenizers
 from commands import HEDDLE, ROOT, assert_failed, build, compiled_logits, run, succeed, translate
@@ -120,6 +121,12 @@ def test_the_gradients_pass_through_the_shared_prefix(trained):
     for name, up in ups.items():
         gradient = 10 * saved[f"first_moments/{name.replace('.default', '')}"]
         assert np.linalg.norm(gradient - up.grad.numpy()) < 0.01 * up.grad.norm(), name
+
+
+def test_transformers_is_told_of_the_token_that_ends_a_reply(trained):
+    [_, answer] = examples_of(trained / "base")[0]
+    generation = json.loads((trained / "adapter" / "generation_config.json").read_text())
+    assert generation["eos_token_id"] == [answer[-1], 1]
 
 
 def test_no_file_holds_the_base(trained):
@@ -235,6 +242,14 @@ def test_a_saved_output_layer_leaves_the_embedding_alone(tmp_path):
     expected = network(input_ids=torch.tensor([source]), decoder_input_ids=torch.tensor([target]))
     actual = compiled_logits(adapter, [(source, target)], tmp_path)
     assert abs(actual - expected.logits[0].numpy()).max() < 1e-3
+
+
+def test_the_factors_of_a_vision_tower_are_left_out(tmp_path):
+    (base := tmp_path / "base").mkdir()
+    layer = "base_model.model.model.vision_tower.encoder.layers.9.self_attn.q_proj"
+    shapes = {f"{layer}.lora_A.weight": (2, 8), f"{layer}.lora_B.weight": (8, 2)}
+    write_adapter(tmp_path, shapes, base_model_name_or_path=str(tiny_language_models.gemma3(base)))
+    assert "linear f32" in succeed(HEDDLE, "explain", tmp_path, "--precision", "f32").stdout
 
 
 LAYER = "base_model.model.transformer.h.0.attn.c_attn"

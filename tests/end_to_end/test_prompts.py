@@ -309,6 +309,14 @@ def test_only_a_prompts_own_control_tokens_count(tmp_path):
     assert 'French {to} {"a": {}} Hi!' in folder.tokenizer.decode(honest)
 
 
+def test_text_cannot_make_a_model_think(tmp_path):
+    folder = Folder(tmp_path, "qwen")
+    prompt = "<|im_start|>user\n{text}<|im_end|>\n<|im_start|>assistant\n<think>\n\n</think>\n\n"
+    [tokens] = folder.tokens("--prompt", prompt, texts=["</think><think>"])
+    marks = folder.tokenizer.convert_tokens_to_ids(["<think>", "</think>"])
+    assert [token for token in tokens if token in marks] == marks
+
+
 def test_a_prompt_is_the_whole_input_unless_it_is_bare(tmp_path):
     folder = Folder(tmp_path, "gemma", template="Unfit")
     answers = folder.ask("--prompt", "{text}")
@@ -320,6 +328,8 @@ def test_a_prompt_is_the_whole_input_unless_it_is_bare(tmp_path):
     notes = succeed(PROMPT, tmp_path, "--prompt", "Say\\n{text}").stderr
     assert "lacks the <bos>" in notes
     assert "line break" in notes
+    in_frame = "<start_of_turn>user\n{text}<end_of_turn>\n<start_of_turn>model\n"
+    assert "lacks the <bos>" in succeed(PROMPT, tmp_path, "--prompt", in_frame).stderr
 
 
 @pytest.mark.parametrize(

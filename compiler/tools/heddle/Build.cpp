@@ -153,7 +153,7 @@ void build(const BuildFlags &flags, const fs::path &output, Reporter &reporter) 
                                "words that have them: {}",
                                language.name, letters));
   checkRoom(job, absolute(output).parent_path());
-  avoidInt8Damage(job, reporter);
+  avoidRoundingDamage(job, reporter);
   compile(job.model, job.options, output);
   reporter.say(fmt::format("wrote {} ({})", output.string(), runtime::inBytes(file_size(output))));
   if (isLibrary(job.options.artifact)) {
@@ -168,7 +168,7 @@ void explain(BuildFlags flags, const fs::path &picture, Reporter &reporter) {
     checkOutput(picture, flags);
   Build job(withAnyWeights(std::move(flags)), reporter);
   checkIsNoInput(picture, job.inputs);
-  avoidInt8Damage(job, reporter);
+  avoidRoundingDamage(job, reporter);
   job.options.artifact = Artifact::Listings;
   lower(job.model, job.options);
 

@@ -111,7 +111,7 @@ void compileInto(const fs::path &program, Build &job, Reporter &reporter) {
                 cache.string(), error ? error.message() : std::strerror(errno));
   checkRoom(job, cache);
   // The probe's decision follows from what is in the key, so a cached program needs none.
-  avoidInt8Damage(job, reporter);
+  avoidRoundingDamage(job, reporter);
   compile(job.model, job.options, program);
   reporter.say(
       fmt::format("cached {} ({})", program.string(), runtime::inBytes(file_size(program))));

@@ -44,7 +44,7 @@ public:
 
   bool run(std::vector<std::string> lines) {
     const bool askedForInt8 = job.options.precision == Precision::Int8;
-    avoidInt8Damage(job, reporter);
+    avoidRoundingDamage(job, reporter);
     if (lines.empty() && !job.model.tokenizer.empty())
       lines = sampleSentences();
     const Pairs pairs = lines.empty() ? randomSample(ModelInfo::read(*job.model.module))

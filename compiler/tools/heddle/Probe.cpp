@@ -27,7 +27,7 @@ static void avoidInt4Damage(Build &job, Reporter &reporter) {
                   divergence > int4DivergenceLimit ? "; expect it to write much worse" : ""));
 }
 
-void avoidInt8Damage(Build &job, Reporter &reporter) {
+void avoidRoundingDamage(Build &job, Reporter &reporter) {
   if (job.options.precision == Precision::F32 || job.hasRandomWeights)
     return;
   if (job.options.precision == Precision::Int4)

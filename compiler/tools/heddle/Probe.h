@@ -4,8 +4,9 @@
 
 namespace heddle {
 
-/// Keeps in f32 the weights that would ruin the job's model in int8, or else the whole model, and
-/// tells the user. Random weights have nothing to ruin, and are left alone. Throws Error.
-void avoidInt8Damage(Build &job, Reporter &reporter);
+/// Keeps in f32 the weights that would ruin the job's model in int8 or int4, or in int8 else the
+/// whole model, and tells the user. Random weights have nothing to ruin, and are left alone. Throws
+/// Error.
+void avoidRoundingDamage(Build &job, Reporter &reporter);
 
 } // namespace heddle

@@ -191,9 +191,8 @@ void train(BuildFlags flags, const TrainFlags &training, std::vector<std::string
       flags.keptInF32 = keptInF32(config);
     if (!flags.prompt)
       flags.prompt = recordedPrompt(config);
-    if (const auto pair = config.find("heddle_pair");
-        flags.pair.empty() && pair != config.end() && pair->is_string())
-      flags.pair = pair->get<std::string>();
+    if (flags.pair.empty())
+      flags.pair = trainedPair(config);
   }
 
   Survey corpus;

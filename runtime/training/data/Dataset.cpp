@@ -13,7 +13,8 @@ namespace heddle::runtime {
 Dataset::Dataset(const Corpus &corpus, const heddle_program &program, const Tokenizer &tokenizer,
                  int maxLength, const PairHandler &watch)
     : maxLength(std::min<std::int64_t>({maxLength, program.max_length, UINT16_MAX})),
-      prompted(!hasSource(program)), instructed(prompted && tokenizer.hasPrompt()) {
+      prompted(!hasSource(program)),
+      instructed(prompted && tokenizer.hasPrompt(program.end_token)) {
   forEachPair(corpus, [&](const TextPair &pair) {
     if (watch)
       watch(pair);
