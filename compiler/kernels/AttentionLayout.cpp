@@ -100,9 +100,10 @@ Expr AttentionLayout::maskedLogit() {
 
 Expr AttentionLayout::softmaxWeight(mlir::Value peak, mlir::Value total) {
   const Expr weight = elementary::exp(boundedScore() - statistic(peak)) / statistic(total);
-  if (window == 0 || rows == Rows::Queries)
-    return weight;
-  return select(queryPosition() - keyPosition() < window, weight, 0.0F);
+  // A key's list goes on past its window, while a query's inner tokens are all within it.
+  return window > 0 && rows == Rows::Keys
+             ? select(queryPosition() - keyPosition() < window, weight, 0.0F)
+             : weight;
 }
 
 Expr AttentionLayout::dropped(const Expr &x) {

@@ -11,6 +11,8 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
+#include <span>
+
 namespace heddle {
 namespace {
 
@@ -73,8 +75,9 @@ struct AdaptedTensor {
     for (int64_t row = 0; row < rows; row++) {
       std::ranges::fill(change, 0);
       for (int64_t k = 0; k < rank; k++)
-        std::transform(change.begin(), change.end(), &right[k * width], change.begin(),
-                       [x = left[row * rank + k]](float sum, float y) { return sum + x * y; });
+        std::ranges::transform(
+            change, std::span(right).subspan(k * width, width), change.begin(),
+            [x = left[row * rank + k]](float sum, float y) { return sum + x * y; });
       const int64_t start = (firstRow + row) * width;
       for (int64_t i = std::max(start, first); i < std::min(start + width, end); i++)
         values[i - first] += scale * change[i - start];

@@ -27,7 +27,7 @@ STEPS = 40
 
 
 def save_gemma(folder):
-    """Its window is shorter than a prompt, and it holds too few tokens for one group of examples."""
+    """Its window is shorter than a prompt, and its length limit cuts a batch into groups."""
     from transformers import Gemma2Config, Gemma2ForCausalLM
 
     folder.mkdir()

@@ -6,6 +6,7 @@
 #include "frontend/families/Families.h"
 #include "frontend/load/BindWeights.h"
 #include "frontend/load/Parameters.h"
+#include "frontend/load/TrainedFolder.h"
 #include "runtime/Program.h"
 #include "tests/frontend/TestFolders.h"
 
@@ -269,6 +270,16 @@ TEST_F(LoadModelTest, ATrainedFamilyKeepsWhatTransformersReads) {
 
   options = {};
   EXPECT_EQ(load().task.defaultPair().frame.prefix, "to French: ");
+}
+
+TEST_F(LoadModelTest, ATrainedFamilyKeepsNestedOptionsNested) {
+  folder.write("config.json", R"({"rope": {"type": "linear", "factor": 2}, "text": null})");
+  LocalFolder original(folder.path);
+  const json changes = {{"rope.factor", 4}, {"text.width", 8}};
+  const json saved =
+      json::parse(trainedFamilyFolder(original, json::object(), changes).at("config.json"));
+  EXPECT_EQ(saved["rope"], (json{{"type", "linear"}, {"factor", 4}}));
+  EXPECT_EQ(saved["text"], (json{{"width", 8}}));
 }
 
 TEST_F(LoadModelTest, RefusesANewerFormat) {
