@@ -129,16 +129,28 @@ public:
 private:
   using IRMutator::visit;
 
-  Stmt visit(const Store *op) override {
-    const Expr value = substitute_in_all_lets(op->value);
+  Stmt visit(const Store *op) override { return after(fetchesFor(op->value), op); }
+
+  Stmt visit(const LetStmt *op) override {
+    const Stmt fetches = fetchesFor(op->value);
+    return after(fetches, IRMutator::visit(op));
+  }
+
+  static Stmt after(const Stmt &fetches, const Stmt &statement) {
+    return fetches.defined() ? Block::make(fetches, statement) : statement;
+  }
+
+  /// Undefined if `value` begins no new line.
+  Stmt fetchesFor(const Expr &value) {
+    const Expr whole = substitute_in_all_lets(value);
     Loads loads;
-    value.accept(&loads);
-    Stmt result = op;
+    whole.accept(&loads);
+    std::vector<Stmt> fetches;
     for (const Load *load : loads.all)
       for (const Expr &line : linesBegunBy(load->type, load->index, load->alignment))
         if (load->name == region.buffer && fetched.insert(line).second)
-          result = Block::make(fetch(region.type, region.buffer, line + region.size), result);
-    return result;
+          fetches.push_back(fetch(region.type, region.buffer, line + region.size));
+    return Block::make(fetches);
   }
 
   Stmt visit(const For *op) override {

@@ -9,7 +9,7 @@ import json
 import re
 import sys
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import measure
@@ -29,7 +29,7 @@ class Work:
     batch_size: int
 
 
-WORK = {"batch": Work(32, 64, 32, 32), "single": Work(2, 4, 128, 1)}
+WORK = {"batch": Work(32, 64, 32, 32), "single": Work(8, 4, 128, 1)}
 
 
 def download() -> Path:
@@ -95,6 +95,8 @@ def compare(arguments: argparse.Namespace, folder: Path) -> None:
     print("|---|---|---|---|---|---|---|")
     for name in arguments.work or WORK:
         work = WORK[name]
+        if arguments.large and work.batch_size == 1:
+            work = replace(work, prompts=1)
         prompts = passages(arguments.data, checkpoint, work.prompts, work.prompt_tokens)
         for precision, peer_format in PEER_FORMATS.items():
             translator, peer = folder / precision, folder / f"{peer_format}.gguf"
