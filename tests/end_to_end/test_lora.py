@@ -152,7 +152,7 @@ def test_the_translator_writes_what_peft_does(trained):
         limits = {"min_new_tokens": 1, "max_new_tokens": 12, "eos_token_id": [1, answer[-1]]}
         ids = network.generate(input_ids=torch.tensor([prompt]), do_sample=False, **limits)
         text = tokenizer.decode(ids[0, len(prompt) :], skip_special_tokens=True)
-        expected.append(text.replace("\n", " "))
+        expected.append(text.lstrip().replace("\n", " "))
     assert translate(translator, "--raw", "--max-length", 12, lines=SOURCES) == expected
 
 
