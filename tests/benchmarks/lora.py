@@ -33,6 +33,8 @@ def report_run(output: Path, process: measure.Process, cpu_seconds: float) -> No
         f"{process.seconds / 60:.1f} minutes and {cpu_seconds / 60:.1f} CPU minutes, compiling and "
         f"scoring included; {process.peak_bytes / 1e9:.1f} GB at the peak"
     )
+    if not (output / "scores.json").exists():
+        sys.exit("The run was stopped before it had scored; the same command resumes it.")
     scores = json.loads((output / "scores.json").read_text())["sets"][-1]
     for metric in ("bleu", "chrf"):
         before, after = scores["before"][metric], scores["after"][metric]
