@@ -30,8 +30,12 @@ list(TRANSFORM files PREPEND ${runtime}/support/)
 
 file(GLOB text CONFIGURE_DEPENDS ${runtime}/text/*.cpp)
 heddle_add_fuzzer(text TextFuzzer.cpp ${text} ${unicode} ${runtime}/support/Sequence.cpp
-  ${runtime}/session/MissingCapitals.cpp ${runtime}/session/Results.cpp
-  ${runtime}/session/SentenceMethod.cpp)
+  ${runtime}/session/FrameTokens.cpp ${runtime}/session/MissingCapitals.cpp
+  ${runtime}/session/Results.cpp ${runtime}/session/SentenceMethod.cpp
+  ${runtime}/tokenizer/Tokenizer.cpp)
+# It has a codec of its own. This drops the code that would make a real one.
+target_compile_options(fuzz-text PRIVATE -ffunction-sections)
+target_link_options(fuzz-text PRIVATE -Wl,--gc-sections)
 
 heddle_add_fuzzer(safetensors SafetensorsFuzzer.cpp ${files})
 
