@@ -7,7 +7,7 @@ import pytest
 import reference
 import tiny_language_models as tiny
 from binding import Library
-from commands import HEDDLE, assert_failed, run, succeed
+from commands import HEDDLE, succeed
 from sentences import SENTENCES
 
 SMOLLM2 = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -92,28 +92,6 @@ def test_gguf_is_refused_by_name(tmp_path, assert_refused):
     (tmp_path / "model-Q4_0.gguf").write_bytes(b"GGUF")
     for model in (tmp_path, tmp_path / "model-Q4_0.gguf", "tencent/Hy-MT2-1.8B-GGUF"):
         assert_refused(model, mentions=["GGUF format", "original checkpoint"])
-
-
-def test_too_little_disk_is_noticed_before_compiling(tmp_path):
-    definition = tmp_path / "vast.cpp"
-    definition.write_text(
-        """
-        #include <heddle/heddle.h>
-        using namespace heddle;
-        static Tensor vast(Model &model) {
-          Tensor x = embed(parameter("table", {10, 40000}, {}), model.target());
-          for (int i = 0; i < model.option("layers", 1); i++)
-            x = linear(Scope("layer") / i, x, 40000, Bias::None);
-          return slice(x, 0, 10);
-        }
-        HEDDLE_MODEL(vast)
-        """
-    )
-    layers = 1 + 2 * shutil.disk_usage(tmp_path).free // (4 * 40000**2)
-    flags = ["--seed", 1, "--set", f"layers={layers}", "--precision", "f32"]
-    result = run(HEDDLE, "build", definition, *flags, "-o", tmp_path / "vast")
-    assert_failed(result, "too little disk space", tmp_path, "are free")
-    assert "compiling kernels" not in result.stderr
 
 
 def test_a_trainer_has_no_int4(folder, assert_refused):

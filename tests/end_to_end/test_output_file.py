@@ -77,7 +77,8 @@ def test_a_full_disk_is_named_and_the_old_output_stays(tmp_path):
     output = tmp_path / "out"
     script = 'echo old > "$0/out"; "$@"; status=$?; { ls -A "$0"; cat "$0/out"; } >&2; exit $status'
     result = with_small_disk(tmp_path, script, HEDDLE, "build", DEFINITION, *LARGE, "-o", output)
-    assert_failed(result, f"cannot write {output}: No space left on device\nout\nold\n")
+    assert_failed(result, f"too little disk space in {tmp_path}", "are free\nout\nold\n")
+    assert "compiling kernels" not in result.stderr
 
 
 def test_a_build_that_is_interrupted_while_writing_weights_leaves_nothing(tmp_path):
