@@ -63,7 +63,8 @@ typedef struct heddle_row {
   /* For each side, where the tokens of this row's sequence are, in order of position: 1 to
    * `max_length` entries. They are cache slots in `step`, where the target list ends with `slot`,
    * and else rows of this call. Source rows have a target list only in `gradient`, and a model
-   * without a source has no source lists. */
+   * without a source has no source lists. In `evaluate` and `gradient`, sequences may share the
+   * rows of their first tokens, whose list then goes on with the rows of each of them in turn. */
   heddle_span keys[HEDDLE_SIDES];
 } heddle_row;
 
@@ -196,7 +197,8 @@ typedef struct heddle_variant {
 
   /* Only in a model without a source, for its prompts. Fills slots as `step` does, but has no
    * results. Unless the model is `recurrent`, its rows may attend to each other's slots. A prompt's
-   * rows are consecutive, and their list ends with the slot of the last of them. */
+   * rows are consecutive, and their list ends with the slot of the last of them. They may begin at
+   * any position but the one that follows that of the row before them. */
   heddle_function prefill;
   /* Reads both tables, whole sequences. results[0] is float[target rows][`attention_pitch`]: for
    * each of `attention_layers`, `max_length` weights by source position, averaged over heads. */

@@ -40,7 +40,9 @@ def main() -> None:
     parser.add_argument("--length", type=int, default=128, help="the tokens of a passage")
     arguments = parser.parse_args()
     checkpoint = language_model.download()
-    found = language_model.passages(arguments.data, checkpoint, arguments.passages, arguments.length)
+    found = language_model.passages(
+        arguments.data, checkpoint, arguments.passages, arguments.length
+    )
     passages = [*found.values()]
     network = AutoModelForCausalLM.from_pretrained(checkpoint, dtype=torch.float32)
     with torch.no_grad():

@@ -101,7 +101,10 @@ def compare(arguments: argparse.Namespace, folder: Path) -> None:
         for precision, peer_format in PEER_FORMATS.items():
             translator, peer = folder / precision, folder / f"{peer_format}.gguf"
             rounds = [
-                (time_heddle(translator, [*prompts], work), time_peer(peer, [*prompts.values()], work))
+                (
+                    time_heddle(translator, [*prompts], work),
+                    time_peer(peer, [*prompts.values()], work),
+                )
                 for _ in range(arguments.rounds)
             ]
             ours, theirs = map(min, zip(*rounds, strict=True))

@@ -48,7 +48,7 @@ def convert(folder: Path, output: Path) -> None:
     writer = gguf.GGUFWriter(whole, gguf.MODEL_ARCH_NAMES[architecture], use_temp_file=True)
     describe(writer, config)
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
-    tensors = safe_open(folder / "model.safetensors", "pt")
+    tensors: Any = safe_open(folder / "model.safetensors", "pt")
     for name in tensors.offset_keys():
         tensor, own_name = tensors.get_tensor(name), names.get_name(name, [".weight"])
         # Its Llama turns neighbouring columns together, and not one from each half of a head.

@@ -131,7 +131,9 @@ def mt5(folder):
 
     tiny_t5.save_tokenizer(folder)
     sizes = {"d_model": 36, "d_kv": 10, "d_ff": 52, "num_layers": 1, "num_heads": 3}
-    save_model(folder, MT5ForConditionalGeneration, MT5Config(vocab_size=tiny_t5.VOCABULARY, **sizes))
+    save_model(
+        folder, MT5ForConditionalGeneration, MT5Config(vocab_size=tiny_t5.VOCABULARY, **sizes)
+    )
     tensors = load_file(folder / "model.safetensors")
     tensors["lm_head.weight"] = tensors["shared.weight"][::-1].copy()
     save_file(tensors, folder / "model.safetensors", {"format": "pt"})
