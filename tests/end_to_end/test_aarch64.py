@@ -27,12 +27,19 @@ def qemu():
     return lambda cpu: ["qemu-aarch64", "-cpu", cpu]
 
 
+@pytest.fixture(scope="module")
+def checks(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("checks")
+    succeed(BINARIES / "heddle-make-checks", folder, 3, "neondot", "neon")
+    return folder
+
+
 @on_each_cpu
-def test_kernels_match_the_reference(qemu, cpu, isa, tmp_path):
-    succeed(BINARIES / "heddle-make-checks", tmp_path, 3, isa)
-    result = run(*qemu(cpu), "-L", CROSS_LIBRARIES, RUN_CHECKS, tmp_path)
+def test_kernels_match_the_reference(qemu, checks, cpu, isa):
+    result = run(*qemu(cpu), "-L", CROSS_LIBRARIES, RUN_CHECKS, checks)
     assert result.returncode == 0, result.stdout + result.stderr
-    assert f"extremes on {isa}: ok" in result.stdout.splitlines()
+    for name in ("extremes_int8", "language_model"):
+        assert f"{name} on {isa}: ok" in result.stdout.splitlines()
 
 
 @on_each_cpu
