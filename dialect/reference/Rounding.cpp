@@ -3,9 +3,9 @@
 // so that a trainer prepares the same bytes as the compiler.
 #include "dialect/reference/Semantics.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
-#include <numeric>
 
 namespace heddle::reference {
 
@@ -79,7 +79,7 @@ static float largestSum(QuantizeOp op, std::span<const float> row) {
   std::array<float, QuantizeOp::run> byColumn{};
   for (size_t first = 0; first < width; first += QuantizeOp::run)
     for (int i = 0; i < QuantizeOp::run; i++)
-      byColumn[i] = std::max(byColumn[i], std::max(above[first + i], below[first + i]));
+      byColumn[i] = std::max({byColumn[i], above[first + i], below[first + i]});
   float largest = leastMagnitude;
   for (int i = 0; i < QuantizeOp::run; i++)
     largest = std::max(largest, byColumn[op.firstTerm(i)]);

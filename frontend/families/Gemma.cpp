@@ -16,7 +16,7 @@ struct Gemma {
   Scope config = "", root = "model", head = "lm_head";
 
   template <class Value, class... IfNull>
-  Value option(const std::string &name, Value fallback, IfNull... ifNull) const {
+  Value option(const std::string &name, const Value &fallback, IfNull... ifNull) const {
     return model.option((config / name).path(), fallback, ifNull...);
   }
 

@@ -1,5 +1,6 @@
 #include "frontend/families/Positions.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <ranges>
@@ -70,9 +71,9 @@ std::vector<bool> windowedLayers(Model &model, const Scope &config, int layers,
                    "', where it needs sliding_attention or "
                    "full_attention");
 
-  std::vector<bool> windowed;
+  std::vector<bool> windowed(std::max(layers, 0));
   for (int i = 0; i < layers; ++i)
-    windowed.push_back(types.empty() ? rule(i) : types[i] == "sliding_attention");
+    windowed[i] = types.empty() ? rule(i) : types[i] == "sliding_attention";
   return windowed;
 }
 

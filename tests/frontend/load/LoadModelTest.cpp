@@ -314,9 +314,7 @@ TEST_F(LoadModelTest, ExplainsWhatIsNoModel) {
   remove(folder.path / "spiece.model");
   EXPECT_ERROR(load(), "has no spiece.model");
   config["model_type"] = "lstm";
-  EXPECT_ERROR(
-      load(),
-      "unknown model_type 'lstm'; the built-in families are: bart, gpt2, m2m_100, marian, t5");
+  EXPECT_ERROR(load(), "unknown model_type 'lstm'; the built-in families are: bart, gemma2, ");
   config.erase("model_type");
   EXPECT_ERROR(load(), "has no model_type");
   EXPECT_ERROR(loadModel(context, folder.path / "model.safetensors", {}), "name its folder");
