@@ -2,7 +2,7 @@
 # with the tests, aarch64-linux/bin/heddle-run-checks.
 
 # scripts/setup installs this folder last.
-if(NOT EXISTS ${HEDDLE_DEPS}/archives-aarch64)
+if(NOT EXISTS ${HEDDLE_DEPS}/archives-2-aarch64)
   message(FATAL_ERROR "The cross toolchain is not installed. Run scripts/setup aarch64.")
 endif()
 

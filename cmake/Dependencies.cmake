@@ -22,17 +22,25 @@ endfunction()
 heddle_import(Halide SHARED halide-21.0.0 lib64/libHalide.so)
 
 # heddle_find_archive(NAME FILE): heddle::NAME, one of Debian's static libraries for the target.
-# These go into users' programs.
+# These go into users' programs, and `heddle_archives` lists their files.
 function(heddle_find_archive name file)
   if(CMAKE_CROSSCOMPILING)
-    set(where PATHS ${HEDDLE_DEPS}/archives-aarch64 NO_DEFAULT_PATH)
+    set(where PATHS ${HEDDLE_DEPS}/archives-2-aarch64 NO_DEFAULT_PATH)
   endif()
   find_library(HEDDLE_${name} ${file} ${where} REQUIRED)
   add_library(heddle::${name} STATIC IMPORTED)
   set_target_properties(heddle::${name} PROPERTIES IMPORTED_LOCATION ${HEDDLE_${name}})
+  set(heddle_archives ${heddle_archives} ${HEDDLE_${name}} PARENT_SCOPE)
 endfunction()
+heddle_find_archive(Cmark libcmark-gfm.a)
+heddle_find_archive(CmarkExtensions libcmark-gfm-extensions.a)
+heddle_find_archive(Expat libexpat.a)
+heddle_find_archive(Gumbo libgumbo.a)
+heddle_find_archive(Minizip libminizip.a)
 heddle_find_archive(Pcre2 libpcre2-32.a)
 heddle_find_archive(Utf8proc libutf8proc.a)
+heddle_find_archive(Zlib libz.a)
+heddle_find_archive(Zstd libzstd.a)
 
 if(CMAKE_CROSSCOMPILING)
   heddle_import(SentencePiece STATIC sentencepiece-0.2.1-aarch64 lib/libsentencepiece.a)
@@ -43,8 +51,6 @@ else()
   find_package(CURL REQUIRED)
   find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
   find_package(ZLIB REQUIRED)
-  heddle_find_archive(Expat libexpat.a)
-  heddle_find_archive(Zstd libzstd.a)
   # Without it, only `--mpi` is missing.
   find_package(MPI COMPONENTS C)
 

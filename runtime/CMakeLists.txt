@@ -9,12 +9,14 @@ add_subdirectory(exec)
 add_subdirectory(search)
 add_subdirectory(tokenizer)
 add_subdirectory(text)
+add_subdirectory(documents)
+add_subdirectory(corpora)
 add_subdirectory(session)
 add_subdirectory(api)
 
 # The rest spends its time in the folders above, and so need not take long to compile.
 add_compile_options($<$<CONFIG:Release>:-O1>)
-# The cross toolchain has no zlib, and so no trainer.
+# A trainer runs only where heddle does.
 if(NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(training)
 endif()

@@ -15,7 +15,7 @@ extern "C" {
 #endif
 
 enum {
-  HEDDLE_PROGRAM_VERSION = 8,
+  HEDDLE_PROGRAM_VERSION = 9,
   /* Every buffer starts at a multiple of this many bytes. */
   HEDDLE_BUFFER_ALIGNMENT = 512,
   /* A pool has room for its rows rounded up to a multiple of this, which the height of every
@@ -298,6 +298,14 @@ typedef struct heddle_pair {
   uint16_t source, target, frame;
 } heddle_pair;
 
+/* The layers of `attend` that best tell which source word a target word translates: in the step
+ * that writes a token, and in the step that reads it back. Each counts by its weight, and a model
+ * that cannot align words has weights of 0. */
+typedef struct heddle_alignment {
+  int64_t writing_layer, reading_layer;
+  double writing_weight, reading_weight;
+} heddle_alignment;
+
 /* What a model is for: how text reaches it, and how its output is searched for. */
 typedef struct heddle_task {
   int64_t input;      /* A `heddle_input`. */
@@ -313,6 +321,7 @@ typedef struct heddle_task {
   heddle_token_list stop_tokens; /* Those that end an output, besides the end token. */
   heddle_token_list banned;      /* Sequences that may not be generated, each followed by -1. */
   heddle_generation generation;
+  heddle_alignment alignment;
 } heddle_task;
 
 typedef struct heddle_program {

@@ -69,6 +69,14 @@ Record<heddle_generation> generationRecord(HostBuilder &b, const heddle_generati
       field<&heddle_generation::repetition_penalty>(rules.repetition_penalty));
 }
 
+Record<heddle_alignment> alignmentRecord(HostBuilder &b, const heddle_alignment &alignment) {
+  return record<heddle_alignment>(
+      b, field<&heddle_alignment::writing_layer>(alignment.writing_layer),
+      field<&heddle_alignment::reading_layer>(alignment.reading_layer),
+      field<&heddle_alignment::writing_weight>(alignment.writing_weight),
+      field<&heddle_alignment::reading_weight>(alignment.reading_weight));
+}
+
 void defineTask(HostBuilder &b, const runtime::Task &task) {
   b.defineConstant("task", LLVM::Linkage::Private, [&] {
     const Value languages = recordArray(b, "languages", task.languages,
@@ -87,7 +95,8 @@ void defineTask(HostBuilder &b, const runtime::Task &task) {
                field<&heddle_task::added_characters>(b.text(task.addedCharacters)),
                field<&heddle_task::stop_tokens>(tokenList(b, "stop_tokens", task.stopTokens)),
                field<&heddle_task::banned>(tokenList(b, "banned", task.banned)),
-               field<&heddle_task::generation>(generationRecord(b, task.generation)))
+               field<&heddle_task::generation>(generationRecord(b, task.generation)),
+               field<&heddle_task::alignment>(alignmentRecord(b, task.alignment)))
         .value;
   });
 }

@@ -48,6 +48,11 @@ static std::vector<std::string> commandFor(const std::vector<fs::path> &objects,
   file(options.resources / "ld.lld");
   if (isa.architecture == Architecture::AArch64)
     flags({"--fix-cortex-a53-843419"});
+  const auto runtime = [&] {
+    resources({"halide-hooks.o", "libheddle_runtime.a", "libsentencepiece.a", "libcmark-gfm.a",
+               "libcmark-gfm-extensions.a", "libexpat.a", "libgumbo.a", "libminizip.a",
+               "libpcre2-32.a", "libutf8proc.a", "libz.a", "libzstd.a", "libstdc++.a", "libgcc.a"});
+  };
   if (isLibrary(options.artifact)) {
     const bool isShared = options.artifact == Artifact::Library;
     flags({"-o", output});
@@ -65,8 +70,8 @@ static std::vector<std::string> commandFor(const std::vector<fs::path> &objects,
       resources({"libheddle_library.a"});
     }
     command.insert(command.end(), objects.begin(), objects.end());
-    resources({"halide-hooks.o", "libheddle_api.a", "libheddle_runtime.a", "libsentencepiece.a",
-               "libpcre2-32.a", "libutf8proc.a", "libstdc++.a", "libgcc.a"});
+    resources({"libheddle_api.a"});
+    runtime();
     if (isShared)
       resources(
           {"libgcc_eh.a", "libm.so.6", "libc.so.6", "libc_nonshared.a",
@@ -91,12 +96,10 @@ static std::vector<std::string> commandFor(const std::vector<fs::path> &objects,
   command.insert(command.end(), objects.begin(), objects.end());
   if (options.mpi)
     resources({"mpi-group.o", "libmpi.so"});
-  if (options.artifact == Artifact::Trainer)
-    resources({"libheddle_trainer.a", "libexpat.a", "libz.a", "libzstd.a"});
-  else
-    resources({"libheddle_translator.a"});
-  resources({"halide-hooks.o", "libheddle_runtime.a", "libsentencepiece.a", "libpcre2-32.a",
-             "libutf8proc.a", "libstdc++.a", "libgcc.a", "libgcc_eh.a"});
+  resources(
+      {options.artifact == Artifact::Trainer ? "libheddle_trainer.a" : "libheddle_translator.a"});
+  runtime();
+  resources({"libgcc_eh.a"});
   if (isStatic)
     resources({"libm.a", "libc.a"});
   else

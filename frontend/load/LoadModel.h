@@ -4,7 +4,7 @@
 #include "frontend/hub/Download.h"
 #include "frontend/load/LoadedModel.h"
 #include "frontend/tokenizers/Vocabulary.h"
-#include "runtime/training/data/Corpus.h"
+#include "runtime/corpora/Corpus.h"
 
 #include <cstdint>
 #include <filesystem>

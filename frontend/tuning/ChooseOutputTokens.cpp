@@ -1,11 +1,11 @@
 #include "frontend/tuning/ChooseOutputTokens.h"
 
 #include "dialect/ir/ModelInfo.h"
+#include "runtime/corpora/FileReader.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Unicode.h"
 #include "runtime/support/Utf8.h"
 #include "runtime/tokenizer/Codec.h"
-#include "runtime/training/data/FileReader.h"
 
 #include <set>
 

@@ -106,6 +106,10 @@ enum { HEDDLE_FAIL_ON_ERROR = 0, HEDDLE_FAIL_ON_WARNING = 1, HEDDLE_FAIL_NEVER =
  * the call. It must return: no exception, longjmp or pthread_exit. */
 typedef int (*heddle_text_callback)(void *user, size_t index, const char *part, size_t size);
 
+/* Told how many of a document's segments have been translated, on the calling thread. It returns as
+ * a heddle_text_callback does. */
+typedef int (*heddle_progress_callback)(void *user, size_t index, size_t done, size_t total);
+
 /* Turns off one of the model's own settings. */
 enum { HEDDLE_NONE = -1 };
 
@@ -152,6 +156,18 @@ typedef struct heddle_options {
   /* Drops beams that are more than so many nats behind the best. HEDDLE_NONE or infinity keeps all.
    * 0 is the default, which also keeps all if `n_best` is above 1. */
   double beam_margin;
+
+  /* From version 5. These are for heddle_translate. */
+  /* What each text is: "lines", or a whole file in "paragraphs", "markdown", "html", "srt", "vtt",
+   * "po", "xliff", "json" or "docx". If it is NULL, the extension of `file_name` tells; and without
+   * that, it is lines. A document's output is the translated file, and it has no candidates. */
+  const char *format;
+  const char *file_name; /* That file is not opened. */
+  /* The paths of files. A session reads each once, and again when it has changed. */
+  const char *glossary;
+  const char *const *memories;
+  size_t memory_count;
+  heddle_progress_callback on_progress; /* If not NULL, it is given `user` too. */
 } heddle_options;
 
 /* ---- Results. All that they point to lives as long as they do. ---- */
@@ -190,7 +206,7 @@ typedef struct heddle_info {
 
 /* ---- The table, for bindings to other languages. Each version only adds to its end. ---- */
 
-#define HEDDLE_API_VERSION 4
+#define HEDDLE_API_VERSION 5
 
 struct heddle_api {
   int64_t version;

@@ -20,12 +20,12 @@ constexpr std::size_t maxTextBytes = std::size_t{1} << 30;
 
 // Callers that were compiled with these must keep working. When a struct grows, `readStruct` must
 // take its old size too. It may have no padding, which could not be told from a later field.
-constexpr std::array earlierOptionsSizes{offsetof(heddle_options, skip_scores),
-                                         offsetof(heddle_options, request),
-                                         offsetof(heddle_options, beam_margin)};
+constexpr std::array earlierOptionsSizes{
+    offsetof(heddle_options, skip_scores), offsetof(heddle_options, request),
+    offsetof(heddle_options, beam_margin), offsetof(heddle_options, format)};
 static_assert(sizeof(heddle_session_options) == 32 && earlierOptionsSizes[0] == 48 &&
               earlierOptionsSizes[1] == 144 && earlierOptionsSizes[2] == 160 &&
-              sizeof(heddle_options) == 168);
+              earlierOptionsSizes[3] == 168 && sizeof(heddle_options) == 216);
 
 /// A caller with a later header has more fields, which are harmless while they are zero.
 template <class Struct>

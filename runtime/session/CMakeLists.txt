@@ -1,2 +1,2 @@
 # A model at work, which joins text to search.
-heddle_folder(USES runtime/search runtime/text)
+heddle_folder(USES runtime/corpora runtime/search)

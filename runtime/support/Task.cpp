@@ -65,7 +65,8 @@ Task Task::of(const heddle_program &program) {
             .addedCharacters = given.added_characters,
             .stopTokens = copyOf(given.stop_tokens),
             .banned = copyOf(given.banned),
-            .generation = given.generation};
+            .generation = given.generation,
+            .alignment = given.alignment};
   for (const heddle_language &language : std::span(given.languages, given.language_count))
     task.languages.push_back({.name = language.name,
                               .alias = language.alias,

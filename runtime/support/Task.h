@@ -65,6 +65,7 @@ struct Task {
   std::string addedCharacters = {};
   Sequence stopTokens = {}, banned = {};
   heddle_generation generation = noRules;
+  heddle_alignment alignment = {};
 };
 
 } // namespace heddle::runtime

@@ -40,9 +40,9 @@ target_link_options(fuzz-text PRIVATE -Wl,--gc-sections)
 heddle_add_fuzzer(safetensors SafetensorsFuzzer.cpp ${files})
 
 set(readers Corpus FileReader Names TableRows Tables Tmx)
-list(TRANSFORM readers REPLACE ".+" "${runtime}/training/data/\\0.cpp")
+list(TRANSFORM readers REPLACE ".+" "${runtime}/corpora/\\0.cpp")
 heddle_add_fuzzer(corpus CorpusFuzzer.cpp ${readers} ${unicode} ${runtime}/text/LineSplitter.cpp)
-target_link_libraries(fuzz-corpus PRIVATE heddle::Expat heddle::Zstd ZLIB::ZLIB)
+target_link_libraries(fuzz-corpus PRIVATE heddle::Expat heddle::Zstd heddle::Zlib)
 
 set(longest_input 2048) # Room for a zip archive.
 set(checkpoint ${PROJECT_SOURCE_DIR}/frontend/checkpoint)

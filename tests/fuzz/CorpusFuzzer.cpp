@@ -1,8 +1,8 @@
 // Any bytes are either refused with an Error, or are the same whole lines plain and gzipped, both
 // as aligned files and as one file of any format.
+#include "runtime/corpora/Corpus.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/FileDescriptor.h"
-#include "runtime/training/data/Corpus.h"
 #include "tests/fuzz/Require.h"
 
 #include <sys/mman.h>

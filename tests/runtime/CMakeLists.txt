@@ -19,9 +19,13 @@ target_compile_definitions(runtime_test PRIVATE
 heddle_add_test(api_test FOLDERS runtime/api LIBRARIES fake_program heddle_runtime_api)
 
 heddle_add_test(data_test
-  FOLDERS runtime/support runtime/training/data
+  FOLDERS runtime/corpora runtime/support runtime/training/data
   LIBRARIES fake_training heddle_runtime_training_data nlohmann_json::nlohmann_json heddle::Zstd
-            ZLIB::ZLIB)
+            heddle::Zlib)
+
+add_executable(heddle-rewrite documents/tools/Rewrite.cpp)
+target_link_libraries(heddle-rewrite PRIVATE heddle_runtime_documents nlohmann_json::nlohmann_json)
+set_target_properties(heddle-rewrite PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HEDDLE_BINARIES})
 
 add_executable(fake-trainer tools/trainer/FakeTrainer.cpp)
 target_link_libraries(fake-trainer PRIVATE fake_training heddle_runtime_tools_trainer)

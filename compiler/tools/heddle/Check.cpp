@@ -5,9 +5,9 @@
 #include "compiler/tools/heddle/Outputs.h"
 #include "compiler/tools/heddle/Probe.h"
 #include "dialect/ir/ModelInfo.h"
+#include "runtime/corpora/FileReader.h"
 #include "runtime/exec/Thread.h"
 #include "runtime/support/Error.h"
-#include "runtime/training/data/FileReader.h"
 
 namespace heddle {
 namespace {

@@ -1,4 +1,4 @@
-# Corpora, from their files to batches of tokens.
+# Corpora, from their texts to batches of tokens.
 heddle_folder(
-  USES runtime/exec runtime/text runtime/training
-  PRIVATE nlohmann_json::nlohmann_json heddle::Expat heddle::Zstd ZLIB::ZLIB)
+  USES runtime/corpora runtime/exec runtime/training
+  PRIVATE nlohmann_json::nlohmann_json heddle::Zlib)

@@ -1,8 +1,8 @@
 #include "runtime/training/data/CorpusChecks.h"
 
+#include "runtime/corpora/Names.h"
 #include "runtime/support/Unicode.h"
 #include "runtime/support/Utf8.h"
-#include "runtime/training/data/Names.h"
 
 #include <fmt/format.h>
 

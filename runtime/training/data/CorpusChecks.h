@@ -2,7 +2,7 @@
 // the vocabulary lacks. Each check is given every pair, in order.
 #pragma once
 
-#include "runtime/training/data/Corpus.h"
+#include "runtime/corpora/Corpus.h"
 
 #include <array>
 #include <cstdint>

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "runtime/corpora/Corpus.h"
 #include "runtime/exec/Learner.h"
 #include "runtime/support/Spool.h"
 #include "runtime/tokenizer/Tokenizer.h"
-#include "runtime/training/data/Corpus.h"
 
 #include <cstdint>
 #include <deque>

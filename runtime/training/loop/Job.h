@@ -1,7 +1,7 @@
 #pragma once
 
+#include "runtime/corpora/Corpus.h"
 #include "runtime/training/Recipe.h"
-#include "runtime/training/data/Corpus.h"
 
 #include <filesystem>
 #include <optional>

@@ -1,4 +1,4 @@
-#include "runtime/training/data/FileReader.h"
+#include "runtime/corpora/FileReader.h"
 
 #include "runtime/support/Error.h"
 #include "runtime/support/Utf8.h"

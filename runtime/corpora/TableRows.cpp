@@ -1,4 +1,4 @@
-#include "runtime/training/data/TableRows.h"
+#include "runtime/corpora/TableRows.h"
 
 #include "runtime/support/Utf8.h"
 

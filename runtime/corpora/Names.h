@@ -1,7 +1,7 @@
 // What the names of columns, keys and languages say about the side that they hold.
 #pragma once
 
-#include "runtime/training/data/Corpus.h"
+#include "runtime/corpora/Corpus.h"
 
 #include <array>
 #include <optional>

@@ -1,4 +1,4 @@
-#include "runtime/training/data/Corpus.h"
+#include "runtime/corpora/Corpus.h"
 
 #include "tests/runtime/support/TestFiles.h"
 

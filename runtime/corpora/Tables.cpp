@@ -1,8 +1,8 @@
+#include "runtime/corpora/Names.h"
+#include "runtime/corpora/Readers.h"
+#include "runtime/corpora/TableRows.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Utf8.h"
-#include "runtime/training/data/Names.h"
-#include "runtime/training/data/Readers.h"
-#include "runtime/training/data/TableRows.h"
 
 #include <algorithm>
 #include <charconv>

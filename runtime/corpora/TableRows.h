@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/training/data/FileReader.h"
+#include "runtime/corpora/FileReader.h"
 
 #include <string>
 #include <vector>

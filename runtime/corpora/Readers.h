@@ -1,7 +1,7 @@
 // The readers of tables and of TMX, which have both sides in one file. Each reader throws Error.
 #pragma once
 
-#include "runtime/training/data/Corpus.h"
+#include "runtime/corpora/Corpus.h"
 
 namespace heddle {
 

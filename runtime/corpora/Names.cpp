@@ -1,8 +1,8 @@
-#include "runtime/training/data/Names.h"
+#include "runtime/corpora/Names.h"
 
+#include "runtime/corpora/Readers.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Language.h"
-#include "runtime/training/data/Readers.h"
 
 #include <fmt/ranges.h>
 

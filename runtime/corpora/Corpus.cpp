@@ -1,10 +1,10 @@
-#include "runtime/training/data/Corpus.h"
+#include "runtime/corpora/Corpus.h"
 
+#include "runtime/corpora/FileReader.h"
+#include "runtime/corpora/Names.h"
+#include "runtime/corpora/Readers.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Utf8.h"
-#include "runtime/training/data/FileReader.h"
-#include "runtime/training/data/Names.h"
-#include "runtime/training/data/Readers.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,6 +1,6 @@
 // Corpora that have both sides in one file.
 
-#include "runtime/training/data/Corpus.h"
+#include "runtime/corpora/Corpus.h"
 #include "tests/runtime/support/TestFiles.h"
 
 namespace heddle::test {

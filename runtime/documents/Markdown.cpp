@@ -1,0 +1,4 @@
+#include "runtime/documents/Readers.h"
+heddle::runtime::Document heddle::runtime::readMarkdown(std::string, const DocumentLanguages &) {
+  throw MalformedDocument("this format is not written yet");
+}
