@@ -53,7 +53,7 @@ Expr Interface::rowsOf(mlir::Type type) { return expressionOf(heightSize(type));
 
 Expr Interface::scalar(mlir::Value operand) {
   const unsigned index = cast<mlir::BlockArgument>(operand).getArgNumber();
-  return scalars.try_emplace(index, "operand" + std::to_string(index)).first->second;
+  return scalars.try_emplace(index, nameOf(operand)).first->second;
 }
 
 Expr Interface::setting(mlir::Value settings, Setting which) {
@@ -89,7 +89,7 @@ ImageParam Interface::input(mlir::Value operand, Halide::Type type,
   for (const auto &[argument, buffer] : llvm::zip(inputArguments, inputs))
     if (argument.value == index)
       return buffer;
-  inputs.emplace_back(type, dimensions.size(), "operand" + std::to_string(index));
+  inputs.emplace_back(type, dimensions.size(), nameOf(operand));
   inputArguments.push_back({index, encode(type), dimensions});
   constrain(inputs.back(), dimensions, [&](Size size) { return expressionOf(size); });
   return inputs.back();

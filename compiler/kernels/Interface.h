@@ -14,6 +14,11 @@ public:
   /// Unless the machine `prefetches`, `prefetch` is a plain zero.
   Interface(mlir::func::FuncOp kernel, bool prefetches);
 
+  /// What Halide calls an operand.
+  static std::string nameOf(mlir::Value operand) {
+    return "operand" + std::to_string(llvm::cast<mlir::BlockArgument>(operand).getArgNumber());
+  }
+
   /// The number of rows to compute.
   Halide::Expr rows;
   /// The number of candidates that the caller wants.

@@ -214,4 +214,9 @@ void prefetchStores(Pipeline &pipeline, int ahead) {
   pipeline.add_custom_lowering_pass(new PrefetchStores(ahead));
 }
 
+void prefetchLoads(Pipeline &pipeline, const std::string &buffer, int ahead) {
+  pipeline.add_custom_lowering_pass(
+      new FetchInStep({.type = Float(32), .buffer = buffer, .first = 0, .size = ahead}));
+}
+
 } // namespace heddle

@@ -30,5 +30,7 @@ void pacePrefetches(Halide::Pipeline &pipeline, Reads reads);
 /// Has each store to an output prefetch the line that is `ahead` elements further on. The
 /// hardware's own prefetcher foresees those only while few rows are written at a time.
 void prefetchStores(Halide::Pipeline &pipeline, int ahead);
+/// The same for each load from the input of floats that has this name.
+void prefetchLoads(Halide::Pipeline &pipeline, const std::string &buffer, int ahead);
 
 } // namespace heddle

@@ -230,8 +230,11 @@ void schedule(LinearKernel &kernel, const Isa &isa, int64_t rowLimit) {
     return;
   }
 
+  // With a cache line in each vector, a Zen 5 reads four parts of one panel twice as fast as it
+  // does four panels in turns.
   constexpr int fewestTasks = 8;
-  if (tile.rows == 1 && !kernel.plan.signedInput && !kernel.plan.unpacksPanel &&
+  const bool takesTurns = isa.lanes * sizeof(float) < cacheLineBytes;
+  if (tile.rows == 1 && !kernel.plan.signedInput && !kernel.plan.unpacksPanel && takesTurns &&
       kernel.result.blocks >= fewestTasks * mostStreams) {
     scheduleTurns(kernel, isa, tile);
     return;
@@ -318,8 +321,16 @@ void addLoweringPasses(Pipeline &pipeline, mlir::Operation *heavy, const Isa &is
                        int64_t rowLimit) {
   // A product next stores to the same rows, a panel further on. A weight's gradient next stores to
   // the same columns, a tile further down.
-  if (llvm::isa_and_present<LinearOp>(heavy) && rowLimit == anyRows) {
+  if (auto linear = llvm::dyn_cast_if_present<LinearOp>(heavy); linear && rowLimit == anyRows) {
     prefetchStores(pipeline, blockWidth);
+    // Its epilogue next reads a residual or a gate a tile further down. A whole panel of that would
+    // not stay in the cache, as its rows fall into few sets.
+    const Tile tile =
+        chooseTile(isa, formatOf(linear.getWeight()).planProduct(isa, /*oneRow=*/false), anyRows);
+    const int nextTile = tile.rows * static_cast<int>(pitchOf(linear.getType()));
+    for (const mlir::Value operand : linear->getBlock()->getArguments())
+      if (operand.getType() == linear.getType() && operand != linear.getInput())
+        prefetchLoads(pipeline, Interface::nameOf(operand), nextTile);
   } else if (auto outer = llvm::dyn_cast_if_present<OuterOp>(heavy)) {
     const WeightFormat &format = outer.getInt16() ? int16Format() : f32Format();
     const Tile tile = chooseTile(isa, format.planProduct(isa, /*oneRow=*/false), anyRows);
