@@ -16,15 +16,6 @@ constexpr int64_t longestSequence = 32, mostTargetTokens = 48;
 /// Three copies of the logits are in memory at once, so a large vocabulary gets fewer tokens.
 constexpr int64_t mostLogits = 1 << 23;
 
-std::optional<runtime::Tokenizer> tokenizerOf(const LoadedModel &model) {
-  if (model.tokenizer.empty())
-    return std::nullopt;
-  const auto tables = runtime::TokenizerTables::unpack(model.tokenizer);
-  return runtime::Tokenizer(model.task.defaultPair().frame, runtime::Codec::create(tables.source),
-                            tables.target.empty() ? nullptr
-                                                  : runtime::Codec::create(tables.target));
-}
-
 /// `reply` after `prompt`. Where they are more than `longest`, the middle of the prompt is left
 /// out, as its ends have the control tokens, whose activations are often the most extreme.
 Sequence asReply(Sequence prompt, const Sequence &reply, int64_t longest) {
@@ -37,6 +28,15 @@ Sequence asReply(Sequence prompt, const Sequence &reply, int64_t longest) {
 }
 
 } // namespace
+
+std::optional<runtime::Tokenizer> tokenizerOf(const LoadedModel &model) {
+  if (model.tokenizer.empty())
+    return std::nullopt;
+  const auto tables = runtime::TokenizerTables::unpack(model.tokenizer);
+  return runtime::Tokenizer(model.task.defaultPair().frame, runtime::Codec::create(tables.source),
+                            tables.target.empty() ? nullptr
+                                                  : runtime::Codec::create(tables.target));
+}
 
 std::vector<std::string> sampleSentences() {
   return {"The ferry leaves at noon.",

@@ -3,8 +3,12 @@
 
 #include "dialect/reference/Interpreter.h"
 #include "frontend/load/LoadedModel.h"
+#include "runtime/tokenizer/Tokenizer.h"
 
 namespace heddle {
+
+/// That of the model's default pair, if it has one.
+std::optional<runtime::Tokenizer> tokenizerOf(const LoadedModel &model);
 
 /// A few plain English sentences.
 std::vector<std::string> sampleSentences();

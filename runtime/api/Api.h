@@ -30,7 +30,7 @@ enum {
   HEDDLE_INVALID_ARGUMENT = 2,
   /* Of the host or the device; or no thread could be started. */
   HEDDLE_OUT_OF_MEMORY = 3,
-  /* A line had a notice that `fail_on` does not let pass. */
+  /* A document is malformed, or a line had a notice that `fail_on` does not let pass. */
   HEDDLE_REJECTED = 4,
   HEDDLE_CANCELLED = 5,
   /* The session cannot be closed, as a call is in progress. */
@@ -191,7 +191,7 @@ typedef struct heddle_notice {
   size_t size;
   const char *code;    /* For programs, such as "cut-off". Later versions may add more. */
   const char *message; /* For people. */
-  int64_t line;        /* From 1. */
+  int64_t line;        /* From 1; or 0 in a document that has no lines. */
   int64_t is_error;    /* If not 0, all or part of the line is missing. Else this is a warning. */
 } heddle_notice;
 

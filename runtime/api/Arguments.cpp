@@ -144,6 +144,29 @@ runtime::TranslateOptions translateOptions(const heddle_options &options,
       .pair = std::string(readPair(options.pair))};
 }
 
+const runtime::DocumentFormat &readFormat(const heddle_options &options) {
+  return *runtime::blameCaller([&] {
+    if (options.format != nullptr)
+      return &runtime::formatNamed(options.format);
+    return &runtime::formatOfFile(options.file_name != nullptr ? options.file_name : "");
+  });
+}
+
+runtime::ResourceFiles readResourceFiles(const heddle_options &options) {
+  const auto readPath = [](const char *path, const char *name) {
+    checkNotNull(path, name);
+    if (*path == '\0')
+      throw InvalidArgument("{} is an empty path", name);
+    return std::filesystem::path(path);
+  };
+  runtime::ResourceFiles files;
+  if (options.glossary != nullptr)
+    files.glossary = readPath(options.glossary, "the glossary");
+  for (const char *memory : readArray(options.memories, options.memory_count, maxCount, "memories"))
+    files.memories.push_back(readPath(memory, "a memory"));
+  return files;
+}
+
 std::string_view readText(heddle_text text, const char *name) {
   if (text.size == HEDDLE_TO_NUL) {
     checkNotNull(text.data, name);

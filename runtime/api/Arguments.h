@@ -3,7 +3,7 @@
 #pragma once
 
 #include "runtime/api/Api.h"
-#include "runtime/session/Session.h"
+#include "runtime/session/Documents.h"
 
 namespace heddle::api {
 
@@ -27,5 +27,8 @@ std::vector<std::string_view> readTexts(const heddle_text *texts, std::size_t co
 runtime::Sequence readSequence(heddle_tokens tokens, const char *name);
 std::vector<runtime::Sequence> readSequences(const heddle_tokens *sequences, std::size_t count,
                                              const char *name);
+
+const runtime::DocumentFormat &readFormat(const heddle_options &options);
+runtime::ResourceFiles readResourceFiles(const heddle_options &options);
 
 } // namespace heddle::api

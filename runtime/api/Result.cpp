@@ -74,6 +74,13 @@ void Result::add(runtime::TextResult translation) {
   entries.push_back(std::move(entry));
 }
 
+void Result::add(runtime::DocumentResult translation) {
+  Entry entry{view(texts.emplace_front(std::move(translation.bytes)), translation.score)};
+  for (auto &[line, notice] : translation.notices)
+    addNotices(entry, notices.emplace_front(1, std::move(notice)), line);
+  entries.push_back(std::move(entry));
+}
+
 void Result::add(std::vector<runtime::Hypothesis> hypotheses) {
   Entry entry{};
   for (std::int64_t rank = 0; runtime::Hypothesis &each : hypotheses)
@@ -108,9 +115,9 @@ void Result::judge(std::int32_t failOn) const {
   for (std::size_t index = 0; index < entries.size(); ++index)
     for (const heddle_notice &notice : entries[index].notices)
       if (notice.is_error != 0 || failOn == HEDDLE_FAIL_ON_WARNING)
-        throw Failure(HEDDLE_REJECTED, "{}line {}: {}",
-                      entries.size() > 1 ? fmt::format("index {}, ", index) : "", notice.line,
-                      notice.message);
+        throw Failure(HEDDLE_REJECTED, "{}{}{}",
+                      entries.size() > 1 ? fmt::format("index {}, ", index) : "",
+                      notice.line > 0 ? fmt::format("line {}: ", notice.line) : "", notice.message);
 }
 
 } // namespace heddle::api

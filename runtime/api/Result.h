@@ -2,7 +2,7 @@
 
 #include "runtime/api/Table.h"
 #include "runtime/search/Search.h"
-#include "runtime/session/Results.h"
+#include "runtime/session/Documents.h"
 
 #include <forward_list>
 
@@ -24,6 +24,7 @@ public:
 
   /// Each adds the entry for the next input.
   void add(runtime::TextResult translation);
+  void add(runtime::DocumentResult translation);
   void add(std::vector<runtime::Hypothesis> hypotheses);
   void add(runtime::Score score);
   void add(std::vector<float> logits);

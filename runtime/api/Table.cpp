@@ -89,11 +89,56 @@ Session::TextHandler streamTo(const heddle_options &options) {
   };
 }
 
+runtime::ProgressHandler reportTo(const heddle_options &options, std::size_t index) {
+  if (options.on_progress == nullptr)
+    return {};
+  return [&options, index](std::size_t done, std::size_t total) {
+    if (options.on_progress(options.user, index, done, total) != 0)
+      throw runtime::Cancelled();
+  };
+}
+
+/// All are read before any is translated, so that a malformed one fails at once.
+std::vector<runtime::Document> readDocuments(std::span<const std::string_view> files,
+                                             const runtime::DocumentFormat &format,
+                                             const runtime::DocumentLanguages &languages) {
+  std::vector<runtime::Document> documents;
+  try {
+    for (const std::string_view file : files)
+      documents.push_back(format.read(std::string(file), languages));
+  } catch (const runtime::MalformedDocument &error) {
+    throw Failure(HEDDLE_REJECTED, "{}{}",
+                  files.size() > 1 ? fmt::format("index {}, ", documents.size()) : "",
+                  error.what());
+  }
+  return documents;
+}
+
 heddle_status translate(heddle_session *handle, const heddle_text *texts, std::size_t count,
                         const heddle_options *given, heddle_result **out) {
-  return callBatch(handle, given, out, [&](Session &session, const heddle_options &options) {
-    return session.translate(readTexts(texts, count, "texts"), translateOptions(options, session),
-                             streamTo(options));
+  return call(handle, out, [&](Session &session, Result &result) {
+    const heddle_options options = readOptions(given);
+    const std::vector<std::string_view> inputs = readTexts(texts, count, "texts");
+    const runtime::DocumentFormat &format = readFormat(options);
+    runtime::TranslateOptions all = translateOptions(options, session);
+    all.resources = session.load(readResourceFiles(options), all.pair);
+    const Session::TextHandler onText = streamTo(options);
+    if (format.isLines()) {
+      for (runtime::TextResult &each : session.translate(inputs, all, onText))
+        result.add(std::move(each));
+    } else {
+      const auto languages = runtime::documentLanguages(session.model().program, all.pair);
+      for (std::size_t index = 0;
+           const runtime::Document &document : readDocuments(inputs, format, languages)) {
+        runtime::DocumentResult translated =
+            translateDocument(session, document, all, reportTo(options, index));
+        if (onText)
+          onText(index, translated.bytes);
+        result.add(std::move(translated));
+        ++index;
+      }
+    }
+    result.judge(options.fail_on);
   });
 }
 

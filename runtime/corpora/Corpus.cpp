@@ -72,19 +72,6 @@ void readJsonLines(const Corpus &corpus, const PairHandler &use) {
   records.finish();
 }
 
-/// The extension that tells the format: ".tsv" for both a.tsv and a.tsv.gz.
-std::string extensionOf(const std::filesystem::path &path) {
-  const std::string last = lowered(path.extension().string());
-  return last == ".gz" || last == ".zst" ? extensionOf(path.stem()) : last;
-}
-
-/// The visible ASCII characters at the start of a file, which are the same in UTF-8 and UTF-16.
-std::string openingOf(const std::filesystem::path &path) {
-  std::string opening(ByteReader(path).read().substr(0, 256));
-  std::erase_if(opening, [](unsigned char c) { return c <= ' ' || c > '~'; });
-  return opening;
-}
-
 void readSingle(const Corpus &corpus, const PairHandler &use) {
   if (std::error_code absent; is_other(corpus.source, absent))
     throw Error(
@@ -92,7 +79,9 @@ void readSingle(const Corpus &corpus, const PairHandler &use) {
         "in a file",
         corpus.name());
   const std::string extension = extensionOf(corpus.source), opening = openingOf(corpus.source);
-  if (extension == ".tmx" || opening.starts_with("<?xml") || opening.starts_with("<tmx"))
+  if (const auto catalogue = readCatalogue(corpus))
+    readApproved(*catalogue, use);
+  else if (extension == ".tmx" || opening.starts_with("<?xml") || opening.starts_with("<tmx"))
     readTmx(corpus, use);
   else if (extension == ".jsonl" || extension == ".json" || opening.starts_with("{\""))
     readJsonLines(corpus, use);
@@ -102,13 +91,24 @@ void readSingle(const Corpus &corpus, const PairHandler &use) {
 
 } // namespace
 
+std::string extensionOf(const std::filesystem::path &path) {
+  const std::string last = lowered(path.extension().string());
+  return last == ".gz" || last == ".zst" ? extensionOf(path.stem()) : last;
+}
+
+std::string openingOf(const std::filesystem::path &path) {
+  std::string opening(ByteReader(path).read().substr(0, 256));
+  std::erase_if(opening, [](unsigned char c) { return c <= ' ' || c > '~'; });
+  return opening;
+}
+
 std::int64_t forEachPair(const Corpus &corpus, const PairHandler &use) {
   std::int64_t count = 0;
   (corpus.target.empty() ? readSingle : readAligned)(corpus, [&](const TextPair &pair) {
     ++count;
     use(pair);
   });
-  if (count == 0)
+  if (count == 0 && !corpus.sides.isGlossary)
     throw Error("{} {} empty: there are 0 lines with a pair", corpus.name(),
                 corpus.target.empty() ? "is" : "are");
   return count;

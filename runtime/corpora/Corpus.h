@@ -19,10 +19,21 @@ struct Sides {
   bool targetsSuffice = false;
   /// Whether aligned files may begin with the names of their sides.
   bool skipsHeaders = true;
+  /// Whether the rows are terms, of which any or all may have no target.
+  bool isGlossary = false;
+  /// Whether the user can give `columns`. If not, a message asks for a header instead.
+  bool canBeNamed = true;
+
+  /// How the user can say which two are the sides.
+  [[nodiscard]] std::string_view remedy() const {
+    return canBeNamed ? "name the two to use with --columns"
+                      : "put a header on the first line that says 'source' and 'target', or names "
+                        "each language once";
+  }
 };
 
 /// Two text files in which each line of one translates that line of the other, or one file of both
-/// sides: a table, a TMX or JSON Lines. Any of them may be packed.
+/// sides: a table, TMX, PO, XLIFF or JSON Lines. Any of them may be packed.
 struct Corpus {
   std::filesystem::path source;
   /// Empty if `source` has both sides.

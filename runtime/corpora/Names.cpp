@@ -15,7 +15,7 @@ constexpr std::array<std::string_view, 2> sideNames = {
     "source src input original prompt quelle quelltext ausgangstext",
     "target tgt trg output translation translated reference completion ziel zieltext übersetzung "
     "Übersetzung"};
-constexpr std::string_view idleWords = "text sentence segment string";
+constexpr std::string_view idleWords = "text sentence segment string term terms";
 
 bool isAmong(std::string_view word, std::string_view words) {
   return fmt::format(" {} ", words).find(fmt::format(" {} ", word)) != std::string::npos;
@@ -45,6 +45,9 @@ struct Meaning {
 /// Of "de-CH", "English (US)" or "source_text". A name with any other word means nothing.
 Meaning meaningOf(std::string_view name, const std::array<std::string, 2> &wanted) {
   const std::string tag = asTag(name);
+  // As in a glossary's "Term, Translation".
+  if (isAmong(tag, "term terms begriff"))
+    return {.language = {}, .side = 0};
   const bool mayHaveRegion = tag.find_first_of("-(") != std::string::npos;
   constexpr std::string_view breaks = " -():#";
   Meaning meaning;
@@ -82,8 +85,8 @@ int findLanguage(const NameList &names, const Sides &sides, int side) {
     places = placesWhere(
         names, [&](auto &name) { return meaningOf(name, wanted).language == wanted[side]; });
   if (places.size() > 1)
-    throw Error("both '{}' and '{}' could be '{}'; name the two to use with --columns",
-                names[places[0]], names[places[1]], tag);
+    throw Error("both '{}' and '{}' could be '{}'; {}", names[places[0]], names[places[1]], tag,
+                sides.remedy());
   return places.empty() ? Places::nowhere : places.front();
 }
 
@@ -165,6 +168,8 @@ std::string explainMissingSides(const NameList &names, const Sides &sides) {
   if (!sides.columns.empty())
     return fmt::format("{}, but --columns asks for '{}'", found,
                        fmt::join(sides.columns, "' and '"));
+  if (!sides.canBeNamed)
+    return fmt::format("{}, but the pair is {}; {}", found, sides.pair, sides.remedy());
   if (sides.pair.empty())
     return found + "; say which is the source and which the target, with --pair or --columns";
   return fmt::format("{}, but the pair is {}; --columns names the two to use", found, sides.pair);

@@ -1,7 +1,8 @@
-// The readers of tables and of TMX, which have both sides in one file. Each reader throws Error.
+// The readers of the formats that have both sides in one file. Each reader throws Error.
 #pragma once
 
 #include "runtime/corpora/Corpus.h"
+#include "runtime/documents/Document.h"
 
 namespace heddle {
 
@@ -9,6 +10,15 @@ namespace heddle {
 void readTable(const Corpus &corpus, std::string_view extension, const PairHandler &use);
 /// Reads a translation memory.
 void readTmx(const Corpus &corpus, const PairHandler &use);
+/// Reads a PO or XLIFF file. Nothing if the corpus is neither.
+std::optional<runtime::Document> readCatalogue(const Corpus &corpus);
+/// Hands over the translations of a catalogue that need no review.
+void readApproved(const runtime::Document &catalogue, const PairHandler &use);
+
+/// The extension that tells the format: ".tsv" for both a.tsv and a.tsv.gz.
+std::string extensionOf(const std::filesystem::path &path);
+/// The visible ASCII characters at the start of a file, which are the same in UTF-8 and UTF-16.
+std::string openingOf(const std::filesystem::path &path);
 
 /// `text` with one space for each run of spaces, tabs and line breaks, and none at its ends.
 inline std::string onOneLine(std::string_view text) {

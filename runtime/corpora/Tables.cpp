@@ -17,10 +17,13 @@ constexpr std::size_t sampledRows = 200, headRows = 10;
 
 /// The first rows of a file, read in one way.
 struct TableSample {
-  TableSample(const std::filesystem::path &path, TableStyle style) : style(style) {
-    RowReader reader(path, style);
+  /// A glossary may begin with any number of terms to keep, so only its pairs count as sampled.
+  TableSample(const Corpus &corpus, TableStyle style) : style(style) {
+    RowReader reader(corpus.source, style);
     std::map<std::size_t, int> widths;
     for (TableRow row; rows.size() < sampledRows && reader.read(row);) {
+      if (corpus.sides.isGlossary && row.filled() < 2 && rows.size() >= headRows)
+        continue;
       rows.push_back(row);
       if (row.filled() > 1 && row.fault == nullptr && ++widths[row.cells.size()] > regular) {
         width = row.cells.size();
@@ -46,16 +49,17 @@ struct TableSample {
 
 /// Samples the file with the delimiter that gives the most regular rows. Returns nothing if the
 /// file is not a table.
-std::optional<TableSample> sampleTable(const std::filesystem::path &path,
-                                       std::string_view extension) {
-  TableSample best(path, {.delimiter = '\t', .quoted = quotesItsCells(path)});
+std::optional<TableSample> sampleTable(const Corpus &corpus, std::string_view extension) {
+  TableSample best(corpus, {.delimiter = '\t', .quoted = quotesItsCells(corpus.source)});
   if (best.isRegularIn(extension == ".tsv" ? 0 : 0.5))
     return best;
   // In a tie, the delimiter that is rarer in prose wins.
   for (const char delimiter : {'|', ';', ','})
-    if (TableSample other(path, {.delimiter = delimiter, .quoted = true});
+    if (TableSample other(corpus, {.delimiter = delimiter, .quoted = true});
         other.regular > best.regular)
       best = std::move(other);
+  if (corpus.sides.isGlossary)
+    return best.regular > 0 ? std::optional(best) : std::nullopt;
   // Plain sentences have commas too, but neither most of them nor the same number each.
   const auto divided =
       std::ranges::count_if(best.rows, [](auto &row) { return row.cells.size() > 1; });
@@ -101,7 +105,8 @@ struct TableLayout {
     const std::optional<Places> numbered = numberedColumns(sides);
     const Sides named = numbered ? Sides{.pair = sides.pair} : sides;
     std::span<const TableRow> body = std::span(sample.rows).subspan(sample.titles);
-    firstLine = body.front().line;
+    // In a glossary, what looks like a title is a term to keep, unless a header follows it.
+    firstLine = (sides.isGlossary ? sample.rows.front() : body.front()).line;
     const auto head = body.first(std::min(body.size(), headRows));
     const auto found =
         std::ranges::find_if(head, [&](const TableRow &row) { return isHeader(row.cells, named); });
@@ -137,8 +142,10 @@ struct TableLayout {
       throw Error("this row does not name the sides: {}",
                   explainMissingSides(header.empty() ? body.front().cells : header, sides));
     throw Error("this row has {} columns, and no header says which are the source and the target; "
-                "give their names or numbers, as in --columns 1 2",
-                width);
+                "{}",
+                width,
+                sides.canBeNamed ? "give their names or numbers, as in --columns 1 2"
+                                 : sides.remedy());
   }
 
   std::size_t width;
@@ -185,11 +192,24 @@ void readTargets(const Corpus &corpus, const PairHandler &use) {
   }
 }
 
+/// Reads a glossary in which no term has a target. A spreadsheet may end each with a delimiter.
+void readKeptTerms(const Corpus &corpus, const PairHandler &use) {
+  RowReader rows(corpus.source, {.delimiter = '\t', .quoted = true});
+  for (TableRow row; rows.read(row);) {
+    const std::string_view cell = row.cells.front();
+    use({.source = onOneLine(cell.substr(0, cell.find_last_not_of(",;") + 1)),
+         .target = "",
+         .line = row.line});
+  }
+}
+
 } // namespace
 
 void readTable(const Corpus &corpus, std::string_view extension, const PairHandler &use) {
   const bool isPlain = corpus.sides.targetsSuffice && extension != ".csv" && extension != ".tsv";
-  const auto sample = isPlain ? std::nullopt : sampleTable(corpus.source, extension);
+  const auto sample = isPlain ? std::nullopt : sampleTable(corpus, extension);
+  if (!sample && corpus.sides.isGlossary)
+    return readKeptTerms(corpus, use);
   if (!sample)
     return readTargets(corpus, use);
 

@@ -99,8 +99,10 @@ struct Document {
   /// the file comes back byte for byte if all are.
   std::function<WrittenDocument(std::span<const std::optional<Translation>>)> write = {};
 
-  /// Only bilingual formats have these. The languages are tags as the file gives them, or empty.
-  std::vector<ApprovedUnit> approved = {};
+  /// Whether it keeps each source beside its translation. Only such a file has the rest.
+  bool isBilingual = false;
+  std::vector<ApprovedUnit> approved = {}, drafts = {};
+  /// Tags as the file gives them, or empty.
   std::string sourceLanguage = {}, targetLanguage = {};
 };
 

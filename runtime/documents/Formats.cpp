@@ -112,8 +112,7 @@ void checkEncoding(std::string_view text) {
 
 Document DocumentFormat::read(std::string bytes, const DocumentLanguages &languages) const {
   if (bytes.size() > maxDocumentBytes)
-    throw MalformedDocument("it is too large: a document may have at most {} MiB",
-                            maxDocumentBytes >> 20);
+    refuseLargeDocument();
   if (isBinary)
     return reader(std::move(bytes), languages);
 
@@ -150,6 +149,11 @@ const DocumentFormat &formatOfFile(std::string_view fileName) {
     if (lists(extensions, fileName))
       throw Error("{} is {}, which heddle does not translate; {}", fileName, name, remedy);
   return knownFormats[0];
+}
+
+void refuseLargeDocument() {
+  throw MalformedDocument("it is too large: a document may have at most {} MiB",
+                          maxDocumentBytes >> 20);
 }
 
 void refuseBinaryFormats(std::string_view start) {

@@ -27,6 +27,8 @@ const DocumentFormat &formatNamed(std::string_view name);
 /// The format that a file's extension tells, or lines. Throws Error if it tells one that heddle
 /// lacks.
 const DocumentFormat &formatOfFile(std::string_view fileName);
+/// Throws MalformedDocument, for a file of more than `maxDocumentBytes`.
+[[noreturn]] void refuseLargeDocument();
 /// Throws MalformedDocument if `start`, the first bytes of a text, shows that it is none.
 void refuseBinaryFormats(std::string_view start);
 

@@ -168,6 +168,30 @@ std::vector<float> Runner::attend(const Sequence &source, const Sequence &target
                     source.size());
 }
 
+std::vector<float> Runner::align(const Sequence &source, const Sequence &translation) {
+  const heddle_program &program = model.program;
+  Sequence input{static_cast<Token>(program.start_token)};
+  input.insert(input.end(), translation.begin(), translation.end());
+  input.resize(std::min<std::size_t>(input.size(), program.max_length));
+  const std::size_t pitch = program.attention_pitch;
+  const std::vector<float> layers = runOnPairs(require(model.variant.attend, "attend"),
+                                               {&source, 1}, {&input, 1}, pitch, 0, pitch, pitch);
+  const auto attention = [&](std::int64_t layer, std::size_t step, std::size_t column) {
+    return layers[(std::min(step, input.size() - 1) * pitch) + (layer * program.max_length) +
+                  column];
+  };
+
+  const heddle_alignment &mix = taskOf(program).alignment;
+  std::vector<float> weights;
+  weights.reserve(translation.size() * source.size());
+  for (std::size_t token = 0; token < translation.size(); ++token)
+    for (std::size_t column = 0; column < source.size(); ++column)
+      weights.push_back(static_cast<float>(
+          (mix.writing_weight * attention(mix.writing_layer, token, column)) +
+          (mix.reading_weight * attention(mix.reading_layer, token + 1, column))));
+  return weights;
+}
+
 std::vector<float> Runner::runOnPairs(heddle_function function, std::span<const Sequence> sources,
                                       std::span<const Sequence> targets, std::size_t pitch,
                                       std::size_t first, std::size_t width, std::size_t room) {

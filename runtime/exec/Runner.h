@@ -59,6 +59,10 @@ public:
   /// How much each token of `target` attends to each of `source` in one layer, as [target][source].
   std::vector<float> attend(const Sequence &source, const Sequence &target, int layer);
 
+  /// How much each token of a translation, which has no start token, stands for each of `source`,
+  /// as [target][source]. It mixes the attentions that the program's `heddle_alignment` names.
+  std::vector<float> align(const Sequence &source, const Sequence &translation);
+
   void expectManySources() { workspace.expectManySources(); }
   Stopwatch &stopwatch() { return workspace.stopwatch(); }
 

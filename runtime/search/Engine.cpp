@@ -78,11 +78,11 @@ CacheSlots Engine::planCaches() const {
 /// Newcomers are encoded together. The first needs a free seat, and others then join it while there
 /// is room.
 bool Engine::hasRoom() const {
-  if (spare.empty() || size() - newcomers >= batch.size)
+  if (spare.empty() || searching() - newcomers >= batch.size)
     return false;
   const int beamSize = rules.options.beamSize;
   int rows = beamSize;
-  for (const Sentence *sentence : std::span(sentences).first(size() - newcomers))
+  for (const Sentence *sentence : std::span(sentences).first(searching() - newcomers))
     rows += sentence->search.plannedRows();
   return rows <= batch.rows && rows + (newcomers * beamSize) <= withWaiting(batch.rows);
 }
@@ -90,7 +90,7 @@ bool Engine::hasRoom() const {
 /// A sentence whose beams have grown in number can cost a later one its seat for a while.
 int Engine::countSeated() const {
   int count = 0;
-  for (int rows = 0; count < std::min(size(), batch.size); ++count)
+  for (int rows = 0; count < std::min(searching(), batch.size); ++count)
     if (rows += sentences[count]->search.plannedRows(); rows > batch.rows)
       break;
   return count;
@@ -98,6 +98,11 @@ int Engine::countSeated() const {
 
 bool Engine::tryAdd(std::int64_t id, std::span<const Token> source,
                     const Constraints &constraints) {
+  if (constraints.aligned) {
+    toAlign.push_back(
+        {.id = id, .source = {source.begin(), source.end()}, .target = *constraints.aligned});
+    return true;
+  }
   if (!hasRoom())
     return false;
   checkSequence(program, inputSide(program), source);
@@ -134,6 +139,8 @@ bool Engine::tryAdd(std::int64_t id, std::span<const Token> source,
 }
 
 void Engine::step(const ResultHandler &onResult) {
+  for (const auto &[id, source, target] : std::exchange(toAlign, {}))
+    onResult(id, {{}, /*runnersUp=*/{}, runner.align(source, target)});
   dropCancelled(onResult);
   if (sentences.empty())
     return;
@@ -168,8 +175,8 @@ void Engine::step(const ResultHandler &onResult) {
 }
 
 void Engine::dropCancelled(const ResultHandler &onResult) {
-  const int firstNewcomer = size() - newcomers;
-  for (int i = 0; i < size(); ++i) {
+  const int firstNewcomer = searching() - newcomers;
+  for (int i = 0; i < searching(); ++i) {
     Sentence &sentence = *sentences[i];
     if (sentence.cancelled == nullptr || !*sentence.cancelled)
       continue;

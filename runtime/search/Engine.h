@@ -41,7 +41,7 @@ public:
   Engine &operator=(const Engine &) = delete;
 
   /// The sentences added and not yet finished.
-  [[nodiscard]] int size() const { return static_cast<int>(sentences.size()); }
+  [[nodiscard]] int size() const { return searching() + static_cast<int>(toAlign.size()); }
   [[nodiscard]] int slotsInUse() const { return sourceSlots.inUse() + history.inUse(); }
 
   /// Adds a sentence, unless it has to wait for others to finish; an empty engine takes any.
@@ -68,6 +68,12 @@ private:
     const std::atomic<bool> *cancelled = nullptr;
   };
 
+  struct GivenPair {
+    std::int64_t id;
+    Sequence source, target;
+  };
+
+  [[nodiscard]] int searching() const { return static_cast<int>(sentences.size()); }
   [[nodiscard]] int targetSlots(std::int64_t inputLength, int lengthLimit) const;
   [[nodiscard]] CacheSlots planCaches() const;
   [[nodiscard]] bool hasRoom() const;
@@ -92,6 +98,8 @@ private:
   /// In order of arrival. The first are seated, and the last `newcomers` are unencoded.
   std::vector<Sentence *> sentences;
   int newcomers = 0;
+  /// These take no seat, and are done with in the next step.
+  std::vector<GivenPair> toAlign;
 
   std::vector<std::span<const Token>> groupTokens;
   std::vector<std::span<const Slot>> groupSlots;

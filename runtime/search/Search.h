@@ -113,6 +113,9 @@ struct Constraints {
   /// If set, and the model has a source, each hypothesis comes with the answers to its questions.
   /// Questions with the same options are answered once for a sentence, in the context of the first.
   Questioner questioner = {};
+  /// If set, there is no search. This is the translation, and the outcome has only its `attention`.
+  /// The model must be one that aligns words.
+  std::optional<Sequence> aligned = {};
   /// If not null, setting it ends the search before its next step, with an empty outcome.
   const std::atomic<bool> *cancelled = nullptr;
 };
@@ -137,6 +140,8 @@ struct Hypothesis {
 struct Outcome : Hypothesis {
   /// Best first. There are fewer if fewer finished.
   std::vector<Hypothesis> runnersUp;
+  /// See `Runner::align`.
+  std::vector<float> attention = {};
 };
 
 } // namespace heddle::runtime

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/support/Sequence.h"
+#include "runtime/text/WordLinks.h"
 
 #include <string>
 #include <utility>
@@ -22,18 +23,6 @@ struct AttentionOptions {
 /// What one search was given, and the best that it found.
 struct TokenPair {
   Sequence source, target;
-};
-
-/// One sentence's attention, as the mean of a layer's heads.
-struct AttentionMap {
-  /// The text of each token. Each side's add up to its sentence, as the model saw it.
-  std::vector<std::string> source, target;
-  /// [target][source]. What a row lacks of 1 went to the prefix, tags and the end token.
-  std::vector<float> weights;
-
-  [[nodiscard]] float at(std::size_t row, std::size_t column) const {
-    return weights[(row * source.size()) + column];
-  }
 };
 
 /// `weights` is [steps][pair.source], for the start token and as many of the target's as fit.

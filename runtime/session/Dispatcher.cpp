@@ -219,6 +219,8 @@ void Dispatcher::Call::submit(std::vector<Request> requests, Turn turn) {
   const Lock lock(dispatcher.mutex);
   for (Request &request : requests) {
     request.constraints.cancelled = &cancelled;
+    if (request.constraints.aligned)
+      continue;
     ++dispatcher.counted.sentences;
     dispatcher.counted.sourceTokens += std::ssize(request.source);
   }

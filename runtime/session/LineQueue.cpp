@@ -51,6 +51,8 @@ namespace {
 constexpr std::size_t batchesInWindow = 32;
 /// Tens of thousands of sentences, however long the lines that they are in.
 constexpr std::size_t bytesInWindow = std::size_t{2} << 20;
+/// So much text is remembered, to find the lines that are repeated.
+constexpr std::size_t bytesRemembered = std::size_t{32} << 20;
 
 } // namespace
 
@@ -73,11 +75,25 @@ void LineQueue::add(Line line) {
     entry.result.notices.push_back(Notice::lineTooLong());
   } else if (auto fault = findEncodingFault(line.text)) {
     entry.result.notices.push_back({Notice::Kind::InvalidEncoding, std::move(*fault)});
-  } else {
-    Plan plan = method.plan({.text = line.text, .spans = line.spans});
+  } else if (!recognise(line.text, entry)) {
+    Plan plan = method.plan({.text = line.text, .spans = line.spans, .count = line.count});
     entry.finish = std::move(plan.finish);
     insert(entry, entry.passages.end(), std::move(plan.passages));
   }
+}
+
+bool LineQueue::recognise(const std::string &text, Entry &entry) {
+  if (!options.resources.memory || options.isDocument || options.search.sampling ||
+      options.attention)
+    return false;
+  if (seenBytes > bytesRemembered) {
+    seen.clear();
+    seenBytes = 0;
+  }
+  const auto [known, isNew] = seen.try_emplace(text, std::make_shared<std::optional<LineResult>>());
+  seenBytes += isNew ? text.size() + sizeof(LineResult) : 0;
+  entry.remembered = known->second;
+  return entry.isRepeat = !isNew;
 }
 
 void LineQueue::complete(std::int64_t id, const Outcome &outcome) {
@@ -91,7 +107,8 @@ void LineQueue::insert(Entry &entry, Passages::iterator place, Passages passages
     if (passage->isFinal())
       continue;
     waiting.emplace(nextId, Waiting{.entry = &entry, .passage = passage});
-    passage->constraints.prefix = options.prefix;
+    if (!options.prefix.empty())
+      passage->constraints.prefix = options.prefix;
     passage->constraints.seed = hashOf(options.seed, entry.result.number);
     requests.push_back({.id = nextId++,
                         .source = std::move(passage->source),
@@ -102,7 +119,7 @@ void LineQueue::insert(Entry &entry, Passages::iterator place, Passages passages
 
 void LineQueue::flush(const TextHandler &onText, const LineHandler &onLine) {
   for (; !entries.empty(); entries.pop_front()) {
-    auto &[passages, combination, result, size, finish] = entries.front();
+    auto &[passages, combination, result, size, finish, remembered, isRepeat] = entries.front();
     for (; !passages.empty(); passages.pop_front()) {
       Passage &passage = passages.front();
       if (!passage.isFinal())
@@ -113,13 +130,21 @@ void LineQueue::flush(const TextHandler &onText, const LineHandler &onLine) {
       if (passage.origin && options.attention)
         result.searches.push_back(std::move(*passage.origin));
       for (Notice &notice : passage.notices)
-        if (std::ranges::count(result.notices, notice.kind, &Notice::kind) == 0)
+        if (notice.kind == Notice::Kind::MissingTerm ||
+            std::ranges::count(result.notices, notice.kind, &Notice::kind) == 0)
           result.notices.push_back(std::move(notice));
     }
     result.alternatives = combination.best();
     if (finish) {
       finish(result);
       onText(result.text());
+    }
+    if (isRepeat) {
+      result.alternatives = remembered->value().alternatives;
+      result.notices = remembered->value().notices;
+      onText(result.text());
+    } else if (remembered) {
+      *remembered = result;
     }
     bytes -= size;
     onLine(std::move(result));

@@ -69,12 +69,17 @@ private:
     LineResult result;
     std::size_t bytes;
     std::function<void(LineResult &)> finish;
+    /// If lines are remembered, the result of the first line with this text, once that is there.
+    std::shared_ptr<std::optional<LineResult>> remembered = {};
+    bool isRepeat = false;
   };
   struct Waiting {
     Entry *entry;
     Passages::iterator passage;
   };
 
+  /// Returns whether an earlier line had this text.
+  bool recognise(const std::string &text, Entry &entry);
   void insert(Entry &entry, Passages::iterator place, Passages passages);
 
   const Method &method;
@@ -85,6 +90,8 @@ private:
   std::vector<Request> requests;
   std::unordered_map<std::int64_t, Waiting> waiting;
   std::int64_t nextId = 0;
+  std::unordered_map<std::string, std::shared_ptr<std::optional<LineResult>>> seen;
+  std::size_t seenBytes = 0;
 };
 
 } // namespace heddle::runtime

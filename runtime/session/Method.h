@@ -2,13 +2,22 @@
 
 #include "runtime/search/Search.h"
 #include "runtime/session/Results.h"
+#include "runtime/text/Glossary.h"
+#include "runtime/text/Memory.h"
 #include "runtime/text/Segment.h"
 
 #include <functional>
 #include <list>
+#include <memory>
 #include <string>
 
 namespace heddle::runtime {
+
+/// What a user has given to translate with. Either may be null.
+struct Resources {
+  std::shared_ptr<const Glossary> glossary = {};
+  std::shared_ptr<const Memory> memory = {};
+};
 
 struct Passage;
 using Passages = std::list<Passage>;

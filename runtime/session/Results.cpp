@@ -28,6 +28,12 @@ const char *Notice::code() const {
     return "numbered-placeholders";
   case Kind::Commentary:
     return "commentary";
+  case Kind::EmptyMarkup:
+    return "empty-markup";
+  case Kind::MissingTerm:
+    return "missing-term";
+  case Kind::Document:
+    return "document";
   case Kind::TooLong:
     return "too-long";
   case Kind::InvalidInput:

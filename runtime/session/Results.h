@@ -28,6 +28,9 @@ struct Notice {
     ChangedFigure,
     NumberedPlaceholders,
     Commentary,
+    EmptyMarkup,
+    MissingTerm,
+    Document,
     // Errors: the line, or the sentence at fault, is left empty.
     TooLong,
     InvalidEncoding,
@@ -67,7 +70,7 @@ struct LineResult {
   std::vector<Alternative> alternatives;
   /// The source's line ending: LF, CRLF or nothing.
   std::string ending;
-  /// At most one of each kind.
+  /// At most one of each kind, but for one about each missing term.
   std::vector<Notice> notices;
   /// Only if the options ask for attention: the searches that the best translation is made of, and
   /// a map of each.

@@ -1,7 +1,7 @@
 #include "runtime/session/SentenceMethod.h"
 
 #include "runtime/support/Utf8.h"
-#include "runtime/text/Placeholders.h"
+#include "runtime/text/MarkPlacement.h"
 #include "runtime/text/Plausibility.h"
 #include "runtime/text/Replies.h"
 #include "runtime/text/Sentences.h"
@@ -39,7 +39,7 @@ Passages withWarning(Notice::Kind kind, std::string message, Passages passages) 
 }
 
 /// Copies what lies between sentences, which may be whole sentences in an unreadable script.
-Passage copyGap(const ProtectedText &line, Text gap) {
+Passage copyGap(const MarkedLine &marked, const ProtectedText &line, Text gap) {
   std::size_t letters = 0, words = 0;
   for (const char32_t c : gap) {
     if (kindOf(c) != SpanKind::Foreign)
@@ -48,7 +48,7 @@ Passage copyGap(const ProtectedText &line, Text gap) {
     // Where words are not spaced, they have about two characters.
     words += std::max<std::size_t>(std::ranges::count_if(line.spanOf(c), isUnspaced) / 2, 1);
   }
-  Passage passage = Passage::copy(line.copy(gap));
+  Passage passage = Passage::copy(PartMarks(marked, line, gap).copy());
   if (letters >= lettersOfASentence || words >= wordsOfASentence)
     passage.notices.push_back(
         {Notice::Kind::Untranslated, "text was copied, as the model cannot read its characters"});
@@ -59,6 +59,7 @@ Passage copyGap(const ProtectedText &line, Text gap) {
 std::u32string tidy(std::u32string text) {
   // A tokenizer with byte pieces can spell a line break or a tab, which would shift other text.
   std::ranges::replace_if(text, [](char32_t c) { return c < U' '; }, U' ');
+  std::erase_if(text, isMarker);
   text.resize(skipBack(text, text.size(), isSpace));
   return text.erase(0, skip(text, 0, isSpace));
 }
@@ -72,25 +73,6 @@ void endLike(Text fragment, std::u32string &translation) {
     translation += fragment.back();
 }
 
-std::u32string substituted(Text sentence, std::span<const Substitution> substitutions) {
-  std::u32string result;
-  std::size_t done = 0;
-  for (const auto &[begin, end, text] : substitutions) {
-    result.append(sentence.substr(done, begin - done)).append(text);
-    done = end;
-  }
-  return result.append(sentence.substr(done));
-}
-
-void removeNumbers(const NumberedPlaceholders &placeholders, LineResult &line) {
-  for (Alternative &alternative : line.alternatives) {
-    const bool isInOrder = placeholders.removeNumbers(alternative.text);
-    if (!isInOrder && &alternative == line.alternatives.data() && !line.failed())
-      line.notices.push_back({Notice::Kind::NumberedPlaceholders,
-                              "placeholders changed their order, and so were given numbers"});
-  }
-}
-
 } // namespace
 
 bool SentenceMethod::Attempt::hasOtherStandIns() const {
@@ -98,46 +80,20 @@ bool SentenceMethod::Attempt::hasOtherStandIns() const {
 }
 
 SentenceMethod::SentenceMethod(const heddle_program &program, Tokenizer tokenizer,
-                               const Coverage &coverage, LanguagePair pair, int maxLength,
-                               std::string_view missingLetters)
+                               const Coverage &coverage, LanguagePair pair,
+                               const SearchOptions &search, std::string_view missingLetters,
+                               Resources resources)
     : program(program), tokenizer(std::move(tokenizer)), frame(program, this->tokenizer),
       missingCapitals(this->tokenizer, missingLetters, taskOf(program).added_characters),
-      coverage(coverage), pair(pair), maxLength(maxLength),
-      overhead(std::ssize(this->tokenizer.encode(""))) {}
-
-Plan SentenceMethod::plan(const Segment &segment) const {
-  // The rules count code points, and do not see byte-order marks.
-  std::u32string text;
-  std::size_t done = 0;
-  const auto decodeUpTo = [&](std::size_t offset) {
-    std::ranges::remove_copy(decodeUtf8(segment.text.substr(done, offset - done)),
-                             std::back_inserter(text), U'\ufeff');
-    done = offset;
-    return text.size();
-  };
-  std::vector<Span> known;
-  known.reserve(segment.spans.size());
-  for (const Span &span : segment.spans)
-    known.push_back(
-        {.begin = decodeUpTo(span.begin), .end = decodeUpTo(span.end), .kind = span.kind});
-  decodeUpTo(segment.text.size());
-
-  const auto whole = std::make_shared<ProtectedText>(
-      text, [&](Text word) { return coverage.covers(word); }, known);
-  const NumberedPlaceholders placeholders(*whole);
-  Plan plan{
-      divide({.line = whole, .text = whole->text()}, findSentences(whole->text(), pair.source))};
-  if (!placeholders.empty())
-    plan.finish = [placeholders](LineResult &result) { removeNumbers(placeholders, result); };
-  return plan;
-}
+      coverage(coverage), pair(pair), maxLength(search.maxLength), wanted(search.nBest),
+      resources(std::move(resources)), overhead(std::ssize(this->tokenizer.encode(""))) {}
 
 /// Translates `parts` of the text, and copies what is around them.
 Passages SentenceMethod::divide(const Attempt &whole, const std::vector<Text> &parts) const {
   Passages passages;
   const auto copy = [&](Text gap) {
     if (!gap.empty())
-      passages.push_back(copyGap(*whole.line, gap));
+      passages.push_back(copyGap(*whole.marked, *whole.line, gap));
   };
   auto done = whole.text.begin();
   for (const Text part : parts) {
@@ -149,8 +105,10 @@ Passages SentenceMethod::divide(const Attempt &whole, const std::vector<Text> &p
     const Text rest(part.end(), whole.text.end());
     const bool endsOutside = isOneOf(at(rest, 1), U".,;:") && !isSpace(rest[0]) &&
                              !isAlphanumeric(rest[0]) && !isAtom(rest[0]);
-    passages.splice(passages.end(), begin({.line = whole.line,
+    passages.splice(passages.end(), begin({.marked = whole.marked,
+                                           .line = whole.line,
                                            .text = part,
+                                           .count = whole.count,
                                            .isFragment = whole.isFragment || endsOutside,
                                            .wasEchoed = whole.wasEchoed}));
     done = part.end();
@@ -165,40 +123,47 @@ Passages SentenceMethod::begin(const Attempt &attempt) const {
   if (std::ssize(attempt.text) > longest * mostCharactersPerToken)
     return halveOrCopy(attempt, tooLong);
 
-  const Text given = attempt.rewritten.empty() ? attempt.text : attempt.rewritten;
+  const std::u32string given = attempt.given();
   const std::u32string sentence =
-      isAllCapitals(attempt.text) ? toSentenceCase(given, pair.source) : std::u32string(given);
-  Sequence source =
-      tokenizer.encode(coverage.spell(StandIns(sentence, attempt.standInStyle).masked()));
+      isAllCapitals(attempt.text) ? toSentenceCase(given, pair.source) : given;
+  Sequence source = tokenizer.encode(
+      coverage.spell(StandIns(sentence, attempt.standInStyle, attempt.count).masked()));
   // A short text may join the frame's last token.
   const std::int64_t tokens = std::max<std::int64_t>(std::ssize(source) - overhead, 0);
   if (tokens > longest || std::ssize(source) > program.max_length)
     return halveOrCopy(attempt, tooLong);
 
   checkSequence(program, inputSide(program), source);
-  const Figures figures(attempt.text, Notation::named(pair.source.code),
-                        Notation::named(pair.target.code));
-  const auto resume = [this, attempt, figures, source](const Outcome &outcome) {
-    return conclude(attempt, figures, source, outcome);
+  if (std::optional<Passages> recalled = recall(attempt, source))
+    return std::move(*recalled);
+  const Demands demands{.figures = {attempt.text, Notation::named(pair.source.code),
+                                    Notation::named(pair.target.code)},
+                        .terms = resources.glossary
+                                     ? resources.glossary->find(*attempt.line, attempt.text)
+                                     : std::vector<FoundTerm>()};
+  const auto resume = [this, attempt, demands, source](const Outcome &outcome) {
+    return conclude(attempt, demands, source, outcome);
   };
-  const std::int64_t cap = std::max(outputCap(tokens), attempt.raisedLimit);
+  const std::int64_t cap =
+      std::max({outputCap(tokens), attempt.raisedLimit, std::ssize(attempt.forced) + tokens});
   const FrameLength frameLength = frame.measure(source);
   return {{.source = std::move(source),
            .constraints = {.maxLength = maxLength > 0 ? 0 : static_cast<int>(cap),
                            .frame = frameLength,
                            .banned = attempt.bansUnknown ? tokenizer.unknownToken() : noToken,
-                           .keepsAllFinished = !figures.empty(),
+                           .keepsAllFinished = !demands.empty(),
                            .firstToken = tokenizer.firstToken(),
+                           .prefix = attempt.forced,
                            .questioner = missingCapitals.questioner()},
            .resume = resume}};
 }
 
-Passages SentenceMethod::conclude(const Attempt &attempt, const Figures &figures,
+Passages SentenceMethod::conclude(const Attempt &attempt, const Demands &demands,
                                   const Sequence &source, const Outcome &outcome) const {
   if (outcome.ending == Ending::NonFinite)
     return {Passage::copy("", {Notice::nonFinite()})};
   // The best alone decides on another try, so that asking for runners-up never changes the text.
-  auto best = read(attempt, figures, outcome);
+  auto best = read(attempt, demands, outcome);
   if (const Flaw *flaw = std::get_if<Flaw>(&best))
     return remedy(attempt, *flaw, outcome);
   std::vector candidates{std::get<Candidate>(std::move(best))};
@@ -208,19 +173,19 @@ Passages SentenceMethod::conclude(const Attempt &attempt, const Figures &figures
     return remedy(attempt, Flaw::Echo, outcome);
 
   for (const Hypothesis &hypothesis : outcome.runnersUp)
-    if (auto other = read(attempt, figures, hypothesis); std::holds_alternative<Candidate>(other))
+    if (auto other = read(attempt, demands, hypothesis); std::holds_alternative<Candidate>(other))
       candidates.push_back(std::get<Candidate>(std::move(other)));
   const auto isFaithful = [&](const Candidate &candidate) {
-    return candidate.changed.empty() &&
-           (candidate.hypothesis == &outcome || !echoes(attempt, candidate));
+    return candidate.misses.empty() &&
+           (candidate.hypothesis.tokens == outcome.tokens || !echoes(attempt, candidate));
   };
   // A caller who sets a limit expects to lose what is past it.
-  if (candidates.front().isCut || figures.empty())
-    return {accept(attempt, source, candidates)};
-  if (std::ranges::none_of(candidates, isFaithful))
-    return protect(attempt, accept(attempt, source, candidates), candidates.front().changed);
-  std::erase_if(candidates, std::not_fn(isFaithful));
-  return {accept(attempt, source, candidates)};
+  if (!candidates.front().isCut && !demands.empty()) {
+    if (std::ranges::none_of(candidates, isFaithful))
+      return insist(attempt, accept(attempt, source, std::move(candidates)));
+    std::erase_if(candidates, std::not_fn(isFaithful));
+  }
+  return finish(attempt, accept(attempt, source, std::move(candidates)));
 }
 
 bool SentenceMethod::echoes(const Attempt &attempt, const Candidate &candidate) const {
@@ -228,14 +193,12 @@ bool SentenceMethod::echoes(const Attempt &attempt, const Candidate &candidate) 
                          (isPrompted() && isVerbatim(attempt.text, candidate.text)));
 }
 
-/// The final passage for `candidates`, of which the first is the translation.
-Passage SentenceMethod::accept(const Attempt &attempt, const Sequence &source,
-                               std::span<const Candidate> candidates) const {
-  const Hypothesis &best = *candidates.front().hypothesis;
+/// Adds the notices about the first of `candidates`, which is the translation.
+SentenceMethod::Draft SentenceMethod::accept(const Attempt &attempt, const Sequence &source,
+                                             std::vector<Candidate> candidates) const {
+  candidates.resize(std::min(candidates.size(), wanted));
+  const Hypothesis &best = candidates.front().hypothesis;
   Passage passage{.origin = TokenPair{.source = source, .target = best.tokens}};
-  for (const Candidate &candidate : candidates)
-    passage.alternatives.push_back(
-        {.text = attempt.line->expand(candidate.text), .score = candidate.hypothesis->score});
   if (candidates.front().isCut)
     passage.notices.push_back(Notice::cutOff(std::ssize(best.tokens), program.max_length));
   else if (echoes(attempt, candidates.front()))
@@ -251,33 +214,11 @@ Passage SentenceMethod::accept(const Attempt &attempt, const Sequence &source,
     passage.notices.push_back(
         {Notice::Kind::Commentary,
          "the model wrote more than a translation, and the rest was dropped"});
-  return passage;
-}
-
-/// Tries again after a `translation` that has changed figures. First they are written into the
-/// source as the target should have them, which keeps the grammar around them; then they become
-/// protected spans.
-Passages SentenceMethod::protect(Attempt attempt, const Passage &translation,
-                                 std::span<const Substitution> changed) const {
-  if (!attempt.fallback) {
-    Passage fallback = translation;
-    const Text figure = attempt.text.substr(changed[0].begin, changed[0].end - changed[0].begin);
-    fallback.notices.push_back(
-        {Notice::Kind::ChangedFigure,
-         fmt::format("the translation has lost or changed '{}'", attempt.line->copy(figure))});
-    attempt.fallback = std::make_shared<const Passage>(std::move(fallback));
-    attempt.rewritten = substituted(attempt.text, changed);
-    if (attempt.rewritten != attempt.text)
-      return begin(attempt);
-  }
-  attempt.rewritten.clear();
-  attempt.line = std::make_shared<const ProtectedText>(*attempt.line, attempt.text, changed);
-  attempt.text = attempt.line->text();
-  return begin(attempt);
+  return {.source = source, .candidates = std::move(candidates), .passage = std::move(passage)};
 }
 
 std::variant<SentenceMethod::Candidate, SentenceMethod::Flaw>
-SentenceMethod::read(const Attempt &attempt, const Figures &figures,
+SentenceMethod::read(const Attempt &attempt, const Demands &demands,
                      const Hypothesis &hypothesis) const {
   bool isCut = hypothesis.ending == Ending::LengthLimit;
   if (isCut && maxLength == 0 && !isPrompted())
@@ -286,7 +227,7 @@ SentenceMethod::read(const Attempt &attempt, const Figures &figures,
   if (!written)
     return Flaw::UnknownToken;
 
-  const StandIns standIns(attempt.text, attempt.standInStyle);
+  const StandIns standIns(attempt.text, attempt.standInStyle, attempt.count);
   const Reply reply =
       isPrompted() ? readReply(standIns.masked(), *written, pair) : Reply{.translation = *written};
   isCut = isCut && !reply.endsAtLineBreak;
@@ -307,12 +248,13 @@ SentenceMethod::read(const Attempt &attempt, const Figures &figures,
   auto restored = standIns.restore(text);
   if (!restored)
     return Flaw::LostSpan;
-  figures.mendSeparators(*restored);
+  demands.figures.mendSeparators(*restored);
   restoreTypography(attempt.text, *restored);
-  return Candidate{.hypothesis = &hypothesis,
+  std::vector<Miss> misses = findMisses(attempt, demands, *restored);
+  return Candidate{.hypothesis = hypothesis,
                    .text =
                        isAllCapitals(attempt.text) ? toCapitals(*restored, pair.target) : *restored,
-                   .changed = figures.changedIn(*restored),
+                   .misses = std::move(misses),
                    .isCut = isCut,
                    .hadCommentary = reply.hadCommentary};
 }
@@ -343,7 +285,7 @@ Passages SentenceMethod::remedy(Attempt attempt, Flaw flaw, const Hypothesis &fl
     return begin(attempt);
   }
   if (attempt.fallback)
-    return {*attempt.fallback};
+    return finish(attempt.fallback->attempt, attempt.fallback->draft);
   // A model that chats about a sentence would do no better with its halves.
   if (flaw == Flaw::Chat)
     return withWarning(Notice::Kind::Untranslated,
@@ -362,7 +304,7 @@ Passages SentenceMethod::remedy(Attempt attempt, Flaw flaw, const Hypothesis &fl
 
 Passages SentenceMethod::halveOrCopy(Attempt attempt, std::string_view reason) const {
   if (attempt.fallback)
-    return {*attempt.fallback};
+    return finish(attempt.fallback->attempt, attempt.fallback->draft);
   const std::vector<Text> halves = attempt.text.size() < shortestToHalve
                                        ? std::vector<Text>()
                                        : halve(attempt.text, pair.source);

@@ -66,45 +66,6 @@ private:
   std::size_t next = 0;
 };
 
-/// Segments as lines, numbered from 1.
-class SegmentLines final : public LineSource {
-public:
-  explicit SegmentLines(std::span<const Segment> segments) : segments(segments) {}
-
-  [[nodiscard]] bool mayWait() const override { return false; }
-
-  std::optional<std::vector<Line>> read(const std::stop_token & /*stop*/) override {
-    if (next == segments.size())
-      return std::nullopt;
-    const auto &[text, spans] = segments[next++];
-    const bool overflowed = text.size() > maxLineBytes;
-    return {{Line{.number = static_cast<std::int64_t>(next),
-                  .text = std::string(overflowed ? "" : text),
-                  .ending = {},
-                  .overflowed = overflowed,
-                  .spans = {spans.begin(), spans.end()}}}};
-  }
-
-private:
-  std::span<const Segment> segments;
-  std::size_t next = 0;
-};
-
-void checkSpans(const Segment &segment) {
-  const auto isBoundary = [&](std::size_t offset) {
-    return offset == segment.text.size() ||
-           (offset < segment.text.size() && (segment.text[offset] & 0xc0) != 0x80);
-  };
-  std::size_t done = 0;
-  for (const auto &[begin, end, kind] : segment.spans) {
-    if (begin < done || end <= begin || !isBoundary(begin) || !isBoundary(end))
-      throw InvalidArgument("the span from byte {} to {} is empty, out of order, or not made of "
-                            "whole characters of its text",
-                            begin, end);
-    done = end;
-  }
-}
-
 } // namespace
 
 struct Session::State {
@@ -142,6 +103,7 @@ struct Session::State {
   std::unique_ptr<Device> device;
   Model model;
   TextPipeline pipeline;
+  ResourceCache resources;
   /// Made on first use, as most sessions never need its memory.
   std::optional<Runner> forwardPass;
   Dispatcher dispatcher;
@@ -218,16 +180,6 @@ std::vector<TextResult> Session::translate(std::span<const std::string_view> tex
     source.owners.pop_front();
   };
   state->translate(source, options, onPart, onLine, [] {});
-  return results;
-}
-
-std::vector<LineResult> Session::translate(std::span<const Segment> segments,
-                                           const TranslateOptions &options) {
-  std::ranges::for_each(segments, checkSpans);
-  std::vector<LineResult> results;
-  SegmentLines source(segments);
-  const auto onLine = [&](LineResult line) { results.push_back(std::move(line)); };
-  state->translate(source, options, [](std::string_view) {}, onLine, [] {});
   return results;
 }
 
@@ -317,6 +269,10 @@ std::string Session::detokenize(std::span<const Token> target) const {
       checkSequence(state->program, HEDDLE_TARGET, {&token, 1});
     return state->pipeline.tokenizer().decode(target);
   });
+}
+
+Resources Session::load(const ResourceFiles &files, std::string_view pair) {
+  return blameCaller([&] { return state->resources.load(files, state->program, pair); });
 }
 
 void Session::cancel() noexcept { state->dispatcher.cancelAll(); }

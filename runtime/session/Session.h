@@ -4,6 +4,7 @@
 #include "runtime/search/Search.h"
 #include "runtime/session/Dispatcher.h"
 #include "runtime/session/Intake.h"
+#include "runtime/session/ResourceCache.h"
 #include "runtime/support/Error.h"
 
 #include <functional>
@@ -44,6 +45,10 @@ struct TranslateOptions {
   std::stop_token stop = {};
   /// One of the model's language pairs, such as "en-fr". If empty, it is the model's first.
   std::string pair = {};
+  /// With a memory, a line that is repeated is also translated only once.
+  Resources resources = {};
+  /// Whether the lines are a document's segments, which have been looked up in the memory already.
+  bool isDocument = false;
 };
 
 /// An argument that the caller should not have given. The call did nothing.
@@ -92,9 +97,6 @@ public:
   std::vector<TextResult> translate(std::span<const std::string_view> texts,
                                     const TranslateOptions &options = {},
                                     const TextHandler &onText = {});
-  /// Translates segments as one batch, and keeps their spans as they are, unless `options` are raw.
-  std::vector<LineResult> translate(std::span<const Segment> segments,
-                                    const TranslateOptions &options = {});
   /// Translates lines as they arrive, in bounded memory.
   void translate(LineSource &source, const TranslateOptions &options, const LineHandler &onLines);
   /// For each source, its `options.nBest` best hypotheses or fewer, best first. A source is all
@@ -124,6 +126,9 @@ public:
   /// The tokens of some part of a target, with nothing around them.
   [[nodiscard]] Sequence tokenizePart(std::string_view text) const;
   [[nodiscard]] std::string detokenize(std::span<const Token> target) const;
+
+  /// Reads a glossary and memories for a pair, unless it has read them as they are now.
+  [[nodiscard]] Resources load(const ResourceFiles &files, std::string_view pair = {});
 
   /// Makes all calls in progress throw Cancelled, within a step of the model, as a stop token does
   /// for one. Later calls are not affected.

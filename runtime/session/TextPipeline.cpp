@@ -1,5 +1,6 @@
 #include "runtime/session/TextPipeline.h"
 
+#include "runtime/session/MemoryMethod.h"
 #include "runtime/session/RawMethod.h"
 #include "runtime/session/SentenceMethod.h"
 #include "runtime/session/Session.h"
@@ -23,12 +24,20 @@ Tokenizer TextPipeline::tokenizer(std::string_view pair) const {
 std::unique_ptr<Method> TextPipeline::method(const TranslateOptions &options) const {
   const Pair pair = find(options.pair);
   Tokenizer framed = defaultTokenizer->withFrame(pair.frame);
-  if (options.raw || !options.prefix.empty() || !coverage)
-    return std::make_unique<RawMethod>(program, std::move(framed),
-                                       options.keepsLineBreaks && !task.translates);
-  return std::make_unique<SentenceMethod>(program, std::move(framed), *coverage,
-                                          LanguagePair::named(pair.codes()),
-                                          options.search.maxLength, pair.target.missingLetters);
+  std::unique_ptr<Method> method;
+  if (!options.raw && options.prefix.empty() && coverage)
+    method = std::make_unique<SentenceMethod>(program, std::move(framed), *coverage,
+                                              LanguagePair::named(pair.codes()), options.search,
+                                              pair.target.missingLetters, options.resources);
+  else if (options.resources.glossary)
+    throw InvalidArgument("a glossary needs the rules for sentences, so the text cannot be raw, "
+                          "and the model must have been built with --pair");
+  else
+    method = std::make_unique<RawMethod>(program, std::move(framed),
+                                         options.keepsLineBreaks && !task.translates);
+  if (options.resources.memory && !options.isDocument)
+    return std::make_unique<MemoryMethod>(*options.resources.memory, std::move(method));
+  return method;
 }
 
 } // namespace heddle::runtime

@@ -25,6 +25,7 @@ public:
   [[nodiscard]] std::size_t indexAt(std::size_t offset) const {
     return std::ranges::lower_bound(offsets, offset) - offsets.begin();
   }
+  [[nodiscard]] std::size_t offsetOf(std::size_t index) const { return offsets[index]; }
   /// The escape for character `index` of a translation, or nothing if it is to be written as it is.
   [[nodiscard]] Text escapeFor(Text translation, std::size_t index) const;
 

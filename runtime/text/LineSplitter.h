@@ -21,8 +21,9 @@ struct Line {
   /// It has more than LineSplitter::maxBytes, and `text` is empty. Such a line is given out at
   /// once, so its ending may not be known.
   bool overflowed = false;
-  /// A splitter finds none, but another source of lines may know some.
+  /// As in a Segment. A splitter finds neither, but another source of lines may know them.
   std::vector<Span> spans = {};
+  std::optional<std::int64_t> count = {};
 };
 
 /// Cuts text into lines as it arrives, at LF or CRLF, in bounded memory.

@@ -55,7 +55,7 @@ NumberedPlaceholders::NumberedPlaceholders(ProtectedText &line) {
   const auto areAll = [&](Text set) { return lastCharacters.find_first_not_of(set) == Text::npos; };
   if (isMixed || !(areAll(U"diuoxXfFeEgGcsp@") || areAll(U"}"))) {
     for (const std::size_t i : holders)
-      if (kindOf(line.text()[i]) == SpanKind::Verbatim)
+      if (kindOf(line.text()[i]) == SpanKind::Verbatim || kindOf(line.text()[i]) == SpanKind::Count)
         line.reclassify(i, SpanKind::Positional);
     return;
   }

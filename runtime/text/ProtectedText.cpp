@@ -52,7 +52,7 @@ Stretch nextStretch(Text rest, char32_t previous, const ProtectedText::Readable 
   if (isLetter(previous) && rest.starts_with(U"....") && at(rest, 4) != U'.')
     return {4, SpanKind::None};
   if (const std::size_t length = isPercentage ? 0 : spans::placeholder(rest))
-    return {length, SpanKind::Verbatim};
+    return {length, spans::isCount(rest.substr(0, length)) ? SpanKind::Count : SpanKind::Verbatim};
   if (const std::size_t length = spans::rule(rest))
     return {length, SpanKind::Sign};
   // As in "and/or/neither".
@@ -88,7 +88,7 @@ ProtectedText::ProtectedText(Text line, const Readable &isReadable, std::span<co
       stretch = nextStretch(plain.substr(i, nextKnown - i), shrunk.empty() ? 0 : shrunk.back(),
                             isReadable);
     } else {
-      stretch = {.length = escapes->indexAt(known[0].end) - i, .kind = known[0].kind};
+      stretch = {.length = std::max(escapes->indexAt(known[0].end), i) - i, .kind = known[0].kind};
       known = known.subspan(1);
     }
     const auto [length, kind] = stretch;
@@ -101,6 +101,7 @@ ProtectedText::ProtectedText(Text line, const Readable &isReadable, std::span<co
     }
     i = end;
   }
+  origins.push_back(plain.size());
 }
 
 ProtectedText::ProtectedText(const ProtectedText &line, Text sentence,
@@ -119,6 +120,7 @@ ProtectedText::ProtectedText(const ProtectedText &line, Text sentence,
       origins.push_back(origin);
     }
   }
+  origins.push_back(line.origins[endOf(sentence, line.shrunk)]);
 }
 
 void ProtectedText::appendAtom(SpanKind kind, Text span, std::size_t origin) {

@@ -25,7 +25,8 @@ public:
   /// Whether the model can read a word, or a character that is no part of one.
   using Readable = std::function<bool(Text)>;
 
-  /// The `known` spans, which count code points, become atoms whatever they hold.
+  /// The `known` spans, which count code points, become atoms whatever they hold. No atom
+  /// reaches across an empty one.
   ProtectedText(Text line, const Readable &isReadable, std::span<const Span> known = {});
   /// A `sentence` of `line` by itself, with an atom for each of `substitutions`, which are in
   /// order.
@@ -38,6 +39,13 @@ public:
   /// The UTF-8 of `part`, a view into `text()`, exactly as the line has it.
   [[nodiscard]] std::string copy(Text part) const;
   [[nodiscard]] Text spanOf(char32_t atom) const;
+  /// Where in the line `text()[index]` begins, and the reverse.
+  [[nodiscard]] std::size_t offsetOf(std::size_t index) const {
+    return escapes->offsetOf(origins[index]);
+  }
+  [[nodiscard]] std::size_t indexAt(std::size_t offset) const {
+    return std::ranges::lower_bound(origins, escapes->indexAt(offset)) - origins.begin();
+  }
   /// Changes what `atom` expands to.
   void respell(char32_t atom, std::u32string span);
   /// Changes the kind of the atom `text()[index]`.
@@ -48,7 +56,7 @@ private:
 
   std::shared_ptr<const Escapes> escapes;
   std::u32string shrunk;
-  /// For each character of `shrunk`, its index in `escapes->plain()`.
+  /// For each character of `shrunk`, its index in `escapes->plain()`; and then the end.
   std::vector<std::uint32_t> origins;
   std::vector<std::u32string> spans;
 };

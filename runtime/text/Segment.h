@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -22,7 +23,26 @@ enum class SpanKind : std::uint8_t {
   Emoji,
   /// Keeps its order among other markup, and stays outside a sentence that it is at the edge of.
   Markup,
+  /// A placeholder for a number, which the model is given as one so that the grammar fits.
+  Count,
+
+  // The rest are marks, which are taken out of a sentence and put into its translation.
+  /// The two ends of markup around some words.
+  Opening,
+  Closing,
+  /// Stays beside the word that it touches.
+  Anchor,
+  /// Stands in the place of a space, where a layout breaks a sentence.
+  Break,
+  /// The sign before the letter that is a label's key, as in "&File".
+  Accelerator,
 };
+
+inline bool isMarkKind(SpanKind kind) { return kind >= SpanKind::Opening; }
+
+/// Unicode leaves these noncharacters to a program's own use. They mark places in a text on its way
+/// through translation, so no model may write one.
+inline bool isMarker(char32_t c) { return c >= 0xfdd0 && c <= 0xfdef; }
 
 /// A stretch of a text, from the offset `begin` up to `end`.
 struct Span {
@@ -36,6 +56,8 @@ struct Segment {
   std::string_view text;
   /// Those that its owner knows of, in bytes and in order. The rules for raw text find others.
   std::span<const Span> spans = {};
+  /// If it is one plural form of a message, a number that takes that form.
+  std::optional<std::int64_t> count = {};
 };
 
 } // namespace heddle::runtime

@@ -40,6 +40,7 @@ std::size_t placeholder(Text text) {
     # printf's position, flags, width, precision and size. A space is no flag, as in "5% of".
     | % (?: \d++\$ | \(\w*+\) )?+ [-+\#'*0-9]*+ (?: \.[*0-9]++ )?+ [hlLjz]*+ [A-Za-z@]
     | % \d++
+    | \$t\( [^()]*+ \) | &&
     | \$ [A-Za-z_] [A-Za-z0-9_]*+
     | & (?: \#\w++ | \w{2,}+ ) ;
     | \\ ["']
@@ -47,6 +48,14 @@ std::size_t placeholder(Text text) {
     | ` (?!\s) [^`]++ (?<!\s) `
     | \.{4,}+ | \. (?:\ \.){4,}+ | …{2,}+ \.*+ | _{3,}+ (?!\p{L}))");
   return isAlphanumeric(at(text, 0)) ? 0 : pattern.lengthAt(text.substr(0, lookAhead));
+}
+
+bool isCount(Text placeholder) {
+  static const Regex pattern(UR"((?xi)
+    (?: % (?: \d++\$ | \(\w*+\) )?+ '?+ [hljz]*+ (?-i: [diu] )
+      | [$%]?+ \{++ \s*+ (?: count | n | num | number | total | \w++ \s*+ , \s*+ number ) \s*+ \}++
+    ) $)");
+  return pattern.matchAt(placeholder).has_value();
 }
 
 std::size_t address(Text text) {

@@ -11,9 +11,11 @@ namespace heddle::runtime::spans {
 std::size_t emoji(Text text);
 /// <b>, </b>, <a href="x">, <!-- x -->, a terminal's colour code, or \n spelled out.
 std::size_t markup(Text text);
-/// %s, %1$d, %(name)s, %NAME%, {0}, {{name}}, ${name}, $NAME, &amp; or `code`; or a blank in a
-/// form, such as ____ or .....
+/// %s, %1$d, %(name)s, %NAME%, {0}, {{name}}, ${name}, $NAME, $t(key), &amp;, && or `code`; or a
+/// blank in a form, such as ____ or .....
 std::size_t placeholder(Text text);
+/// Whether a whole placeholder stands for a number, as %d and {count} do.
+bool isCount(Text placeholder);
 /// A URL, e-mail address, host, path, file name, @mention, #hashtag or snake_case identifier.
 std::size_t address(Text text);
 /// A rule or a mask, such as ---- or ****.

@@ -154,6 +154,7 @@ void build(const BuildFlags &flags, const fs::path &output, Reporter &reporter) 
                                language.name, letters));
   checkRoom(job, absolute(output).parent_path());
   avoidRoundingDamage(job, reporter);
+  chooseAlignment(job);
   compile(job.model, job.options, output);
   reporter.say(fmt::format("wrote {} ({})", output.string(), runtime::inBytes(file_size(output))));
   if (isLibrary(job.options.artifact)) {

@@ -110,8 +110,9 @@ void compileInto(const fs::path &program, Build &job, Reporter &reporter) {
     throw Error("cannot write to the cache {}: {}; XDG_CACHE_HOME chooses another place",
                 cache.string(), error ? error.message() : std::strerror(errno));
   checkRoom(job, cache);
-  // The probe's decision follows from what is in the key, so a cached program needs none.
+  // The probes' decisions follow from what is in the key, so a cached program needs none.
   avoidRoundingDamage(job, reporter);
+  chooseAlignment(job);
   compile(job.model, job.options, program);
   reporter.say(
       fmt::format("cached {} ({})", program.string(), runtime::inBytes(file_size(program))));

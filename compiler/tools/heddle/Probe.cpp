@@ -1,5 +1,6 @@
 #include "compiler/tools/heddle/Probe.h"
 
+#include "compiler/probe/AlignmentProbe.h"
 #include "compiler/probe/Int8Probe.h"
 #include "compiler/transforms/ExactWeights.h"
 
@@ -25,6 +26,13 @@ static void avoidInt4Damage(Build &job, Reporter &reporter) {
       fmt::format("{}: int4 puts this model about {:.2g} nats from f32{}{}",
                   divergence > int4DivergenceLimit ? "warning" : "note", divergence, kept,
                   divergence > int4DivergenceLimit ? "; expect it to write much worse" : ""));
+}
+
+void chooseAlignment(Build &job) {
+  if (job.options.artifact == Artifact::Trainer || job.hasRandomWeights)
+    return;
+  job.model.task.alignment = probeAlignment(job.model);
+  job.options.attentionMaps |= job.model.task.alignment.writing_weight > 0;
 }
 
 void avoidRoundingDamage(Build &job, Reporter &reporter) {

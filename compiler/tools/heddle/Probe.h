@@ -9,4 +9,8 @@ namespace heddle {
 /// Error.
 void avoidRoundingDamage(Build &job, Reporter &reporter);
 
+/// Gives the job attention maps if its model can align words with them, so that markup needs no
+/// stand-ins.
+void chooseAlignment(Build &job);
+
 } // namespace heddle

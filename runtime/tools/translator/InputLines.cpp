@@ -1,13 +1,24 @@
 #include "runtime/tools/translator/InputLines.h"
 
+#include "runtime/documents/Formats.h"
+
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace heddle::runtime {
 namespace {
 
 /// A hundred sentences or so: enough to fill a batch, and quickly tokenized.
 constexpr std::size_t readSize = 16 << 10;
+
+void refuseOtherFormats(const Input &input, std::string_view start) {
+  try {
+    refuseBinaryFormats(start);
+  } catch (const MalformedDocument &error) {
+    throw MalformedDocument("{}: {}", input.name(), error.what());
+  }
+}
 
 } // namespace
 
@@ -21,6 +32,8 @@ std::optional<std::vector<Line>> InputLines::read(const std::stop_token &stop) {
     return std::vector<Line>();
   const std::string_view bytes = *ready;
   ended = bytes.empty();
+  if (!std::exchange(hasBegun, true))
+    refuseOtherFormats(input, bytes);
   std::vector<Line> lines = ended ? splitter.finish() : splitter.feed(bytes);
   // Only a file has a share done, and it is read on the thread that asks for that.
   if (!size)

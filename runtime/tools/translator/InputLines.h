@@ -31,7 +31,7 @@ private:
   Input input;
   std::optional<std::int64_t> size;
   LineSplitter splitter;
-  bool ended = false;
+  bool hasBegun = false, ended = false;
   std::int64_t bytesRead = 0, bytesDone = 0;
   std::deque<Mark> marks;
 };

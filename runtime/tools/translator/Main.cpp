@@ -5,6 +5,7 @@
 #include "runtime/exec/OpenDevice.h"
 #include "runtime/support/Utf8.h"
 #include "runtime/tokenizer/Tokenizer.h"
+#include "runtime/tools/translator/DocumentJob.h"
 #include "runtime/tools/translator/Options.h"
 #include "runtime/tools/translator/Tasks.h"
 
@@ -18,6 +19,9 @@ namespace {
 void printAbout(const heddle_program &program, const heddle_variant &chosen) {
   const std::string_view about = asText(program.about);
   fmt::print("{}{}", printable(about), about.empty() || about.ends_with('\n') ? "" : "\n");
+  if (const heddle_alignment &mix = taskOf(program).alignment; mix.writing_weight > 0)
+    fmt::print("word alignment: layer {} as a token is written, layer {} as it is read\n",
+               mix.writing_layer, mix.reading_layer);
   fmt::print("compiled for:");
   for (const heddle_variant &variant : std::span(program.variants, program.variant_count))
     fmt::print(" {}", variant.isa);
@@ -66,15 +70,25 @@ void tokenizeFlags(const Session &session, TranslatorOptions &options) {
   }
 }
 
-/// Returns whether every line went well enough.
-bool work(Session &session, const std::string &name, const TranslatorOptions &options,
-          InputLines &input, std::optional<InputLines> &translations, Output &output,
-          Output *picture) {
+/// Translates or scores lines. Returns whether every one went well enough.
+bool workOnLines(Session &session, const std::string &name, const TranslatorOptions &options) {
+  InputLines input(options.input);
+  std::vector<const Input *> inputs{&input.file()};
+  std::optional<InputLines> translations;
+  if (options.score)
+    inputs.push_back(&translations.emplace(*options.score).file());
+  Output output(options.output, inputs);
+  refuseToReplaceResources(options, /*mayBeMemory=*/false);
+  std::optional<Output> picture;
+  if (options.attentionSvg)
+    picture.emplace(*options.attentionSvg, inputs);
+
   ResultWriter writer(name, input, output);
   if (translations)
     scoreLines(session, input, *translations, options.translate.pair, options.format, writer);
   else
-    translateLines(session, input, options.translate, options.format, writer, picture);
+    translateLines(session, input, options.translate, options.format, writer,
+                   picture ? &*picture : nullptr);
   // A file in the wrong encoding must not replace an earlier translation with blank lines.
   if (writer.sawResult() || !writer.sawError())
     output.commit();
@@ -88,28 +102,19 @@ int run(const heddle_program &program, const std::string &name, TranslatorOption
     return EXIT_SUCCESS;
   }
 
-  InputLines input(options.input);
-  std::vector<const Input *> inputs{&input.file()};
-  std::optional<InputLines> translations;
-  if (options.score)
-    inputs.push_back(&translations.emplace(*options.score).file());
-  Output output(options.output, inputs);
-  std::optional<Output> picture;
-  if (options.attentionSvg)
-    picture.emplace(*options.attentionSvg, inputs);
-
   Profile profile("search");
   SessionOptions sessionOptions = options.session;
   sessionOptions.profile = options.profile ? &profile : nullptr;
   Session session(program, sessionOptions);
   tokenizeFlags(session, options);
-  if (!translations)
+  options.translate.resources = session.load(options.resourceFiles, options.translate.pair);
+  if (!options.score)
     session.prepare(options.translate.search);
   const Model &model = session.model();
   const std::optional<GpuStatus> gpu = model.device.gpuStatus();
   const auto ready = Clock::now();
   const bool succeeded =
-      work(session, name, options, input, translations, output, picture ? &*picture : nullptr);
+      (options.documentFormat != nullptr ? translateFile : workOnLines)(session, name, options);
 
   if (options.stats) {
     printStats(session.totals(), ready - start, Clock::now() - ready, session.threads(),

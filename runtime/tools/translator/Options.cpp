@@ -147,6 +147,54 @@ void reconcileAttention(const CLI::App &app, TranslatorOptions &options) {
     throw CLI::ValidationError("--attention-svg", "the translation goes there already");
 }
 
+std::string faultOfFileName(const std::string &name) {
+  return name.empty() ? "needs a file's name" : "";
+}
+
+void addDocumentFlags(CLI::App &app, TranslatorOptions &options) {
+  const std::string group = "Documents, terms and memories";
+  std::vector<std::string> names;
+  for (const DocumentFormat &format : documentFormats())
+    names.emplace_back(format.name);
+  app.add_option("--format")
+      ->description("What the input is (as its extension says; else lines)")
+      ->check(CLI::IsMember(names))
+      ->group(group);
+  app.add_option("--glossary", options.resourceFiles.glossary,
+                 "A table of terms and their translations; a term without one stays as it is")
+      ->type_name("FILE")
+      ->check(faultOfFileName)
+      ->excludes("--raw", "--score", "--target-prefix")
+      ->group(group);
+  app.add_option("--memory", options.resourceFiles.memories,
+                 "Translations to reuse: PO, TMX, XLIFF or a table; may be repeated")
+      ->type_name("FILE")
+      ->check(faultOfFileName)
+      ->allow_extra_args(false)
+      ->excludes("--score")
+      ->group(group);
+}
+
+void reconcileFormat(const CLI::App &app, TranslatorOptions &options) {
+  const CLI::Option &named = *app.get_option("--format");
+  const DocumentFormat *format = nullptr;
+  try {
+    format = named.empty() ? &formatOfFile(options.input) : &formatNamed(named.as<std::string>());
+  } catch (const Error &error) {
+    throw Error("{}, or give --format lines if it is plain lines", error.what());
+  }
+  if (format->isLines())
+    return;
+  for (const char *flag : {"--raw", "--target-prefix", "--score", "--json", "--n-best",
+                           "--alignments", "--attention-svg"})
+    if (app.count(flag) > 0)
+      throw CLI::ValidationError(
+          flag, fmt::format(
+                    "it is for lines, and the input is {}; --format lines takes any file as lines",
+                    format->name));
+  options.documentFormat = format;
+}
+
 /// Why `name` picks no pair of `program`, or nothing if it picks one.
 std::string faultOfPair(const heddle_program &program, const std::string &name) {
   try {
@@ -174,7 +222,8 @@ void addFlags(CLI::App &app, TranslatorOptions &options, const heddle_program *p
     lengthPenalty = fmt::to_string(generationOf(*program).length_penalty);
   }
   app.set_help_flag("-h,--help", "Print this help");
-  app.add_option("-i,--input", options.input, "Read this file, not standard input")
+  app.add_option("-i,--input", options.input,
+                 "Read this file, not standard input; its extension tells its format")
       ->type_name("FILE");
   app.add_option("-o,--output", options.output, "Write this file, not standard output")
       ->type_name("FILE");
@@ -231,6 +280,7 @@ void addFlags(CLI::App &app, TranslatorOptions &options, const heddle_program *p
   app.add_flag("--about", options.about, "Describe the model and the code that would run");
   app.set_version_flag("--version", "heddle " HEDDLE_VERSION, "Print the version");
   addSearchFlags(app, options);
+  addDocumentFlags(app, options);
   addAttentionFlags(app, options);
   app.footer("HEDDLE_ISA forces an instruction set; --about lists them.\n"
              "Exit status: 0 done, 1 failed for some or all lines, 2 wrong usage.");
@@ -251,6 +301,7 @@ void reconcile(const CLI::App &app, TranslatorOptions &options, const heddle_pro
     throw CLI::ValidationError("--score",
                                "standard input already has the sources; give them with --input");
   reconcileAttention(app, options);
+  reconcileFormat(app, options);
   if (app.count("--alignments") > 0)
     options.format = Format::AlignedJson;
   else if (app.count("--json") > 0)
@@ -264,6 +315,17 @@ void reconcile(const CLI::App &app, TranslatorOptions &options, const heddle_pro
 
 } // namespace
 
+void refuseToReplaceResources(const TranslatorOptions &options, bool mayBeMemory) {
+  const auto refuse = [&](const std::filesystem::path &path, std::string_view what) {
+    if (!path.empty() && options.output != "-" && isSamePlace(options.output, path))
+      throw Error("cannot write '{}': it is also {}", options.output, what);
+  };
+  refuse(options.resourceFiles.glossary, "the glossary");
+  for (const std::filesystem::path &memory : options.resourceFiles.memories)
+    if (!mayBeMemory)
+      refuse(memory, "a memory");
+}
+
 void addTranslatorFlags(CLI::App &app, TranslatorOptions &options, const heddle_program *program) {
   addFlags(app, options, program);
   app.callback([&app, &options, program] {
@@ -275,7 +337,7 @@ std::variant<TranslatorOptions, ExitStatus> parseOptions(const heddle_program *p
                                                          const std::string &name, int argc,
                                                          const char *const *argv) {
   TranslatorOptions options;
-  CLI::App app("Translates text, one line out for each line in.", name);
+  CLI::App app("Translates a document, or text with one line out for each line in.", name);
   addTranslatorFlags(app, options, program);
   if (const std::optional<ExitStatus> status = parseFlags(app, argc, argv))
     return *status;

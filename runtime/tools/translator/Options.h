@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/documents/Formats.h"
 #include "runtime/session/Session.h"
 #include "runtime/tools/Main.h"
 #include "runtime/tools/translator/Records.h"
@@ -21,6 +22,10 @@ struct TranslatorOptions {
   std::optional<std::string> score;
   /// Where to draw the attention maps.
   std::optional<std::string> attentionSvg;
+  /// Null for lines.
+  const DocumentFormat *documentFormat = nullptr;
+  /// These become the resources in `translate` once there is a session.
+  ResourceFiles resourceFiles;
   SessionOptions session;
   TranslateOptions translate;
   /// These become tokens in `translate` once there is a tokenizer.
@@ -32,6 +37,9 @@ struct TranslatorOptions {
   bool profile = false;
   bool about = false;
 };
+
+/// Throws Error if the output would replace the glossary or, unless it `mayBeMemory`, a memory.
+void refuseToReplaceResources(const TranslatorOptions &options, bool mayBeMemory);
 
 /// Has `app` read the translator's flags into `options`. Some defaults are the settings of
 /// `program`. That is null for `heddle translate`, which takes the same flags before it has

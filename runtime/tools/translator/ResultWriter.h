@@ -2,10 +2,8 @@
 
 #include "runtime/session/Results.h"
 #include "runtime/support/Output.h"
-#include "runtime/support/Terminal.h"
 #include "runtime/tools/translator/InputLines.h"
-
-#include <chrono>
+#include "runtime/tools/translator/Progress.h"
 
 namespace heddle::runtime {
 
@@ -26,14 +24,10 @@ public:
   [[nodiscard]] bool sawResult() const { return succeeded; }
 
 private:
-  /// `share` is the part of the input that is done, from 0 to 1.
-  void showProgress(double share);
-
   std::string name;
   InputLines &input;
   Output &output;
-  StatusLine statusLine;
-  const std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
+  Progress progress;
   std::string records;
   std::int64_t lastLine = 0;
   bool warned = false, failed = false, succeeded = false;

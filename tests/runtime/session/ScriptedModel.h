@@ -83,7 +83,8 @@ inline Transcript runScript(std::string_view line, const Script &script, std::st
   heddle_program program{};
   program.vocabulary[HEDDLE_SOURCE] = CharacterCodec::size;
   program.max_length = 1024;
-  const SentenceMethod method(program, tokenizer, coverage, LanguagePair::named(pair), maxLength);
+  const SentenceMethod method(program, tokenizer, coverage, LanguagePair::named(pair),
+                              {.maxLength = maxLength});
   const auto search = [&](const Passage &passage, Transcript &transcript) {
     transcript.sources.push_back(
         tokenizer.decode({passage.source.data(), passage.source.size() - 1}));
@@ -108,7 +109,7 @@ inline Transcript runPrompted(std::string_view line, const Script &script, std::
   heddle_program program{};
   program.vocabulary[HEDDLE_TARGET] = CharacterCodec::size;
   program.max_length = 1024;
-  const SentenceMethod method(program, tokenizer, coverage, LanguagePair::named(pair), 0);
+  const SentenceMethod method(program, tokenizer, coverage, LanguagePair::named(pair), {});
   const auto search = [&](const Passage &passage, Transcript &transcript) {
     const auto [before, after] = passage.constraints.frame;
     const std::span text(passage.source.begin() + before, passage.source.end() - after);

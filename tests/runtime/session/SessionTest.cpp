@@ -148,17 +148,6 @@ TEST_F(SessionTest, AnswersAShortCallDuringALongOneAndCancelsThatAlone) {
   EXPECT_EQ(text, translationOf(7) + "\n" + translationOf(8));
 }
 
-TEST_F(SessionTest, TranslatesSegmentsAndRefusesBadSpans) {
-  const std::vector<Segment> segments{{.text = "5"}, {.text = "6"}};
-  const std::vector<LineResult> results = session.translate(std::span(segments));
-  EXPECT_EQ(results.at(1).text(), translationOf(6));
-  for (const Span &span :
-       {Span{1, 1, SpanKind::Markup}, {0, 1, SpanKind::Markup}, {0, 3, SpanKind::Markup}}) {
-    const Segment segment{.text = "é", .spans = {&span, 1}};
-    EXPECT_THROW(session.translate(std::span(&segment, 1)), InvalidArgument);
-  }
-}
-
 TEST_F(SessionTest, OutlivesFailuresAndRefusals) {
   EXPECT_THROW(translate(fmt::format("5\n{}", fake::fatal)), Error);
   EXPECT_THROW(session.prepare({.beamSize = 2, .nBest = 3}), InvalidArgument);

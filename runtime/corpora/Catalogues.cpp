@@ -1,0 +1,66 @@
+// PO and XLIFF files as corpora.
+#include "runtime/corpora/FileReader.h"
+#include "runtime/corpora/Names.h"
+#include "runtime/corpora/Readers.h"
+#include "runtime/documents/Formats.h"
+
+namespace heddle {
+namespace {
+
+/// The format of a catalogue, or null.
+const runtime::DocumentFormat *catalogueFormatOf(const std::filesystem::path &path) {
+  const std::string extension = extensionOf(path), opening = openingOf(path);
+  if (extension == ".po" || extension == ".pot")
+    return &runtime::formatNamed("po");
+  if (extension == ".xlf" || extension == ".xliff" ||
+      (opening.starts_with('<') && opening.find("<xliff") != std::string::npos))
+    return &runtime::formatNamed("xliff");
+  return nullptr;
+}
+
+void checkLanguage(const Corpus &corpus, std::string tag, int side) {
+  std::ranges::replace(tag, '@', '-');
+  const std::string wanted = languagesOf(corpus.sides.pair)[side], found = languagesOf(tag)[0];
+  if (!wanted.empty() && !found.empty() && found != wanted)
+    throw Error("{} translates {} '{}', and not '{}'", corpus.name(), side == 0 ? "from" : "into",
+                tag, wanted);
+}
+
+/// The text alone, as inline codes are another file's markup.
+std::string textOf(const runtime::Phrase &phrase) {
+  using Kind = runtime::Piece::Kind;
+  std::string text;
+  for (const runtime::Piece &piece : phrase)
+    text += piece.kind == Kind::Text                                ? piece.text
+            : piece.kind == Kind::Break || piece.kind == Kind::Atom ? " "
+                                                                    : "";
+  return onOneLine(text);
+}
+
+} // namespace
+
+std::optional<runtime::Document> readCatalogue(const Corpus &corpus) {
+  const runtime::DocumentFormat *format = catalogueFormatOf(corpus.source);
+  if (format == nullptr)
+    return std::nullopt;
+  ByteReader reader(corpus.source);
+  std::string bytes;
+  for (std::string_view block;
+       bytes.size() <= runtime::maxDocumentBytes && !(block = reader.read()).empty();)
+    bytes += block;
+  try {
+    runtime::Document catalogue = format->read(std::move(bytes), {});
+    checkLanguage(corpus, catalogue.sourceLanguage, 0);
+    checkLanguage(corpus, catalogue.targetLanguage, 1);
+    return catalogue;
+  } catch (const runtime::MalformedDocument &error) {
+    throw Error("{}: {}", corpus.name(), error.what());
+  }
+}
+
+void readApproved(const runtime::Document &catalogue, const PairHandler &use) {
+  for (const auto &[unit, target] : catalogue.approved)
+    use({.source = textOf(unit.source), .target = textOf(target), .line = unit.line});
+}
+
+} // namespace heddle
