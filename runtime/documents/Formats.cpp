@@ -1,6 +1,7 @@
 #include "runtime/documents/Formats.h"
 
 #include "runtime/documents/Edits.h"
+#include "runtime/documents/PoHeader.h"
 #include "runtime/documents/Readers.h"
 #include "runtime/support/Transcoder.h"
 #include "runtime/support/Unicode.h"
@@ -119,6 +120,8 @@ Document DocumentFormat::read(std::string bytes, const DocumentLanguages &langua
   refuseBinaryFormats(bytes);
   const SavedEncoding encoding(bytes);
   std::string text = encoding.decode(std::move(bytes));
+  if (reader == readPo && findEncodingFault(text))
+    refusePoCharset(text);
   checkEncoding(text);
   Document document = reader(std::move(text), languages);
   document.write = [encoding, write = std::move(document.write)](auto translations) {
