@@ -16,7 +16,7 @@ bool hasCueArrow(std::string_view line) { return line.find("-->") != std::string
 std::optional<Cue> parseCueTimes(std::string_view line, SubtitleFormat format) {
   const auto timesOf = [](Text time) {
     return Regex(UR"([ \t]*+)" + std::u32string(time) + UR"([ \t]*+-->[ \t]*+)" +
-                 std::u32string(time) + U"(?![0-9])");
+                 std::u32string(time) + UR"((?!\S))");
   };
   static const Regex srt = timesOf(U"([0-9]{1,6}):([0-9]{1,2}):([0-9]{1,2})(?:[,.:]([0-9]{1,4}))?");
   static const Regex webVtt =
@@ -66,11 +66,10 @@ std::vector<Cue> findSrtCues(std::span<const std::string_view> lines) {
       cues.push_back(std::move(*cue));
     } else if (number && timesAt(i + 1)) {
       lastNumber = *number;
-    } else if (number && beginsBlock &&
-               (cues.empty() || *number == lastNumber + 1 ||
-                (i + 1 < lines.size() && hasCueArrow(lines[i + 1])))) {
+    } else if (number && beginsBlock && (cues.empty() || *number == lastNumber + 1)) {
       throw lackTimes(i + 1);
-    } else if (beginsBlock && hasCueArrow(lines[i])) {
+    } else if (hasCueArrow(lines[i]) &&
+               (beginsBlock || isDigit(static_cast<unsigned char>(lines[i][0])))) {
       throw lackTimes(i);
     } else if (!cues.empty()) {
       // Players show text after a blank line as part of the cue before it.

@@ -67,7 +67,8 @@ struct PlainLine {
 bool mayFollow(const PlainLine &line, const PlainLine &next) {
   return line.hasWords() && next.hasWords() && next.bullet.empty() && line.width >= narrowestWrap &&
          !line.bullet.starts_with('#') && line.quoteDepth() == next.quoteDepth() &&
-         next.margin.size() <= maxMarginBytes && !hasColumnGap(next.words);
+         next.margin.size() <= maxMarginBytes && !hasColumnGap(next.words) &&
+         !areCommands(line.words, next.words);
 }
 
 /// The width that the file is wrapped to, judged by the lines that end within a sentence. The
@@ -90,15 +91,19 @@ bool nearlyFills(std::size_t columns, std::size_t width) { return columns > widt
 bool isWrappedAfter(const PlainLine &line, const PlainLine &next, std::size_t fileWidth) {
   if (!mayFollow(line, next))
     return false;
+  constexpr std::size_t usualWidth = 72;
+  const std::size_t needed = line.width + 1 + columnsOfFirstWord(next.words),
+                    width = std::min(fileWidth, usualWidth);
+  // Short lines with margins of their own are centred.
+  if (next.margin != line.hangingMargin() && columnsOfText(line.words) < narrowestWrap)
+    return false;
   if (continuesSentence(line.words, next.words))
-    return true;
-  const std::size_t needed = line.width + 1 + columnsOfFirstWord(next.words);
+    return needed > width * 3 / 5;
   if (hasColumnGap(line.words))
     return false;
   if (endsWithStop(line.words))
     return needed > fileWidth && line.width <= fileWidth + fileWidth / 7;
-  constexpr std::size_t usualWidth = 72;
-  return nearlyFills(needed, std::min(fileWidth, usualWidth));
+  return nearlyFills(needed, width);
 }
 
 /// Where a unit is, and how its translation is laid out.

@@ -20,6 +20,10 @@ bool wrapsMessage(std::string_view above, std::string_view below) {
   if (!isOneOf(' ', line) || next.empty() || line.ends_with('\r') || hasColumnGap(next) ||
       firstWord.ends_with(':') || Text(next).substr(firstWord.size()).starts_with(U" - "))
     return false;
+  const std::size_t indent = above.find_first_not_of(" \t"),
+                    nextIndent = below.find_first_not_of(" \t");
+  if ((hasColumnGap(line) && nextIndent < indent) || areCommands(line, next))
+    return false;
   if (continuesSentence(line, next))
     return true;
   // Before a name or a placeholder, only a full line that stops at a word shows a wrap.

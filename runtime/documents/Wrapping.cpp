@@ -58,6 +58,12 @@ bool hasColumnGap(Text line) {
   return isOneOf('\t', line);
 }
 
+bool areCommands(Text line, Text next) {
+  const std::size_t space = line.find(' ');
+  return space != Text::npos && next.starts_with(line.substr(0, space + 1)) &&
+         (next.find(U" -") != Text::npos || next.find_first_of(U"[</=") != Text::npos);
+}
+
 bool continuesSentence(Text line, Text next) {
   const char32_t first = at(next, 0);
   return !endsWithStop(line) && isLetter(first) && !isUpper(first);

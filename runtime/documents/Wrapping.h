@@ -28,6 +28,9 @@ bool endsWithStop(Text line);
 /// Whether `line` has a tab or a gap inside, as a row of a table has.
 bool hasColumnGap(Text line);
 
+/// Whether two lines look like commands: they have the same first word, and an option or a path.
+bool areCommands(Text line, Text next);
+
 /// Whether `next` goes on with a sentence of `line`, to judge by its first letter. Neither has
 /// spaces at its ends.
 bool continuesSentence(Text line, Text next);

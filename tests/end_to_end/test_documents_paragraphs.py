@@ -90,6 +90,18 @@ def test_text_that_is_not_wrapped_stays_so():
     assert len(PARAGRAPHS.units(text)) == 2
 
 
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["git config --global user.name Ann-Smith-of-London", "git config --global color.ui auto"],
+        [" " * 20 + "Version 2.0, January 2004", " " * 22 + "http://example.org/a"],
+        ["eggs and milk", "bread from the baker"],
+    ],
+)
+def test_lines_that_stay_lines(lines):
+    assert PARAGRAPHS.sources("\n".join(lines)) == [line.strip() for line in lines]
+
+
 def test_ideographs():
     text = "日本語" * 6 + "\n" + "日本語\n"
     assert PARAGRAPHS.sources(text) == ["日本語" * 7]

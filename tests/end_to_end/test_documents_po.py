@@ -150,6 +150,8 @@ def test_approved_units():
         ("One paragraph\n\nand another", None),
         ("  -a  show all files\n  -b  show none", None),
         ("add   add a file\nrm    remove a file", None),
+        ("git config --global a\ngit config --global b", None),
+        ("Sizes:\n  K    1024\nand so on", None),
         ("usage: git add\n   or: git rm", None),
         ("  -a  show all the\n      hidden files", "  -a  show all the|hidden files"),
         ("word " * 12 + "from\nGNU.", "word " * 12 + "from|GNU."),

@@ -202,6 +202,7 @@ def test_loose_files(kind, text):
         (SRT, "Hello\n", "line 1: expected the number of the first cue"),
         (SRT, subtitles(SRT, "a") + "\n2\nb\n", "line 6: expected a cue's times"),
         (SRT, subtitles(SRT, "a") + "\n9\n00:0x --> 1\nb\n", "line 6: expected a cue's times"),
+        (SRT, subtitles(SRT, "a") + "9\n00:0x --> 1\nb\n", "line 5: expected a cue's times"),
         (VTT, subtitles(SRT, "a"), "line 1: a WebVTT file must begin with WEBVTT"),
         (VTT, subtitles(VTT, "a --> b"), "line 5: expected a cue's times"),
         (VTT, subtitles(VTT, "a\n\nb"), "line 7: this text belongs to no cue"),
