@@ -56,7 +56,10 @@ const FormatSyntax *syntaxOfFlag(std::string_view flag) {
          | % ( [0-9]++: | \[[0-9]++\] )? ( [-+\#.*0-9]*+ ) ( [A-Za-z] ) | (%))re"),
        .takesAllInOrder = true},
       {.names = " smalltalk ycp ", .directive = Regex(UR"re(%%(*SKIP)(*FAIL)|%([1-9])()()|(%))re")},
-      {.names = " kde kde-kuit qt ", .directive = Regex(UR"re(%L?([0-9]{1,2})()()())re")},
+      // KUIT is XML, so a "<" must begin a tag.
+      {.names = " kde-kuit ",
+       .directive = Regex(UR"re(%([0-9]{1,2})()()|(<)(?![/A-Za-z][^<>]*+>))re")},
+      {.names = " kde qt ", .directive = Regex(UR"re(%L?([0-9]{1,2})()()())re")},
       {.names = " qt-plural ", .directive = Regex(UR"re(%L?(n)()()())re")},
       {.names = " c++ csharp python-brace rust ",
        .directive = Regex(UR"re((?x) (?: \{\{ | \}\} ) (*SKIP)(*FAIL)

@@ -174,7 +174,7 @@ private:
     };
     std::string singular = entry.id.value;
     return pluralForm(form).isTakenByOne && !fitToFlags(entry, form, singular) &&
-           !(pluralForm(form).isFrequent && signs(singular) < signs(entry.pluralId->value));
+           (!pluralForm(form).isFrequent || signs(singular) >= signs(entry.pluralId->value));
   }
 
   [[nodiscard]] TextUnit unitOf(const PoEntry &entry, std::size_t form) const {

@@ -86,7 +86,7 @@ std::string localeOfTag(std::string_view tag) {
 using PoField = std::pair<std::string_view, std::string>;
 
 std::string spellPoField(const PoField &field, std::string_view lineEnding) {
-  return fmt::format("{}\"{}: {}\\n\"", lineEnding, field.first, escapePoString(field.second));
+  return fmt::format(R"({}"{}: {}\n")", lineEnding, field.first, escapePoString(field.second));
 }
 
 Edit addPoHeader(std::span<const PoField> fields, std::string_view lineEnding) {

@@ -267,6 +267,7 @@ def test_unknown_plural_forms(pair):
         ("boost-format", "%1% has %2%", "%2% hat %1%", ...),
         ("qt-format", "%1 has %2", "%2 % hat %1", ...),
         ("kde-format", "%1 has %2", "%1 hat", None),
+        ("kde-kuit-format", "<b>%1</b> has", "<b>%1</b> < hat", None),
         ("sh-format", "$a has ${b}", "$b hat $a", ...),
         ("sh-format", "$a has", "$a hat 5 $", None),
         ("perl-brace-format", "{a} has", "{b} hat", None),
