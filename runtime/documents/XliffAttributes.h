@@ -1,0 +1,31 @@
+// What the attributes of an XLIFF file say of its languages and its targets.
+#pragma once
+
+#include "runtime/documents/XmlTree.h"
+
+namespace heddle::runtime {
+
+/// Regions do not tell languages apart, but scripts do where both tags have one.
+bool isSameXliffLanguage(std::string_view a, std::string_view b);
+
+/// The subState of a machine's translation in XLIFF 2, which has no state for one.
+constexpr std::string_view xliffSuggestion = "heddle:mt-suggestion";
+
+/// How far a target has come, in the terms of either version.
+enum class XliffStage : std::uint8_t {
+  Unstated,
+  /// It still has to be translated.
+  New,
+  /// It is a suggestion, or needs review.
+  Draft,
+  Translated,
+  /// It has been reviewed or signed off.
+  Final,
+};
+
+/// For XLIFF 2.
+XliffStage stageOfSegment(const XmlNode &segment);
+/// For XLIFF 1.
+XliffStage stageOfTransUnit(const XmlNode &unit, const XmlNode &target);
+
+} // namespace heddle::runtime
