@@ -23,7 +23,9 @@ struct WordLanguageChange {
 /// Word takes the language of East Asian and of complex scripts from attributes of their own.
 std::string_view wordLanguageAttribute(std::string_view language) {
   const std::string code = fmt::format(" {} ", language.substr(0, language.find('-')));
-  const auto isAmong = [&](std::string_view codes) { return codes.find(code) != codes.npos; };
+  const auto isAmong = [&](std::string_view codes) {
+    return codes.find(code) != std::string_view::npos;
+  };
   if (isAmong(" ja ko zh yue "))
     return "eastAsia";
   return isAmong(" ar bn fa gu he hi km kn lo ml mr my ne pa ps sd si ta te th ug ur yi ") ? "bidi"

@@ -120,7 +120,8 @@ public:
         continue;
       const WordItem &text = read.items[spans[i].first];
       auto &count = counts.try_emplace(text.key, 0, &text).first->second;
-      if ((count.first += text.text.size()) > best.first)
+      count.first += text.text.size();
+      if (count.first > best.first)
         best = count;
     }
     return {.role = WordItem::Role::Text,

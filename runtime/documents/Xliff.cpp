@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <memory>
-#include <set>
 
 namespace heddle::runtime {
 namespace {
@@ -36,14 +35,6 @@ std::vector<const XmlNode *> markedSegmentsOf(const XmlNode *element) {
       return false;
     });
   return segments;
-}
-
-/// Tools may number the units anew at each export, so a resource's name is better than an id.
-std::string nameOfXliffUnit(const XmlNode &unit) {
-  for (const std::string_view attribute : {"resname", "name", "id"})
-    if (!unit.attribute(attribute).empty())
-      return fmt::format("{:.200}", unit.attribute(attribute));
-  return "";
 }
 
 bool isBlankXliff(const Phrase &phrase) {
@@ -305,27 +296,9 @@ private:
   /// A target for `source`: the one that there is, or a new one after `previous`.
   [[nodiscard]] XliffTarget placeTarget(const XmlNode &source, const XmlNode &previous,
                                         const XmlNode *target) const {
-    const std::string_view sourceTag = source.startTag().in(file.text);
-    std::string tag = target ? std::string(target->startTag().in(file.text))
-                             : fmt::format("<{}target>", prefixOfTag(sourceTag));
-    if (const std::string_view language = target ? target->attribute("xml:lang") : "";
-        !language.empty() && !languages.target.empty() &&
-        !isSameXliffLanguage(language, languages.target))
-      tag = withoutAttribute(tag, "xml:lang");
-
-    // The source's codes need its namespaces, and its text needs its treatment of spaces.
-    std::set<std::string_view> present;
-    for (const SpelledAttribute &attribute : attributesOfTag(tag))
-      present.insert(attribute.name);
-    std::string inherited;
-    for (const auto &[name, whole, value] : attributesOfTag(sourceTag))
-      if ((name.starts_with("xmlns") || name == "xml:space") && !present.contains(name))
-        inherited += whole.in(sourceTag);
-    tag.insert(1 + nameOfTag(tag).size(), inherited);
-
     return {.place = target ? target->whole : XmlExtent{previous.whole.end, previous.whole.end},
             .lead = target ? XmlExtent() : leadOf(previous),
-            .tag = std::move(tag),
+            .tag = tagOfXliffTarget(source, target, languages.target, file.text),
             .pattern = source.content,
             .line = lineOf(source)};
   }

@@ -28,4 +28,11 @@ XliffStage stageOfSegment(const XmlNode &segment);
 /// For XLIFF 1.
 XliffStage stageOfTransUnit(const XmlNode &unit, const XmlNode &target);
 
+/// Tools may number the units anew at each export, so a resource's name is better than an id.
+std::string nameOfXliffUnit(const XmlNode &unit);
+
+/// The start tag, but for its state, of a target in `language`. `target` is null if it is new.
+std::string tagOfXliffTarget(const XmlNode &source, const XmlNode *target,
+                             std::string_view language, std::string_view file);
+
 } // namespace heddle::runtime

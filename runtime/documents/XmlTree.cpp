@@ -165,7 +165,8 @@ private:
 
   /// Entities can make more text than the file has.
   void store(XmlNode &node, std::string_view text) {
-    if ((storedBytes += text.size()) > maxDocumentBytes)
+    storedBytes += text.size();
+    if (storedBytes > maxDocumentBytes)
       refuse(fmt::format("its entities make over {} MiB of text", maxDocumentBytes >> 20));
     node.data += text;
   }

@@ -220,6 +220,7 @@ ZipArchive::ZipArchive(std::string bytes) : archive(std::move(bytes)) {
   ZipReader reader(archive);
   if (reader.memberCount() > maxZipMembers)
     throw MalformedDocument("the zip archive has over {} members", maxZipMembers);
+  comment = reader.comment();
   std::uint64_t unpacked = 0, packed = 0;
   for (std::size_t i = 0; i < reader.memberCount(); ++i) {
     reader.goToMember(i);
@@ -233,9 +234,10 @@ ZipArchive::ZipArchive(std::string bytes) : archive(std::move(bytes)) {
       throw MalformedDocument("it is too large: a document may unpack to at most {} MiB",
                               maxDocumentBytes >> 20);
     reader.read(false, [&](std::string_view block) { unpacked += block.size(); });
-    // Members that share their bytes would each be read, and each get a copy of them.
-    packed += std::min<std::uint64_t>(member.info.compressed_size, archive.size()) +
-              member.localExtra.size();
+    // Unpacking may stop short of the bytes that will be copied. Members that share their bytes
+    // would each get a copy of them.
+    reader.read(true, [&](std::string_view block) { packed += block.size(); });
+    packed += member.localExtra.size();
     if (packed >= archive.size())
       throw MalformedDocument("the zip archive is damaged: {:.200} overlaps another member",
                               member.name);
@@ -267,7 +269,7 @@ std::string ZipArchive::with(const std::map<std::size_t, std::string> &contents)
     const bool isCopied = replaced == contents.end();
     writer.add(reader.member, isCopied ? packed : replaced->second, isCopied);
   }
-  return writer.finish(reader.comment());
+  return writer.finish(comment);
 }
 
 } // namespace heddle::runtime

@@ -27,7 +27,7 @@ public:
   [[nodiscard]] std::string with(const std::map<std::size_t, std::string> &contents) const;
 
 private:
-  std::string archive;
+  std::string archive, comment;
   /// Where each member is in the archive's directory.
   std::vector<std::uint64_t> places;
   std::map<std::string, std::size_t> membersByName;

@@ -51,7 +51,7 @@ CASES = {
     "containers": (
         paragraph(
             run("See "),
-            f'<w:hyperlink w:anchor="a" w:tooltip="A tip">{run("this page", "<w:u/>")}</w:hyperlink>',
+            f'<w:hyperlink w:tooltip="A tip">{run("this page", "<w:u/>")}</w:hyperlink>',
             f'<w:ins w:id="2">{run(" now")}</w:ins>{DELETED}',
             f"<w:smartTag><w:smartTagPr/>{run(' in Paris')}</w:smartTag>",
             f"<w:sdt><w:sdtPr/><w:sdtContent>{run(' or')}</w:sdtContent></w:sdt>",
@@ -315,7 +315,9 @@ MALFORMED = {
     "word/document.xml has a wrong checksum": pack(members(HELLO), zipfile.ZIP_STORED).replace(
         b"Hello", b"Jello"
     ),
+    "its directory cannot be read": word_file(HELLO)[:-2] + b"\x09\0",
     "is encrypted": with_directory_field(8, b"\1"),
+    "rels cannot be read": with_directory_field(20, struct.pack("<I", 600)),
     "at most 256 MiB": with_directory_field(24, struct.pack("<I", 300 << 20)),
     "method 12": pack(members(HELLO), zipfile.ZIP_BZIP2),
     "two members named": pack(members(HELLO) | {"word/Document.xml": ""}),
