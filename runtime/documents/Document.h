@@ -69,14 +69,15 @@ struct TextUnit {
 
 struct Translation {
   /// It has each piece of the source that is no text, once. Its text may have any character but
-  /// NUL, so a format must escape it for its place.
+  /// NUL, so a format must escape it for its place. From a memory, a bilingual file may get a
+  /// target that has line feeds of its own in the place of breaks.
   Phrase target;
   /// Whether it is a person's, from a memory, and so needs no review.
   bool isApproved = false;
 };
 
-/// A translation that a bilingual file already has, and that is not marked as needing review.
-struct ApprovedUnit {
+/// A translation that a bilingual file already has.
+struct TranslatedUnit {
   TextUnit unit;
   Phrase target;
 };
@@ -101,7 +102,8 @@ struct Document {
 
   /// Whether it keeps each source beside its translation. Only such a file has the rest.
   bool isBilingual = false;
-  std::vector<ApprovedUnit> approved = {}, drafts = {};
+  /// Drafts are those that are marked as needing review.
+  std::vector<TranslatedUnit> approved = {}, drafts = {};
   /// Tags as the file gives them, or empty.
   std::string sourceLanguage = {}, targetLanguage = {};
 };

@@ -95,7 +95,7 @@ public:
   }
 
   Document findUnits() {
-    Document document{.targetLanguage = header.language};
+    Document document{.isBilingual = true, .targetLanguage = header.language};
     for (const PoEntry &entry : entries) {
       if (entry.id.value.empty() || isTranslatorCredit(entry))
         continue;
@@ -104,8 +104,9 @@ public:
       for (std::size_t form = 0; form < entry.translations.size(); ++form) {
         const std::string &value = entry.translations[form].value;
         isBegun |= !value.empty();
-        if (!value.empty() && !isFuzzy && isEncoded && form < maxPluralForms)
-          document.approved.push_back({unitOf(entry, form), phraseOfMessage(value)});
+        if (!value.empty() && isEncoded && form < maxPluralForms)
+          (isFuzzy ? document.drafts : document.approved)
+              .push_back({unitOf(entry, form), phraseOfMessage(value)});
       }
       if (!(isBegun && isFuzzy))
         addEmptyForms(entry, document.units);

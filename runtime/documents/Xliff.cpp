@@ -67,6 +67,7 @@ public:
     root.walk([&](const XmlNode &node) { return enter(node); },
               [&](const XmlNode &) { scopes.pop_back(); });
     file.targetLanguage = languages.target;
+    document.isBilingual = true;
     return std::move(document);
   }
 
@@ -288,8 +289,9 @@ private:
       file.warnings.push_back(
           {text.line, "a target is marked as needing translation, but has a text of its own, which "
                       "was kept; empty it to have it translated"});
-    if (!isEmpty && stage != XliffStage::New && stage != XliffStage::Draft)
-      document.approved.push_back({std::move(text), std::move(translation)});
+    if (!isEmpty)
+      (stage == XliffStage::New || stage == XliffStage::Draft ? document.drafts : document.approved)
+          .push_back({std::move(text), std::move(translation)});
     return std::nullopt;
   }
 

@@ -2,6 +2,7 @@
 
 #include "runtime/session/PhraseSegment.h"
 #include "runtime/support/Task.h"
+#include "runtime/support/Utf8.h"
 
 #include <map>
 
@@ -55,14 +56,20 @@ private:
   std::size_t next = 0;
 };
 
-/// A draft stays a draft, so only a catalogue can take one.
+/// A draft must stay marked as one, so only a bilingual file can take it.
 std::optional<Translation> recallUnit(const Memory &memory, const TextUnit &unit,
-                                      bool takesDrafts) {
+                                      bool isBilingual) {
   const auto entry =
-      memory.find(spell(unit.source), {.name = unit.context, .pluralForm = unit.form}, takesDrafts);
+      memory.find(spell(unit.source), {.name = unit.context, .pluralForm = unit.form}, isBilingual);
   if (!entry)
     return std::nullopt;
-  std::optional<Phrase> target = findPieces(entry->target, unit.source);
+  // A message's translator has chosen where its lines break.
+  Phrase source = unit.source;
+  if (isBilingual)
+    std::erase_if(source, [](const Piece &piece) {
+      return piece.kind == Piece::Kind::Break && isBlank(piece.text);
+    });
+  std::optional<Phrase> target = findPieces(entry->target, source);
   if (!target)
     return std::nullopt;
   return Translation{.target = std::move(*target), .isApproved = entry->isApproved};

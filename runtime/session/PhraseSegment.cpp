@@ -126,8 +126,7 @@ std::optional<Phrase> findPieces(std::string_view target, const Phrase &source) 
   // The pieces that have each spelling, with a longer spelling before its beginnings.
   std::map<std::string_view, std::deque<std::size_t>, std::greater<>> unused;
   for (std::size_t i = 0; i < pieces.size(); ++i) {
-    // A break that is spelled as white space cannot be told from the text.
-    if (isBlank(pieces[i].text))
+    if (pieces[i].text.empty() || (pieces[i].kind == Piece::Kind::Break && isBlank(pieces[i].text)))
       return std::nullopt;
     if (pieces[i].kind != Piece::Kind::Closing)
       unused[pieces[i].text].push_back(i);

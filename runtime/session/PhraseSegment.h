@@ -29,7 +29,7 @@ private:
 };
 
 /// The phrase for a memory's `target`, which spells the pieces of `source`; or nothing unless it
-/// has each once, well nested.
+/// has each once, well nested. A break that is spelled as white space cannot be found.
 std::optional<Phrase> findPieces(std::string_view target, const Phrase &source);
 
 } // namespace heddle::runtime

@@ -51,7 +51,8 @@ std::optional<Memory::Entry> Memory::find(std::string_view source, const Context
     if (found == index.end() || !(takesDrafts || entries[found->second].isApproved))
       continue;
     Entry entry = entries[found->second];
-    entry.isApproved = entry.isApproved && entry.context == context;
+    entry.isApproved = entry.isApproved && entry.context.pluralForm == context.pluralForm &&
+                       (entry.context.name.empty() || entry.context.name == context.name);
     if (entry.source != source) {
       const std::string_view inside = trimmedOfLayout(source);
       entry.target = std::string(source).replace(inside.data() - source.data(), inside.size(),

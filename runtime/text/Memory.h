@@ -14,8 +14,6 @@ class Memory {
 public:
   /// What tells apart the messages of a catalogue that have the same text.
   struct Context {
-    bool operator==(const Context &) const = default;
-
     std::string name = {};
     int pluralForm = 0;
   };

@@ -31,7 +31,7 @@ Document readDocument(Input &input, const DocumentFormat &format,
 }
 
 /// People's translations in the catalogue that the output is about to replace.
-std::vector<ApprovedUnit> translationsAtStake(const TranslatorOptions &options) {
+std::vector<TranslatedUnit> translationsAtStake(const TranslatorOptions &options) {
   if (std::error_code absent;
       options.output == "-" || !std::filesystem::is_regular_file(options.output, absent))
     return {};
@@ -44,7 +44,7 @@ std::vector<ApprovedUnit> translationsAtStake(const TranslatorOptions &options) 
 /// memory that has it.
 Resources resourcesKeeping(Session &session, const TranslatorOptions &options,
                            const Document &document) {
-  const std::vector<ApprovedUnit> atStake = translationsAtStake(options);
+  const std::vector<TranslatedUnit> atStake = translationsAtStake(options);
   if (atStake.empty())
     return options.translate.resources;
   std::set<std::pair<std::string, std::string>> places, translations;
