@@ -23,14 +23,12 @@ public:
   MarkdownFile(std::string text, const DocumentLanguages &languages, std::vector<TextUnit> &units)
       : file(std::move(text)), lines(file), frontMatter(file, lines, units, warnings),
         parser(file.size()), blocks(readBlocks(file, frontMatter.end(), parser)) {
-    for (const MarkdownBlock &block : blocks)
-      passages.push_back({.source = block.contentIn(file)});
-    const std::vector<Token> standIns = readHtmlBlocks(languages.source);
+    for (std::size_t i = 0; i < blocks.size(); ++i)
+      readTokens(i);
+    const std::vector<Token> standIns = markScopesOfBlocks(languages.source);
     for (std::size_t i = 0; i < blocks.size(); ++i) {
-      if (blocks[i].kind == BlockKind::Definitions)
-        readDefinitions(passages[i]);
-      else if (blocks[i].kind != BlockKind::Html)
-        readText(i, standIns[i].scope, languages.source);
+      if (blocks[i].kind != BlockKind::Html && blocks[i].kind != BlockKind::Definitions)
+        markScopesInText(i, standIns[i].scope, languages.source);
       readElements(passages[i], languages.target);
       if (blocks[i].kind == BlockKind::Html)
         keepFirstTag(passages[i]);
@@ -80,21 +78,30 @@ private:
     tokens.push_back({&token, passages[block].source, lineOf(block, token.range.begin)});
   }
 
+  void readTokens(std::size_t block) {
+    Passage &passage = passages.emplace_back(Passage{.source = blocks[block].contentIn(file)});
+    if (blocks[block].kind == BlockKind::Definitions)
+      readDefinitions(passage);
+    else if (blocks[block].kind == BlockKind::Html)
+      scanHtml(passage);
+    else if (!readInlines(passage, parser))
+      refuseNesting(lineOf(block, 0));
+    pairTags(passage);
+  }
+
   /// An element may begin in one block and end in another, with Markdown between them. So the HTML
   /// is read as one page, in which a token stands in for each other block. Returns those.
-  std::vector<Token> readHtmlBlocks(std::string_view language) {
+  std::vector<Token> markScopesOfBlocks(std::string_view language) {
     std::vector<Token> standIns(blocks.size(),
                                 {.syntax = Syntax::Text, .role = Role::Text, .range = {}});
     std::vector<PlacedToken> tokens;
     for (std::size_t i = 0; i < blocks.size(); ++i) {
-      if (blocks[i].kind != BlockKind::Html) {
+      const bool isHtml = blocks[i].kind == BlockKind::Html;
+      if (!isHtml)
         place(i, standIns[i], tokens);
-        continue;
-      }
-      scanHtml(passages[i]);
-      pairTags(passages[i]);
       for (Token &token : passages[i].tokens)
-        place(i, token, tokens);
+        if (isHtml || (token.syntax == Syntax::EndTag && token.partner == nowhere))
+          place(i, token, tokens);
     }
     markScopes(tokens, {}, language);
     warnOfKeptText(tokens, warnings);
@@ -111,13 +118,10 @@ private:
     last.role = Role::Boundary;
   }
 
-  void readText(std::size_t block, Scope scope, std::string_view language) {
+  void markScopesInText(std::size_t block, Scope scope, std::string_view language) {
     Passage &passage = passages[block];
-    if (!readInlines(passage, parser))
-      refuseNesting(lineOf(block, 0));
     if (!scope.translatesText())
       passage.values.clear();
-    pairTags(passage);
     std::vector<PlacedToken> tokens;
     bool hasTags = false;
     for (Token &token : passage.tokens) {

@@ -5,6 +5,7 @@
 
 #include "runtime/documents/Cmark.h"
 #include "runtime/documents/HtmlScanner.h"
+#include "runtime/support/Unicode.h"
 #include "runtime/support/Utf8.h"
 
 #include <array>
@@ -87,6 +88,33 @@ std::uint64_t estimateSearches(std::string_view text) {
     i = end;
   }
   return steps;
+}
+
+/// CommonMark has come to accept the comments that HTML does, such as "<!-- a -- b -->" and
+/// "<!-->". This respells those, at the same length, as something that this cmark-gfm takes for
+/// HTML.
+std::string withPlainComments(std::string text) {
+  for (std::size_t i = 0, end = 0; (i = text.find("<!--", end)) != nowhere;) {
+    if ((end = text.find("-->", i + 2)) == nowhere)
+      break;
+    if (end < i + 4)
+      text[i + 1] = text[end + 1] = '?';
+    for (i += 4; i < end; ++i)
+      if (text[i] == '-' && text[i + 1] == '-' && text[i - 1] != '\\')
+        text[i] = '.';
+  }
+  return text;
+}
+
+/// Whether a delimiter has a word outside it and a sign such as "€" inside. GitHub takes that for
+/// emphasis and newer parsers do not, so it means the same to all only if it keeps its neighbours.
+bool isDisputed(std::string_view text, Range delimiter, bool isOpening) {
+  const std::size_t from = delimiter.begin - std::min<std::size_t>(delimiter.begin, 4);
+  const char32_t before = (U' ' + decodeUtf8(Range{from, delimiter.begin}.of(text))).back();
+  const char32_t after = at(decodeUtf8(text.substr(delimiter.end, 4)), 0);
+  const char32_t inside = isOpening ? after : before;
+  return isAlphanumeric(isOpening ? before : after) && inside >= 0x80 && !isAlphanumeric(inside) &&
+         !isMark(inside);
 }
 
 std::string_view literalOf(const cmark_node &node) {
@@ -180,6 +208,9 @@ private:
     const Role role = opening.role == Role::Atom ? Role::Atom : Role::Closing;
     if (opening.syntax == Syntax::Emphasis) {
       add(Syntax::Emphasis, role, cursor + opening.range.of(text).size());
+      if (isDisputed(text, opening.range, true) ||
+          isDisputed(text, passage.tokens.back().range, false))
+        passage.tokens[first].role = passage.tokens.back().role = Role::Boundary;
     } else {
       // Only the parser knows whether the brackets that follow are the link's.
       const Range tail{cursor, firstColumn + node->end_column};
@@ -211,6 +242,10 @@ private:
       if (codes.size() == 1)
         passage.spellings.emplace(codes[0], range.of(text));
       passage.addText(range, literal);
+    } else if (!passage.tokens.empty() && passage.tokens.back().syntax == Syntax::Extension &&
+               skipOver(literal, 0, "*_~") == literal.size()) {
+      // A bare address does not link these at its end, but would if they were escaped.
+      passage.tokens.back().range.end = range.end;
     } else {
       const Range words = trim(text, range);
       for (const Range part : {Range{range.begin, words.begin}, words, Range{words.end, range.end}})
@@ -277,7 +312,7 @@ bool readInlines(Passage &passage, const CmarkParser &parser) {
   if (estimateSearches(passage.source) > std::uint64_t{maxDocumentDepth} * passage.source.size())
     return false;
   CmarkArena arena;
-  return InlineReader(passage).read(parser.parseInlines(passage.source, arena));
+  return InlineReader(passage).read(parser.parseInlines(withPlainComments(passage.source), arena));
 }
 
 void readDefinitions(Passage &passage) {

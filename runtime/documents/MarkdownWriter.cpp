@@ -17,7 +17,9 @@ struct Item {
   std::size_t token = nowhere;
   std::string text = {};
   Draft spelling = {};
-  /// Where it is in the draft, apart from the spaces that were put around it.
+  /// What keeps it apart from the item before it, or from the line's beginning.
+  std::string prefix = {};
+  /// Where its spelling is in the draft.
   Range place = {};
 };
 
@@ -230,7 +232,7 @@ private:
   void guardLine(std::size_t begin) {
     std::string text;
     for (std::size_t i = begin; i < items.size(); ++i) {
-      text += items[i].spelling.text;
+      text += items[i].prefix + items[i].spelling.text;
       if (isBreak(items[i]) || !items[i].spelling.lineFeeds.empty())
         break;
     }
@@ -259,7 +261,7 @@ private:
     else if (!isFirst && items[begin - 1].syntax == Syntax::SoftBreak)
       items[begin - 1].spelling = {.text = " "};
     else
-      guardedItems.push_back(begin);
+      items[begin].prefix = zeroWidthSpace;
   }
 
   /// Whether a space must come between the item at `i` and the one before it.
@@ -279,19 +281,16 @@ private:
   Draft compose() {
     spellItems();
     separateItems();
-    guardedItems.clear();
+    for (std::size_t i = 0; i < items.size(); ++i)
+      items[i].prefix = needsSpaceBefore(i) ? " " : "";
     for (std::size_t i = items.size(); i-- > 0;)
       if (i == 0 || isBreak(items[i - 1]))
         guardLine(i);
     Draft draft;
-    for (std::size_t i = 0; i < items.size(); ++i) {
-      if (!guardedItems.empty() && guardedItems.back() == i) {
-        guardedItems.pop_back();
-        draft.text += zeroWidthSpace;
-      }
-      draft.text += needsSpaceBefore(i) ? " " : "";
-      const Draft &spelling = items[i].spelling;
-      items[i].place = {draft.text.size(), draft.text.size() + spelling.text.size()};
+    for (Item &item : items) {
+      const Draft &spelling = item.spelling;
+      draft.text += item.prefix;
+      item.place = {draft.text.size(), draft.text.size() + spelling.text.size()};
       draft.text += spelling.text;
       draft.lineFeeds.insert(draft.lineFeeds.end(), spelling.lineFeeds.begin(),
                              spelling.lineFeeds.end());
@@ -358,8 +357,6 @@ private:
   /// For each token. That of a pair is at its opening.
   std::vector<Care> care;
   std::vector<std::size_t> itemOf;
-  /// Those that need text before them, from the last to the first.
-  std::vector<std::size_t> guardedItems;
   bool isStrict = false;
 };
 
