@@ -40,6 +40,8 @@ Range matchAddress(std::string_view text, std::size_t at) {
   if (const char host = byteAt(text, address.end); !isAsciiAlphanumeric(host) && (host & 0x80) == 0)
     return {};
   address.end = skipTo(text, address.end, " \t\n<");
+  // A backslash at the end of a line is a hard break.
+  address.end -= text.substr(address.end - 1, 2) == "\\\n";
   auto unopened =
       std::ranges::count(address.of(text), ')') - std::ranges::count(address.of(text), '(');
   for (;; --address.end) {
@@ -102,6 +104,10 @@ cmark_node *matchVerbatim(cmark_syntax_extension *, cmark_parser *parser, cmark_
   const std::size_t at = cmark_inline_parser_get_offset(inlines);
   const bool isInBrackets =
       cmark_inline_parser_in_bracket(inlines, 0) || cmark_inline_parser_in_bracket(inlines, 1);
+  // At the end of a link with no delimiter in it, cmark-gfm goes through all those before it. One
+  // that neither opens nor closes spares it that.
+  if (isInBrackets && byteAt(text, at - 1) == '[')
+    cmark_inline_parser_push_delimiter(inlines, 0, 0, 0, parent->last_child);
   Range match = c == '$'   ? matchFormula(text, at)
                 : c == '{' ? matchTemplateTag(text, at)
                 : c == ':' ? matchEmoji(text, at)

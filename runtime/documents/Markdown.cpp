@@ -45,7 +45,7 @@ public:
                                   .size();
     std::vector<bool> isLeft(blocks.size());
     // Each block is checked as it is written. This checks that no block has changed another one.
-    for (int attempt = 1;; ++attempt) {
+    for (std::size_t attempt = 1, reach = 0;; ++attempt) {
       const HeadingAnchors anchors = translateAnchors(translations, isLeft);
       std::vector<Edit> edits = frontMatter.edits(translations);
       for (std::size_t i = 0; i < blocks.size(); ++i)
@@ -53,16 +53,16 @@ public:
           edits.push_back(blocks[i].replacement(file, *draft));
       written.bytes = applyEdits(file, std::move(edits));
       const std::size_t changed = firstChangedBlock(written.bytes, begin);
-      if (changed == nowhere)
+      if (changed == nowhere || reach > blocks.size())
         break;
-      constexpr int attempts = 8;
-      if (attempt == attempts)
-        throw Error("line {}: the translation cannot be written as Markdown", lineOf(changed, 0));
-      // The culprit is the first block that differs, or else the one before it.
-      isLeft[changed - (isLeft[changed] && changed > 0)] = true;
+      // The culprit is the first block that differs, or one near it. The reach grows until it takes
+      // in the whole file, so that there are few attempts.
+      reach = isLeft[changed] || attempt > 8 ? 4 * reach + 1 : 0;
+      std::fill(isLeft.begin() + changed - std::min(changed, reach),
+                isLeft.begin() + std::min(changed + reach + 1, blocks.size()), true);
     }
     for (std::size_t i = 0; i < blocks.size(); ++i)
-      if (isLeft[i])
+      if (isLeft[i] && !(passages[i].runs.empty() && passages[i].values.empty()))
         written.warnings.push_back(
             {lineOf(i, 0),
              "the translation would change the structure, so the text is left as it was"});
@@ -85,7 +85,9 @@ private:
     else if (blocks[block].kind == BlockKind::Html)
       scanHtml(passage);
     else if (!readInlines(passage, parser))
-      refuseNesting(lineOf(block, 0));
+      throw MalformedDocument("line {}: the markup of this paragraph is nested more than {} deep, "
+                              "or there is too much of it",
+                              lineOf(block, 0), maxDocumentDepth);
     pairTags(passage);
   }
 

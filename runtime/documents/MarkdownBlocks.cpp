@@ -73,8 +73,8 @@ public:
       }
       parser.finishBlocks();
     } catch (const CmarkArena::Exhausted &) {
-      throw MalformedDocument(
-          "line {}: the rows of the table have far too few cells for its header", lineNumber());
+      throw MalformedDocument("line {}: far too many rows do not fit their table's header",
+                              lineNumber());
     }
     closeLeaf();
     return std::move(blocks);

@@ -52,14 +52,15 @@ std::size_t readTarget(Passage &passage, Range range) {
 std::uint64_t estimateSearches(std::string_view text) {
   constexpr std::string_view delimiters = "*_~";
   std::array<std::uint64_t, delimiters.size()> open = {};
-  std::uint64_t steps = 0, images = 0;
+  std::uint64_t steps = 0, images = 0, runs = 0;
   const std::size_t lastOfAny = text.rfind('>'), lastInstruction = text.rfind("?>"),
                     lastSection = text.rfind("]]>");
-  for (std::size_t i = 0; (i = skipTo(text, i, "*_~<]!")) < text.size();) {
+  for (std::size_t i = 0; (i = skipTo(text, i, "*_~<[]!")) < text.size();) {
     const std::string_view rest = text.substr(i);
     std::size_t end = i + 1;
     if (const std::size_t kind = delimiters.find(text[i]); kind != nowhere) {
       end = skipOver(text, i, rest.substr(0, 1));
+      ++runs;
       const bool mayClose = i > 0 && !isAmong(text[i - 1], whiteSpace);
       const bool mayOpen = end < text.size() && !isAmong(text[end], whiteSpace);
       if (text[i] == '_' && isAsciiAlphanumeric(byteAt(text, i - 1)) &&
@@ -78,6 +79,9 @@ std::uint64_t estimateSearches(std::string_view text) {
       steps += last == nowhere || last < i ? rest.size() : 0;
     } else if (rest.starts_with("![")) {
       ++images;
+    } else if (text[i] == '[') {
+      // Only a link that begins with plain text is spared the search through earlier delimiters.
+      steps += isAmong(byteAt(text, end), "\n`\\&<'\"-.[]!") ? runs : 0;
     } else if (text[i] == ']') {
       // It ends the last image, unless it has a bracket of its own.
       const std::size_t bracket = i == 0 ? nowhere : text.find_last_of("[]", i - 1);
@@ -243,6 +247,7 @@ private:
         passage.spellings.emplace(codes[0], range.of(text));
       passage.addText(range, literal);
     } else if (!passage.tokens.empty() && passage.tokens.back().syntax == Syntax::Extension &&
+               isAsciiLetter(text[passage.tokens.back().range.begin]) &&
                skipOver(literal, 0, "*_~") == literal.size()) {
       // A bare address does not link these at its end, but would if they were escaped.
       passage.tokens.back().range.end = range.end;

@@ -245,13 +245,15 @@ private:
       isUnsafe = isUnsafe || (beginsWithLabel(all) && all != passage.source);
     }
     text.resize(skipTo(text, 0, "\n"));
-    // A line that has not changed is safe, since it keeps its indentation.
+    // A line that has not changed keeps its indentation, and so is safe, unless it could make a
+    // table of the line before it.
     const std::string_view old =
         std::string_view(passage.source)
             .substr(isFirst ? 0 : tokens[items[begin - 1].token].range.end);
     const bool isUnchanged = old.substr(0, skipTo(old, 0, "\n")) == text;
     if (!isFirst || block.beginsLine || text.empty())
-      isUnsafe = isUnsafe || looksLikeRule(text) || (!isUnchanged && beginsBlock(text));
+      isUnsafe = isUnsafe || (isUnchanged ? looksLikeRule(text) && isAmong('-', text)
+                                          : looksLikeRule(text) || beginsBlock(text));
     if (!isUnsafe)
       return;
     std::string &first = items[begin].spelling.text;

@@ -183,6 +183,13 @@ def test_emphasis_that_does_not_flank(source, expected):
     assert rewrite("markdown", "reverse", source) == expected
 
 
+def test_block_that_cannot_be_written_is_left_with_a_warning():
+    # A lone bar ends a table, but with a word after it, it would be a row.
+    result = run_rewrite("markdown", "empty", "a\n|-|\n|\nb\n\nc\n")
+    assert result.stdout.decode() == "aü\n|-|\n|\nb\n\ncü\n"
+    assert result.stderr.decode().startswith("line 3: warning: the translation would change")
+
+
 def test_links_follow_their_headings():
     source = (
         "[a](#first-step) [b][r] <a href='#caf%C3%A9'>c</a> [d](#other)\n\n"
@@ -259,7 +266,7 @@ def test_refusals(source, cause):
 
 
 @pytest.mark.parametrize(
-    ("columns", "rows", "cause"), [(1001, 1, "columns"), (1000, 9999, "too few")]
+    ("columns", "rows", "cause"), [(1001, 1, "columns"), (1000, 9999, "do not fit")]
 )
 def test_tables_past_their_limits(columns, rows, cause):
     result = run_rewrite(
