@@ -217,7 +217,8 @@ void pairTags(Passage &passage) {
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     Token &token = tokens[i];
     if (token.syntax == Syntax::EndTag) {
-      for (std::size_t n = open.size(); n-- > 0 && open.size() - n <= reach;) {
+      const std::size_t farthest = open.size() - std::min(open.size(), reach);
+      for (std::size_t n = open.size(); n-- > farthest;) {
         if (tokens[open[n]].syntax != Syntax::StartTag)
           break;
         if (tokens[open[n]].text == token.text) {

@@ -99,7 +99,8 @@ std::uint64_t estimateSearches(std::string_view text) {
 /// HTML.
 std::string withPlainComments(std::string text) {
   for (std::size_t i = 0, end = 0; (i = text.find("<!--", end)) != nowhere;) {
-    if ((end = text.find("-->", i + 2)) == nowhere)
+    end = text.find("-->", i + 2);
+    if (end == nowhere)
       break;
     if (end < i + 4)
       text[i + 1] = text[end + 1] = '?';

@@ -105,8 +105,6 @@ Piece::Kind kindOf(Role role) {
     return Piece::Kind::Closing;
   case Role::Anchor:
     return Piece::Kind::Anchor;
-  case Role::Break:
-    return Piece::Kind::Break;
   default:
     return Piece::Kind::Atom;
   }
@@ -121,6 +119,8 @@ Phrase phraseOf(const Passage &passage, Range run) {
     const Range range{token.range.begin, passage.tokens[passage.endOfPiece(i)].range.end};
     if (token.role == Role::Text || token.role == Role::Space)
       appendText(phrase, token.role == Role::Space && followsSpace ? "" : token.text);
+    else if (token.role == Role::Break)
+      phrase.push_back({.kind = Piece::Kind::Break, .text = "\n", .id = i});
     else
       phrase.push_back(
           {.kind = kindOf(token.role), .text = std::string(range.of(passage.source)), .id = i});

@@ -10,7 +10,10 @@ from mdit_py_plugins.footnote import footnote_plugin
 
 DOCUMENTS = Path(__file__).parent / "documents"
 
-HOSTILE = "1. *a* _b_ `c` <i>&amp;</i> [d](e) | \"f\" 'g' --> ~~h~~ $i$ \\\n\n# j\x01 http://k.org ![l] \\"
+HOSTILE = (
+    "1. *a* _b_ `c` <i>&amp;</i> [d](e) | \"f\" 'g' --> ~~h~~ $i$ "
+    "\\\n\n# j\x01 http://k.org ![l] \\"
+)
 TRANSLATORS = ["words", "reverse", "empty", f"text={HOSTILE}"]
 TRANSLATOR_NAMES = ["words", "reverse", "empty", "hostile"]
 

@@ -28,7 +28,8 @@ ADDRESS = (
 SOURCES = {
     "page": PAGE,
     "post": f"<p>Thanks {MENTION} for <em>the <b>fine</b></em> {ADDRESS}<br />See you</p>",
-    "misnested": "<p>a <b>b <i>c</b> d</i> e<p>f <b>g<p>h</b> i </u> j <a href=1>k<a href=2>l</a>m</a>",
+    "misnested": "<p>a <b>b <i>c</b> d</i> e<p>f <b>g<p>h</b> i </u> j",
+    "links": "a <a href=1>b<a href=2>c</a>d</a> e",
     "adopted": "<b>a<div>b <i>c</i> d</b> e</div> f <code>g<p>h</code> i",
     "fostered": "<table>a <b>b</b><tr>c<td>d <i>e<td>f</table> g",
     "implied": "<title>a <b></title><ul><li>a<li>b <!-- c --> d</ul><select><option>a<option>b",
