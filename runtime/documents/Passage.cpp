@@ -124,7 +124,8 @@ Phrase phraseOf(const Passage &passage, Range run) {
     else
       phrase.push_back(
           {.kind = kindOf(token.role), .text = std::string(range.of(passage.source)), .id = i});
-    if (token.role == Role::Text || token.role == Role::Atom || token.role == Role::Space)
+    // Spaces on both sides of a tag are shown as one.
+    if (token.role != Role::Opening && token.role != Role::Closing)
       followsSpace = token.role == Role::Space;
   }
   return phrase;

@@ -153,6 +153,7 @@ def test_nothing_is_escaped_without_need(text):
     [
         ("See [it] and [it][].\n\n[it]: u", "Seeü [itü][it] andü [itü][it].\n\n[it]: u"),
         ("Is $a_1 * b$ or $$\nc\n$$", "Isü $a_1 * b$ orü $$\nc\n$$"),
+        ("A [^1] b", "Aü [^1] bü"),
         ("From $5 to $10", "Fromü $5 toü $10"),
         ("At https://a.org/__b__, www.c.org.", "Atü https://a.org/__b__, www.c.org."),
         ("Go :tada: {{ site.name }} {#id}", "Goü :tada: {{ site.name }} {#id}"),
