@@ -1,5 +1,6 @@
 #include "compiler/driver/Compiler.h"
 
+#include "compiler/driver/KernelCache.h"
 #include "compiler/host/HostCode.h"
 #include "compiler/host/Mirrors.h"
 #include "compiler/host/WeightImage.h"
@@ -181,11 +182,15 @@ private:
   }
 
   Signature compileKernel(const KernelForm &form) const {
+    const fs::path object = scratch.file(form.symbol + ".o");
+    if (cache && cache->fetch(form, object))
+      return signatureOf(form);
     // Halide ends the process if it cannot write a file, so it gets one that no full disk affects.
     const MemoryFile bitcode;
     Signature signature = lowerKernel(form, options.checked, bitcode.path(), kept("kernels"));
-    emitMachineCode(bitcode.path(), *form.isa, scratch.file(form.symbol + ".o"),
-                    kept("kernels/" + form.symbol + ".s"));
+    emitMachineCode(bitcode.path(), *form.isa, object, kept("kernels/" + form.symbol + ".s"));
+    if (cache)
+      cache->store(form, object);
     return signature;
   }
 
@@ -213,6 +218,10 @@ private:
     for (const std::string &isa : options.isas)
       for (const mlir::func::FuncOp kernel : kernels)
         llvm::append_range(forms, formsOf(kernel, isaNamed(isa)));
+    // Listings exist only while a kernel is compiled.
+    if (options.keepIr.empty() && (cache = KernelCache::open(options.checked ? "checked" : "")))
+      for (KernelForm &form : forms)
+        cache->name(form);
 
     // A packaged task carries an exception past the pool's frames.
     std::vector<std::packaged_task<Signature()>> tasks;
@@ -255,6 +264,7 @@ private:
   mlir::ModuleOp module;
   const CompileOptions &options;
   Scratch scratch;
+  std::optional<KernelCache> cache;
   std::vector<fs::path> objects;
 };
 

@@ -56,6 +56,13 @@ Halide::Target targetFor(const KernelForm &form, bool checked) {
   return target;
 }
 
+Signature signatureOf(const KernelForm &form, const Interface &interface) {
+  Signature signature = interface.signature();
+  signature.symbol = form.symbol;
+  signature.rowLimit = form.rowLimit;
+  return signature;
+}
+
 } // namespace
 
 std::vector<KernelForm> formsOf(mlir::func::FuncOp kernel, const Isa &isa) {
@@ -66,6 +73,12 @@ std::vector<KernelForm> formsOf(mlir::func::FuncOp kernel, const Isa &isa) {
                      fmt::format("{}_{}{}", std::string_view(kernel.getName()), isa.name, suffix)});
   }
   return forms;
+}
+
+Signature signatureOf(const KernelForm &form) {
+  Interface interface(form.kernel, /*prefetches=*/!form.isa->isGpu());
+  define(interface, *form.isa, form.rowLimit);
+  return signatureOf(form, interface);
 }
 
 Signature lowerKernel(const KernelForm &form, bool checked, const std::filesystem::path &bitcode,
@@ -98,11 +111,7 @@ Signature lowerKernel(const KernelForm &form, bool checked, const std::filesyste
   if (!form.isa->isGpu())
     module.set_any_strict_float(true);
   module.compile(files);
-
-  Signature signature = interface.signature();
-  signature.symbol = form.symbol;
-  signature.rowLimit = form.rowLimit;
-  return signature;
+  return signatureOf(form, interface);
 } catch (const Halide::Error &error) {
   throw Error("{}: internal error in the kernel {}: {}", sourceLine(form.kernel->getLoc()),
               form.symbol, error.what());

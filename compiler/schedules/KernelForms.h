@@ -21,6 +21,9 @@ struct KernelForm {
 /// The forms that `kernel` has on `isa`, by rising row limit.
 std::vector<KernelForm> formsOf(mlir::func::FuncOp kernel, const Isa &isa);
 
+/// What `lowerKernel` returns, in a small part of its time.
+Signature signatureOf(const KernelForm &form);
+
 /// Writes `form` to `bitcode`, and its loop nest and GPU code to the folder `listings`, if any.
 /// With `checked` it keeps Halide's assertions. Several may run at once. Throws Error.
 Signature lowerKernel(const KernelForm &form, bool checked, const std::filesystem::path &bitcode,

@@ -10,7 +10,7 @@ import pytest
 # Before they are imported, so that their assertions explain themselves too.
 pytest.register_assert_rewrite("commands")
 
-from commands import HEDDLE, assert_failed, build, run, split_lines  # noqa: E402
+from commands import BINARIES, HEDDLE, assert_failed, build, run, split_lines  # noqa: E402
 from reference import T5_SMALL  # noqa: E402
 
 
@@ -19,6 +19,14 @@ def own_state(tmp_path_factory):
     """The definitions that the tests name must not become ones that this user trusts."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_kernels():
+    """Many of the tests' models have layers of the same shape, which need compiling only once."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HEDDLE_KERNEL_CACHE", str(BINARIES.parent / "tests/kernels"))
         yield
 
 

@@ -2,9 +2,10 @@
 
 import os
 import random
+from pathlib import Path
 
 import pytest
-from commands import run, translate
+from commands import build, run, translate
 from reference import T5_SMALL
 from sentences import SENTENCES
 
@@ -45,3 +46,16 @@ def test_the_instruction_set_changes_nothing(ende, isa):
         pytest.skip(f"this processor lacks {isa}")
     expected = translate(ende, "--json", lines=SENTENCES, env=on("avx2"))
     assert translate(ende, "--json", lines=SENTENCES, env=on(isa)) == expected
+
+
+@pytest.mark.usefixtures("ende")
+def test_cached_kernels_change_nothing(tmp_path, monkeypatch):
+    """`ende` has filled the tests' cache, from which this build takes every kernel."""
+    cache = Path(os.environ["HEDDLE_KERNEL_CACHE"])
+    assert any(cache.iterdir())
+    cached = build(T5_SMALL, tmp_path / "cached", "--pair", "en-de", "--target", "native")
+    monkeypatch.delenv("HEDDLE_KERNEL_CACHE")
+    fresh = build(T5_SMALL, tmp_path / "fresh", "--pair", "en-de", "--target", "native")
+    assert translate(cached, "--json", lines=SENTENCES) == translate(
+        fresh, "--json", lines=SENTENCES
+    )
