@@ -2,7 +2,7 @@
 #include "runtime/corpora/FileReader.h"
 #include "runtime/corpora/Names.h"
 #include "runtime/corpora/Readers.h"
-#include "runtime/documents/Formats.h"
+#include "runtime/documents/formats/Formats.h"
 
 namespace heddle {
 namespace {

@@ -1,6 +1,9 @@
-# The formats of documents. Each finds what there is to translate in a file, and writes that back.
-heddle_folder(
-  USES runtime/support
-  PRIVATE nlohmann_json::nlohmann_json heddle::CmarkExtensions heddle::Cmark heddle::Expat
-          heddle::Gumbo heddle::Minizip heddle::Zlib)
-target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+# A document as every format presents it: what there is to translate, and a way to write that back.
+add_compile_options($<$<CONFIG:Release>:-O1>) # The model takes nearly all of a document's time.
+heddle_folder(USES runtime/support)
+
+add_subdirectory(plain)
+add_subdirectory(catalogues)
+add_subdirectory(web)
+add_subdirectory(xml)
+add_subdirectory(formats)

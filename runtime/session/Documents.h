@@ -1,7 +1,7 @@
 // Joins the formats of documents to a session.
 #pragma once
 
-#include "runtime/documents/Formats.h"
+#include "runtime/documents/formats/Formats.h"
 #include "runtime/session/Session.h"
 
 namespace heddle::runtime {

@@ -75,6 +75,7 @@ private:
     // As in "Fo_lder", which could be an identifier.
     const std::size_t mark = skip(rest, 0, isLetter);
     if (isOneOf(at(rest, mark), U"&_") && mark > 0 && !inWord &&
+        spans::placeholder(rest.substr(mark)) == 0 &&
         (address == 0 || address == skip(rest, mark + 1, isLetter)) &&
         splitsWord(rest.substr(0, skip(rest, mark + 1, isLetter)), mark)) {
       accelerators.push_back(found.size());

@@ -75,6 +75,65 @@ inline void checkTranslation(const std::string &line) {
   }
 }
 
+/// The markup of `line` comes back whole and well nested, however a model moves the words.
+inline void checkMarkup(const std::string &line) {
+  using namespace runtime;
+  const fake::Script reverse = [](const std::string &source) {
+    std::istringstream stream(source);
+    std::string reversed;
+    for (std::string word; stream >> word;)
+      reversed.insert(0, word + ' ');
+    return reversed;
+  };
+  const fake::Script terse = [](const std::string &source) {
+    return std::string(source.size(), 'z');
+  };
+  // Each ( and ) of the line is one end of a pair, and each # and | an anchor and a break.
+  std::vector<Span> spans;
+  std::string marked;
+  std::vector<std::size_t> open;
+  const auto add = [&](char name, std::size_t number, SpanKind kind) {
+    const std::size_t begin = marked.size();
+    marked += fmt::format("\ufdd0{}{}\ufdd1", name, number);
+    spans.push_back({.begin = begin, .end = marked.size(), .kind = kind});
+  };
+  const auto close = [&] {
+    add(')', open.back(), SpanKind::Closing);
+    open.pop_back();
+  };
+  std::u32string text = decodeUtf8(line);
+  std::erase_if(text, isMarker);
+  for (const char32_t c : text) {
+    if (c == U'(')
+      add('(', open.emplace_back(spans.size()), SpanKind::Opening);
+    else if (c == U')' && !open.empty())
+      close();
+    else if (c == U'#' || c == U'|')
+      add('.', spans.size(), c == U'#' ? SpanKind::Anchor : SpanKind::Break);
+    else
+      appendUtf8(marked, c);
+  }
+  while (!open.empty())
+    close();
+
+  for (const fake::Script *script : {&reverse, &terse}) {
+    const std::string result = fake::runAided(marked, *script, {.spans = spans}).text;
+    std::size_t count = 0;
+    for (std::size_t at = 0; (at = result.find("\ufdd0", at)) != std::string::npos; ++count) {
+      const char name = result[at += std::string_view("\ufdd0").size()];
+      const std::size_t number = std::stoul(result.substr(at + 1, 8));
+      if (name == '(')
+        open.push_back(number);
+      // A pair that reaches out of a message's branch cannot stay nested, which a document reports.
+      if (name == ')' && line.find('{') == std::string::npos) {
+        require(!open.empty() && open.back() == number, "pairs are well nested");
+        open.pop_back();
+      }
+    }
+    require(count == spans.size(), "each mark comes back");
+  }
+}
+
 inline void checkText(std::string_view bytes) {
   const auto lines = linesOf(bytes, bytes.size() + 1);
   require(lines == linesOf(bytes, 1) && lines == linesOf(bytes, 3),
@@ -84,6 +143,7 @@ inline void checkText(std::string_view bytes) {
     runtime::repairUtf8(line);
     checkSentences(runtime::decodeUtf8(line));
     checkTranslation(line);
+    checkMarkup(line);
   }
 }
 

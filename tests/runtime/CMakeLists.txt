@@ -24,7 +24,8 @@ heddle_add_test(data_test
             heddle::Zlib)
 
 add_executable(heddle-rewrite documents/tools/Rewrite.cpp)
-target_link_libraries(heddle-rewrite PRIVATE heddle_runtime_documents nlohmann_json::nlohmann_json)
+target_link_libraries(heddle-rewrite PRIVATE heddle_runtime_documents_formats
+  nlohmann_json::nlohmann_json)
 set_target_properties(heddle-rewrite PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HEDDLE_BINARIES})
 
 add_executable(fake-trainer tools/trainer/FakeTrainer.cpp)

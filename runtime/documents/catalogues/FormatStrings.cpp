@@ -1,4 +1,4 @@
-#include "runtime/documents/FormatStrings.h"
+#include "runtime/documents/catalogues/FormatStrings.h"
 
 #include "runtime/support/Regex.h"
 #include "runtime/support/Utf8.h"

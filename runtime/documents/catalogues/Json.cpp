@@ -2,8 +2,8 @@
 // catalogue makes it a note for translators or tools.
 
 #include "runtime/documents/Edits.h"
-#include "runtime/documents/JsonStrings.h"
 #include "runtime/documents/Readers.h"
+#include "runtime/documents/catalogues/JsonStrings.h"
 #include "runtime/support/Regex.h"
 #include "runtime/support/Utf8.h"
 

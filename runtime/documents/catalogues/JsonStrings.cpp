@@ -1,4 +1,4 @@
-#include "runtime/documents/JsonStrings.h"
+#include "runtime/documents/catalogues/JsonStrings.h"
 
 #include "runtime/documents/Document.h"
 #include "runtime/documents/Edits.h"

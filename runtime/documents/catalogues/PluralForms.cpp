@@ -1,6 +1,6 @@
-#include "runtime/documents/PluralForms.h"
+#include "runtime/documents/catalogues/PluralForms.h"
 
-#include "runtime/documents/Wrapping.h"
+#include "runtime/documents/plain/Wrapping.h"
 #include "runtime/support/Error.h"
 
 #include <charconv>

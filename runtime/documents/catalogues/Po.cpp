@@ -1,9 +1,9 @@
 // gettext's catalogues and their templates. Each empty msgstr is a unit.
 
-#include "runtime/documents/FormatStrings.h"
-#include "runtime/documents/PoHeader.h"
 #include "runtime/documents/Readers.h"
-#include "runtime/documents/Wrapping.h"
+#include "runtime/documents/catalogues/FormatStrings.h"
+#include "runtime/documents/catalogues/PoHeader.h"
+#include "runtime/documents/plain/Wrapping.h"
 #include "runtime/support/Utf8.h"
 
 #include <memory>

@@ -1,8 +1,8 @@
 // The header of a PO file, which gives its language, its character set and its plural forms.
 #pragma once
 
-#include "runtime/documents/PluralForms.h"
-#include "runtime/documents/PoSyntax.h"
+#include "runtime/documents/catalogues/PluralForms.h"
+#include "runtime/documents/catalogues/PoSyntax.h"
 
 #include <span>
 

@@ -1,7 +1,7 @@
-#include "runtime/documents/PoSyntax.h"
+#include "runtime/documents/catalogues/PoSyntax.h"
 
 #include "runtime/documents/Document.h"
-#include "runtime/documents/Wrapping.h"
+#include "runtime/documents/plain/Wrapping.h"
 #include "runtime/support/Utf8.h"
 
 #include <array>

@@ -1,8 +1,8 @@
-#include "runtime/documents/Formats.h"
+#include "runtime/documents/formats/Formats.h"
 
 #include "runtime/documents/Edits.h"
-#include "runtime/documents/PoHeader.h"
 #include "runtime/documents/Readers.h"
+#include "runtime/documents/catalogues/PoHeader.h"
 #include "runtime/support/Transcoder.h"
 #include "runtime/support/Unicode.h"
 #include "runtime/support/Utf8.h"

@@ -1,6 +1,6 @@
-#include "runtime/documents/CueBreaks.h"
+#include "runtime/documents/plain/CueBreaks.h"
 
-#include "runtime/documents/Wrapping.h"
+#include "runtime/documents/plain/Wrapping.h"
 #include "runtime/support/Utf8.h"
 
 namespace heddle::runtime {

@@ -1,7 +1,7 @@
-#include "runtime/documents/Cues.h"
+#include "runtime/documents/plain/Cues.h"
 
 #include "runtime/documents/Document.h"
-#include "runtime/documents/Wrapping.h"
+#include "runtime/documents/plain/Wrapping.h"
 #include "runtime/support/Regex.h"
 #include "runtime/support/Utf8.h"
 

@@ -3,7 +3,7 @@
 
 #include "runtime/documents/Edits.h"
 #include "runtime/documents/Readers.h"
-#include "runtime/documents/Wrapping.h"
+#include "runtime/documents/plain/Wrapping.h"
 #include "runtime/support/Regex.h"
 #include "runtime/support/Utf8.h"
 

@@ -1,10 +1,10 @@
 // SRT and WebVTT. A sentence that runs over several lines or cues is one unit, whose breaks share
 // out its translation among them again.
 
-#include "runtime/documents/CueBreaks.h"
 #include "runtime/documents/Readers.h"
-#include "runtime/documents/Turns.h"
-#include "runtime/documents/Wrapping.h"
+#include "runtime/documents/plain/CueBreaks.h"
+#include "runtime/documents/plain/Turns.h"
+#include "runtime/documents/plain/Wrapping.h"
 
 #include <map>
 

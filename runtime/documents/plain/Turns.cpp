@@ -1,7 +1,7 @@
-#include "runtime/documents/Turns.h"
+#include "runtime/documents/plain/Turns.h"
 
-#include "runtime/documents/CueBreaks.h"
-#include "runtime/documents/Wrapping.h"
+#include "runtime/documents/plain/CueBreaks.h"
+#include "runtime/documents/plain/Wrapping.h"
 #include "runtime/support/Regex.h"
 #include "runtime/support/Utf8.h"
 

@@ -1,9 +1,9 @@
 // Divides the cues of subtitles into turns, and finds the turns that share a sentence.
 #pragma once
 
-#include "runtime/documents/Cues.h"
 #include "runtime/documents/Document.h"
 #include "runtime/documents/Edits.h"
+#include "runtime/documents/plain/Cues.h"
 
 namespace heddle::runtime {
 

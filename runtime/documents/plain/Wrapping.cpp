@@ -1,4 +1,4 @@
-#include "runtime/documents/Wrapping.h"
+#include "runtime/documents/plain/Wrapping.h"
 
 namespace heddle::runtime {
 

@@ -1,6 +1,6 @@
-#include "runtime/documents/Cmark.h"
+#include "runtime/documents/web/Cmark.h"
 
-#include "runtime/documents/Passage.h"
+#include "runtime/documents/web/Passage.h"
 
 #include <cmark-gfm-core-extensions.h>
 #include <cmark-gfm/inlines.h>

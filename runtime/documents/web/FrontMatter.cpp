@@ -1,4 +1,4 @@
-#include "runtime/documents/FrontMatter.h"
+#include "runtime/documents/web/FrontMatter.h"
 
 #include "runtime/support/Unicode.h"
 #include "runtime/support/Utf8.h"

@@ -2,7 +2,7 @@
 // translated.
 #pragma once
 
-#include "runtime/documents/Passage.h"
+#include "runtime/documents/web/Passage.h"
 
 namespace heddle::runtime::markup {
 

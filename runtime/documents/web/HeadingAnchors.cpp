@@ -1,4 +1,4 @@
-#include "runtime/documents/HeadingAnchors.h"
+#include "runtime/documents/web/HeadingAnchors.h"
 
 #include "runtime/support/Unicode.h"
 #include "runtime/support/Utf8.h"

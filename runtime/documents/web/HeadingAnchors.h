@@ -1,7 +1,7 @@
 // GitHub makes a heading's anchor from its text, so a link to it must change with that text.
 #pragma once
 
-#include "runtime/documents/Passage.h"
+#include "runtime/documents/web/Passage.h"
 
 #include <unordered_map>
 

@@ -1,9 +1,9 @@
 // Whole pages and fragments of HTML and XHTML.
 
-#include "runtime/documents/HtmlElements.h"
-#include "runtime/documents/HtmlScanner.h"
-#include "runtime/documents/HtmlTree.h"
 #include "runtime/documents/Readers.h"
+#include "runtime/documents/web/HtmlElements.h"
+#include "runtime/documents/web/HtmlScanner.h"
+#include "runtime/documents/web/HtmlTree.h"
 
 #include <memory>
 

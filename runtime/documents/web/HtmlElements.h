@@ -1,7 +1,7 @@
 // What the elements and attributes of HTML mean for a translation, in a page or in Markdown.
 #pragma once
 
-#include "runtime/documents/Passage.h"
+#include "runtime/documents/web/Passage.h"
 
 namespace heddle::runtime::markup {
 

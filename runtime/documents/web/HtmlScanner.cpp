@@ -1,6 +1,6 @@
-#include "runtime/documents/HtmlScanner.h"
+#include "runtime/documents/web/HtmlScanner.h"
 
-#include "runtime/documents/HtmlTree.h"
+#include "runtime/documents/web/HtmlTree.h"
 #include "runtime/support/Utf8.h"
 
 namespace heddle::runtime::markup {

@@ -1,7 +1,7 @@
 // Finds where the tags, attributes and texts of HTML are, by the rules of its standard's tokenizer.
 #pragma once
 
-#include "runtime/documents/Passage.h"
+#include "runtime/documents/web/Passage.h"
 
 namespace heddle::runtime::markup {
 

@@ -2,9 +2,9 @@
 // and misplaces text beside the tags that it ignores. So it never sees a file, only a skeleton:
 // tags without attributes, and an "x" for each text.
 
-#include "runtime/documents/HtmlTree.h"
+#include "runtime/documents/web/HtmlTree.h"
 
-#include "runtime/documents/HtmlScanner.h"
+#include "runtime/documents/web/HtmlScanner.h"
 
 #include <gumbo.h>
 

@@ -1,7 +1,7 @@
 // What gumbo tells about HTML: which elements a token is in, and what a reference stands for.
 #pragma once
 
-#include "runtime/documents/Passage.h"
+#include "runtime/documents/web/Passage.h"
 
 namespace heddle::runtime::markup {
 

@@ -1,14 +1,14 @@
 // GitHub's Markdown, with the HTML in it and its front matter.
 
-#include "runtime/documents/Cmark.h"
-#include "runtime/documents/FrontMatter.h"
-#include "runtime/documents/HeadingAnchors.h"
-#include "runtime/documents/HtmlElements.h"
-#include "runtime/documents/HtmlScanner.h"
-#include "runtime/documents/HtmlTree.h"
-#include "runtime/documents/MarkdownInlines.h"
-#include "runtime/documents/MarkdownWriter.h"
 #include "runtime/documents/Readers.h"
+#include "runtime/documents/web/Cmark.h"
+#include "runtime/documents/web/FrontMatter.h"
+#include "runtime/documents/web/HeadingAnchors.h"
+#include "runtime/documents/web/HtmlElements.h"
+#include "runtime/documents/web/HtmlScanner.h"
+#include "runtime/documents/web/HtmlTree.h"
+#include "runtime/documents/web/MarkdownInlines.h"
+#include "runtime/documents/web/MarkdownWriter.h"
 
 #include <memory>
 

@@ -1,8 +1,8 @@
 // The positions in cmark-gfm's tree are not exact, but its state after each line is.
 
-#include "runtime/documents/MarkdownBlocks.h"
+#include "runtime/documents/web/MarkdownBlocks.h"
 
-#include "runtime/documents/Cmark.h"
+#include "runtime/documents/web/Cmark.h"
 
 namespace heddle::runtime::markup {
 namespace {

@@ -1,7 +1,7 @@
 // The blocks of Markdown that have text, and where that text is in the file.
 #pragma once
 
-#include "runtime/documents/Passage.h"
+#include "runtime/documents/web/Passage.h"
 
 namespace heddle::runtime::markup {
 

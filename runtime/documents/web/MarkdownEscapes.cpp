@@ -1,6 +1,6 @@
-#include "runtime/documents/MarkdownEscapes.h"
+#include "runtime/documents/web/MarkdownEscapes.h"
 
-#include "runtime/documents/Cmark.h"
+#include "runtime/documents/web/Cmark.h"
 #include "runtime/support/Unicode.h"
 #include "runtime/support/Utf8.h"
 

@@ -1,7 +1,7 @@
 // What keeps text from being read as Markdown's syntax.
 #pragma once
 
-#include "runtime/documents/Passage.h"
+#include "runtime/documents/web/Passage.h"
 
 namespace heddle::runtime::markup {
 

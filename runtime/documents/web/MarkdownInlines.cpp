@@ -1,10 +1,10 @@
 // cmark-gfm's nodes are in the order of the text, and each kind has a known spelling. So a cursor
 // that moves through the text as the tree is walked gives each node its exact place.
 
-#include "runtime/documents/MarkdownInlines.h"
+#include "runtime/documents/web/MarkdownInlines.h"
 
-#include "runtime/documents/Cmark.h"
-#include "runtime/documents/HtmlScanner.h"
+#include "runtime/documents/web/Cmark.h"
+#include "runtime/documents/web/HtmlScanner.h"
 #include "runtime/support/Unicode.h"
 #include "runtime/support/Utf8.h"
 

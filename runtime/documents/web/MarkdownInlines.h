@@ -1,7 +1,7 @@
 // The inlines of Markdown as tokens.
 #pragma once
 
-#include "runtime/documents/Passage.h"
+#include "runtime/documents/web/Passage.h"
 
 namespace heddle::runtime::markup {
 

@@ -1,7 +1,7 @@
-#include "runtime/documents/MarkdownWriter.h"
+#include "runtime/documents/web/MarkdownWriter.h"
 
-#include "runtime/documents/MarkdownEscapes.h"
-#include "runtime/documents/MarkdownInlines.h"
+#include "runtime/documents/web/MarkdownEscapes.h"
+#include "runtime/documents/web/MarkdownInlines.h"
 #include "runtime/support/Utf8.h"
 
 namespace heddle::runtime::markup {

@@ -1,7 +1,7 @@
 // Writes translations as Markdown that has the structure of their source.
 #pragma once
 
-#include "runtime/documents/MarkdownBlocks.h"
+#include "runtime/documents/web/MarkdownBlocks.h"
 
 namespace heddle::runtime::markup {
 

@@ -1,4 +1,4 @@
-#include "runtime/documents/Passage.h"
+#include "runtime/documents/web/Passage.h"
 
 #include "runtime/support/Unicode.h"
 #include "runtime/support/Utf8.h"

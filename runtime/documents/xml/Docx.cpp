@@ -1,8 +1,8 @@
 // Finds the paragraphs and the descriptions in the parts of a Word file, and writes those parts.
 
 #include "runtime/documents/Readers.h"
-#include "runtime/documents/WordPackage.h"
-#include "runtime/documents/WordParagraph.h"
+#include "runtime/documents/xml/WordPackage.h"
+#include "runtime/documents/xml/WordParagraph.h"
 #include "runtime/support/Unicode.h"
 #include "runtime/support/Utf8.h"
 

@@ -1,7 +1,7 @@
-#include "runtime/documents/WordItems.h"
+#include "runtime/documents/xml/WordItems.h"
 
 #include "runtime/documents/Document.h"
-#include "runtime/documents/XmlWriting.h"
+#include "runtime/documents/xml/XmlWriting.h"
 #include "runtime/support/Language.h"
 #include "runtime/support/Utf8.h"
 

@@ -1,7 +1,7 @@
 // A paragraph of WordprocessingML as a flat list: its texts, and the XML between them.
 #pragma once
 
-#include "runtime/documents/XmlTree.h"
+#include "runtime/documents/xml/XmlTree.h"
 
 namespace heddle::runtime {
 

@@ -1,4 +1,4 @@
-#include "runtime/documents/WordPackage.h"
+#include "runtime/documents/xml/WordPackage.h"
 
 #include <algorithm>
 #include <set>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "runtime/documents/Document.h"
-#include "runtime/documents/XmlTree.h"
-#include "runtime/documents/ZipArchive.h"
+#include "runtime/documents/xml/XmlTree.h"
+#include "runtime/documents/xml/ZipArchive.h"
 
 #include <memory>
 

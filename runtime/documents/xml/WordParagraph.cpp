@@ -1,4 +1,4 @@
-#include "runtime/documents/WordParagraph.h"
+#include "runtime/documents/xml/WordParagraph.h"
 
 #include <algorithm>
 

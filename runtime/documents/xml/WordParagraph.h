@@ -2,8 +2,8 @@
 #pragma once
 
 #include "runtime/documents/Document.h"
-#include "runtime/documents/WordItems.h"
-#include "runtime/documents/XmlWriting.h"
+#include "runtime/documents/xml/WordItems.h"
+#include "runtime/documents/xml/XmlWriting.h"
 
 namespace heddle::runtime {
 

@@ -1,6 +1,6 @@
 // Writes translations as the runs of a paragraph.
 
-#include "runtime/documents/WordParagraph.h"
+#include "runtime/documents/xml/WordParagraph.h"
 #include "runtime/support/Utf8.h"
 
 #include <algorithm>

@@ -1,8 +1,8 @@
 // Finds the segments of an XLIFF file that lack a translation, and those that have a person's.
 
 #include "runtime/documents/Readers.h"
-#include "runtime/documents/XliffAttributes.h"
-#include "runtime/documents/XliffFile.h"
+#include "runtime/documents/xml/XliffAttributes.h"
+#include "runtime/documents/xml/XliffFile.h"
 #include "runtime/support/Utf8.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
-#include "runtime/documents/XliffAttributes.h"
+#include "runtime/documents/xml/XliffAttributes.h"
 
-#include "runtime/documents/XmlWriting.h"
+#include "runtime/documents/xml/XmlWriting.h"
 #include "runtime/support/Language.h"
 
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
 // What the attributes of an XLIFF file say of its languages and its targets.
 #pragma once
 
-#include "runtime/documents/XmlTree.h"
+#include "runtime/documents/xml/XmlTree.h"
 
 namespace heddle::runtime {
 

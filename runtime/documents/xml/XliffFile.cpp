@@ -1,6 +1,6 @@
-#include "runtime/documents/XliffFile.h"
+#include "runtime/documents/xml/XliffFile.h"
 
-#include "runtime/documents/XliffAttributes.h"
+#include "runtime/documents/xml/XliffAttributes.h"
 
 #include <algorithm>
 #include <utility>

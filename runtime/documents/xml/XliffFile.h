@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/documents/Edits.h"
-#include "runtime/documents/XliffInline.h"
+#include "runtime/documents/xml/XliffInline.h"
 
 namespace heddle::runtime {
 

@@ -1,4 +1,4 @@
-#include "runtime/documents/XliffInline.h"
+#include "runtime/documents/xml/XliffInline.h"
 
 #include <algorithm>
 

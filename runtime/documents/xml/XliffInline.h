@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/documents/Document.h"
-#include "runtime/documents/XmlWriting.h"
+#include "runtime/documents/xml/XmlWriting.h"
 
 #include <map>
 

@@ -1,4 +1,4 @@
-#include "runtime/documents/XmlTree.h"
+#include "runtime/documents/xml/XmlTree.h"
 
 #include "runtime/documents/Document.h"
 #include "runtime/support/Language.h"

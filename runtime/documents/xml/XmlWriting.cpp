@@ -1,4 +1,4 @@
-#include "runtime/documents/XmlWriting.h"
+#include "runtime/documents/xml/XmlWriting.h"
 
 #include "runtime/support/Unicode.h"
 #include "runtime/support/Utf8.h"

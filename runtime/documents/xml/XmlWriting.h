@@ -1,7 +1,7 @@
 // Writes text into XML, and changes the start tags of a file that is well formed.
 #pragma once
 
-#include "runtime/documents/XmlTree.h"
+#include "runtime/documents/xml/XmlTree.h"
 
 namespace heddle::runtime {
 

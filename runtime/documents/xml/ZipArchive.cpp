@@ -1,4 +1,4 @@
-#include "runtime/documents/ZipArchive.h"
+#include "runtime/documents/xml/ZipArchive.h"
 
 #include "runtime/documents/Document.h"
 

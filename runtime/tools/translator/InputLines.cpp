@@ -1,6 +1,6 @@
 #include "runtime/tools/translator/InputLines.h"
 
-#include "runtime/documents/Formats.h"
+#include "runtime/documents/formats/Formats.h"
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/documents/Formats.h"
+#include "runtime/documents/formats/Formats.h"
 #include "runtime/session/Session.h"
 #include "runtime/tools/Main.h"
 #include "runtime/tools/translator/Records.h"

@@ -164,9 +164,42 @@ TEST_F(CorpusFormats, NameTheRowAndTheCause) {
                "it has 'fr', but the pair is en-de");
   EXPECT_ERROR(read("a.tmx", memory("<tu>" + variant("en", "a & b"))), "line 2: invalid XML");
   EXPECT_ERROR(read("a.tmx", "<tmx><body><tu>"), "the XML breaks off");
-  EXPECT_ERROR(read("a.xlf", "<?xml version='1.0'?><xliff/>"), "not TMX: it begins with <xliff>");
+  EXPECT_ERROR(read("a.xml", "<?xml version='1.0'?><html/>"), "not TMX: it begins with <html>");
   for (const char *name : {"a.tsv", "a.tmx", "a.jsonl"})
     EXPECT_ERROR(read(name, ""), "is empty");
+}
+
+TEST_F(CorpusFormats, LeaveOutACataloguesDrafts) {
+  EXPECT_THAT(read("de.PO",
+                   "msgid \"Go\"\nmsgstr \"Geh\"\n\n#, fuzzy\nmsgid \"Oil\"\nmsgstr \"Ei\"\n\n"
+                   "msgid \"New\"\nmsgstr \"\"\n"),
+              ElementsAre("Go|Geh"));
+  const std::string xliff =
+      "<xliff version='1.2'><file source-language='en' target-language='de'><body>"
+      "<trans-unit id='1'><source>Go <g id='1'>on</g></source><target>Geh <g "
+      "id='1'>los</g></target></trans-unit>"
+      "<trans-unit id='2'><source>Oil</source><target "
+      "state='needs-review-translation'>Ei</target></trans-unit>"
+      "</body></file></xliff>";
+  EXPECT_THAT(read("de.xml", xliff), ElementsAre("Go on|Geh los"));
+  EXPECT_THAT(
+      [&] { read("de.xlf", xliff, {.pair = "en-fr"}); },
+      testing::ThrowsMessage<Error>(testing::HasSubstr("translates into 'de', and not 'fr'")));
+}
+
+TEST_F(CorpusFormats, KeepEveryRowOfAGlossary) {
+  const Sides glossary{.pair = "en-de", .isGlossary = true};
+  for (const char *table : {"Acme,\nspace,Raum\n", "Acme\nspace\tRaum\n",
+                            "Our terms\nTerm;Translation\nAcme;\nspace;Raum\n",
+                            "Note,German,English\nname,,Acme\nnoun,Raum,space\n"})
+    EXPECT_THAT(read("terms.csv", table, glossary), ElementsAre("Acme|", "space|Raum")) << table;
+  EXPECT_THAT(read("names.csv", "Acme,\nBlue Bay,\n", glossary), ElementsAre("Acme|", "Blue Bay|"));
+  std::string names;
+  for (int i = 0; i < 500; ++i)
+    names += fmt::format("Name{},\n", i);
+  const std::vector<std::string> terms = read("terms.csv", names + "space,Raum\n", glossary);
+  EXPECT_EQ(terms.size(), 501);
+  EXPECT_EQ(terms.back(), "space|Raum");
 }
 
 } // namespace

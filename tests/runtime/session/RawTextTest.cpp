@@ -80,7 +80,7 @@ TEST(RawText, GivesSpansStandIns) {
                                  "max_size",
                                  "%s",
                                  "%1$-5.2lf",
-                                 "%(n)d",
+                                 "%(n)s",
                                  "%1",
                                  "%HOME%",
                                  "{0}",
@@ -257,15 +257,15 @@ TEST(RawText, NumbersPlaceholdersOnlyIfTheyMove) {
   EXPECT_EQ(moved.text, "Hi %1$s. Von %4$s kam %3$*2$d.");
   EXPECT_THAT(moved.notices, ElementsAre("numbered-placeholders"));
   EXPECT_EQ(runScript("Got {} from {:>4}.", swap).text, "Von {1:>4} kam {0}.");
-  EXPECT_EQ(runScript("<a b=\"%s\">Got %d from `%s`.", swap).text,
-            "<a b=\"%1$s\">Von `%3$s` kam %2$d.");
+  EXPECT_EQ(runScript("<a b=\"%s\">Got %f from `%s`.", swap).text,
+            "<a b=\"%1$s\">Von `%3$s` kam %2$f.");
   const auto ordered = runScript("Got %s from %v.", [&](const std::string &source) {
     return source.size() > 5 ? swap(source) : source;
   });
   EXPECT_EQ(ordered.text, "Got %s from %v.");
   EXPECT_THAT(ordered.notices, ElementsAre("translated-around"));
-  EXPECT_EQ(runScript("Got %d from %Y.", swap).text, "Von %Y kam %d.");
-  expectSources("en", {{"Use %s or %d now", "Use X1 or X2 now"}});
+  EXPECT_EQ(runScript("Got %m from %Y.", swap).text, "Von %Y kam %m.");
+  expectSources("en", {{"Use %s or %d now", "Use X1 or 27 now"}});
 }
 
 TEST(RawText, MendsAChangedFigure) {
@@ -305,13 +305,13 @@ TEST(RawText, RespectsOtherScripts) {
 
 TEST(RawText, KeepsItsPromisesOnRandomText) {
   const std::vector<std::string> scraps = {
-      "The",  "cat",     "NOW",      "Dr",   "e.g",    "J",     "X1",     "3",  " ",
-      " ",    " ",       " ",        ". ",   ".",      "!",     "…",      "。", ",",
-      "\"",   "(",       ")",        "{",    "}",      "<b>",   "</b>",   "<",  "%s",
-      "%",    "a@b.org", "http://",  "/",    "\\",     "&",     ";",      "`",  "_",
-      "-",    "³",       "東",       "😀",   "\u200d", "é",     "\u0301", "’",  "\ufeff",
-      "\t",   "\r",      "\n",       "\xff", "\0"s,    "&#39;", "1,400",  "$",  "5 p.m.",
-      "feet", "\u00a0",  "1/2/2030", "two"};
+      "The",    "cat",   "NOW",    "Dr",     "e.g",    "J",        "X1", "3",  " ",       " ",
+      " ",      " ",     ". ",     ".",      "!",      "…",        "。", ",",  "\"",      "(",
+      ")",      "{",     "}",      "<b>",    "</b>",   "<",        "%s", "%",  "a@b.org", "http://",
+      "/",      "\\",    "&",      ";",      "`",      "_",        "-",  "³",  "東",      "😀",
+      "\u200d", "é",     "\u0301", "’",      "\ufeff", "\t",       "\r", "\n", "\xff",    "\0"s,
+      "&#39;",  "1,400", "$",      "5 p.m.", "feet",   "(",        ")",  "#",  "|",       "*",
+      "[",      "](a)",  "\\N",    "&F",     "\u00a0", "1/2/2030", "two"};
   std::mt19937 random(1);
   for (int round = 0; round < 300; ++round) {
     std::string text;

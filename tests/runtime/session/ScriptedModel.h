@@ -59,6 +59,10 @@ inline Transcript follow(Plan plan, int maxLength,
       continue;
     }
     Outcome outcome = search(passage, transcript);
+    if (passage.constraints.aligned) {
+      rest.splice(std::next(rest.begin()), passage.resume(outcome));
+      continue;
+    }
     std::erase(outcome.tokens, passage.constraints.banned);
     const int limit = maxLength > 0 ? maxLength : passage.constraints.maxLength;
     if (std::ssize(outcome.tokens) >= limit) {
@@ -98,6 +102,64 @@ inline Transcript runScript(std::string_view line, const Script &script, std::st
     return outcome;
   };
   return follow(method.plan({.text = line, .spans = spans}), maxLength, search);
+}
+
+/// The attention of a model that writes each word in capitals or with another ending: a character
+/// attends to the source's word that begins with the same three letters as its own.
+inline std::vector<float> attendByStem(std::span<const Token> source,
+                                       std::span<const Token> target) {
+  const auto stemsOf = [](std::span<const Token> tokens) {
+    std::u32string text(tokens.begin(), tokens.end());
+    std::ranges::transform(text, text.begin(), toLower);
+    std::vector<std::u32string> stems(text.size());
+    for (const Range word : findWords(text))
+      std::fill_n(&stems[word.begin], word.end - word.begin, word.in(text).substr(0, 3));
+    return stems;
+  };
+  const std::vector<std::u32string> columns = stemsOf(source);
+  std::vector<float> weights;
+  for (const std::u32string &row : stemsOf(target))
+    for (const std::u32string &column : columns)
+      weights.push_back(!row.empty() && row == column ? 1 : 0);
+  return weights;
+}
+
+struct Aids {
+  bool canAlign = true;
+  Resources resources = {};
+  std::span<const Span> spans = {};
+  std::optional<std::int64_t> count = {};
+};
+
+/// As `runScript`, from English into German, with what a translator of documents has. The
+/// transcript has "?" for each look at the attention, and a forced beginning after its source and a
+/// "|".
+inline Transcript runAided(std::string_view line, const Script &script, const Aids &aids = {}) {
+  static const Tokenizer tokenizer({.afterSource = {CharacterCodec::end}},
+                                   std::make_unique<CharacterCodec>());
+  static const Coverage coverage(tokenizer);
+  heddle_program program{};
+  program.vocabulary[HEDDLE_SOURCE] = program.vocabulary[HEDDLE_TARGET] = CharacterCodec::size;
+  program.max_length = 1024;
+  heddle_task task = taskOf(program);
+  task.alignment.writing_weight = aids.canAlign ? 1 : 0;
+  program.task = &task;
+  const SentenceMethod method(program, tokenizer, coverage, LanguagePair::named("en-de"), {}, {},
+                              aids.resources);
+  const auto search = [&](const Passage &passage, Transcript &transcript) {
+    Outcome outcome;
+    if (passage.constraints.aligned) {
+      transcript.sources.emplace_back("?");
+      outcome.attention = attendByStem(passage.source, *passage.constraints.aligned);
+      return outcome;
+    }
+    std::string source = tokenizer.decode({passage.source.data(), passage.source.size() - 1});
+    if (!passage.constraints.prefix.empty())
+      source += '|' + tokenizer.decode(passage.constraints.prefix);
+    outcome.tokens = tokenizer.encodeBare(script(transcript.sources.emplace_back(source)));
+    return outcome;
+  };
+  return follow(method.plan({.text = line, .spans = aids.spans, .count = aids.count}), 0, search);
 }
 
 /// The same for a model without a source, whose frame is longer than any sentence may be. The

@@ -3,7 +3,7 @@
 // Takes a file through its format with one of the test translators, or lists its units as JSON
 // Lines if TRANSLATOR is "list". Warnings and errors go to standard error.
 
-#include "runtime/documents/Formats.h"
+#include "runtime/documents/formats/Formats.h"
 #include "tests/runtime/documents/TestTranslators.h"
 
 #include <nlohmann/json.hpp>

@@ -1,0 +1,2 @@
+# Formats whose lines break sentences: subtitles and wrapped paragraphs.
+heddle_folder(USES runtime/documents)
