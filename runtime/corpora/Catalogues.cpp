@@ -60,7 +60,8 @@ std::optional<runtime::Document> readCatalogue(const Corpus &corpus) {
 
 void readApproved(const runtime::Document &catalogue, const PairHandler &use) {
   for (const auto &[unit, target] : catalogue.approved)
-    use({.source = textOf(unit.source), .target = textOf(target), .line = unit.line});
+    if (!unit.isForPeople)
+      use({.source = textOf(unit.source), .target = textOf(target), .line = unit.line});
 }
 
 } // namespace heddle

@@ -23,6 +23,8 @@ struct Sides {
   bool isGlossary = false;
   /// Whether the user can give `columns`. If not, a message asks for a header instead.
   bool canBeNamed = true;
+  /// Whether a text of a table, TMX or JSON Lines keeps its line breaks and runs of spaces.
+  bool keepsLayout = false;
 
   /// How the user can say which two are the sides.
   [[nodiscard]] std::string_view remedy() const {
@@ -47,7 +49,8 @@ struct Corpus {
 };
 
 struct TextPair {
-  /// Valid UTF-8 on one line, possibly blank. They last only for the call that is given them.
+  /// Valid UTF-8 on one line unless it `keepsLayout`, possibly blank. They last only for the call
+  /// that is given them.
   std::string_view source, target;
   /// Where it begins in its file, from 1.
   std::int64_t line;

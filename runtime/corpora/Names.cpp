@@ -148,8 +148,15 @@ Places findSides(const NameList &names, const Sides &sides) {
   return bySide.complete() ? bySide : byLanguage;
 }
 
+bool namesLanguage(std::string_view cell) { return !meaningOf(cell, {}).language.empty(); }
+
 bool isHeader(const NameList &cells, const Sides &sides) {
   if (!sides.columns.empty() && findSides(cells, {.columns = sides.columns}).complete())
+    return true;
+  const auto has = [&](std::string_view words) {
+    return std::ranges::any_of(cells, [&](auto &cell) { return isAmong(asTag(cell), words); });
+  };
+  if (sides.isGlossary && has("term terms") && has("comment definition description note notes"))
     return true;
   std::set<std::string> languages;
   std::set<int> named;
@@ -193,7 +200,7 @@ void NamedRecords::add(const NameList &names, const std::vector<NameList> &texts
   for (const std::string &source : places.source == Places::nowhere ? blank : texts[places.source])
     for (const std::string &target :
          places.target == Places::nowhere ? blank : texts[places.target])
-      use({.source = onOneLine(source), .target = onOneLine(target), .line = line});
+      use({.source = laidOut(source, sides), .target = laidOut(target, sides), .line = line});
 }
 
 void NamedRecords::finish() const {

@@ -29,6 +29,8 @@ struct Places {
 /// words such as "source". Throws Error if a language is there twice.
 Places findSides(const NameList &names, const Sides &sides);
 
+bool namesLanguage(std::string_view cell);
+
 /// Whether the cells of a row name sides or different languages, rather than being text.
 bool isHeader(const NameList &cells, const Sides &sides);
 

@@ -34,4 +34,8 @@ inline std::string onOneLine(std::string_view text) {
   return line;
 }
 
+inline std::string laidOut(std::string_view text, const Sides &sides) {
+  return sides.keepsLayout ? std::string(text) : onOneLine(text);
+}
+
 } // namespace heddle

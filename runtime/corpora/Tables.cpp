@@ -178,6 +178,15 @@ void checkRow(const TableRow &row, const TableLayout &layout, char delimiter,
                 delimiter == '\t' ? "tab" : fmt::format("'{}'", delimiter));
 }
 
+/// In a table of many languages, a term that others have translated is not one to keep.
+bool awaitsTranslation(const TableRow &row, const TableLayout &layout) {
+  for (int column = 0; column < std::ssize(layout.header); ++column)
+    if (column != layout.places.source && !runtime::isBlank(row.cells[column]) &&
+        runtime::isBlank(row.cells[layout.places.target]) && namesLanguage(layout.header[column]))
+      return true;
+  return false;
+}
+
 void readTargets(const Corpus &corpus, const PairHandler &use) {
   LineReader lines(corpus.source);
   for (std::string line; lines.read(line);) {
@@ -221,8 +230,10 @@ void readTable(const Corpus &corpus, std::string_view extension, const PairHandl
       continue;
     checkRow(row, layout, sample->style.delimiter, corpus);
     row.cells.resize(layout.width);
-    use({.source = onOneLine(row.cells[layout.places.source]),
-         .target = onOneLine(row.cells[layout.places.target]),
+    if (corpus.sides.isGlossary && awaitsTranslation(row, layout))
+      continue;
+    use({.source = laidOut(row.cells[layout.places.source], corpus.sides),
+         .target = laidOut(row.cells[layout.places.target], corpus.sides),
          .line = row.line});
   }
 }

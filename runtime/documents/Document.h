@@ -65,6 +65,8 @@ struct TextUnit {
   /// For one plural form of a message: a number that takes that form, and the form's index.
   std::optional<std::int64_t> count = {};
   int form = 0;
+  /// Whether it asks for the translator's name or the like, which only a memory can give.
+  bool isForPeople = false;
 };
 
 struct Translation {
@@ -100,6 +102,8 @@ struct Document {
   /// the file comes back byte for byte if all are.
   std::function<WrittenDocument(std::span<const std::optional<Translation>>)> write = {};
 
+  /// Whether its units are a program's messages, which may have accelerators.
+  bool hasLabels = false;
   /// Whether it keeps each source beside its translation. Only such a file has the rest.
   bool isBilingual = false;
   /// Drafts are those that are marked as needing review.

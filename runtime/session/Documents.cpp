@@ -98,6 +98,7 @@ DocumentResult translateDocument(Session &session, const Document &document,
   options.search.nBest = 1;
   options.attention.reset();
   options.isDocument = true;
+  options.hasLabels = document.hasLabels;
 
   std::vector<std::optional<Translation>> translations(document.units.size());
   UnitLines lines(document.units);
@@ -105,7 +106,7 @@ DocumentResult translateDocument(Session &session, const Document &document,
     if (options.resources.memory != nullptr)
       translations[i] =
           recallUnit(*options.resources.memory, document.units[i], document.isBilingual);
-    if (!translations[i])
+    if (!translations[i] && !document.units[i].isForPeople)
       lines.add(i);
   }
 

@@ -76,7 +76,10 @@ void LineQueue::add(Line line) {
   } else if (auto fault = findEncodingFault(line.text)) {
     entry.result.notices.push_back({Notice::Kind::InvalidEncoding, std::move(*fault)});
   } else if (!recognise(line.text, entry)) {
-    Plan plan = method.plan({.text = line.text, .spans = line.spans, .count = line.count});
+    Plan plan = method.plan({.text = line.text,
+                             .spans = line.spans,
+                             .count = line.count,
+                             .mayBeLabel = options.hasLabels});
     entry.finish = std::move(plan.finish);
     insert(entry, entry.passages.end(), std::move(plan.passages));
   }

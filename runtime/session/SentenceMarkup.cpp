@@ -64,8 +64,8 @@ Plan SentenceMethod::planSentences(const DecodedSegment &segment) const {
   const auto isOneToken = [&](Text word) {
     return tokenizer.source().encode(encodeUtf8(word)).size() == 1;
   };
-  const auto marked = std::make_shared<const MarkedLine>(
-      segment.text, findMarkup(segment.text, segment.spans, isOneToken), canAlign());
+  const auto marked =
+      std::make_shared<const MarkedLine>(segment.text, findMarkup(segment, isOneToken), canAlign());
   if (marked->text.empty())
     return {{Passage::copy(encodeUtf8(segment.text))}};
 

@@ -49,6 +49,8 @@ struct TranslateOptions {
   Resources resources = {};
   /// Whether the lines are a document's segments, which have been looked up in the memory already.
   bool isDocument = false;
+  /// Whether a line may be a label with an accelerator.
+  bool hasLabels = true;
 };
 
 /// An argument that the caller should not have given. The call did nothing.

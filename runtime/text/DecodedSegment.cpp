@@ -7,7 +7,7 @@
 namespace heddle::runtime {
 
 DecodedSegment DecodedSegment::of(const Segment &segment) {
-  DecodedSegment decoded{.count = segment.count};
+  DecodedSegment decoded{.count = segment.count, .mayBeLabel = segment.mayBeLabel};
   std::size_t done = 0;
   const auto decodeUpTo = [&](std::size_t offset) {
     std::ranges::remove_copy(decodeUtf8(segment.text.substr(done, offset - done)),

@@ -116,9 +116,13 @@ std::vector<IcuMessage::Choice> IcuMessage::findChoices(Text text) {
   static const Regex selector(UR"(\s*+([^\s{}]++)\s*+\{)");
   std::vector<Choice> choices;
   for (std::size_t i = 0; i < text.size(); i = skipQuoted(text, i)) {
-    const auto match = text[i] == U'{' ? head.matchAt(text, i) : std::nullopt;
-    if (!match)
+    if (text[i] != U'{')
       continue;
+    const auto match = head.matchAt(text, i);
+    if (!match) {
+      i = std::min(closingBrace(text, i + 1), text.size() - 1);
+      continue;
+    }
     Choice choice{.whole = {.begin = i}, .isPlural = (*match)[1] != U"select"};
     i = endOf(match->front(), text);
     while (const auto branch = selector.matchAt(text, i)) {

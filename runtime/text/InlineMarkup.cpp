@@ -31,7 +31,7 @@ class MarkupFinder {
 public:
   MarkupFinder(Text line, const IsOneToken &isOneToken) : line(line), isOneToken(isOneToken) {}
 
-  std::vector<Span> find(std::span<const Span> known) && {
+  std::vector<Span> find(std::span<const Span> known, bool mayBeLabel) && {
     std::size_t done = 0;
     for (const Span &span : known) {
       scan(done, span.begin);
@@ -39,7 +39,7 @@ public:
       done = span.end;
     }
     scan(done, line.size());
-    if (accelerators.size() == 1 && isLabel(line[found[accelerators.front()].begin]))
+    if (mayBeLabel && accelerators.size() == 1 && isLabel(line[found[accelerators.front()].begin]))
       found[accelerators.front()].kind = SpanKind::Accelerator;
     std::erase_if(found, [](const Span &span) { return span.kind == SpanKind::None; });
     return std::move(found);
@@ -62,7 +62,7 @@ private:
 
   /// Reads what `rest`, which is at `here`, begins with, and returns its length.
   std::size_t read(std::size_t here, Text rest) {
-    if (rest.starts_with(U"\\N"))
+    if (rest.starts_with(U"\\N") && !hasPath)
       return add(here, 2, SpanKind::Break);
     if (const std::size_t length = spans::markup(rest))
       return readTag(here, rest.substr(0, length));
@@ -132,6 +132,10 @@ private:
         return open(name, here, length,
                     isCodeTag((*tag)[1]) ? SpanKind::Verbatim : SpanKind::Opening);
     }
+    // As in "matrix[i][j]".
+    if (const char32_t before = at(line, here - 1);
+        rest.front() == U'[' && (before == U']' || (isAlphanumeric(before) && !isUnspaced(before))))
+      return open(linkPair, here, 1, SpanKind::None);
     return open(linkPair, here, rest.front() == U'!' ? 2 : 1, SpanKind::Opening);
   }
 
@@ -158,8 +162,11 @@ private:
     const Text left = word.substr(0, mark), right = word.substr(mark + 1);
     if (right.empty() || !isLower(right.front()))
       return false;
-    return isUpper(left.front()) || (isOneToken(std::u32string(left).append(right)) &&
-                                     !(isOneToken(left) && isOneToken(right)));
+    const bool areTwoWords = isOneToken(left) && isOneToken(right);
+    if (isUpper(left.front()) && (word[mark] == U'&' || !areTwoWords || right.size() < 4))
+      return true;
+    return isOneToken(std::u32string(left).append(right)) &&
+           (!areTwoWords || isUpper(left.front()));
   }
 
   /// In a sentence, an underscore is more likely part of a name.
@@ -232,6 +239,8 @@ private:
 
   Text line;
   const IsOneToken &isOneToken;
+  /// A path of Windows may have spaces, and then a folder whose name begins with N.
+  const bool hasPath = line.find(U":\\") != Text::npos || line.find(U"\\\\") != Text::npos;
   std::vector<Span> found;
   std::vector<Open> stack;
   /// For each name, where its pairs are in the stack.
@@ -243,10 +252,10 @@ private:
 
 } // namespace
 
-std::vector<Span> findMarkup(Text line, std::span<const Span> known, const IsOneToken &isOneToken) {
-  if (known.empty() && line.find_first_of(U"<[*_~&\\") == Text::npos)
+std::vector<Span> findMarkup(const DecodedSegment &segment, const IsOneToken &isOneToken) {
+  if (segment.spans.empty() && segment.text.find_first_of(U"<[*_~&\\") == Text::npos)
     return {};
-  return MarkupFinder(line, isOneToken).find(known);
+  return MarkupFinder(segment.text, isOneToken).find(segment.spans, segment.mayBeLabel);
 }
 
 } // namespace heddle::runtime

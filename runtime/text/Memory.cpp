@@ -1,5 +1,6 @@
 #include "runtime/text/Memory.h"
 
+#include "runtime/support/Unicode.h"
 #include "runtime/support/Utf8.h"
 
 #include <fmt/format.h>
@@ -18,10 +19,9 @@ std::string_view trimmedOfLayout(std::string_view text) {
 
 std::string withSingleSpaces(std::string_view text) {
   std::string single;
-  for (const char c : trimmedOfLayout(text))
-    if (const bool isSpace = layoutSpace.find(c) != std::string_view::npos;
-        !isSpace || !single.ends_with(' '))
-      single += isSpace ? ' ' : c;
+  for (const char32_t c : decodeUtf8(trimmedOfLayout(text)))
+    if (!isSpace(c) || !single.ends_with(' '))
+      appendUtf8(single, isSpace(c) ? U' ' : c);
   return single;
 }
 
@@ -37,7 +37,7 @@ std::array<std::string, 3> memoryKeys(std::string_view source, const Memory::Con
 void Memory::add(Entry entry) {
   if (isBlank(entry.source) || isBlank(entry.target))
     return;
-  for (std::string &key : memoryKeys(entry.source, entry.context))
+  for (std::string &key : memoryKeys(entry.source, entry.context.value_or(Context())))
     if (std::size_t &held = index.try_emplace(std::move(key), entries.size()).first->second;
         held < entries.size() && entry.isApproved && !entries[held].isApproved)
       held = entries.size();
@@ -51,12 +51,18 @@ std::optional<Memory::Entry> Memory::find(std::string_view source, const Context
     if (found == index.end() || !(takesDrafts || entries[found->second].isApproved))
       continue;
     Entry entry = entries[found->second];
-    entry.isApproved = entry.isApproved && entry.context.pluralForm == context.pluralForm &&
-                       (entry.context.name.empty() || entry.context.name == context.name);
+    const Context own = entry.context.value_or(Context{.name = context.name});
+    entry.isApproved =
+        entry.isApproved && own.name == context.name && own.pluralForm == context.pluralForm;
     if (entry.source != source) {
       const std::string_view inside = trimmedOfLayout(source);
-      entry.target = std::string(source).replace(inside.data() - source.data(), inside.size(),
-                                                 trimmedOfLayout(entry.target));
+      // Lines that the source does not have are only the layout of the memory's file.
+      const std::string_view target = trimmedOfLayout(entry.target);
+      const bool unwraps = inside.find('\n') == std::string_view::npos &&
+                           target.find('\n') != std::string_view::npos;
+      entry.target =
+          std::string(source).replace(inside.data() - source.data(), inside.size(),
+                                      unwraps ? withSingleSpaces(target) : std::string(target));
     }
     return entry;
   }

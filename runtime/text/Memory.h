@@ -19,7 +19,8 @@ public:
   };
   struct Entry {
     std::string source, target;
-    Context context = {};
+    /// An entry of a TMX file or a table has none, and suits any.
+    std::optional<Context> context = {};
     /// If not, it is a catalogue's draft that nobody has reviewed.
     bool isApproved = true;
   };

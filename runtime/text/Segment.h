@@ -58,6 +58,8 @@ struct Segment {
   std::span<const Span> spans = {};
   /// If it is one plural form of a message, a number that takes that form.
   std::optional<std::int64_t> count = {};
+  /// Whether it may have an accelerator.
+  bool mayBeLabel = true;
 };
 
 } // namespace heddle::runtime

@@ -28,8 +28,10 @@ bool standsApart(Text sentence, std::size_t begin, std::size_t end) {
     };
     return isWord(c) || (isOneOf(c, U".,:/-") && isWord(beyond));
   };
+  const Text ending = sentence.substr(end, skip(sentence, end, isLetter) - end);
+  const bool isOrdinal = ending == U"st" || ending == U"nd" || ending == U"rd" || ending == U"th";
   return !joins(at(sentence, begin - 1), at(sentence, begin - 2)) &&
-         !joins(at(sentence, end), at(sentence, end + 1));
+         (isOrdinal || !joins(at(sentence, end), at(sentence, end + 1)));
 }
 
 /// Where the group ends that begins with the atom at `first`.
@@ -78,7 +80,7 @@ StandIns::StandIns(Text sentence, int style, std::optional<std::int64_t> count)
         groups.emplace_back(Group{.atoms = sentence.substr(i, end - i),
                                   .name = isCount ? unusedNumber() : initial + digitsOf(++names),
                                   .paddedLeft = isAlphanumeric(at(sentence, i - 1)),
-                                  .paddedRight = isAlphanumeric(at(sentence, end))});
+                                  .paddedRight = !isCount && isAlphanumeric(at(sentence, end))});
     text += (group.paddedLeft ? U" " : U"") + group.name + (group.paddedRight ? U" " : U"");
     i = end;
   }

@@ -84,18 +84,41 @@ def test_an_updated_catalogue_keeps_what_was_done(ende, tmp_path):
     written(template, TEMPLATE + '\nmsgid "The soup is hot."\nmsgstr ""\n')
     assert searches(succeed(ende, "-i", template, "-o", new, "--memory", old, "--stats")) == 1
     succeed("msgfmt", "-c", "--use-fuzzy", "-o", tmp_path / "new.mo", new)
-    # Without --memory, the output's own earlier contents are one.
-    succeed(ende, "-i", template, "-o", old)
+
+    before = old.read_bytes()
+    assert_failed(run(ende, "-i", template, "-o", old), "would be lost", "--memory")
+    assert run(ende, "-o", old, lines=["Yes"]).returncode == 2
+    assert old.read_bytes() == before
+    succeed(ende, "-i", template, "-o", old, "--memory", old)
     for path in (old, new):
         entries = polib.pofile(str(path))
         assert entries[1].msgstr == "Heute\nist\nzu."
         assert [entry.fuzzy for entry in entries] == [True, False, True, True]
 
-    before = old.read_bytes()
-    written(template, 'msgid "Save changes"\nmsgstr ""\n')
-    assert_failed(run(ende, "-i", template, "-o", old), "would be lost", "--memory")
-    assert old.read_bytes() == before
-    succeed(ende, "-i", template, "-o", old, "--memory", old)
+
+def test_a_persons_translation_is_kept_even_where_it_no_longer_fits(ende, tmp_path):
+    entries = (
+        'msgid "translator-credits"\nmsgstr "{}"\n\n#, c-format\nmsgid "Got %s"\nmsgstr "{}"\n'
+    )
+    memory = written(tmp_path / "de.po", entries.format("Das Team", "Habe %d"))
+    template = written(tmp_path / "a.pot", entries.format("", ""))
+    catalogue = polib.pofile(succeed(ende, "-i", template, "--memory", memory).stdout)
+    assert [(e.msgstr, e.fuzzy) for e in catalogue] == [("Das Team", False), ("Habe %d", True)]
+
+    xliff = (DOCUMENTS / "tiny.xlf").read_text()
+    target = '<target state="final"><mrk mtype="term">Rot</mrk> drücken.</target>'
+    memory = written(
+        tmp_path / "de.xlf", xliff.replace("button.</source>", f"button.</source>{target}")
+    )
+    output = succeed(ende, "-i", DOCUMENTS / "tiny.xlf", "--memory", memory).stdout
+    assert re.search(r'"needs-review-translation"[^>]*>Rot drücken.<g id="1"></g></target>', output)
+
+
+def test_prose_has_no_accelerators_and_code_has_no_links(ende, tmp_path):
+    text = "Enter the First_name\n\nThe value of matrix[i][j] is wrong.\n"
+    output = succeed(ende, "-i", written(tmp_path / "a.md", text)).stdout
+    assert "First_name" in output
+    assert "[i][j]" in output.replace("\\", "")
 
 
 def test_a_memory_serves_lines_and_repeats_are_translated_once(ende, tmp_path):

@@ -99,7 +99,7 @@ Document readJson(std::string text, const DocumentLanguages &languages) {
   const std::string_view messageField = isExtension ? "message" : "defaultMessage";
   const std::set<std::size_t> described = entriesWithField(strings, messageField);
 
-  Document document;
+  Document document{.hasLabels = true};
   JsonWriter writer{.text = std::move(text), .target = languages.target};
   std::ranges::replace(writer.target, '-', '_');
   for (JsonString &string : strings) {

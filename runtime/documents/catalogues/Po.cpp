@@ -95,9 +95,9 @@ public:
   }
 
   Document findUnits() {
-    Document document{.isBilingual = true, .targetLanguage = header.language};
+    Document document{.hasLabels = true, .isBilingual = true, .targetLanguage = header.language};
     for (const PoEntry &entry : entries) {
-      if (entry.id.value.empty() || isTranslatorCredit(entry))
+      if (entry.id.value.empty())
         continue;
       const bool isEncoded = isEncodedWell(entry), isFuzzy = entry.flags.contains("fuzzy");
       bool isBegun = false;
@@ -183,7 +183,8 @@ private:
     TextUnit unit{.source = phraseOfMessage((isSingular ? entry.id : *entry.pluralId).value),
                   .line = lines.lineAt(entry.id.begin),
                   .context = entry.context ? entry.context->value : "",
-                  .form = static_cast<int>(form)};
+                  .form = static_cast<int>(form),
+                  .isForPeople = isTranslatorCredit(entry)};
     if (entry.pluralId)
       unit.count = isSingular ? 1 : pluralForm(form).typical;
     return unit;
@@ -238,10 +239,12 @@ private:
       std::string message = messageOfPhrase(given[i]->target, entry.id.value);
       if (message.empty())
         return "its translation is empty";
-      if (const auto flag = fitToFlags(entry, task.forms[i], message))
+      // A person's translation is kept even if it does not fit, but then needs review.
+      const auto flag = fitToFlags(entry, task.forms[i], message);
+      if (flag && !given[i]->isApproved)
         return fmt::format("the placeholders of its translation do not fit the flag {}", *flag);
       own.push_back(setForm(entry, task.forms[i], message));
-      isApproved = isApproved && given[i]->isApproved;
+      isApproved = isApproved && given[i]->isApproved && !flag;
     }
     // A template has two forms, which is one too many for some languages.
     for (std::size_t form = formCount(entry); form < entry.translations.size(); ++form)

@@ -111,6 +111,8 @@ void checkEncoding(std::string_view text) {
 
 } // namespace
 
+bool DocumentFormat::fits(std::string_view fileName) const { return lists(extensions, fileName); }
+
 Document DocumentFormat::read(std::string bytes, const DocumentLanguages &languages) const {
   if (bytes.size() > maxDocumentBytes)
     refuseLargeDocument();
@@ -146,7 +148,7 @@ const DocumentFormat &formatNamed(std::string_view name) {
 
 const DocumentFormat &formatOfFile(std::string_view fileName) {
   for (const DocumentFormat &format : knownFormats)
-    if (lists(format.extensions, fileName))
+    if (format.fits(fileName))
       return format;
   for (const auto &[extensions, name, remedy] : lackedFormats)
     if (lists(extensions, fileName))

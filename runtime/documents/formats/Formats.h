@@ -15,6 +15,8 @@ struct DocumentFormat {
   bool isBinary = false;
 
   [[nodiscard]] bool isLines() const { return reader == nullptr; }
+  /// Whether a file of this name has one of the `extensions`.
+  [[nodiscard]] bool fits(std::string_view fileName) const;
   /// Reads a whole file. Text is UTF-8, or UTF-16 with a byte-order mark, and is written as it was
   /// read. Throws MalformedDocument.
   [[nodiscard]] Document read(std::string bytes, const DocumentLanguages &languages) const;

@@ -67,7 +67,7 @@ public:
     root.walk([&](const XmlNode &node) { return enter(node); },
               [&](const XmlNode &) { scopes.pop_back(); });
     file.targetLanguage = languages.target;
-    document.isBilingual = true;
+    document.hasLabels = document.isBilingual = true;
     return std::move(document);
   }
 

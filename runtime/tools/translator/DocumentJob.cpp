@@ -30,46 +30,48 @@ Document readDocument(Input &input, const DocumentFormat &format,
   }
 }
 
-/// People's translations in the catalogue that the output is about to replace.
-std::vector<TranslatedUnit> translationsAtStake(const TranslatorOptions &options) {
+/// Throws Error if the output is a catalogue with a person's translation that neither the input nor
+/// a memory has.
+void refuseToLoseWork(const TranslatorOptions &options, const Document &document) {
   if (std::error_code absent;
       options.output == "-" || !std::filesystem::is_regular_file(options.output, absent))
-    return {};
-  Input earlier(options.output);
-  return readDocument(earlier, *options.documentFormat, {}).approved;
-}
+    return;
+  Input file(options.output);
+  std::string bytes = readWhole(file);
+  // In UTF-16, a NUL stands between the letters.
+  std::string letters = bytes;
+  std::erase(letters, '\0');
+  if (letters.find("msgstr") == std::string::npos && letters.find("target") == std::string::npos)
+    return;
+  Document earlier;
+  try {
+    earlier = options.documentFormat->read(std::move(bytes), {});
+  } catch (const MalformedDocument &error) {
+    throw Error("cannot replace {}, which may hold a person's translations: {}", file.name(),
+                error.what());
+  }
 
-/// Keeps the work of a person who has edited an earlier output: that file becomes a memory too.
-/// Throws Error if the new one would have no place for some of it, unless the user has named a
-/// memory that has it.
-Resources resourcesKeeping(Session &session, const TranslatorOptions &options,
-                           const Document &document) {
-  const std::vector<TranslatedUnit> atStake = translationsAtStake(options);
-  if (atStake.empty())
-    return options.translate.resources;
-  std::set<std::pair<std::string, std::string>> places, translations;
-  for (const TextUnit &unit : document.units)
-    places.emplace(unit.context, spell(unit.source));
+  const std::vector<std::filesystem::path> &memories = options.resourceFiles.memories;
+  if (std::ranges::any_of(memories,
+                          [&](const auto &path) { return isSamePlace(path, options.output); }))
+    return;
+  std::set<std::pair<std::string, std::string>> kept;
   for (const auto &[unit, target] : document.approved)
-    translations.emplace(spell(unit.source), spell(target));
-
-  const Memory *named = options.translate.resources.memory.get();
-  for (const auto &[unit, target] : atStake) {
-    const std::string source = spell(unit.source);
-    const auto entry = named == nullptr
-                           ? std::nullopt
-                           : named->find(source, {unit.context, unit.form}, /*takesDrafts=*/false);
-    if (!places.contains({unit.context, source}) &&
-        !translations.contains({source, spell(target)}) &&
+    kept.emplace(spell(unit.source), spell(target));
+  const Memory *memory = options.translate.resources.memory.get();
+  for (const auto &[unit, target] : earlier.approved) {
+    const auto entry =
+        memory == nullptr
+            ? std::nullopt
+            : memory->find(spell(unit.source), {unit.context, unit.form}, /*takesDrafts=*/true);
+    if (!kept.contains({spell(unit.source), spell(target)}) &&
         !(entry && entry->target == spell(target)))
       throw Error(
-          "'{0}', line {1}: a person's translation of '{2:.60}' would be lost, as the input "
-          "has no place for it; write another file, or give --memory {0} to let it go",
-          options.output, unit.line, source);
+          "'{0}', line {1}: a person's translation of '{2:.60}' would be lost; write another "
+          "file, or give --memory {0} to carry over the translations that are still needed, "
+          "though not the comments",
+          options.output, unit.line, spell(unit.source));
   }
-  ResourceFiles files = options.resourceFiles;
-  files.memories.insert(files.memories.begin(), options.output);
-  return session.load(files, options.translate.pair);
 }
 
 } // namespace
@@ -82,16 +84,16 @@ bool translateFile(Session &session, const std::string &name, const TranslatorOp
   // A catalogue keeps all that it had, so it may be filled in where it is.
   const std::array<const Input *, 1> inputs{&input};
   Output output(options.output, std::span(inputs).first(document.isBilingual ? 0 : 1));
-  refuseToReplaceResources(options, /*mayBeMemory=*/document.isBilingual);
+  refuseToReplaceResources(options, /*mayBeMemory=*/document.isBilingual &&
+                                        options.documentFormat->fits(options.output));
   if (options.documentFormat->isBinary && output.isTerminal())
     throw Error("the translation is a binary file; name it with -o");
-  TranslateOptions translate = options.translate;
   if (document.isBilingual)
-    translate.resources = resourcesKeeping(session, options, document);
+    refuseToLoseWork(options, document);
 
   Progress progress;
-  const DocumentResult result =
-      translateDocument(session, document, translate, [&](std::size_t done, std::size_t total) {
+  const DocumentResult result = translateDocument(
+      session, document, options.translate, [&](std::size_t done, std::size_t total) {
         progress.show(static_cast<double>(done) / static_cast<double>(total),
                       fmt::format("{} of {} segments", done, total));
       });

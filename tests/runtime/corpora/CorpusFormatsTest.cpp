@@ -191,6 +191,7 @@ TEST_F(CorpusFormats, KeepEveryRowOfAGlossary) {
   const Sides glossary{.pair = "en-de", .isGlossary = true};
   for (const char *table : {"Acme,\nspace,Raum\n", "Acme\nspace\tRaum\n",
                             "Our terms\nTerm;Translation\nAcme;\nspace;Raum\n",
+                            "en,de,fr\nAcme,,\ncar,,auto\nspace,Raum,\n",
                             "Note,German,English\nname,,Acme\nnoun,Raum,space\n"})
     EXPECT_THAT(read("terms.csv", table, glossary), ElementsAre("Acme|", "space|Raum")) << table;
   EXPECT_THAT(read("names.csv", "Acme,\nBlue Bay,\n", glossary), ElementsAre("Acme|", "Blue Bay|"));

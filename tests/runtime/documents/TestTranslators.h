@@ -64,6 +64,8 @@ inline std::vector<std::optional<Translation>> translateAll(const Document &docu
                                                             std::string_view translator) {
   std::vector<std::optional<Translation>> translations(document.units.size());
   for (std::size_t i = 0; i < translations.size() && translator != "none"; ++i) {
+    if (document.units[i].isForPeople)
+      continue;
     Phrase target = document.units[i].source;
     for (Piece &piece : target)
       if (hasLetters({piece}))

@@ -71,8 +71,8 @@ TEST(Markup, WarnsOfAPairThatHasNoWordLeft) {
 }
 
 TEST(Markup, IsNotSeenInProse) {
-  for (const char *line :
-       {"So 2 * 3 * 4 is a*b or c*d", "See [one] or [two] now", "Ask AT&T for R&D", "Rock & roll"})
+  for (const char *line : {"So 2 * 3 * 4 is a*b or c*d", "See [one] or [two] now",
+                           "Ask AT&T for R&D", "Rock & roll", "Set cells[i][j] or call[i](now)"})
     EXPECT_THAT(runAided(line, inCapitals).sources, ElementsAre(line));
   EXPECT_EQ(runAided("Set max_size now", inCapitals).text, "SET max_size NOW");
 }
@@ -103,6 +103,8 @@ TEST(Counts, AreGivenAsNumbers) {
   EXPECT_THAT(runAided("Got %s files", inCapitals, {.count = 5}).sources,
               ElementsAre("Got 5 files"));
   EXPECT_THAT(runAided("At %d:%d now", inCapitals).sources, ElementsAre("At X1:X2 now"));
+  EXPECT_THAT(runAided("{n, selectordinal, two {Came #nd}}", inCapitals).sources,
+              ElementsAre("Came 2nd"));
   const auto spellsItOut =
       phraseBook({{"Got 1 file", "Eine Datei da"}, {"Got Y1 file", "Y1 Datei da"}});
   EXPECT_EQ(runAided("Got %d file", spellsItOut, {.count = 1}).text, "%d Datei da");

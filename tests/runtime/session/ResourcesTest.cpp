@@ -99,9 +99,10 @@ TEST(Memories, ServeASentenceInsideALineWithItsMarkup) {
 
 TEST(Memories, PreferTheSameContextAndAPersonsWork) {
   Memory memory;
-  memory.add({.source = "Open", .target = "Entwurf", .isApproved = false});
-  memory.add({.source = "Open", .target = "Offen", .context = {.name = "state"}});
-  memory.add({.source = "Open", .target = "Öffnen", .context = {.name = "menu"}});
+  memory.add(
+      {.source = "Open", .target = "Entwurf", .context = Memory::Context(), .isApproved = false});
+  memory.add({.source = "Open", .target = "Offen", .context = Memory::Context{.name = "state"}});
+  memory.add({.source = "Open", .target = "Öffnen", .context = Memory::Context{.name = "menu"}});
   const auto find = [&](std::string_view source, std::string context, bool takesDrafts) {
     const auto entry = memory.find(source, {.name = std::move(context)}, takesDrafts);
     return entry ? entry->target + (entry->isApproved ? "" : "?") : "none";
