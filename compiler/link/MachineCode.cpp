@@ -85,6 +85,10 @@ void emitMachineCode(const fs::path &bitcode, const Isa &isa, const fs::path &ob
   const auto module = llvm::parseIRFile(bitcode.native(), diagnostic, context);
   if (!module)
     throw Error("cannot read {}: {}", bitcode.string(), diagnostic.getMessage().str());
+  // Halide's names for the bodies of parallel loops depend on what other threads are compiling.
+  for (int count = 0; llvm::Function &function : *module)
+    if (!function.isDeclaration() && function.getName().contains("_par_for_"))
+      function.setName(fmt::format("{}_par_for_{}", object.stem().string(), count++));
   emitMachineCode(*module, isa, object, assembly);
 }
 
