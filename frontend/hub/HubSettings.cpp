@@ -55,6 +55,19 @@ fs::path pathVariable(Names names, const fs::path &fallback) {
   return path.str().str();
 }
 
+/// Where this distribution keeps its certificates, or nothing. A libcurl that came in heddle's
+/// wheel knows only Debian's place.
+std::string systemCaBundle() {
+  for (const char *path : {"/etc/ssl/certs/ca-certificates.crt", // Debian, Ubuntu and Arch
+                           "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", // Fedora and RHEL
+                           "/etc/pki/tls/certs/ca-bundle.crt", // The same, in older releases
+                           "/etc/ssl/ca-bundle.pem",           // SUSE
+                           "/etc/ssl/cert.pem"})
+    if (llvm::sys::fs::exists(path))
+      return path;
+  return "";
+}
+
 } // namespace
 
 fs::path userCacheFolder() { return pathVariable({"XDG_CACHE_HOME"}, "~/.cache"); }
@@ -78,8 +91,8 @@ HubSettings HubSettings::fromEnvironment() {
 
   settings.offline = isSwitchedOn({"HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"});
 
-  settings.caBundle =
-      variable({"CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "SSL_CERT_FILE"}).value_or("");
+  settings.caBundle = variable({"CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "SSL_CERT_FILE"})
+                          .value_or(systemCaBundle());
   return settings;
 }
 
