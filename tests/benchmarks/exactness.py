@@ -19,7 +19,7 @@ import torch
 from transformers import AutoModelForCausalLM
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "end_to_end"))
-from binding import Library
+from wheels import open_translator
 
 
 def report(engine: str, weight_bytes: int, logits: Any, exact: Any) -> None:
@@ -54,9 +54,14 @@ def main() -> None:
         measure.execute([*language_model.PEER, "convert", checkpoint, "--output", folder])
         for precision, peer_format in language_model.PEER_FORMATS.items():
             (own := folder / precision).mkdir()
-            library = Library(own, checkpoint, precision=precision)
+            library = open_translator(own, checkpoint, precision=precision)
             logits = np.concatenate([library.logits(ids[:1], ids[1:]) for ids in passages])
-            report(f"heddle, {precision}", weight_bytes_of(own / "libtest.so"), logits, exact)
+            report(
+                f"heddle, {precision}",
+                weight_bytes_of(own / "compiled/libtranslator.so"),
+                logits,
+                exact,
+            )
 
             peer, output = folder / f"{peer_format}.gguf", folder / "logits.npy"
             command = [*language_model.PEER, "logits", str(peer), "--output", str(output)]

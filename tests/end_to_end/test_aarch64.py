@@ -73,6 +73,12 @@ def test_a_library_searches_and_refuses(qemu, kind, name, tmp_path):
     assert_failed(run(*command, 100), "100")
 
 
+def test_a_wheel_is_tagged_for_arm(qemu, tmp_path):
+    build(SAMPLES / "cmake/tiny.cpp", tmp_path / "tiny", "--emit", "wheel", "--seed", 1, *TARGET)
+    (wheel,) = tmp_path.iterdir()
+    assert wheel.name.endswith("-py3-none-manylinux_2_34_aarch64.whl")
+
+
 def test_says_how_to_get_the_runtime(tmp_path):
     (tmp_path / "lib/heddle").mkdir(parents=True)
     (tmp_path / "bin").mkdir()

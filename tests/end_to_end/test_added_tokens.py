@@ -6,8 +6,8 @@ import pytest
 import reference
 import tiny_families as tiny
 import tiny_t5
-from binding import Library
 from sentencepiece import SentencePieceProcessor
+from wheels import open_translator
 
 TEXTS = [
     "The heddle lifts a thread.",
@@ -69,7 +69,7 @@ def test_added_tokens_are_read_and_written(name, tmp_path):
     (folder := tmp_path / "model").mkdir()
     save(folder)
     add_tokens(folder)
-    tokenizer, library = reference.load_tokenizer(folder), Library(tmp_path, folder, *flags)
+    tokenizer, library = reference.load_tokenizer(folder), open_translator(tmp_path, folder, *flags)
 
     for text in TEXTS:
         ids = tokenizer(text).input_ids
@@ -85,6 +85,6 @@ def test_add_bos_token_begins_a_prompt(tmp_path):
     tiny.gpt2(folder)
     (folder / "tokenizer_config.json").write_text(json.dumps({"add_bos_token": True}))
     tokenizer = reference.load_tokenizer(folder)
-    ids = Library(tmp_path, folder).tokenize(TEXTS[0])
+    ids = open_translator(tmp_path, folder).tokenize(TEXTS[0])
     assert ids == tokenizer(TEXTS[0]).input_ids
     assert ids[0] == tokenizer.bos_token_id

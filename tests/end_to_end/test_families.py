@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 import reference
 import tiny_families as tiny
-from binding import TARGET, Library
 from commands import ROOT
 from sentences import GREETING, SENTENCES
+from wheels import greedy, open_translator
 
 LINES = [*SENTENCES, "Zebras quiz 17 jaguars?", "The fee is 5 € \u2013 or ½ of it."]
 AWKWARD = [
@@ -74,7 +74,7 @@ class Rivals:
             tiny.convert_to_pytorch(model, self.network, **case.pytorch)
         flags = ["--pair", case.pair] if case.pair else []
         sources = [definition, "--weights", model] if definition else [model]
-        self.library = Library(folder, *sources, *flags)
+        self.library = open_translator(folder, *sources, *flags)
 
     def encode(self, text):
         return self.tokenizer(self.case.opening + text).input_ids
@@ -140,7 +140,7 @@ def rivals(request, require_hub, tmp_path_factory):
 def test_tokens_are_the_same(rivals):
     for text in LINES + AWKWARD:
         assert rivals.library.tokenize(text) == rivals.encode(text), text
-        assert rivals.library.tokenize(text, TARGET) == rivals.encode_target(text), text
+        assert rivals.library.tokenize(text, "target") == rivals.encode_target(text), text
     for text in SENTENCES:
         assert rivals.library.detokenize(rivals.encode_target(text)) == text
     if rivals.case.has_byte_tokens:
@@ -166,7 +166,7 @@ def test_text_never_becomes_a_control_token(rivals):
 def assert_same_logits(rivals):
     for source, target in [(GREETING, ""), (SENTENCES[2], SENTENCES[13]), (LINES[-1], GREETING)]:
         pair = rivals.encode(source), rivals.encode_target(target)
-        actual, expected = rivals.library.logits(*pair), rivals.logits(*pair).numpy()
+        actual, expected = np.array(rivals.library.logits(*pair)), rivals.logits(*pair).numpy()
         print(f"logits differ by {np.abs(actual - expected).max():.1e}")
         np.testing.assert_allclose(actual, expected, rtol=0, atol=1e-3)
 
@@ -179,7 +179,7 @@ def test_greedy_text_is_the_same(rivals):
     def on_one_line(text):
         return re.sub("[\r\n]", " ", text).strip(" ")
 
-    actual = [on_one_line(text) for text in rivals.library.greedy(LINES, NEW_TOKENS)]
+    actual = [on_one_line(text) for text in greedy(rivals.library, LINES, NEW_TOKENS)]
     expected = [on_one_line(text) for text in rivals.greedy(LINES)]
     assert len(set(expected)) > len(LINES) // 4, "the text should depend on the input"
     differences = [pair for pair in zip(actual, expected, strict=True) if pair[0] != pair[1]]
@@ -191,7 +191,7 @@ def test_an_input_beyond_the_positions_is_refused(rivals):
     config = rivals.network.config
     limit = 1024 if config.model_type == "m2m_100" else config.max_position_embeddings
     with pytest.raises(RuntimeError, match=f"too long: .* has positions for at most {limit}"):
-        rivals.library.greedy(["the " * (limit + 1)], NEW_TOKENS)
+        greedy(rivals.library, ["the " * (limit + 1)], NEW_TOKENS)
 
 
 def test_the_guide_defines_gpt2(tmp_path):

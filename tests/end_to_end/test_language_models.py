@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 import reference
 import tiny_language_models as tiny
-from binding import Library
 from commands import HEDDLE, succeed
 from sentences import SENTENCES
+from wheels import greedy, open_translator
 
 SMOLLM2 = "HuggingFaceTB/SmolLM2-135M-Instruct"
 NEW_TOKENS = 12
@@ -26,10 +26,10 @@ def test_logits_and_greedy_text_are_those_of_transformers(family, require_hub, t
         model = tiny.FAMILIES[family](folder)
     # Only that implementation of attention caps its scores.
     network = reference.load_model(model, attn_implementation="eager")
-    library = Library(tmp_path, model)
+    library = open_translator(tmp_path, model)
     has_source = network.config.is_encoder_decoder
 
-    for prompt, text in zip(PROMPTS, library.greedy(PROMPTS, NEW_TOKENS), strict=True):
+    for prompt, text in zip(PROMPTS, greedy(library, PROMPTS, NEW_TOKENS), strict=True):
         ids = library.tokenize(prompt)
         # transformers needs another package to read a SentencePiece model such as mT5's.
         assert has_source or ids == reference.load_tokenizer(model)(prompt).input_ids
@@ -45,7 +45,7 @@ def test_logits_and_greedy_text_are_those_of_transformers(family, require_hub, t
             expected = network(inputs, decoder_input_ids=whole[None]).logits[0]
         else:
             actual, expected = library.logits(ids[:1], ids[1:]), network(inputs).logits[0]
-        print(f"{family}: logits differ by {np.abs(actual - expected.numpy()).max():.1e}")
+        print(f"{family}: logits differ by {np.abs(np.array(actual) - expected.numpy()).max():.1e}")
         np.testing.assert_allclose(actual, expected.numpy(), rtol=0, atol=1e-3)
 
 

@@ -1,8 +1,7 @@
-"""Libraries, built by the installed compiler and used from C, CMake and Python."""
+"""Libraries, built by the installed compiler and used from C and CMake."""
 
 import os
 import re
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +11,7 @@ import tiny_t5
 from commands import BINARIES, HEDDLE, ROOT, assert_failed, build, run, split_lines, succeed
 from installation import SAMPLES, build_cmake_sample, compile_c, emit, unpack_packages
 from test_devices import QUICK_POCL
+from wheels import open_translator
 
 PROGRAMS = Path(__file__).parent / "library"
 EXACT = ("--precision", "f32", "--target", "native")
@@ -127,12 +127,11 @@ def test_memory_stays_level(static, tmp_path):
     print(succeed(compile_c(PROGRAMS / "level_memory.c", tmp_path / "level", [static])).stdout)
 
 
-def test_the_c_and_python_samples_agree(shared, tmp_path):
+def test_the_c_sample_agrees_with_python(shared, t5, tmp_path):
     texts = ["The weather is nice today. Is it?", "  42\n\nhttps://example.org", ""]
     program = compile_c(SAMPLES / "c/translate.c", tmp_path / "translate", [shared])
     from_c = succeed(program, *texts).stdout
-    script = SAMPLES / "python/translate.py"
-    assert succeed(sys.executable, script, shared, "ende_model", *texts).stdout == from_c
+    assert from_c == "".join(f"{each}\n" for each in open_translator(tmp_path, t5).translate(texts))
     translation, *copied = split_lines(from_c)
     assert translation
     assert copied == ["  42", "", "https://example.org", ""]

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 import reference
 import tiny_families
-from binding import TARGET, Library
 from commands import HEDDLE, ROOT, assert_failed, run, succeed, translate
 from reference import T5_SMALL
 from sentences import SENTENCES
+from wheels import open_translator
 
 SAMPLE = (
     "Das Wetter ist heute schön.\nFalsches Üben von Xylophonmusik quält jeden größeren Zwerg.\n"
@@ -52,16 +52,16 @@ def test_the_kept_logits_are_those_of_transformers(tmp_path):
     (folder := tmp_path / "model").mkdir()
     network = reference.load_model(tiny_families.bart(folder))
     (tmp_path / "sample").write_text(SENTENCES[0])
-    library = Library(tmp_path, folder, "--vocabulary-from", tmp_path / "sample")
-    source, target = library.tokenize(SENTENCES[1]), library.tokenize(SENTENCES[2], TARGET)
+    library = open_translator(tmp_path, folder, "--vocabulary-from", tmp_path / "sample")
+    source, target = library.tokenize(SENTENCES[1]), library.tokenize(SENTENCES[2], "target")
     inputs = torch.tensor([[network.config.decoder_start_token_id, *target]])
     expected = network(torch.tensor([source]), decoder_input_ids=inputs).logits[0].numpy()
 
-    actual = library.logits(source, target)
+    actual = np.array(library.logits(source, target))
     kept = actual[0] > -np.inf
     assert not kept[target].all(), "the model should read some tokens that it cannot write"
-    assert kept[library.tokenize(SENTENCES[0], TARGET)].all()
-    assert kept[library.tokenize("日本語 🙂", TARGET)].all()
+    assert kept[library.tokenize(SENTENCES[0], "target")].all()
+    assert kept[library.tokenize("日本語 🙂", "target")].all()
     np.testing.assert_allclose(actual[:, kept], expected[:, kept], rtol=0, atol=1e-3)
 
 

@@ -8,6 +8,7 @@
 #include "compiler/tools/heddle/Outputs.h"
 #include "compiler/tools/heddle/Probe.h"
 #include "compiler/transforms/ExactWeights.h"
+#include "compiler/wheel/Wheel.h"
 #include "frontend/hub/HubSettings.h"
 #include "frontend/load/TrainedFolder.h"
 #include "frontend/tokenizers/Languages.h"
@@ -23,7 +24,7 @@ namespace {
 namespace fs = std::filesystem;
 
 Artifact artifactNamed(std::string_view emit) {
-  if (emit == "library")
+  if (emit == "library" || emit == "wheel")
     return Artifact::Library;
   if (emit == "static-library")
     return Artifact::StaticLibrary;
@@ -141,12 +142,7 @@ void checkRoom(const Build &job, const fs::path &folder) {
   runtime::requireRoom(folder, elements * bits / 8, "the compiled model");
 }
 
-void build(const BuildFlags &flags, const fs::path &output, Reporter &reporter) {
-  checkOutput(output, flags);
-  if (isLibrary(artifactNamed(flags.emit)))
-    checkLibraryOutput(output);
-  Build job(flags, reporter);
-  checkIsNoInput(output, job.inputs);
+static void compileJob(Build &job, const fs::path &output, Reporter &reporter) {
   for (const runtime::ModelLanguage &language : job.model.task.languages)
     if (const std::string letters = unwritableLetters(language.missingLetters); !letters.empty())
       reporter.say(fmt::format("note: the model cannot write these letters of '{}', and will avoid "
@@ -156,6 +152,44 @@ void build(const BuildFlags &flags, const fs::path &output, Reporter &reporter) 
   avoidRoundingDamage(job, reporter);
   chooseAlignment(job);
   compile(job.model, job.options, output);
+}
+
+static void buildWheel(const BuildFlags &flags, const WheelName &name, Reporter &reporter) {
+  if (std::error_code error;
+      !name.folder.empty() && !create_directories(name.folder, error) && error)
+    throw Error("cannot make the folder {}: {}", name.folder.string(), error.message());
+  // The tag is known only when the library has been linked.
+  checkOutput(name.file("*"), flags);
+  Build job(flags, reporter);
+  // TMPDIR may be in memory, which the weights need not fit in.
+  const Scratch scratch(absolute(name.file("*")).parent_path());
+  const fs::path library = scratch.file(wheelLibraryName);
+  compileJob(job, library, reporter);
+
+  const std::string tag = wheelTagFor(library);
+  const fs::path wheel = name.file(tag);
+  checkOutput(wheel, flags);
+  checkIsNoInput(wheel, job.inputs);
+  writeWheel(name, tag,
+             {.library = library,
+              .resources = job.options.resources,
+              .about = job.model.about(),
+              .licence = job.model.provenance.licence,
+              .modelFolder = flags.weights.empty() ? flags.model : flags.weights});
+  reporter.say(fmt::format("wrote {} ({})", wheel.string(), runtime::inBytes(file_size(wheel))));
+}
+
+void build(const BuildFlags &flags, const fs::path &output, Reporter &reporter) {
+  if (flags.emit == "wheel") {
+    buildWheel(flags, WheelName(output, flags.wheelVersion), reporter);
+    return;
+  }
+  checkOutput(output, flags);
+  if (isLibrary(artifactNamed(flags.emit)))
+    checkLibraryOutput(output);
+  Build job(flags, reporter);
+  checkIsNoInput(output, job.inputs);
+  compileJob(job, output, reporter);
   reporter.say(fmt::format("wrote {} ({})", output.string(), runtime::inBytes(file_size(output))));
   if (isLibrary(job.options.artifact)) {
     const LibraryNames names(output);

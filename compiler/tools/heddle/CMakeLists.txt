@@ -2,7 +2,7 @@
 heddle_folder(
   EXECUTABLE heddle
   USES compiler/check compiler/explain frontend/tuning runtime/tools/trainer
-    runtime/tools/translator)
+    runtime/tools/translator compiler/wheel)
 target_compile_definitions(${target} PRIVATE HEDDLE_VERSION="${PROJECT_VERSION}")
 # Definition files link against the DSL in here.
 set_target_properties(${target} PROPERTIES ENABLE_EXPORTS ON)

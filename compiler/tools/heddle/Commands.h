@@ -31,6 +31,7 @@ struct BuildFlags {
   bool attentionMaps = false;
   /// A sample of target text, to whose needs the output layer is cut down.
   std::optional<std::string> vocabularyFrom;
+  std::optional<std::string> wheelVersion;
   /// Only for a trainer.
   std::vector<std::string> freeze;
   /// The rank of the adapter to learn, or 0 to train the model itself.

@@ -130,9 +130,14 @@ void addTrainingPrecision(CLI::App &command, BuildFlags &flags) {
 void addBuild(CLI::App &app, BuildFlags &flags, std::string &output) {
   CLI::App &command =
       *app.add_subcommand("build", "Compile a model into one file that translates or trains");
-  command.add_option("-o,--output", output, "The file to write")->required()->option_text("FILE");
-  addChoice(command, "--emit", flags.emit, {"translator", "library", "static-library", "trainer"},
-            "A program (the default), a C library with its header, or a trainer");
+  command.add_option("-o,--output", output, "The file to write; for a wheel, DIR/NAME")
+      ->required()
+      ->option_text("FILE");
+  addChoice(command, "--emit", flags.emit,
+            {"translator", "library", "static-library", "wheel", "trainer"},
+            "A program (the default), a C library with its header, a Python package, or a trainer");
+  command.add_option("--wheel-version", flags.wheelVersion, "For a wheel; by default heddle's own")
+      ->option_text("VERSION");
   addBuildFlags(command, flags);
   addSearchFlags(command, flags);
   addTrainingPrecision(command, flags);
@@ -143,6 +148,8 @@ void addBuild(CLI::App &app, BuildFlags &flags, std::string &output) {
     for (const char *flag : {"--freeze", "--lora", "--mpi"})
       if (command.count(flag) > 0 && flags.emit != "trainer")
         throw CLI::ValidationError(flag, "it needs --emit trainer");
+    if (flags.wheelVersion && flags.emit != "wheel")
+      throw CLI::ValidationError("--wheel-version", "it needs --emit wheel");
     if (flags.vocabularyFrom && flags.emit == "trainer")
       throw CLI::ValidationError("--vocabulary-from", "a trainer needs all of the model's tokens");
   });
