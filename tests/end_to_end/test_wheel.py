@@ -164,7 +164,7 @@ def test_a_models_wheel_is_well_formed(wheel, package):
 
 
 def test_another_heddle_writes_the_same_bytes_elsewhere(wheel, t5, tmp_path, monkeypatch):
-    monkeypatch.delenv("HEDDLE_KERNEL_CACHE", raising=False)
+    monkeypatch.delenv("HEDDLE_KERNEL_CACHE")
     build(t5, tmp_path / "ende", "--emit", "wheel", *FLAGS, *PAIRS)
     assert [path.name for path in tmp_path.iterdir()] == [wheel.name]
     assert (tmp_path / wheel.name).read_bytes() == wheel.read_bytes()
