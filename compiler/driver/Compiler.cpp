@@ -219,7 +219,9 @@ private:
       for (const mlir::func::FuncOp kernel : kernels)
         llvm::append_range(forms, formsOf(kernel, isaNamed(isa)));
     // Listings exist only while a kernel is compiled.
-    if (options.keepIr.empty() && (cache = KernelCache::open(options.checked ? "checked" : "")))
+    cache =
+        options.keepIr.empty() ? KernelCache::open(options.checked ? "checked" : "") : std::nullopt;
+    if (cache)
       for (KernelForm &form : forms)
         cache->name(form);
 

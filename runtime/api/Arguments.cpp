@@ -49,7 +49,7 @@ template <class T>
 std::span<const T> readArray(const T *first, std::size_t count, std::size_t limit,
                              const char *name) {
   if (count > 0)
-    checkNotNull(first, name);
+    checkNotNull(static_cast<const void *>(first), name);
   if (count > limit)
     throw InvalidArgument("{} has a size of {}, and the limit is {}", name, count, limit);
   return {first, count};

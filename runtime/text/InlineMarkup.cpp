@@ -53,7 +53,7 @@ private:
     /// What a pair of it becomes: Opening, or Verbatim with all that is inside, or None.
     SpanKind kind;
   };
-  static constexpr Text knownPair = U"", linkPair = U"[";
+  static constexpr Text knownPair = {}, linkPair = U"[";
 
   void scan(std::size_t begin, std::size_t end) {
     while (begin < end)

@@ -25,7 +25,8 @@ def translate(translator: Path, lines: list[str], *flags: str | Path) -> list[st
 
 def tagged_texts(line: str) -> list[tuple[str, str]] | None:
     """The name and the text of each pair of tags, or None if they are not well nested."""
-    pairs, stack = [], []
+    pairs = []
+    stack: list[re.Match[str]] = []
     for tag in TAG.finditer(line):
         if tag[0].startswith("</"):
             if not stack or stack[-1][1] != tag[1]:
@@ -63,15 +64,13 @@ def report_tags(translator: Path, records: list[dict[str, Any]]) -> None:
     )
     bare = [[TAG.sub("", line) for line in references]]
     found, wanted = inside_tags(outputs, references)
+    stripped = [TAG.sub("", line) for line in outputs]
+    strays = sum(len(re.findall(r"<\w+>-", line)) for line in outputs)
     print(f"lines with every tag, well nested: {whole} of {len(sources)}")
-    print(
-        f"BLEU without the tags: {corpus_bleu([TAG.sub('', line) for line in outputs], bare).score:.2f}"
-    )
+    print(f"BLEU without the tags: {corpus_bleu(stripped, bare).score:.2f}")
     print(f"BLEU of the bare text: {corpus_bleu(plain, bare).score:.2f}")
     print(f"chrF inside the tags: {corpus_chrf(found, [wanted]).score:.1f}")
-    print(
-        f"hyphens after an opening tag: {sum(len(re.findall(r'<[a-z]+>-', line)) for line in outputs)}"
-    )
+    print(f"hyphens after an opening tag: {strays}")
 
 
 def report_terms(translator: Path, records: list[dict[str, Any]], scratch: Path) -> None:
@@ -95,7 +94,7 @@ def report_terms(translator: Path, records: list[dict[str, Any]], scratch: Path)
         else:
             groups.append((dict(record["terms"]), [index]))
 
-    guided = {}
+    guided: dict[int, str] = {}
     for terms, members in groups:
         (glossary := scratch / "terms.tsv").write_text(
             "".join(f"{s}\t{t}\n" for s, t in terms.items())
@@ -117,9 +116,7 @@ def report_terms(translator: Path, records: list[dict[str, Any]], scratch: Path)
             for term, line in uses
         ) / len(uses)
         bleu = corpus_bleu(outputs, [[r["de"] for r in records]]).score
-        print(
-            f"{name}: {stems:.1%} of the terms with any ending, {exact:.1%} as given; BLEU {bleu:.2f}"
-        )
+        print(f"{name}: {stems:.1%} with any ending, {exact:.1%} as given; BLEU {bleu:.2f}")
 
 
 def report_large_glossary(translator: Path, lines: list[str], scratch: Path) -> None:
@@ -140,9 +137,7 @@ def report_large_glossary(translator: Path, lines: list[str], scratch: Path) -> 
         for _ in range(3)
     ]
     without, with_it = map(min, zip(*rounds, strict=True))
-    print(
-        f"50,000 terms that do not occur: {with_it:.2f} s against {without:.2f}, {with_it / without:.3f}x"
-    )
+    print(f"50,000 absent terms: {with_it:.2f} s / {without:.2f} s = {with_it / without:.3f}x")
 
 
 def main() -> None:

@@ -23,7 +23,7 @@ def anchors(page: Path) -> set[str]:
 
 def faults_of(page: Path, root: Path) -> Iterator[str]:
     text = prose(page)
-    for path, anchor in LINK.findall(text):
+    for path, anchor in LINK.findall(re.sub(r"`[^`\n]+`", "code", text)):
         target = page.parent / path if path else page
         if not target.exists():
             yield f"there is no file {path}"
