@@ -13,7 +13,8 @@ endfunction()
 set_target_properties(heddle PROPERTIES
   INSTALL_RPATH "$ORIGIN/../${own_libraries};${LLVM_LIBRARY_DIR}")
 install(TARGETS heddle RUNTIME DESTINATION bin COMPONENT heddle)
-install(DIRECTORY ${HEDDLE_RESOURCES} DESTINATION lib COMPONENT heddle PATTERN ld.lld EXCLUDE)
+install(DIRECTORY ${HEDDLE_RESOURCES} DESTINATION lib COMPONENT heddle PATTERN ld.lld EXCLUDE
+  PATTERN heddle-server EXCLUDE)
 install_real(${HEDDLE_DEPS}/halide-21.0.0/lib64/libHalide.so ${own_libraries} heddle)
 
 # The linker and LLVM's libraries look for their own in $ORIGIN/../lib, hence these two folders.
@@ -29,6 +30,12 @@ find_library(HEDDLE_Z3 libz3.so.4)
 if(HEDDLE_Z3)
   install_real(${HEDDLE_Z3} ${own_libraries} llvm)
 endif()
+
+set_target_properties(heddle-server PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
+install(TARGETS heddle-server RUNTIME DESTINATION lib/heddle/bin COMPONENT heddle)
+foreach(library ${HEDDLE_CLD2} ${HEDDLE_HTTPLIB})
+  install_real(${library} ${own_libraries} heddle)
+endforeach()
 
 # find_package(heddle), which works on the build folder too.
 include(CMakePackageConfigHelpers)
@@ -52,7 +59,8 @@ file(WRITE ${PROJECT_BINARY_DIR}/licenses/halide "${halide}\n")
 install(DIRECTORY ${PROJECT_BINARY_DIR}/licenses DESTINATION ${documents} COMPONENT heddle)
 install(DIRECTORY ${HEDDLE_DEPS}/sentencepiece-0.2.1/licenses DESTINATION ${documents}
   COMPONENT heddle OPTIONAL)
-foreach(name libc6 libcli11-dev libcmark-gfm-dev libexpat1 libfmt-dev libgumbo-dev libllvm22
+foreach(name libcld2-0 libcpp-httplib0.11
+             libc6 libcli11-dev libcmark-gfm-dev libexpat1 libfmt-dev libgumbo-dev libllvm22
              libminizip-dev libopenmpi3 libpcre2-dev libstdc++6 libutf8proc-dev libutfcpp-dev
              libz3-4 libzstd1 nlohmann-json3-dev opencl-c-headers zlib1g)
   install(FILES /usr/share/doc/${name}/copyright DESTINATION ${documents}/licenses RENAME ${name}

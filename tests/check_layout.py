@@ -15,6 +15,8 @@ ROOT = Path(__file__).resolve().parents[1]
 TOP_FOLDERS = ("compiler", "dialect", "frontend", "runtime")
 # The contract between generated code and the runtime includes nothing, and any folder may use it.
 CONTRACT = "runtime/Program.h"
+# The server runs only where heddle does, and calls the C API without linking what is behind it.
+SERVER, C_API = Path("runtime/tools/server"), "runtime/api/Api.h"
 LOWERING = Path("compiler/lowering")
 HALIDE_INTERNAL = re.compile(r"\b(Halide::Internal\b|Internal::|namespace Internal\b)")
 
@@ -47,12 +49,16 @@ def faults_of(file: Path) -> Iterator[str]:
         yield f"{file} uses Halide::Internal, which only {LOWERING} may"
     for header in re.findall(r'^#?include "(.+/.+)"', text, re.MULTILINE):
         is_ours = header.startswith((*TOP_FOLDERS, "tests")) and header != CONTRACT
+        if folder == SERVER and header == C_API:
+            continue
         if is_ours and Path(header).parent not in usable_from(folder):
             yield f"{file} includes {header}, but {folder} does not use that folder"
 
 
 def system_uses_of(file: Path) -> Iterator[str]:
-    if not file.is_relative_to("runtime") or any(map(file.is_relative_to, SYSTEM_FOLDERS)):
+    if not file.is_relative_to("runtime") or any(
+        map(file.is_relative_to, (*SYSTEM_FOLDERS, SERVER))
+    ):
         return
     code = re.sub(r"//.*", "", (ROOT / file).read_text())
     for name in SYSTEM_HEADER.findall(code) + SYSTEM_CALL.findall(code):

@@ -3,5 +3,6 @@ heddle_folder(USES runtime/exec PUBLIC CLI11::CLI11)
 
 add_subdirectory(translator)
 if(NOT CMAKE_CROSSCOMPILING)
+  add_subdirectory(server)
   add_subdirectory(trainer)
 endif()

@@ -1,0 +1,190 @@
+#include "runtime/tools/server/Translators.h"
+
+#include "runtime/support/Language.h"
+#include "runtime/support/Unicode.h"
+#include "runtime/support/Utf8.h"
+#include "runtime/tools/server/http/Http.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+namespace heddle::server {
+namespace {
+
+constexpr const char *pivot = "en";
+
+std::string requireLanguage(std::string_view given, const LanguageTags &known, bool anyScript) {
+  if (auto tag = matchLanguage(given, known, anyScript))
+    return *tag;
+  throw Refusal(Status::BadRequest, "{:.40} is not supported", given);
+}
+
+bool hasLetters(std::string_view text) {
+  return std::ranges::any_of(runtime::decodeUtf8(text.substr(0, 1000)), runtime::isLetter);
+}
+
+} // namespace
+
+Translators::Translators(const ServerOptions &options) {
+  for (const std::filesystem::path &path : options.libraries) {
+    const Library &library = libraries.emplace_back(path, options);
+    for (const std::string &name : library.pairNames()) {
+      const std::size_t dash = name.find('-');
+      const std::pair pair(tagOfModelLanguage(name.substr(0, dash)),
+                           tagOfModelLanguage(name.substr(dash + 1)));
+      if (pair.first == pair.second)
+        continue;
+      if (legs.empty())
+        first = pair;
+      legs.try_emplace(pair, Leg{.library = &library, .pair = {.name = name}});
+      tags.insert({pair.first, pair.second});
+    }
+  }
+  if (legs.empty())
+    throw Error("no model translates from one language into another");
+
+  std::set<const Leg *> withFiles;
+  for (const PairFile &file : options.glossaries) {
+    Leg &leg = legFor(file, "--glossary");
+    if (!withFiles.insert(&leg).second)
+      throw Error("--glossary: {} already has {}", leg.pair.name, leg.pair.glossary);
+    leg.pair.glossary = file.path;
+  }
+  for (const PairFile &file : options.memories) {
+    Leg &leg = legFor(file, "--memory");
+    leg.pair.memories.push_back(file.path);
+    withFiles.insert(&leg);
+  }
+  // A call reads its files, so that a faulty one stops the server now rather than fails a client.
+  for (const Leg *leg : withFiles)
+    std::ignore = leg->library->translate(leg->pair, std::vector<Translation>(1), {});
+}
+
+Translators::Leg &Translators::legFor(const PairFile &file, std::string_view flag) {
+  if (file.pair.empty() && legs.size() > 1)
+    throw Error("{}: there are several pairs, so say which one this is for, as in {}={}", flag,
+                legs.at(first).pair.name, file.path.string());
+  for (auto &[pair, leg] : legs)
+    if (file.pair.empty() || runtime::sameName(file.pair, leg.pair.name) ||
+        runtime::sameName(file.pair, pair.first + '-' + pair.second))
+      return leg;
+  throw Error("{}: no model has the pair '{}' itself", flag, file.pair);
+}
+
+std::vector<const Translators::Leg *> Translators::route(const std::string &source,
+                                                         const std::string &target) const {
+  if (const auto direct = legs.find({source, target}); direct != legs.end())
+    return {&direct->second};
+  const auto in = legs.find({source, pivot}), out = legs.find({pivot, target});
+  if (source == target || in == legs.end() || out == legs.end())
+    return {};
+  return {&in->second, &out->second};
+}
+
+LanguageTags Translators::targetsOf(const std::string &source) const {
+  LanguageTags targets = tags;
+  std::erase_if(targets, [&](const std::string &tag) { return route(source, tag).empty(); });
+  return targets;
+}
+
+LanguageTags Translators::sourcesOf(const std::string &target) const {
+  LanguageTags sources = tags;
+  std::erase_if(sources, [&](const std::string &tag) { return route(tag, target).empty(); });
+  return sources;
+}
+
+/// A text that is too short to tell is taken to be in the language of its whole request, or else in
+/// the likeliest one that can be translated.
+std::vector<Detection> Translators::detectSources(const Order &order,
+                                                  const std::string &target) const {
+  const LanguageTags sources = sourcesOf(target);
+  if (!order.isProse && sources.size() != 1)
+    throw Refusal(Status::BadRequest, "The language of such a file cannot be detected; choose it");
+  if (!order.isProse)
+    return {order.texts.size(), {*sources.begin(), 0}};
+
+  LanguageTags expected = sources;
+  expected.insert(target);
+  const auto detect = [&](std::string_view text) -> std::optional<Detection> {
+    const std::vector<Detection> found = detectLanguages(text, order.isHtml);
+    if (found.empty())
+      return std::nullopt;
+    if (const auto tag = matchLanguage(found[0].tag, expected, /*anyScript=*/true))
+      return Detection{*tag, found[0].confidence};
+    // CLD2 is sure of many a short text in error, but is then easily persuaded.
+    if (const auto tag = guessLanguage(text, order.isHtml, expected))
+      return Detection{*tag, 0};
+    return found[0];
+  };
+
+  std::optional<Detection> overall;
+  if (order.texts.size() > 1)
+    overall = detect(fmt::to_string(fmt::join(order.texts, "\n")));
+  const std::string usual = expected.contains(pivot) ? pivot : *expected.begin();
+  std::vector<Detection> detections;
+  for (const std::string &text : order.texts) {
+    if (const auto own = detect(text))
+      detections.push_back(*own);
+    else if (overall)
+      detections.push_back({overall->tag, 0});
+    else
+      detections.push_back({guessLanguage(text, order.isHtml, expected).value_or(usual), 0});
+  }
+  return detections;
+}
+
+void Translators::carry(std::vector<Translation> &texts, const std::string &source,
+                        const std::string &target, const Order &order) const {
+  if (source == target)
+    return;
+  const std::vector<const Leg *> way = route(source, target);
+  if (way.empty())
+    throw Refusal(Status::BadRequest, "{} ({}) is not available as a target language from {} ({})",
+                  nameOfLanguage(target), target, nameOfLanguage(source), source);
+  if (way.size() > 1 && order.isBilingual)
+    throw Refusal(Status::BadRequest,
+                  "No model has {}-{}, and such a file cannot go through English", source, target);
+  for (const Leg *leg : way) {
+    Manner how = order.how;
+    if (leg != way.back())
+      how.alternatives = 0;
+    std::vector<Translation> next = leg->library->translate(leg->pair, texts, how);
+    for (std::size_t i = 0; i < texts.size(); ++i)
+      next[i].warnings.insert(next[i].warnings.begin(), texts[i].warnings.begin(),
+                              texts[i].warnings.end());
+    texts = std::move(next);
+  }
+}
+
+std::vector<Delivery> Translators::translate(Order order) const {
+  const std::string target = requireLanguage(order.target, tags, /*anyScript=*/false);
+  const std::vector<Detection> sources =
+      order.source.empty()
+          ? detectSources(order, target)
+          : std::vector<Detection>(order.texts.size(),
+                                   {requireLanguage(order.source, tags, /*anyScript=*/true), 100});
+
+  std::map<std::string, std::vector<Translation>> bySource;
+  std::vector<std::size_t> places;
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    std::vector<Translation> &group = bySource[sources[i].tag];
+    places.push_back(group.size());
+    Translation &text = group.emplace_back(Translation{.text = std::move(order.texts[i])});
+    if (sources[i].confidence == 0 && hasLetters(text.text))
+      text.warnings.push_back(
+          {.code = "language-guessed",
+           .message = fmt::format("the language is unclear, and was taken for {}",
+                                  nameOfLanguage(sources[i].tag))});
+  }
+  for (auto &[source, group] : bySource)
+    carry(group, source, target, order);
+
+  std::vector<Delivery> deliveries;
+  deliveries.reserve(sources.size());
+  for (std::size_t i = 0; i < sources.size(); ++i)
+    deliveries.push_back({std::move(bySource[sources[i].tag][places[i]]), sources[i]});
+  return deliveries;
+}
+
+} // namespace heddle::server
