@@ -2,6 +2,7 @@
 
 #include "compiler/host/HostCode.h"
 #include "compiler/link/Install.h"
+#include "compiler/link/Library.h"
 #include "compiler/tools/heddle/Probe.h"
 #include "frontend/checkpoint/Checkpoint.h"
 #include "frontend/hub/Digest.h"
@@ -59,7 +60,7 @@ std::string cacheKey(const Build &job) {
   return sha256(parts).substr(0, 32);
 }
 
-/// The most bytes that cached translators and trainers may take together.
+/// The most bytes that cached translators, trainers and libraries may take together.
 uint64_t cacheLimit() {
   uint32_t megabytes = 4000;
   const char *text = std::getenv("HEDDLE_CACHE_MB");
@@ -70,15 +71,16 @@ uint64_t cacheLimit() {
 
 /// Marks `program` as just used, and drops the least recently used of the others until the rest fit
 /// in `limit`. A program that is running is not disturbed by losing its name.
-void trimCache(const fs::path &root, const fs::path &program, uint64_t limit) {
+void trimCache(const fs::path &root, const fs::path &program, llvm::ArrayRef<fs::path> inUse,
+               uint64_t limit) {
   utimensat(AT_FDCWD, program.c_str(), nullptr, 0);
   // Only what heddle wrote counts: programs, and the copies that killed builds left unfinished,
   // each in the folder of its PendingFile.
-  const llvm::Regex ours(R"(^[0-9a-f]{32}(\.[0-9a-f]{6}\.partial)?$)");
+  const llvm::Regex ours(R"(^([0-9a-f]{32}(\.[0-9a-f]{6}\.partial)?|libm[0-9a-f]{32}\.so)$)");
   const llvm::Regex pendingFolder("^heddle-[0-9A-Za-z]{6}$");
   std::multimap<fs::file_time_type, fs::path, std::greater<>> newestFirst;
   std::error_code gone; // Another heddle may be trimming too.
-  for (const char *kind : {"translators", "trainers"}) {
+  for (const char *kind : {"translators", "trainers", "libraries"}) {
     for (const fs::path &entry : fs::directory_iterator(root / kind, gone)) {
       const bool isPending = pendingFolder.match(entry.filename().native());
       const fs::path file = isPending ? entry / PendingFile::name : entry;
@@ -97,7 +99,7 @@ void trimCache(const fs::path &root, const fs::path &program, uint64_t limit) {
     const bool mayBeInUse =
         file.native().ends_with(PendingFile::name) &&
         fs::file_time_type::clock::now() - last_write_time(file, gone) < std::chrono::hours(1);
-    if (total > limit && !mayBeInUse)
+    if (total > limit && !mayBeInUse && !llvm::is_contained(inUse, file))
       remove(file, gone);
   }
 }
@@ -114,22 +116,33 @@ void compileInto(const fs::path &program, Build &job, Reporter &reporter) {
   avoidRoundingDamage(job, reporter);
   chooseAlignment(job);
   compile(job.model, job.options, program);
+  if (job.options.artifact == Artifact::Library) {
+    const LibraryNames names(program);
+    remove(names.header, error);
+    remove(names.pkgConfig, error);
+  }
   reporter.say(
       fmt::format("cached {} ({})", program.string(), runtime::inBytes(file_size(program))));
 }
 
+fs::path placeInCache(const Build &job) {
+  const std::string key = cacheKey(job);
+  // A library's function is named after its file, and so that needs a letter first.
+  if (job.options.artifact == Artifact::Library)
+    return fmt::format("libraries/libm{}.so", key);
+  return fs::path(job.options.artifact == Artifact::Trainer ? "trainers" : "translators") / key;
+}
+
 } // namespace
 
-fs::path compileIntoCache(Build &job, Reporter &reporter) {
+fs::path compileIntoCache(Build &job, Reporter &reporter, llvm::ArrayRef<fs::path> inUse) {
   const uint64_t limit = cacheLimit();
   const fs::path root = userCacheFolder() / "heddle";
-  fs::path program = root /
-                     (job.options.artifact == Artifact::Trainer ? "trainers" : "translators") /
-                     cacheKey(job);
+  fs::path program = root / placeInCache(job);
   // The IR to keep exists only while compiling.
   if (std::error_code absent; !exists(program, absent) || !job.options.keepIr.empty())
     compileInto(program, job, reporter);
-  trimCache(root, program, limit);
+  trimCache(root, program, inUse, limit);
   return program;
 }
 

@@ -64,6 +64,14 @@ void explain(BuildFlags flags, const std::filesystem::path &picture, Reporter &r
 /// the `arguments` can be answered without it, as they are wrong or ask for help.
 int translate(BuildFlags flags, std::vector<std::string> arguments, Reporter &reporter);
 
+/// Whether `model` names a file that is to be loaded as it is, rather than something to compile.
+bool isCompiledModel(const std::string &model);
+
+/// Compiles each of `models` that is not a library already, unless the cache has it, and becomes
+/// the server. Returns an exit status only if the server's `arguments` are wrong.
+int serve(BuildFlags flags, const std::vector<std::string> &models,
+          std::vector<std::string> arguments, Reporter &reporter);
+
 /// Settles the vocabulary, compiles a trainer unless the cache has it, and becomes it.
 [[noreturn]] void train(BuildFlags flags, const TrainFlags &training,
                         std::vector<std::string> arguments, Reporter &reporter);

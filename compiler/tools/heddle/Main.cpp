@@ -2,6 +2,7 @@
 #include "compiler/tools/heddle/Commands.h"
 #include "runtime/support/Process.h"
 #include "runtime/tools/Flags.h"
+#include "runtime/tools/server/flags/ServerOptions.h"
 #include "runtime/tools/trainer/Options.h"
 #include "runtime/tools/translator/Options.h"
 
@@ -155,8 +156,8 @@ void addBuild(CLI::App &app, BuildFlags &flags, std::string &output) {
   });
 }
 
-/// Has `command` take the translator's `flag` too, and add it to `passedOn`. A name that `command`
-/// already has, such as --seed, keeps its meaning.
+/// Has `command` take a translator's or the server's `flag` too, and add it to `passedOn`. A name
+/// that `command` already has, such as --seed, keeps its meaning.
 void passOn(const CLI::Option &flag, CLI::App &command, std::vector<std::string> &passedOn) {
   std::vector<std::string> names;
   for (const std::string &letter : flag.get_snames())
@@ -194,6 +195,35 @@ void addTranslate(CLI::App &app, BuildFlags &flags, std::vector<std::string> &pa
   runtime::addTranslatorFlags(translator, unused, /*program=*/nullptr);
   for (const CLI::Option *flag : translator.get_options())
     passOn(*flag, command, passedOn);
+}
+
+CLI::App &addServe(CLI::App &app, BuildFlags &flags, std::vector<std::string> &models,
+                   std::vector<std::string> &passedOn) {
+  CLI::App &command = *app.add_subcommand(
+      "serve", "Serve models over HTTP, as LibreTranslate and DeepL do, with a web page");
+  command.preparse_callback([&](size_t) { flags.target = "native"; });
+  addBuildFlags(command, flags);
+  addSearchFlags(command, flags);
+  for (const char *unused : {"MODEL", "--attention-maps", "--keep-ir"})
+    command.remove_option(command.get_option(unused));
+  command.get_option("--target")
+      ->description("This CPU (the default), or every x86-64 CPU")
+      ->option_text("native|portable");
+  command.callback([&models, buildFlags = command.get_options()] {
+    for (const CLI::Option *flag : buildFlags)
+      if (flag->count() > 0 && std::ranges::all_of(models, isCompiledModel))
+        throw CLI::ValidationError(flag->get_name(), "a library has been compiled already");
+  });
+  command.add_option("MODEL", models, "Hub ids, model folders, definitions or shared libraries")
+      ->required()
+      ->option_text("...");
+
+  CLI::App server;
+  server::ServerOptions unused;
+  server::addServerFlags(server, unused);
+  for (const CLI::Option *flag : server.get_options())
+    passOn(*flag, command, passedOn);
+  return command;
 }
 
 CLI::App &addCheck(CLI::App &app, BuildFlags &flags, CheckFlags &checks) {
@@ -291,6 +321,8 @@ int run(int argc, char **argv, Reporter &reporter) {
   std::vector<std::string> passedOn;
   addBuild(app, flags, output);
   addTranslate(app, flags, passedOn);
+  std::vector<std::string> models;
+  const CLI::App &serving = addServe(app, flags, models, passedOn);
   TrainCommand training(app);
   CheckFlags checks;
   const CLI::App &checking = addCheck(app, flags, checks);
@@ -301,7 +333,7 @@ int run(int argc, char **argv, Reporter &reporter) {
   try {
     app.parse(translating ? static_cast<int>(dashes - argv) : argc, argv);
     if (app.get_subcommands().empty())
-      throw CLI::RequiredError("a command, build, translate, train, check or explain,");
+      throw CLI::RequiredError("a command, build, translate, serve, train, check or explain,");
   } catch (const CLI::Success &request) {
     return app.exit(request);
   } catch (const CLI::ParseError &error) {
@@ -315,6 +347,8 @@ int run(int argc, char **argv, Reporter &reporter) {
     passedOn.insert(passedOn.end(), std::min(dashes + 1, end), end);
     return translate(flags, passedOn, reporter);
   }
+  if (serving.parsed())
+    return serve(flags, models, passedOn, reporter);
   if (checking.parsed())
     return check(flags, checks, reporter) ? Done : Failed;
   if (explaining.parsed())
