@@ -56,9 +56,9 @@ def faults_of(file: Path) -> Iterator[str]:
 
 
 def system_uses_of(file: Path) -> Iterator[str]:
-    if not file.is_relative_to("runtime") or any(
-        map(file.is_relative_to, (*SYSTEM_FOLDERS, SERVER))
-    ):
+    if file.is_relative_to(SERVER):
+        return
+    if not file.is_relative_to("runtime") or any(map(file.is_relative_to, SYSTEM_FOLDERS)):
         return
     code = re.sub(r"//.*", "", (ROOT / file).read_text())
     for name in SYSTEM_HEADER.findall(code) + SYSTEM_CALL.findall(code):
