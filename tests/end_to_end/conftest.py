@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 # Before they are imported, so that their assertions explain themselves too.
-pytest.register_assert_rewrite("commands")
+pytest.register_assert_rewrite("commands", "serving")
 
 from commands import BINARIES, HEDDLE, assert_failed, build, run, split_lines  # noqa: E402
 from reference import T5_SMALL  # noqa: E402
@@ -78,6 +78,14 @@ def english_to_german(require_hub, tmp_path_factory):
 def ende(english_to_german):
     """t5-small with every default: int8, for any x86-64 CPU."""
     return english_to_german(T5_SMALL)
+
+
+@pytest.fixture(scope="session")
+def t5_library(require_hub, tmp_path_factory):
+    """t5-small with all of its pairs, for the server."""
+    require_hub(T5_SMALL)
+    flags = ["--pair", "all", "--emit", "library", "--target", "native"]
+    return build(T5_SMALL, tmp_path_factory.mktemp("built") / "libt5.so", *flags)
 
 
 @pytest.fixture(scope="session")
