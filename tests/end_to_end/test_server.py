@@ -120,6 +120,22 @@ def test_each_text_has_its_own_language(server, expected):
     assert "from Spanish (es)" in server.ask(SPANISH, "auto").json()["error"]
 
 
+def test_a_word_and_a_quoted_line_are_translated(server, expected):
+    assert server.ask("Hello", "auto", "de").json()["translatedText"] == "Hallo"
+    assert server.ask("你好", "auto", "de").status_code == 400
+    answer = server.ask(f"{GERMAN} {GERMAN}\n{ENGLISH}", "auto", "de").json()
+    assert answer["translatedText"] == f"{GERMAN} {GERMAN}\n{expected[0]}"
+
+
+def test_xmls_elements_are_not_htmls(deepl_client):
+    text = "<title>The <b>red</b> door is <link>wide open</link>.</title>"
+    result = deepl_client.translate_text(
+        text, source_lang="EN", target_lang="DE", tag_handling="xml", ignore_tags="link"
+    ).text
+    for part in ("<title>Die <b>rote</b> Tür", "<link>wide open</link>", "</title>"):
+        assert part in result
+
+
 def test_alternatives_are_the_translators_candidates(server, ende):
     [record] = succeed(ende, "--n-best", 3, "--json", lines=[ENGLISH]).stdout.splitlines()
     answer = server.ask(f"{ENGLISH}\n\n{ENGLISH}", alternatives=2).json()

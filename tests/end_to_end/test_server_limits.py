@@ -64,6 +64,13 @@ def test_another_address_needs_a_key(t5_library):
         assert "--open" in result.stderr
 
 
+def test_an_empty_key_is_not_taken_for_none(t5_library, monkeypatch):
+    monkeypatch.setenv("HEDDLE_API_KEY", "")
+    result = run(HEDDLE, "serve", t5_library, "--listen", "127.0.0.1:0")
+    assert result.returncode == 2
+    assert "empty" in result.stderr
+
+
 def test_keys(t5_library, tmp_path):
     keys = tmp_path / "keys"
     keys.write_bytes(b"\xef\xbb\xbffirst\r\n\r\n#old\r\nsecond:fx \r\n")

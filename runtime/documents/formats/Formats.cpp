@@ -40,6 +40,7 @@ constexpr LackedFormat lackedFormats[] = {
     {".pages ", "Pages", viaWord},
     {".ppt .pptx .odp .key ", "a presentation", viaXliff},
     {".xls .xlsx .ods ", "a workbook", viaXliff},
+    {".csv ", "CSV", "save it with tabs between its cells, which are kept"},
     {".epub ", "EPUB", "unpack it, and translate its XHTML files"},
     {".mo .gmo ", "a compiled gettext catalogue", "convert it to PO with msgunfmt"},
     {".ass .ssa ", "SubStation Alpha", "convert it to SRT"},

@@ -10,7 +10,7 @@ namespace {
 std::string inCapitals(std::string_view tag) {
   std::string capitals(tag);
   for (char &letter : capitals)
-    letter = static_cast<char>(std::toupper(letter));
+    letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
   return capitals;
 }
 
@@ -38,7 +38,7 @@ std::set<std::string, std::less<>> ignoredTagsIn(Fields &fields) {
     std::istringstream stream(list);
     for (std::string name; std::getline(stream >> std::ws, name, ',');) {
       if (!name.empty())
-        names.insert(name);
+        names.insert(inCapitals(name));
       if (names.size() > Fields::mostValues)
         throw Refusal(Status::TooLarge, "'ignore_tags' has too many tags.");
     }
@@ -54,18 +54,38 @@ std::string markIgnored(std::string_view text, const std::set<std::string, std::
     // HTML would take an empty element for one that goes on, over the text that follows it.
     const bool hasContent = close != std::string_view::npos && text[close - 1] != '/';
     marked += text.substr(0, end);
-    if (hasContent && names.contains(text.substr(open + 1, end - open - 1)))
+    if (hasContent && names.contains(inCapitals(text.substr(open + 1, end - open - 1))))
       marked += ignoreMark;
     text.remove_prefix(end);
   }
   return marked += text;
 }
 
-std::string unmarkIgnored(std::string_view text) {
+/// XML's elements get this before their names, since HTML has its own ideas of a <title> or a
+/// <var>.
+constexpr std::string_view xmlPrefix = "xMl-eLeMeNt-";
+
+std::string markXml(std::string_view text) {
+  // These part sentences in most kinds of XML too.
+  static const std::set<std::string_view> blocks{"br", "div", "li", "p", "td", "th", "tr"};
+  std::string marked;
+  for (std::size_t open = 0; (open = text.find('<')) != std::string_view::npos;) {
+    const std::size_t begin = open + (text.substr(open).starts_with("</") ? 2 : 1);
+    const std::string_view name =
+        text.substr(begin, text.find_first_of(" \t\r\n/<>", begin) - begin);
+    marked += text.substr(0, begin);
+    if (!name.empty() && !name.starts_with('!') && !name.starts_with('?') && !blocks.contains(name))
+      marked += xmlPrefix;
+    text.remove_prefix(begin);
+  }
+  return marked += text;
+}
+
+std::string without(std::string_view mark, std::string_view text) {
   std::string plain;
-  for (std::size_t mark = 0; (mark = text.find(ignoreMark)) != std::string_view::npos;) {
-    plain += text.substr(0, mark);
-    text.remove_prefix(mark + ignoreMark.size());
+  for (std::size_t place = 0; (place = text.find(mark)) != std::string_view::npos;) {
+    plain += text.substr(0, place);
+    text.remove_prefix(place + mark.size());
   }
   return plain += text;
 }
@@ -90,16 +110,18 @@ Response translateForDeepL(Call &call) {
   std::vector<std::size_t> billed;
   for (std::string &text : order.texts) {
     billed.push_back(countCharacters(text));
-    if (ignoresTags) {
-      const std::size_t size = text.size();
+    const std::size_t size = text.size();
+    if (ignoresTags)
       text = markIgnored(text, ignored);
-      call.request.charge(text.size() - size);
-    }
+    if (tags == "xml")
+      text = markXml(text);
+    call.request.charge(text.size() - size);
   }
 
   Json translations;
   for (const Delivery &each : call.service.translate(call.request, std::move(order))) {
-    Json entry{{"text", ignoresTags ? unmarkIgnored(each.text) : each.text},
+    const std::string text = tags == "xml" ? without(xmlPrefix, each.text) : each.text;
+    Json entry{{"text", ignoresTags ? without(ignoreMark, text) : text},
                {"detected_source_language", inCapitals(primaryOf(each.source.tag))},
                {"billed_characters", billed[translations.size()]}};
     addWarnings(entry, {&each, 1});

@@ -1,5 +1,6 @@
 #include "runtime/tools/server/Library.h"
 
+#include "runtime/support/Terminal.h"
 #include "runtime/tools/server/http/Http.h"
 
 #include <dlfcn.h>
@@ -152,8 +153,19 @@ std::vector<Translation> Library::translate(const LibraryPair &pair,
     texts.push_back({source.text.data(), source.text.size()});
   heddle_result *result = nullptr;
   if (const heddle_status status =
-          heddle_translate_batch(session.get(), texts.data(), texts.size(), &options, &result))
-    throw Refusal(statusFor(status), "{}", heddle_error(session.get()));
+          heddle_translate_batch(session.get(), texts.data(), texts.size(), &options, &result)) {
+    const std::string_view cause = heddle_error(session.get());
+    const auto isBlamed = [&](const std::string &path) {
+      return !path.empty() && cause.find(path) != std::string_view::npos;
+    };
+    // The operator's files are no business of a client, whose call can always be stopped.
+    if (status == HEDDLE_INVALID_ARGUMENT && how.stop.stop_possible() &&
+        (isBlamed(pair.glossary) || std::ranges::any_of(pair.memories, isBlamed))) {
+      runtime::printMessage(fmt::format("heddle: error: {}\n", cause));
+      throw Refusal(Status::Failed, "The server cannot read its glossary or memory");
+    }
+    throw Refusal(statusFor(status), "{}", cause);
+  }
   const std::unique_ptr<heddle_result, decltype(&heddle_result_free)> resultOwner(
       result, heddle_result_free);
 

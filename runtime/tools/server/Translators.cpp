@@ -24,6 +24,27 @@ bool hasLetters(std::string_view text) {
   return std::ranges::any_of(runtime::decodeUtf8(text.substr(0, 1000)), runtime::isLetter);
 }
 
+bool hasLatinLetters(std::string_view text) {
+  return std::ranges::any_of(text, [](unsigned char c) { return std::isalpha(c) != 0; });
+}
+
+/// Whether several of `languages` have a real share of `text`.
+bool isMixed(std::string_view text, bool isHtml, const LanguageTags &languages) {
+  constexpr int leastPercent = 5;
+  return std::ranges::count_if(detectLanguages(text, isHtml), [&](const Detection &found) {
+           return found.confidence >= leastPercent &&
+                  matchLanguage(found.tag, languages, /*anyScript=*/true);
+         }) > 1;
+}
+
+/// Each with its line feed.
+std::vector<std::string> linesOfText(std::string_view text) {
+  std::vector<std::string> lines;
+  for (; !text.empty(); text.remove_prefix(lines.back().size()))
+    lines.emplace_back(text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1));
+  return lines;
+}
+
 } // namespace
 
 Translators::Translators(const ServerOptions &options) {
@@ -106,6 +127,12 @@ std::vector<Detection> Translators::detectSources(const Order &order,
 
   LanguageTags expected = sources;
   expected.insert(target);
+  // A word or two are no evidence that a text needs no translation.
+  const auto guess = [&](std::string_view text) {
+    const bool isBrief =
+        std::ranges::count(text, ' ') < 2 && hasLatinLetters(text) && !sources.empty();
+    return guessLanguage(text, order.isHtml, isBrief ? sources : expected);
+  };
   const auto detect = [&](std::string_view text) -> std::optional<Detection> {
     const std::vector<Detection> found = detectLanguages(text, order.isHtml);
     if (found.empty())
@@ -113,7 +140,7 @@ std::vector<Detection> Translators::detectSources(const Order &order,
     if (const auto tag = matchLanguage(found[0].tag, expected, /*anyScript=*/true))
       return Detection{*tag, found[0].confidence};
     // CLD2 is sure of many a short text in error, but is then easily persuaded.
-    if (const auto tag = guessLanguage(text, order.isHtml, expected))
+    if (const auto tag = guess(text))
       return Detection{*tag, 0};
     return found[0];
   };
@@ -128,8 +155,10 @@ std::vector<Detection> Translators::detectSources(const Order &order,
       detections.push_back(*own);
     else if (overall)
       detections.push_back({overall->tag, 0});
+    else if (const auto tag = guess(text); tag || hasLatinLetters(text) || !hasLetters(text))
+      detections.push_back({tag.value_or(usual), 0});
     else
-      detections.push_back({guessLanguage(text, order.isHtml, expected).value_or(usual), 0});
+      throw Refusal(Status::BadRequest, "The language cannot be detected; choose it");
   }
   return detections;
 }
@@ -157,7 +186,44 @@ void Translators::carry(std::vector<Translation> &texts, const std::string &sour
   }
 }
 
+Delivery Translators::translateByLine(const std::string &text, Order order) const {
+  order.texts = linesOfText(text);
+  Delivery whole{{}, detectLanguages(text, /*isHtml=*/false).front()};
+  for (std::int64_t number = 1; Delivery &line : translateWhole(std::move(order))) {
+    whole.text += line.text;
+    for (auto &warning : line.warnings)
+      whole.warnings.emplace_back(std::move(warning)).line = number;
+    ++number;
+  }
+  return whole;
+}
+
 std::vector<Delivery> Translators::translate(Order order) const {
+  std::vector<std::string> texts = std::exchange(order.texts, {});
+  Order rest = order;
+  std::map<std::size_t, Delivery> byLine;
+  std::vector<bool> mixed(texts.size());
+  for (std::size_t i = 0; i < texts.size(); ++i) {
+    mixed[i] = order.source.empty() && order.isProse && isMixed(texts[i], order.isHtml, tags);
+    if (mixed[i] && order.how.format != nullptr && order.how.format == std::string_view("lines") &&
+        order.how.alternatives == 0 && linesOfText(texts[i]).size() > 1)
+      byLine[i] = translateByLine(std::exchange(texts[i], {}), order);
+  }
+  rest.texts = std::move(texts);
+  std::vector<Delivery> deliveries = translateWhole(std::move(rest));
+  for (std::size_t i = 0; i < deliveries.size(); ++i) {
+    if (const auto done = byLine.find(i); done != byLine.end())
+      deliveries[i] = std::move(done->second);
+    else if (mixed[i])
+      deliveries[i].warnings.push_back(
+          {.code = "language-mixed",
+           .message = fmt::format("the text has several languages, and all of it was taken for {}",
+                                  nameOfLanguage(deliveries[i].source.tag))});
+  }
+  return deliveries;
+}
+
+std::vector<Delivery> Translators::translateWhole(Order order) const {
   const std::string target = requireLanguage(order.target, tags, /*anyScript=*/false);
   const std::vector<Detection> sources =
       order.source.empty()

@@ -54,6 +54,10 @@ private:
                                                const std::string &target) const;
   [[nodiscard]] std::vector<Detection> detectSources(const Order &order,
                                                      const std::string &target) const;
+  /// Takes each text to be in one language.
+  [[nodiscard]] std::vector<Delivery> translateWhole(Order order) const;
+  /// Detects the language of each line of a plain text, as an answer may quote its question.
+  [[nodiscard]] Delivery translateByLine(const std::string &text, Order order) const;
   void carry(std::vector<Translation> &texts, const std::string &source, const std::string &target,
              const Order &order) const;
 

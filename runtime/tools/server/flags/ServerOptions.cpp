@@ -127,6 +127,10 @@ void addLimitFlags(CLI::App &app, ServerOptions &options) {
 }
 
 void checkAccess(const ServerOptions &options) {
+  // As after HEDDLE_API_KEY=$(cat FILE) has failed.
+  if (const char *key = std::getenv("HEDDLE_API_KEY"); key != nullptr && *key == '\0')
+    throw CLI::ValidationError("HEDDLE_API_KEY",
+                               "it is set, but empty; give it a key, or unset it");
   const bool hasKeys = !options.key.empty() || !options.keyFile.empty();
   if (hasKeys && options.isOpen)
     throw CLI::ValidationError(
