@@ -3,7 +3,6 @@
 #include "compiler/host/HostCode.h"
 #include "compiler/host/Mirrors.h"
 #include "compiler/host/WeightImage.h"
-#include "compiler/link/Library.h"
 #include "compiler/link/Link.h"
 #include "compiler/link/MachineCode.h"
 #include "compiler/link/Payload.h"
@@ -79,12 +78,9 @@ public:
       report("linking", 1, 1);
       prepareWeights(write);
     };
-    if (isLibrary(options.artifact)) {
-      writeLibrary(objects, options, scratch, weights, output);
-    } else {
-      link(objects, options, scratch, scratch.file("linked"));
-      installWithWeights(scratch.file("linked"), baseline().architecture, weights, output);
-    }
+    const Embedded &reserved = trains() ? payload.initialValues : payload.weights;
+    linkerFor(platformOf(options))
+        ->link({objects, options, scratch, weights, reserved.size, output});
   }
 
 private:
@@ -155,7 +151,7 @@ private:
 
   /// A trainer holds the parameters' values, from which it prepares its weights as it runs.
   Payload gatherPayload() {
-    PayloadObject object(baseline(), scratch);
+    PayloadObject object(platformOf(options), baseline(), scratch);
     const auto embed = [&](std::string_view name, std::string_view bytes) {
       return Embedded{object.add(name, bytes), std::ssize(bytes)};
     };
@@ -184,8 +180,8 @@ private:
     // Halide ends the process if it cannot write a file, so it gets one that no full disk affects.
     const MemoryFile bitcode;
     Signature signature = lowerKernel(form, options.checked, bitcode.path(), kept("kernels"));
-    emitMachineCode(bitcode.path(), *form.isa, scratch.file(form.symbol + ".o"),
-                    kept("kernels/" + form.symbol + ".s"));
+    emitMachineCode(bitcode.path(), platformOf(options, *form.isa), *form.isa,
+                    scratch.file(form.symbol + ".o"), kept("kernels/" + form.symbol + ".s"));
     return signature;
   }
 
@@ -248,7 +244,7 @@ private:
     if (!translated)
       throw Error("internal error in the host code: {}", error.message());
     objects.push_back(scratch.file("host.o"));
-    emitMachineCode(*translated, baseline(), objects.back(), {});
+    emitMachineCode(*translated, platformOf(options), baseline(), objects.back(), {});
   }
 
   LoadedModel &model;

@@ -1,11 +1,14 @@
-// Makes a native library of a model's objects.
+// What goes beside a native library, on any system.
 #pragma once
 
-#include "compiler/link/Payload.h"
 #include "compiler/target/CompileOptions.h"
-#include "runtime/support/Scratch.h"
 
 namespace heddle {
+
+/// The function that returns the model, which runtime/api/library/Entry.cpp defines.
+constexpr const char *libraryEntry = "heddle_library_model";
+/// These words mark each text file that goes with a library as one that heddle wrote.
+constexpr const char *librarySignature = "compiled by heddle";
 
 /// All that is named after a library's file, such as dist/libt5-small.so.
 struct LibraryNames {
@@ -18,13 +21,16 @@ struct LibraryNames {
   std::filesystem::path pkgConfig; ///< dist/t5-small.pc
 };
 
-/// Throws Error if the library `output` cannot be named so, or if what goes beside it would replace
-/// a file that heddle did not write.
-void checkLibraryOutput(const std::filesystem::path &output);
+/// The text of the library's header, in which `attribute` marks its function. Throws Error.
+std::string headerFor(const LibraryNames &names, const CompileOptions &options,
+                      std::string_view attribute);
 
-/// Writes the shared or static library `output`, and its header and pkg-config file. Throws Error.
-void writeLibrary(const std::vector<std::filesystem::path> &objects, const CompileOptions &options,
-                  const Scratch &scratch, const WeightSource &weights,
-                  const std::filesystem::path &output);
+/// Throws Error if there is something at `path`, unless it is a file that `isOurs` takes for one
+/// that heddle wrote.
+void checkReplaceable(const std::filesystem::path &path,
+                      const std::function<bool(std::string_view bytes)> &isOurs);
+
+/// The same for the library's header.
+void checkHeaderReplaceable(const LibraryNames &names);
 
 } // namespace heddle

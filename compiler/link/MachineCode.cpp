@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 namespace heddle {
 namespace {
 
-std::unique_ptr<llvm::TargetMachine> machineFor(const Isa &isa) {
+std::unique_ptr<llvm::TargetMachine> machineFor(const Platform &platform, const Isa &isa) {
   static std::once_flag initialised;
   std::call_once(initialised, [] {
     llvm::InitializeAllTargets();
@@ -27,8 +27,7 @@ std::unique_ptr<llvm::TargetMachine> machineFor(const Isa &isa) {
     llvm::InitializeAllAsmParsers();
     llvm::InitializeAllAsmPrinters();
   });
-  const llvm::Triple triple(isa.architecture == Architecture::X86 ? "x86_64-unknown-linux-gnu"
-                                                                  : "aarch64-unknown-linux-gnu");
+  const llvm::Triple triple{llvm::StringRef(platform.triple)};
   std::string error;
   const llvm::Target *target = llvm::TargetRegistry::lookupTarget(triple, error);
   if (target == nullptr)
@@ -60,9 +59,9 @@ void emit(llvm::Module &module, llvm::TargetMachine &machine, llvm::CodeGenFileT
 
 } // namespace
 
-void emitMachineCode(llvm::Module &module, const Isa &isa, const fs::path &object,
-                     const fs::path &assembly) {
-  const std::unique_ptr<llvm::TargetMachine> machine = machineFor(isa);
+void emitMachineCode(llvm::Module &module, const Platform &platform, const Isa &isa,
+                     const fs::path &object, const fs::path &assembly) {
+  const std::unique_ptr<llvm::TargetMachine> machine = machineFor(platform, isa);
   module.setTargetTriple(machine->getTargetTriple());
   module.setDataLayout(machine->createDataLayout());
   for (llvm::Function &function : module) {
@@ -78,14 +77,14 @@ void emitMachineCode(llvm::Module &module, const Isa &isa, const fs::path &objec
   emit(module, *machine, llvm::CodeGenFileType::ObjectFile, object);
 }
 
-void emitMachineCode(const fs::path &bitcode, const Isa &isa, const fs::path &object,
-                     const fs::path &assembly) {
+void emitMachineCode(const fs::path &bitcode, const Platform &platform, const Isa &isa,
+                     const fs::path &object, const fs::path &assembly) {
   llvm::LLVMContext context;
   llvm::SMDiagnostic diagnostic;
   const auto module = llvm::parseIRFile(bitcode.native(), diagnostic, context);
   if (!module)
     throw Error("cannot read {}: {}", bitcode.string(), diagnostic.getMessage().str());
-  emitMachineCode(*module, isa, object, assembly);
+  emitMachineCode(*module, platform, isa, object, assembly);
 }
 
 } // namespace heddle

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/target/Isa.h"
+#include "compiler/target/Platform.h"
 
 #include <filesystem>
 
@@ -12,11 +12,11 @@ namespace heddle {
 
 /// Writes `module` as an object file that needs no more than `isa`, whatever processor its
 /// functions named before; and as assembly too, unless that path is empty. Throws Error.
-void emitMachineCode(llvm::Module &module, const Isa &isa, const std::filesystem::path &object,
-                     const std::filesystem::path &assembly);
+void emitMachineCode(llvm::Module &module, const Platform &platform, const Isa &isa,
+                     const std::filesystem::path &object, const std::filesystem::path &assembly);
 
 /// The same for a file of bitcode.
-void emitMachineCode(const std::filesystem::path &bitcode, const Isa &isa,
+void emitMachineCode(const std::filesystem::path &bitcode, const Platform &platform, const Isa &isa,
                      const std::filesystem::path &object, const std::filesystem::path &assembly);
 
 } // namespace heddle

@@ -43,6 +43,8 @@ struct CompileOptions {
   /// Whether a trainer multiplies in 16-bit integers, which only CPUs can. With it, Listings are a
   /// trainer's.
   bool int16Training = false;
+  /// As in `--target`. Without one, the instruction sets decide: see Platform.h.
+  std::string target;
   /// The instruction sets to compile for, fastest first. See Isa.h.
   std::vector<std::string> isas;
   /// Adds `attend` to a model that is not to be trained.

@@ -1,5 +1,6 @@
 #include "compiler/target/Isa.h"
 
+#include "compiler/target/Platform.h"
 #include "runtime/exec/Isa.h"
 #include "runtime/support/Error.h"
 
@@ -83,14 +84,12 @@ const Isa &isaNamed(std::string_view name) {
 }
 
 std::vector<std::string> isasFor(std::string_view target, std::string_view device) {
-  if (target != "portable" && target != "native" && target != "aarch64-linux")
-    throw Error("--target {}: the targets are portable, native and aarch64-linux", target);
-  const auto architecture = target == "aarch64-linux" ? Architecture::AArch64 : Architecture::X86;
-  if (architecture != Architecture::X86 && device != "cpu")
+  const Platform &platform = platformNamed(target);
+  if (!platform.isHost() && device != "cpu")
     throw Error("--target {} has only --device cpu", target);
   std::vector<std::string> names;
   for (const Isa &isa : isas) {
-    const bool suits = isa.architecture == architecture &&
+    const bool suits = isa.architecture == platform.architecture &&
                        (target != "native" || (names.empty() && runtime::cpuSupports(isa.name)));
     if (isa.isGpu() ? device == isa.name : device == "cpu" && suits)
       names.emplace_back(isa.name);

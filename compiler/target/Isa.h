@@ -19,7 +19,7 @@ enum class ByteProduct : std::uint8_t {
 
 enum class Processor : std::uint8_t { Cpu, Gpu };
 
-/// The kind of Linux machine that a program is linked for.
+/// A family of processors, whose instruction sets can share one program.
 enum class Architecture : std::uint8_t { X86, AArch64 };
 
 struct Isa {

@@ -2,9 +2,8 @@
 
 #include "compiler/explain/Outline.h"
 #include "compiler/link/Install.h"
-#include "compiler/link/Library.h"
 #include "compiler/link/Link.h"
-#include "compiler/target/Isa.h"
+#include "compiler/target/Platform.h"
 #include "compiler/tools/heddle/Outputs.h"
 #include "compiler/tools/heddle/Probe.h"
 #include "compiler/transforms/ExactWeights.h"
@@ -40,10 +39,6 @@ void checkCanTrain(const BuildFlags &flags) {
   if (flags.precision == "int4")
     throw Error("--precision int4: a trainer validates in int8 or f32; the model that it trains "
                 "can be built in int4");
-  if (isaNamed(isasFor(flags.target, flags.device).front()).architecture != Architecture::X86)
-    throw Error("--target {}: a trainer runs only on x86-64; the model that it trains can be built "
-                "for any target",
-                flags.target);
   if (flags.lora > 0 && isDefinitionFile(flags.model) && flags.weights.empty())
     throw Error("--lora adapts a trained model, but {} has no weights; give it --weights DIR",
                 flags.model);
@@ -73,6 +68,8 @@ Build::Build(const BuildFlags &flags, Reporter &reporter, LoadOptions load) {
   if (training)
     checkCanTrain(flags);
   options.artifact = artifactNamed(flags.emit);
+  options.target = flags.target;
+  platformNamed(flags.target).checkArtifact(options.artifact);
   options.precision = precisionNamed(flags.precision);
   options.int16Training = trainsInInt16(flags);
   options.isas = isasFor(flags.target, flags.device);
@@ -138,13 +135,18 @@ void checkRoom(const Build &job, const fs::path &folder) {
   const Precision precision = job.options.precision;
   const bool inFloats = precision == Precision::F32 || job.options.artifact == Artifact::Trainer;
   const uint64_t bits = inFloats ? 32 : precision == Precision::Int4 ? 4 : 8;
+  platformOf(job.options).checkSize(elements * bits / 8);
   runtime::requireRoom(folder, elements * bits / 8, "the compiled model");
 }
 
-void build(const BuildFlags &flags, const fs::path &output, Reporter &reporter) {
+void build(const BuildFlags &flags, const fs::path &requested, Reporter &reporter) {
+  const Platform &platform = platformNamed(flags.target);
+  platform.checkArtifact(artifactNamed(flags.emit));
+  const std::unique_ptr<Linker> linker = linkerFor(platform);
+  const fs::path output = linker->nameOutput(requested, artifactNamed(flags.emit));
   checkOutput(output, flags);
   if (isLibrary(artifactNamed(flags.emit)))
-    checkLibraryOutput(output);
+    linker->checkLibraryOutput(output);
   Build job(flags, reporter);
   checkIsNoInput(output, job.inputs);
   for (const runtime::ModelLanguage &language : job.model.task.languages)
@@ -157,11 +159,8 @@ void build(const BuildFlags &flags, const fs::path &output, Reporter &reporter) 
   chooseAlignment(job);
   compile(job.model, job.options, output);
   reporter.say(fmt::format("wrote {} ({})", output.string(), runtime::inBytes(file_size(output))));
-  if (isLibrary(job.options.artifact)) {
-    const LibraryNames names(output);
-    reporter.say(fmt::format("wrote {}, which declares {}(), and {}", names.header.string(),
-                             names.symbol, names.pkgConfig.string()));
-  }
+  if (isLibrary(job.options.artifact))
+    reporter.say(linker->describeLibrary(output));
 }
 
 void explain(BuildFlags flags, const fs::path &picture, Reporter &reporter) {

@@ -28,7 +28,8 @@ struct Build {
   std::vector<std::filesystem::path> inputs;
 };
 
-/// Throws Error if `folder` plainly has no room for the job's weights, before the long work begins.
+/// Throws Error if `folder` or the target plainly has no room for the job's weights, before the
+/// long work begins.
 void checkRoom(const Build &job, const std::filesystem::path &folder);
 
 } // namespace heddle

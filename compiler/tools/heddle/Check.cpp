@@ -1,6 +1,6 @@
 #include "compiler/check/Checks.h"
 #include "compiler/probe/SampleText.h"
-#include "compiler/target/Isa.h"
+#include "compiler/target/Platform.h"
 #include "compiler/tools/heddle/Build.h"
 #include "compiler/tools/heddle/Outputs.h"
 #include "compiler/tools/heddle/Probe.h"
@@ -106,7 +106,7 @@ private:
 } // namespace
 
 bool check(BuildFlags flags, const CheckFlags &checks, Reporter &reporter) {
-  if (isaNamed(isasFor(flags.target, flags.device).front()).architecture != Architecture::X86)
+  if (!platformNamed(flags.target).isHost())
     throw Error("--target {} is for another machine, so its code cannot run here", flags.target);
   for (const char *precision : {"int8", "int4"})
     if (flags.precision != precision && llvm::is_contained(checks.only, precision))

@@ -51,7 +51,7 @@ struct CheckFlags {
 };
 
 /// Compiles what `flags.emit` names.
-void build(const BuildFlags &flags, const std::filesystem::path &output, Reporter &reporter);
+void build(const BuildFlags &flags, const std::filesystem::path &requested, Reporter &reporter);
 
 /// Prints the verdict of each check, and returns whether all have passed.
 bool check(BuildFlags flags, const CheckFlags &checks, Reporter &reporter);

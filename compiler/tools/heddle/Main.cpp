@@ -1,4 +1,5 @@
 // The command line of `heddle`.
+#include "compiler/target/Platform.h"
 #include "compiler/tools/heddle/Commands.h"
 #include "runtime/support/Process.h"
 #include "runtime/tools/Flags.h"
@@ -66,8 +67,9 @@ void addBuildFlags(CLI::App &command, BuildFlags &flags) {
                   "Leaves a weight, or all in a scope, unquantised; may be repeated")
       ->allow_extra_args(false)
       ->option_text("NAME");
-  addChoice(command, "--target", flags.target, {"portable", "native", "aarch64-linux"},
-            "Every x86-64 CPU (the default), only ones like this, or every 64-bit ARM");
+  addChoice(
+      command, "--target", flags.target, targetNames(),
+      "Linux on every x86-64 CPU (the default) or only on ones like this, or another platform");
   addChoice(command, "--device", flags.device, {"cpu", "cuda", "opencl"}, "What the model runs on");
   command
       .add_option_function<std::vector<std::string>>(

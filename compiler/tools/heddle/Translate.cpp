@@ -1,4 +1,4 @@
-#include "compiler/target/Isa.h"
+#include "compiler/target/Platform.h"
 #include "compiler/tools/heddle/Cache.h"
 #include "compiler/tools/heddle/Outputs.h"
 #include "runtime/support/Error.h"
@@ -17,7 +17,7 @@ int translate(BuildFlags flags, std::vector<std::string> arguments, Reporter &re
   const auto &options = std::get<runtime::TranslatorOptions>(parsed);
   flags.attentionMaps |= options.translate.attention.has_value();
 
-  if (isaNamed(isasFor(flags.target, flags.device).front()).architecture != Architecture::X86)
+  if (!platformNamed(flags.target).isHost())
     throw Error("--target {} is for another machine; use heddle build", flags.target);
   Build job(flags, reporter);
   // The translator guards its own input, but knows nothing of the files that it was made from.
