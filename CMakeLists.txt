@@ -22,9 +22,9 @@ if(NOT CMAKE_CROSSCOMPILING)
 endif()
 
 option(HEDDLE_TESTS "Build the tests" ON)
-option(HEDDLE_AARCH64 "Cross-build the runtime, for --target aarch64-linux" OFF)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(systems/${CMAKE_SYSTEM_NAME})
 include(Dependencies)
 include(Folders)
 include(PrecompiledHeaders)
@@ -44,9 +44,8 @@ if(CMAKE_CROSSCOMPILING)
     add_subdirectory(tests/programs)
   endif()
   return()
-elseif(HEDDLE_AARCH64)
-  include(CrossRuntime)
 endif()
+include(CrossRuntime)
 
 # What follows spends its time inside MLIR, LLVM and Halide, and builds faster with less effort.
 string(REPLACE -O3 -O1 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")

@@ -5,12 +5,26 @@
 # runtime/exec is heddle_runtime_exec. Its files may include those of the folders that it USES, and
 # of the folders that those use. A folder can use only those that were added before it, so there is
 # no cycle, and tests/check_layout.py holds the includes to that.
+#
+# What differs by system lies in subfolders, such as posix/ and windows/. The target also has the
+# sources of those that `heddle_systems` lists. Where two sources have one name, it has only the one
+# of the earlier subfolder, and a subfolder's replaces the folder's own.
 function(heddle_folder)
   cmake_parse_arguments(arg "OBJECT" "EXECUTABLE" "USES;PUBLIC;PRIVATE;EXCLUDE" ${ARGN})
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
   string(MAKE_C_IDENTIFIER heddle/${folder} target)
-  file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-  list(REMOVE_ITEM sources ${arg_EXCLUDE})
+  set(sources)
+  set(taken ${arg_EXCLUDE})
+  foreach(place IN LISTS heddle_systems ITEMS .)
+    file(GLOB found CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${place}/*.cpp)
+    foreach(source IN LISTS found)
+      cmake_path(GET source FILENAME name)
+      if(NOT name IN_LIST taken)
+        list(APPEND sources ${source})
+        list(APPEND taken ${name})
+      endif()
+    endforeach()
+  endforeach()
 
   set(scope PUBLIC)
   if(arg_EXECUTABLE)

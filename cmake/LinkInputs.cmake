@@ -20,21 +20,15 @@ function(heddle_link_folders name)
 endfunction()
 
 file(MAKE_DIRECTORY ${HEDDLE_RESOURCES})
-set(system_files crt1.o crti.o crtbeginT.o crtend.o crtn.o
-                 libc.a libgcc.a libgcc_eh.a libm.a libstdc++.a)
-# For what is linked dynamically: shared libraries, and translators for GPUs.
-list(APPEND system_files crtbeginS.o crtendS.o libc.so.6 libc_nonshared.a libm.so.6)
 if(CMAKE_CROSSCOMPILING)
   set(target_flag --target=${CMAKE_CXX_COMPILER_TARGET})
-  list(APPEND system_files ld-linux-aarch64.so.1)
 else()
-  list(APPEND system_files ld-linux-x86-64.so.2)
-  # One linker serves every architecture.
+  # One linker serves every platform.
   find_program(HEDDLE_LLD ld.lld HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
   file(CREATE_LINK ${HEDDLE_LLD} ${HEDDLE_RESOURCES}/ld.lld SYMBOLIC)
 endif()
 
-foreach(name ${system_files})
+foreach(name ${heddle_system_files})
   execute_process(COMMAND ${CMAKE_CXX_COMPILER} ${target_flag} -print-file-name=${name}
     OUTPUT_VARIABLE path OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
   # glibc's libm.a is a linker script that names the real archive.
@@ -47,10 +41,12 @@ endforeach()
 
 heddle_link_input(Api.h ${PROJECT_SOURCE_DIR}/runtime/api/Api.h)
 heddle_link_folders(api api)
-heddle_link_folders(library api/library support/glibc)
+heddle_link_folders(library ${heddle_library_folders})
 heddle_link_input(halide-hooks.o $<TARGET_OBJECTS:heddle_compiler_host_hooks> heddle_compiler_host_hooks)
 heddle_link_folders(runtime support exec search tokenizer text documents corpora session)
-heddle_link_folders(translator tools/translator)
+if(TARGET heddle_runtime_tools_translator)
+  heddle_link_folders(translator tools/translator)
+endif()
 heddle_link_input(libsentencepiece.a $<TARGET_FILE:heddle::SentencePiece>)
 foreach(archive IN LISTS heddle_archives)
   cmake_path(GET archive FILENAME name)

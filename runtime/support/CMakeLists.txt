@@ -3,4 +3,6 @@ heddle_folder(
   PUBLIC fmt::fmt-header-only Threads::Threads
   PRIVATE heddle::Pcre2 heddle::Utf8proc nlohmann_json::nlohmann_json)
 
-add_subdirectory(glibc)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  add_subdirectory(glibc)
+endif()
