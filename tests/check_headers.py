@@ -100,6 +100,8 @@ def unproven(built: list[Unit], root: Path) -> list[Unit]:
                 sources.append(unit)
 
     files = [file for folder in FOLDERS for file in sorted((root / folder).rglob("*.h"))]
+    # Those for Windows need MinGW's headers. The cross build compiles them.
+    files = [file for file in files if file.parent.name != "windows"]
     headers = [Unit(file) for file in files if not file.is_relative_to(root / EXCLUDED)]
     from_scratch = [unit for unit in built if not unit.precompiled]
     from_scratch += [unit for unit in sources + headers if not large_headers_of(unit, root)]

@@ -21,7 +21,7 @@ HALIDE_INTERNAL = re.compile(r"\b(Halide::Internal\b|Internal::|namespace Intern
 SYSTEM_FOLDERS = ("runtime/support", "runtime/exec")
 SYSTEM_HEADER = re.compile(
     r"^#include <((?:sys|linux|arpa|netinet)/.+|csignal|(?:dirent|dlfcn|fcntl|fnmatch|glob|link"
-    r"|netdb|poll|pthread|pwd|sched|semaphore|signal|spawn|termios|unistd)\.h)>",
+    r"|netdb|poll|pthread|pwd|sched|semaphore|signal|spawn|termios|unistd|windows)\.h)>",
     re.MULTILINE,
 )
 # Another header may have declared these. Calls such as `read` are left out, as methods share names.
@@ -40,14 +40,19 @@ def usable_from(folder: Path) -> frozenset[Path]:
     return frozenset({folder}).union(*map(usable_from, direct))
 
 
+def folder_of(file: Path) -> Path:
+    """The folder whose target has the file, which may lie in a subfolder for one system."""
+    return next(parent for parent in file.parents if (ROOT / parent / "CMakeLists.txt").exists())
+
+
 def faults_of(file: Path) -> Iterator[str]:
-    folder = next(parent for parent in file.parents if (ROOT / parent / "CMakeLists.txt").exists())
+    folder = folder_of(file)
     text = (ROOT / file).read_text()
     if folder != LOWERING and HALIDE_INTERNAL.search(text):
         yield f"{file} uses Halide::Internal, which only {LOWERING} may"
     for header in re.findall(r'^#?include "(.+/.+)"', text, re.MULTILINE):
         is_ours = header.startswith((*TOP_FOLDERS, "tests")) and header != CONTRACT
-        if is_ours and Path(header).parent not in usable_from(folder):
+        if is_ours and folder_of(Path(header)) not in usable_from(folder):
             yield f"{file} includes {header}, but {folder} does not use that folder"
 
 
@@ -56,7 +61,7 @@ def system_uses_of(file: Path) -> Iterator[str]:
         return
     code = re.sub(r"//.*", "", (ROOT / file).read_text())
     for name in SYSTEM_HEADER.findall(code) + SYSTEM_CALL.findall(code):
-        yield f"{file} uses POSIX's {name}, which belongs in {' or '.join(SYSTEM_FOLDERS)}"
+        yield f"{file} uses the system's {name}, which belongs in {' or '.join(SYSTEM_FOLDERS)}"
 
 
 def main() -> int:

@@ -163,7 +163,8 @@ typedef struct heddle_options {
    * that, it is lines. A document's output is the translated file, and it has no candidates. */
   const char *format;
   const char *file_name; /* That file is not opened. */
-  /* The paths of files. A session reads each once, and again when it has changed. */
+  /* The paths of files, on Windows in UTF-8. A session reads each once, and again when it has
+   * changed. */
   const char *glossary;
   const char *const *memories;
   size_t memory_count;

@@ -157,7 +157,11 @@ runtime::ResourceFiles readResourceFiles(const heddle_options &options) {
     checkNotNull(path, name);
     if (*path == '\0')
       throw InvalidArgument("{} is an empty path", name);
-    return std::filesystem::path(path);
+    try {
+      return std::filesystem::path(path);
+    } catch (const std::filesystem::filesystem_error &) { // Only Windows converts it.
+      throw InvalidArgument("the path of {} is not UTF-8", name);
+    }
   };
   runtime::ResourceFiles files;
   if (options.glossary != nullptr)

@@ -41,11 +41,8 @@ void closeGzip(z_stream *stream) {
 } // namespace
 
 ByteReader::ByteReader(const std::filesystem::path &path)
-    : label(path.string()), file(std::fopen(path.c_str(), "rbe"), std::fclose),
-      gzip(nullptr, closeGzip), zstd(nullptr, ZSTD_freeDCtx) {
-  if (!file)
-    throw Error("cannot read {}: {}", label, std::strerror(errno));
-}
+    : label(path.string()), file(runtime::openToRead(path)), gzip(nullptr, closeGzip),
+      zstd(nullptr, ZSTD_freeDCtx) {}
 
 std::string_view ByteReader::read() {
   if (std::exchange(begun, true)) {

@@ -1,11 +1,11 @@
 // Reads the files of a corpus, which may be compressed, as blocks of bytes or as lines.
 #pragma once
 
+#include "runtime/support/Files.h"
 #include "runtime/text/LineSplitter.h"
 
 #include <cstddef>
 #include <cstdint>
-#include <cstdio>
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -33,7 +33,7 @@ private:
   std::string_view readZstd();
 
   std::string label;
-  std::unique_ptr<std::FILE, int (*)(std::FILE *)> file;
+  runtime::Stream file;
   std::unique_ptr<z_stream_s, void (*)(z_stream_s *)> gzip;
   std::unique_ptr<ZSTD_DCtx_s, std::size_t (*)(ZSTD_DCtx_s *)> zstd;
   std::string block, unpacked;

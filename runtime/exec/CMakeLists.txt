@@ -1,2 +1,5 @@
 # Threads, memory and devices, and the calls of a program's functions.
-heddle_folder(USES runtime/support PRIVATE ${CMAKE_DL_LIBS})
+if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
+  set(gpus CudaDevice.cpp CudaGpu.cpp CudaQueue.cpp GpuDriver.cpp OpenClDevice.cpp OpenClGpu.cpp)
+endif()
+heddle_folder(USES runtime/support EXCLUDE ${gpus})

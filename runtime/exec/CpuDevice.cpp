@@ -2,24 +2,16 @@
 
 #include "runtime/exec/Thread.h"
 #include "runtime/support/Error.h"
-#include "runtime/support/HugePages.h"
-
-#include <sys/mman.h>
+#include "runtime/support/Pages.h"
 
 #include <algorithm>
 #include <bit>
-#include <ctime>
+#include <chrono>
 
 namespace heddle::runtime {
 namespace {
 
 std::byte *pointer(heddle_address address) { return std::bit_cast<std::byte *>(address); }
-
-Governor::Duration timeBy(clockid_t clock) {
-  timespec time{};
-  clock_gettime(clock, &time);
-  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-}
 
 struct Context : heddle_context {
   /// Null if kernels are not to be split.
@@ -57,27 +49,19 @@ Buffer CpuDevice::allocate(std::size_t size, Use use) {
   // A dense buffer wastes at most one huge page; a sparse one would waste one in each place.
   const bool huge = use == Use::Dense && size >= hugePage / 2;
   size = roundUpToHugePage(std::max<std::size_t>(size, 1));
-  void *mapping = mmap(nullptr, size + hugePage, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (mapping == MAP_FAILED)
+  std::byte *start = allocatePages(size);
+  if (start == nullptr)
     throw OutOfMemory("out of memory: cannot reserve {} MiB", size >> 20);
-
-  const auto base = std::bit_cast<heddle_address>(mapping);
-  const heddle_address start = roundUpToHugePage(base);
-  if (start != base)
-    release(base, start - base);
-  release(start + size, hugePage - (start - base));
-  madvise(pointer(start), size, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
-  return {*this, start, size};
+  preferHugePages({start, size}, huge);
+  return {*this, std::bit_cast<heddle_address>(start), size};
 }
 
 void CpuDevice::advise(const Buffer &buffer, Use use) {
-  madvise(pointer(buffer.address()), buffer.size(),
-          use == Use::Dense ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+  preferHugePages({pointer(buffer.address()), buffer.size()}, use == Use::Dense);
 }
 
 void CpuDevice::release(heddle_address address, std::size_t size) noexcept {
-  munmap(pointer(address), size);
+  freePages({pointer(address), size});
 }
 
 void CpuDevice::upload(heddle_address to, std::span<const std::byte> from) {
@@ -97,9 +81,12 @@ void CpuDevice::run(heddle_function function, const heddle_call &call) {
     return;
   }
   pool.use(governor.threads());
-  const auto wall = timeBy(CLOCK_MONOTONIC), running = timeBy(CLOCK_THREAD_CPUTIME_ID);
+  const auto start = std::chrono::steady_clock::now();
+  const ThreadClocks before = ThreadClocks::now();
   runWith(governor.threads() > 1 ? &pool : nullptr, function, call);
-  governor.record(timeBy(CLOCK_MONOTONIC) - wall, timeBy(CLOCK_THREAD_CPUTIME_ID) - running);
+  const double share = ThreadClocks::now().shareRunningSince(before);
+  const Governor::Duration wall = std::chrono::steady_clock::now() - start;
+  governor.record(wall, std::chrono::duration_cast<Governor::Duration>(wall * share));
 }
 
 void CpuDevice::runRecurring(heddle_function function, const heddle_call &call) {

@@ -30,7 +30,7 @@ public:
   Activity &operator=(const Activity &) = delete;
 
 private:
-  int cancelState = 0;
+  [[maybe_unused]] int cancelState = 0;
 };
 
 } // namespace heddle::runtime

@@ -1,7 +1,7 @@
 #include "runtime/exec/Learner.h"
 
 #include "runtime/support/Error.h"
-#include "runtime/support/FilePages.h"
+#include "runtime/support/Pages.h"
 #include "runtime/support/Random.h"
 
 #include <algorithm>

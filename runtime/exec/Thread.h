@@ -1,7 +1,5 @@
 #pragma once
 
-#include <pthread.h>
-
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -26,15 +24,18 @@ public:
   ~Thread();
 
 private:
+  /// Address space only, until it is touched.
+  static constexpr std::size_t stackBytes = std::size_t{64} << 20;
+
   std::unique_ptr<std::function<void()>> work;
-  pthread_t handle{};
+  std::uintptr_t handle = 0;
 };
 
 /// Runs `work` on a new Thread, as the caller's stack may be too small for kernels. Waits for it,
 /// and throws what it throws.
 void runOnOwnStack(const std::function<void()> &work);
 
-/// How many threads can run at once: the smaller of the CPU affinity and the cgroup quota.
+/// How many threads can run at once: the CPU affinity, or on Linux a smaller cgroup quota.
 int availableCores();
 /// With 0, all the cores. Threads beyond them would only take turns.
 int threadsFor(int wanted);
@@ -42,6 +43,15 @@ int threadsFor(int wanted);
 /// The tightest CPU quota on this process's cgroup and its ancestors, in cores, rounded up.
 /// `root` is the folder that holds proc and sys.
 std::optional<int> cgroupQuota(const std::filesystem::path &root = "/");
+
+/// A reading of two clocks, in a unit that the system chooses. One always runs, and the other only
+/// while the calling thread has a core.
+struct ThreadClocks {
+  static ThreadClocks now();
+  [[nodiscard]] double shareRunningSince(const ThreadClocks &earlier) const;
+
+  std::uint64_t wall, running;
+};
 
 /// While it lives, this thread rounds to nearest, traps nothing and takes denormals for zero.
 /// Denormals are slow, and a result must not depend on which thread computed it, or on the mode

@@ -1,6 +1,7 @@
 #include "runtime/session/ResourceCache.h"
 
 #include "runtime/corpora/Resources.h"
+#include "runtime/support/Files.h"
 #include "runtime/support/Task.h"
 
 namespace heddle::runtime {
@@ -19,11 +20,8 @@ std::string namesOf(std::span<const std::filesystem::path> paths, const std::str
 /// A file that cannot be read is left for its reader to report.
 std::string stateOf(std::span<const std::filesystem::path> paths) {
   std::string state;
-  std::error_code unreadable;
   for (const std::filesystem::path &path : paths)
-    state += fmt::format(
-        "{} {} ", file_size(path, unreadable),
-        static_cast<std::int64_t>(last_write_time(path, unreadable).time_since_epoch().count()));
+    state += versionOfFile(path) + ' ';
   return state;
 }
 

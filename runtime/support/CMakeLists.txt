@@ -1,6 +1,10 @@
 # Errors, random numbers, Unicode, files and the terminal.
+if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
+  set(only_for_heddle_and_trainers DiskSpace.cpp Safetensors.cpp)
+endif()
 heddle_folder(
-  PUBLIC fmt::fmt-header-only Threads::Threads
+  EXCLUDE ${only_for_heddle_and_trainers}
+  PUBLIC fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS}
   PRIVATE heddle::Pcre2 heddle::Utf8proc nlohmann_json::nlohmann_json)
 
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)

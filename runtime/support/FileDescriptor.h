@@ -9,7 +9,8 @@
 
 namespace heddle {
 
-/// Owns what `open` returned, which may be its failure.
+/// Owns what `open` returned, which may be its failure. On Windows, the C library keeps the
+/// numbers.
 class FileDescriptor {
 public:
   explicit FileDescriptor(int number = -1) : number(number) {}
@@ -39,18 +40,7 @@ public:
   }
 
   /// The same at `offset`, which several threads may do at once.
-  bool writeAllAt(std::int64_t offset, std::string_view bytes) const {
-    while (!bytes.empty()) {
-      const ssize_t written = pwrite(number, bytes.data(), bytes.size(), offset);
-      if (written >= 0) {
-        bytes.remove_prefix(written);
-        offset += written;
-      } else if (errno != EINTR) {
-        return false;
-      }
-    }
-    return true;
-  }
+  bool writeAllAt(std::int64_t offset, std::string_view bytes) const;
 
 private:
   int number;

@@ -21,13 +21,14 @@ public:
   [[nodiscard]] const std::string &name() const { return description; }
   /// Nothing unless it is a regular file.
   [[nodiscard]] std::optional<std::int64_t> bytesLeft() const;
-  /// What is ready, waiting only if nothing is. Empty at the end, and nothing if `stop` came first.
+  /// What is ready, waiting only if nothing is. Empty at the end, and nothing if `stop` came first,
+  /// which ends the reading for good.
   std::optional<std::string_view> read(std::span<char> buffer, const std::stop_token &stop = {});
 
 private:
   std::string description;
   FileDescriptor file;
-  /// Becomes readable to end a wait.
+  /// With POSIX, this becomes readable to end a wait.
   FileDescriptor interruption;
 };
 

@@ -30,6 +30,7 @@ public:
   [[nodiscard]] bool isTerminal() const;
   /// Writes without buffering. Throws PipeClosed if SIGPIPE is ignored and the reader has gone.
   void write(std::string_view text);
+  /// On Windows, no Input may still have the file open.
   void commit();
 
 private:
@@ -40,6 +41,7 @@ private:
   FileDescriptor file;
   /// Both are empty unless a regular file is being replaced.
   std::filesystem::path destination, draft;
+  /// Whether the draft would be left behind if the process ended now.
   bool draftIsNamed = false;
 };
 

@@ -3,6 +3,8 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
+#include <vector>
 
 namespace heddle::runtime {
 
@@ -10,6 +12,8 @@ namespace heddle::runtime {
 const char *programName();
 /// The file that the program was started from.
 std::filesystem::path programFile();
+/// The arguments that `main` was given, with every character that the user typed.
+std::vector<std::string> argumentsInUtf8(int argc, char **argv);
 
 /// Keeps the number of a closed standard stream from going to the next file that is opened, which
 /// would then be read or written in its place. The stream still fails as a closed one does.
@@ -20,7 +24,7 @@ void reserveStandardStreams();
 void ignoreWriteSignals();
 
 /// From now on SIGINT, SIGTERM and SIGUSR1 do not end the process, and `stopSignalCame` says
-/// whether one has arrived.
+/// whether one has arrived. Only a trainer needs these, so Windows lacks them.
 void catchStopSignals();
 bool stopSignalCame();
 

@@ -1,14 +1,12 @@
 #include "runtime/support/Terminal.h"
 
+#include "runtime/support/Console.h"
 #include "runtime/support/Utf8.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <cmath>
 #include <cstdint>
-#include <cstdio>
-#include <cstdlib>
 
 namespace heddle::runtime {
 
@@ -28,7 +26,7 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
-void printMessage(std::string_view text) { std::fputs(printable(text).c_str(), stderr); }
+void printMessage(std::string_view text) { writeToStandardError(printable(text)); }
 
 std::string formatDuration(double seconds) {
   const std::int64_t whole = std::llround(seconds);
@@ -39,25 +37,21 @@ std::string formatDuration(double seconds) {
   return fmt::format("{}s", whole);
 }
 
-StatusLine::StatusLine() {
-  const char *kind = std::getenv("TERM");
-  onTerminal = isatty(STDERR_FILENO) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
-}
+StatusLine::StatusLine() : onTerminal(canRedrawLine()) {}
 
 void StatusLine::show(std::string_view text) {
   constexpr std::chrono::milliseconds redrawPeriod{200};
   const auto now = std::chrono::steady_clock::now();
   if (!onTerminal || (visible && now < nextRedraw))
     return;
-  // Wrapping is turned off around the text, as a line that wrapped could not be drawn over.
-  std::fprintf(stderr, "\r\033[K\033[?7l%s\033[?7h", printable(text).c_str());
+  redrawLine(printable(text));
   visible = true;
   nextRedraw = now + redrawPeriod;
 }
 
 void StatusLine::clear() {
   if (visible)
-    std::fputs("\r\033[K", stderr);
+    redrawLine("");
   visible = false;
 }
 

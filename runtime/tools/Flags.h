@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include <optional>
+#include <sstream>
 #include <string>
 
 namespace heddle::runtime {
@@ -33,7 +34,11 @@ inline std::optional<ExitStatus> parseFlags(CLI::App &app, int argc, const char 
     app.parse(argc, argv);
     return std::nullopt;
   } catch (const CLI::Success &request) {
-    return ExitStatus{app.exit(request)};
+    // Unlike std::cout, fmt gives a Windows console the characters of the program's name.
+    std::ostringstream answer;
+    const int status = app.exit(request, answer);
+    fmt::print("{}", answer.str());
+    return ExitStatus{status};
   } catch (const CLI::ParseError &error) {
     printMessage(fmt::format("{0}: error: {1}\nTry '{0} --help'.\n", app.get_name(), error.what()));
     return ExitStatus{wrongUsage};

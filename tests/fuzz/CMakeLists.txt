@@ -30,7 +30,7 @@ endfunction()
 set(longest_input 256)
 set(runtime ${PROJECT_SOURCE_DIR}/runtime)
 set(unicode Language.cpp Regex.cpp Transcoder.cpp Unicode.cpp Utf8.cpp)
-set(files AtomicFile.cpp MappedFile.cpp Safetensors.cpp)
+set(files posix/AtomicFile.cpp posix/MappedFile.cpp Safetensors.cpp)
 list(TRANSFORM unicode PREPEND ${runtime}/support/)
 list(TRANSFORM files PREPEND ${runtime}/support/)
 
@@ -57,7 +57,8 @@ heddle_add_fuzzer(safetensors SafetensorsFuzzer.cpp ${files})
 
 set(readers Catalogues Corpus FileReader Names TableRows Tables Tmx)
 list(TRANSFORM readers REPLACE ".+" "${runtime}/corpora/\\0.cpp")
-heddle_add_fuzzer(corpus CorpusFuzzer.cpp ${readers} ${runtime}/text/LineSplitter.cpp)
+heddle_add_fuzzer(corpus CorpusFuzzer.cpp ${readers} ${runtime}/support/Files.cpp
+  ${runtime}/text/LineSplitter.cpp)
 target_link_libraries(fuzz-corpus PRIVATE fuzzed_documents heddle::Zstd)
 
 set(longest_input 4096) # Room for a Word file.

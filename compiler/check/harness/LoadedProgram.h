@@ -17,8 +17,7 @@ public:
   runtime::Model open(std::string_view isa, int threads = 2);
 
 private:
-  std::shared_ptr<void> library;
-  const heddle_program *loaded = nullptr;
+  std::shared_ptr<const heddle_program> loaded;
   std::vector<std::unique_ptr<runtime::Device>> devices;
 };
 

@@ -1,5 +1,6 @@
 #include "runtime/tools/translator/DocumentJob.h"
 
+#include "runtime/support/Files.h"
 #include "runtime/support/Output.h"
 #include "runtime/tools/translator/Progress.h"
 
@@ -32,8 +33,7 @@ Document readDocument(Input &input, const DocumentFormat &format,
 
 /// People's translations in the catalogue that the output is about to replace.
 std::vector<TranslatedUnit> translationsAtStake(const TranslatorOptions &options) {
-  if (std::error_code absent;
-      options.output == "-" || !std::filesystem::is_regular_file(options.output, absent))
+  if (options.output == "-" || !isRegularFile(options.output))
     return {};
   Input earlier(options.output);
   return readDocument(earlier, *options.documentFormat, {}).approved;
@@ -75,13 +75,14 @@ Resources resourcesKeeping(Session &session, const TranslatorOptions &options,
 } // namespace
 
 bool translateFile(Session &session, const std::string &name, const TranslatorOptions &options) {
-  Input input(options.input);
+  std::optional<Input> input(options.input);
   const Document document =
-      readDocument(input, *options.documentFormat,
+      readDocument(*input, *options.documentFormat,
                    documentLanguages(session.model().program, options.translate.pair));
   // A catalogue keeps all that it had, so it may be filled in where it is.
-  const std::array<const Input *, 1> inputs{&input};
+  const std::array<const Input *, 1> inputs{&*input};
   Output output(options.output, std::span(inputs).first(document.isBilingual ? 0 : 1));
+  input.reset(); // Windows replaces no file that is open.
   refuseToReplaceResources(options, /*mayBeMemory=*/document.isBilingual);
   if (options.documentFormat->isBinary && output.isTerminal())
     throw Error("the translation is a binary file; name it with -o");

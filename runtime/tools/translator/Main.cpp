@@ -9,6 +9,7 @@
 #include "runtime/tools/translator/Options.h"
 #include "runtime/tools/translator/Tasks.h"
 
+#include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -133,7 +134,11 @@ int run(const heddle_program &program, const std::string &name, TranslatorOption
 int main(int argc, char **argv) {
   using namespace heddle::runtime;
   return runMain([&](const char *name) {
-    const auto parsed = parseOptions(&heddle_compiled_program, name, argc, argv);
+    const std::vector<std::string> arguments = argumentsInUtf8(argc, argv);
+    std::vector<const char *> words(arguments.size());
+    std::ranges::transform(arguments, words.begin(), &std::string::c_str);
+    const auto parsed =
+        parseOptions(&heddle_compiled_program, name, static_cast<int>(words.size()), words.data());
     if (const auto *status = std::get_if<ExitStatus>(&parsed))
       return status->value;
     try {

@@ -1,6 +1,6 @@
 #include "runtime/training/store/CheckpointFile.h"
 
-#include "runtime/support/FilePages.h"
+#include "runtime/support/Pages.h"
 #include "runtime/tokenizer/Tokenizer.h"
 #include "runtime/training/data/Checksum.h"
 #include "runtime/training/store/Origin.h"

@@ -22,6 +22,8 @@ std::filesystem::path programFile() {
   return reinterpret_cast<const char *>(getauxval(AT_EXECFN)); // NOLINT(performance-no-int-to-ptr)
 }
 
+std::vector<std::string> argumentsInUtf8(int argc, char **argv) { return {argv, argv + argc}; }
+
 void reserveStandardStreams() {
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
     if (fcntl(stream, F_GETFD) < 0) // Its number is then the lowest that is free.

@@ -1,0 +1,109 @@
+#include "runtime/support/Input.h"
+
+#include "runtime/support/Error.h"
+#include "runtime/support/windows/Win32.h"
+
+#include <condition_variable>
+#include <future>
+#include <mutex>
+#include <thread>
+
+namespace heddle::runtime {
+namespace {
+
+/// Reads characters, whatever the console's code page. Ctrl+Z at the start of a line is the end.
+bool readConsole(HANDLE console, std::string &bytes) {
+  // A UTF-16 unit takes up to three bytes, and one more unit may be needed to finish a pair.
+  std::wstring typed(bytes.size() / 3, L'\0');
+  DWORD count = 0, more = 0;
+  if (ReadConsoleW(console, typed.data(), typed.size() - 1, &count, nullptr) == 0)
+    return false;
+  if (count > 0 && IS_HIGH_SURROGATE(typed[count - 1]))
+    ReadConsoleW(console, &typed[count], 1, &more, nullptr);
+  typed.resize(count + more);
+  bytes = typed.starts_with(L'\x1a') ? "" : win32::toUtf8(typed);
+  return true;
+}
+
+bool readBytes(HANDLE file, std::string &bytes) {
+  DWORD count = 0;
+  const bool succeeded = ReadFile(file, bytes.data(), bytes.size(), &count, nullptr) != 0;
+  bytes.resize(count);
+  // A pipe ends when its last writer has gone, and one of messages gives the rest of a long one
+  // later.
+  return succeeded || GetLastError() == ERROR_BROKEN_PIPE || GetLastError() == ERROR_MORE_DATA;
+}
+
+struct BlockRead {
+  /// Waits for at most `size` bytes.
+  BlockRead(HANDLE file, std::size_t size) : bytes(size, '\0') {
+    if (!(win32::isConsole(file) ? readConsole : readBytes)(file, bytes))
+      error = GetLastError();
+  }
+
+  std::string bytes;
+  DWORD error = ERROR_SUCCESS;
+};
+
+/// Windows cannot wait for a pipe and for something else at once. So a thread of its own reads,
+/// with a handle of its own, and is left behind if `stop` comes first.
+std::optional<BlockRead> readUnlessStopped(FileDescriptor file, std::size_t size,
+                                           const std::stop_token &stop) {
+  struct Ending {
+    std::mutex mutex;
+    std::condition_variable_any changed;
+    bool hasCome = false;
+  };
+  const auto ending = std::make_shared<Ending>();
+  std::packaged_task<BlockRead()> task(
+      [file = std::move(file), size] { return BlockRead(win32::handleOf(file.get()), size); });
+  std::future<BlockRead> result = task.get_future();
+  std::thread([ending, task = std::move(task)]() mutable {
+    task();
+    const std::scoped_lock lock(ending->mutex);
+    ending->hasCome = true;
+    ending->changed.notify_one();
+  }).detach();
+
+  std::unique_lock lock(ending->mutex);
+  if (!ending->changed.wait(lock, stop, [&] { return ending->hasCome; }))
+    return std::nullopt;
+  return result.get();
+}
+
+} // namespace
+
+Input::Input(const std::string &path)
+    : description(path == "-" ? "standard input" : fmt::format("'{}'", path)),
+      file(path == "-" ? win32::duplicate(GetStdHandle(STD_INPUT_HANDLE))
+                       : win32::openExisting(path, GENERIC_READ)) {
+  if (const DWORD error = GetLastError(); !file)
+    throw Error("cannot read {}: {}", description, win32::describe(error, path));
+}
+
+std::optional<std::int64_t> Input::bytesLeft() const {
+  HANDLE handle = win32::handleOf(file.get());
+  LARGE_INTEGER size{}, position{};
+  if (GetFileType(handle) != FILE_TYPE_DISK || GetFileSizeEx(handle, &size) == 0 ||
+      SetFilePointerEx(handle, {}, &position, FILE_CURRENT) == 0)
+    return std::nullopt;
+  return size.QuadPart - position.QuadPart;
+}
+
+std::optional<std::string_view> Input::read(std::span<char> buffer, const std::stop_token &stop) {
+  if (stop.stop_requested())
+    return std::nullopt;
+  HANDLE handle = win32::handleOf(file.get());
+  std::optional<BlockRead> block;
+  if (!stop.stop_possible() || GetFileType(handle) == FILE_TYPE_DISK)
+    block.emplace(handle, buffer.size());
+  else
+    block = readUnlessStopped(win32::duplicate(handle), buffer.size(), stop);
+  if (!block)
+    return std::nullopt;
+  if (block->error != ERROR_SUCCESS)
+    throw Error("cannot read {}: {}", description, win32::describe(block->error));
+  return std::string_view(buffer.data(), block->bytes.copy(buffer.data(), buffer.size()));
+}
+
+} // namespace heddle::runtime
