@@ -30,4 +30,5 @@ function(heddle_cross_runtime name platform)
     INSTALL_COMMAND "")
 endfunction()
 
+heddle_cross_runtime(windows x86_64-windows)
 heddle_cross_runtime(aarch64 aarch64-linux)

@@ -105,8 +105,7 @@ public:
       linkSharedLibrary(job, names, linked);
     else
       linkStaticLibrary(job, names, linked);
-    const std::string header =
-        headerFor(names, job.options, R"(__attribute__((visibility("default"))))");
+    const std::string header = headerFor(names, job.options);
     // The large file first: it is the one that may not fit.
     installWithWeights(linked, architecture, job.weights, job.output);
     install(header, names.header);

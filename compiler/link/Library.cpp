@@ -9,12 +9,13 @@ namespace fs = std::filesystem;
 
 namespace heddle {
 
-/// The name without "lib", and without ".a", ".so" or ".so.1.2".
+/// The name without "lib", and without ".dll", ".a", ".so" or ".so.1.2".
 static std::string stemOf(const fs::path &library) {
   llvm::StringRef name = library.native();
   name = name.substr(name.rfind('/') + 1);
   name.consume_front("lib");
-  if (!name.consume_back(".a") && !name.consume_back(".so"))
+  if (!name.consume_back_insensitive(".dll") && !name.consume_back(".a") &&
+      !name.consume_back(".so"))
     name = name.rsplit(".so.").first;
   return name.str();
 }
@@ -33,8 +34,7 @@ LibraryNames::LibraryNames(const fs::path &library)
                 library.filename().string());
 }
 
-std::string headerFor(const LibraryNames &names, const CompileOptions &options,
-                      std::string_view attribute) {
+std::string headerFor(const LibraryNames &names, const CompileOptions &options) {
   const fs::path path = options.resources / "Api.h";
   const auto api = llvm::MemoryBuffer::getFile(path.native());
   if (!api)
@@ -55,11 +55,13 @@ std::string headerFor(const LibraryNames &names, const CompileOptions &options,
 #ifdef __cplusplus
 extern "C"
 #endif
-{attribute} const heddle_model *{symbol}(void);
+#ifdef __ELF__
+__attribute__((visibility("default")))
+#endif
+const heddle_model *{symbol}(void);
 )",
                      fmt::arg("stem", names.stem), fmt::arg("symbol", names.symbol),
-                     fmt::arg("attribute", attribute), fmt::arg("signature", librarySignature),
-                     fmt::arg("version", HEDDLE_VERSION),
+                     fmt::arg("signature", librarySignature), fmt::arg("version", HEDDLE_VERSION),
                      fmt::arg("api", std::string_view((*api)->getBuffer())));
 }
 

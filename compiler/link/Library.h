@@ -21,9 +21,8 @@ struct LibraryNames {
   std::filesystem::path pkgConfig; ///< dist/t5-small.pc
 };
 
-/// The text of the library's header, in which `attribute` marks its function. Throws Error.
-std::string headerFor(const LibraryNames &names, const CompileOptions &options,
-                      std::string_view attribute);
+/// The text of the library's header, which is the same for every system. Throws Error.
+std::string headerFor(const LibraryNames &names, const CompileOptions &options);
 
 /// Throws Error if there is something at `path`, unless it is a file that `isOurs` takes for one
 /// that heddle wrote.

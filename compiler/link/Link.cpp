@@ -1,6 +1,7 @@
 #include "compiler/link/Link.h"
 
 #include "compiler/link/Elf.h"
+#include "compiler/link/Pe.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/MappedFile.h"
 
@@ -15,6 +16,8 @@ namespace heddle {
 
 std::unique_ptr<Linker> linkerFor(const Platform &platform) {
   switch (platform.format) {
+  case ObjectFormat::Pe:
+    return peLinker();
   case ObjectFormat::Elf:
     return elfLinker(platform.architecture);
   }

@@ -70,6 +70,9 @@ void emitMachineCode(llvm::Module &module, const Platform &platform, const Isa &
     function.addFnAttr("tune-cpu", isa.cpu);
     function.addFnAttr("prefer-vector-width", std::to_string(isa.lanes * 32));
     function.removeFnAttr("min-legal-vector-width");
+    // Windows walks the stack by these tables alone, as when it reports a crash.
+    if (platform.format == ObjectFormat::Pe)
+      function.setUWTableKind(llvm::UWTableKind::Default);
     finishKernelCode(function);
   }
   if (!assembly.empty())

@@ -18,6 +18,8 @@ CompileOptions optionsFor(Precision precision, const std::vector<std::string> &i
   options.precision = precision;
   options.isas = isas;
   options.resources = HEDDLE_RESOURCES;
+  if (const char *target = std::getenv("HEDDLE_TEST_TARGET"))
+    options.target = target;
   return options;
 }
 

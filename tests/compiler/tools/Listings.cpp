@@ -1,5 +1,6 @@
 // heddle-listings DEFINITION int8|int4|int16|f32 FOLDER ISA...: writes the kernels' assembly as
-// `heddle build --keep-ir` does. It links nothing, so it needs no target's runtime.
+// `heddle build --keep-ir` does. It links nothing, so it needs no target's runtime. The variable
+// HEDDLE_TEST_TARGET stands for `--target`.
 #include "compiler/driver/Compiler.h"
 #include "frontend/load/LoadModel.h"
 
@@ -24,6 +25,8 @@ int main(int argc, char **argv) try {
   if (precision == "f32" || precision == "int4")
     options.precision = precision == "f32" ? Precision::F32 : Precision::Int4;
   options.int16Training = precision == "int16";
+  if (const char *target = std::getenv("HEDDLE_TEST_TARGET"))
+    options.target = target;
   options.keepIr = argv[3];
   options.isas = {argv + 4, argv + argc};
   compile(model, options, {});
