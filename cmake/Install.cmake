@@ -54,7 +54,7 @@ install(DIRECTORY ${HEDDLE_DEPS}/sentencepiece-0.2.1/licenses DESTINATION ${docu
   COMPONENT heddle OPTIONAL)
 foreach(name libc6 libcli11-dev libcmark-gfm-dev libexpat1 libfmt-dev libgumbo-dev libllvm22
              libminizip-dev libopenmpi3 libpcre2-dev libstdc++6 libutf8proc-dev libutfcpp-dev
-             libz3-4 libzstd1 nlohmann-json3-dev opencl-c-headers zlib1g)
+             libz3-4 libzstd1 nlohmann-json3-dev opencl-c-headers zlib1g mingw-w64-common)
   install(FILES /usr/share/doc/${name}/copyright DESTINATION ${documents}/licenses RENAME ${name}
     COMPONENT heddle OPTIONAL)
 endforeach()

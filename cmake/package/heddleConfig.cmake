@@ -59,7 +59,10 @@ function(heddle_add_model name)
   if(DEFINED arg_WEIGHTS)
     _heddle_resolve(arg_WEIGHTS)
   endif()
-  if(NOT DEFINED arg_TARGET AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+  if(NOT DEFINED arg_TARGET AND WIN32)
+    message(FATAL_ERROR "heddle_add_model(${name}) makes libraries for Linux. For Windows, run "
+      "heddle build --target x86_64-windows --emit library")
+  elseif(NOT DEFINED arg_TARGET AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
     set(arg_TARGET aarch64-linux)
   endif()
 

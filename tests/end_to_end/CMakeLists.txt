@@ -4,8 +4,10 @@ set(pytest ${HEDDLE_DEPS}/venv/bin/python -m pytest)
 # A suite runs on one core, so the slowest files are suites of their own. The costliest start first.
 set(aarch64 ${CMAKE_CURRENT_SOURCE_DIR}/test_aarch64.py)
 set(transformers ${CMAKE_CURRENT_SOURCE_DIR}/test_against_transformers.py)
+set(windows ${CMAKE_CURRENT_SOURCE_DIR}/windows)
 add_test(NAME end-to-end
-  COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR} --ignore=${aarch64} --ignore=${transformers})
+  COMMAND ${pytest} ${CMAKE_CURRENT_SOURCE_DIR} --ignore=${aarch64} --ignore=${transformers}
+          --ignore=${windows})
 add_test(NAME end-to-end-aarch64 COMMAND ${pytest} ${aarch64})
 add_test(NAME end-to-end-transformers COMMAND ${pytest} ${transformers})
 set_tests_properties(end-to-end PROPERTIES COST 3)
@@ -13,3 +15,10 @@ set_tests_properties(end-to-end-aarch64 end-to-end-transformers PROPERTIES COST 
 set_tests_properties(end-to-end end-to-end-aarch64 end-to-end-transformers PROPERTIES
   ENVIRONMENT "HEDDLE_BUILD=${PROJECT_BINARY_DIR};HEDDLE_DEPS=${HEDDLE_DEPS}"
   TIMEOUT 2400)
+
+if(HEDDLE_WINDOWS)
+  add_test(NAME end-to-end-windows COMMAND ${pytest} ${windows})
+  set_tests_properties(end-to-end-windows PROPERTIES
+    ENVIRONMENT "HEDDLE_BUILD=${PROJECT_BINARY_DIR};HEDDLE_DEPS=${HEDDLE_DEPS}"
+    TIMEOUT 2400)
+endif()

@@ -12,6 +12,7 @@ pytest.register_assert_rewrite("commands")
 
 from commands import BINARIES, HEDDLE, assert_failed, build, run, split_lines  # noqa: E402
 from reference import T5_SMALL  # noqa: E402
+from wine import exe, wine  # noqa: E402, F401
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -9,7 +9,7 @@
 #include <new>
 
 /// How the C library splits the command line for a `wmain`. No header of MinGW's declares it.
-// NOLINTNEXTLINE(readability-identifier-naming, bugprone-reserved-identifier)
+// NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int __wgetmainargs(int *count, wchar_t ***arguments, wchar_t ***environment,
                               int expandsWildcards, int *mode);
 
