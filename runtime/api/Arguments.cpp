@@ -2,6 +2,7 @@
 
 #include "runtime/api/Status.h"
 #include "runtime/api/Table.h"
+#include "runtime/support/Files.h"
 
 #include <algorithm>
 #include <array>
@@ -158,9 +159,9 @@ runtime::ResourceFiles readResourceFiles(const heddle_options &options) {
     if (*path == '\0')
       throw InvalidArgument("{} is an empty path", name);
     try {
-      return std::filesystem::path(path);
-    } catch (const std::filesystem::filesystem_error &) { // Only Windows converts it.
-      throw InvalidArgument("the path of {} is not UTF-8", name);
+      return runtime::pathNamed(path);
+    } catch (const Error &error) {
+      throw InvalidArgument("{}: {}", name, error.what());
     }
   };
   runtime::ResourceFiles files;

@@ -7,6 +7,8 @@
 
 namespace heddle::runtime {
 
+std::filesystem::path pathNamed(const std::string &name) { return name; }
+
 Stream openToRead(const std::filesystem::path &path) {
   Stream stream(std::fopen(path.c_str(), "rbe"), std::fclose);
   if (!stream)

@@ -9,6 +9,10 @@
 
 namespace heddle::runtime {
 
+/// The path that a user's text names. On Windows, std::filesystem would read each of its bytes as a
+/// character; there this throws Error unless `name` is UTF-8.
+std::filesystem::path pathNamed(const std::string &name);
+
 using Stream = std::unique_ptr<std::FILE, int (*)(std::FILE *)>;
 
 /// Opens a file for its bytes as they are. Throws Error.

@@ -18,8 +18,6 @@ CompileOptions optionsFor(Precision precision, const std::vector<std::string> &i
   options.precision = precision;
   options.isas = isas;
   options.resources = HEDDLE_RESOURCES;
-  if (const char *target = std::getenv("HEDDLE_TEST_TARGET"))
-    options.target = target;
   return options;
 }
 
@@ -28,6 +26,9 @@ void compileProgram(LoadedModel &model, Precision precision, const std::vector<s
   CompileOptions options = optionsFor(precision, isas);
   options.artifact = artifact;
   options.checked = checked;
+  // A checked program is for this process to load.
+  if (const char *target = std::getenv("HEDDLE_TEST_TARGET"); target != nullptr && !checked)
+    options.target = target;
   if (const char *folder = std::getenv("HEDDLE_KEEP_IR"))
     options.keepIr = folder;
   compile(model, options, path);

@@ -9,6 +9,8 @@ int forkGeneration() noexcept { return 0; }
 
 const char *harmfulFork() noexcept { return nullptr; }
 
+void noteDriver() noexcept {}
+
 Activity::Activity() noexcept = default;
 
 Activity::~Activity() = default;

@@ -5,6 +5,13 @@
 
 namespace heddle::runtime {
 
+std::filesystem::path pathNamed(const std::string &name) {
+  std::wstring wide = win32::toUtf16(name);
+  if (const std::string read = win32::toUtf8(wide); read != name)
+    throw Error("the path '{}' is not UTF-8", read);
+  return wide;
+}
+
 Stream openToRead(const std::filesystem::path &path) {
   // With N, no child process inherits it.
   std::FILE *file = _wfopen(win32::systemPath(path).c_str(), L"rbN");

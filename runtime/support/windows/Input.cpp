@@ -1,6 +1,7 @@
 #include "runtime/support/Input.h"
 
 #include "runtime/support/Error.h"
+#include "runtime/support/Files.h"
 #include "runtime/support/windows/Win32.h"
 
 #include <condition_variable>
@@ -76,9 +77,9 @@ std::optional<BlockRead> readUnlessStopped(FileDescriptor file, std::size_t size
 Input::Input(const std::string &path)
     : description(path == "-" ? "standard input" : fmt::format("'{}'", path)),
       file(path == "-" ? win32::duplicate(GetStdHandle(STD_INPUT_HANDLE))
-                       : win32::openExisting(path, GENERIC_READ)) {
+                       : win32::openExisting(pathNamed(path), GENERIC_READ)) {
   if (const DWORD error = GetLastError(); !file)
-    throw Error("cannot read {}: {}", description, win32::describe(error, path));
+    throw Error("cannot read {}: {}", description, win32::describe(error, pathNamed(path)));
 }
 
 std::optional<std::int64_t> Input::bytesLeft() const {

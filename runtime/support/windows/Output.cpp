@@ -1,6 +1,7 @@
 #include "runtime/support/Output.h"
 
 #include "runtime/support/Error.h"
+#include "runtime/support/Files.h"
 #include "runtime/support/Process.h"
 #include "runtime/support/windows/Win32.h"
 
@@ -66,9 +67,10 @@ bool isSamePlace(const fs::path &a, const fs::path &b) {
 
 Output::Output(const std::string &path, std::span<const Input *const> inputs)
     : name(path == "-" ? "standard output" : fmt::format("'{}'", path)) {
+  const fs::path place = pathNamed(path);
   HANDLE standard = GetStdHandle(STD_OUTPUT_HANDLE);
   const Information existing =
-      path == "-" ? win32::informationOf(standard) : win32::informationOf(fs::path(path));
+      path == "-" ? win32::informationOf(standard) : win32::informationOf(place);
   for (const Input *input : inputs)
     if (isSameFile(existing, win32::informationOf(win32::handleOf(input->descriptor()))))
       throw Error("cannot write {}: it is also the input", name);
@@ -81,11 +83,11 @@ Output::Output(const std::string &path, std::span<const Input *const> inputs)
     return;
   }
   // A file that is read-only, or that another program has locked, is noticed before the work.
-  file = win32::openExisting(path, GENERIC_WRITE);
+  file = win32::openExisting(place, GENERIC_WRITE);
   if (const DWORD error = GetLastError(); !file && error != ERROR_FILE_NOT_FOUND)
-    throw Error("cannot write {}: {}", name, win32::describe(error, path));
+    throw Error("cannot write {}: {}", name, win32::describe(error, place));
   if (!file || existing)
-    openDraft(path);
+    openDraft(place);
 }
 
 Output::~Output() {

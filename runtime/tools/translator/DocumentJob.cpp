@@ -33,7 +33,7 @@ Document readDocument(Input &input, const DocumentFormat &format,
 
 /// People's translations in the catalogue that the output is about to replace.
 std::vector<TranslatedUnit> translationsAtStake(const TranslatorOptions &options) {
-  if (options.output == "-" || !isRegularFile(options.output))
+  if (options.output == "-" || !isRegularFile(pathNamed(options.output)))
     return {};
   Input earlier(options.output);
   return readDocument(earlier, *options.documentFormat, {}).approved;
@@ -68,7 +68,7 @@ Resources resourcesKeeping(Session &session, const TranslatorOptions &options,
           options.output, unit.line, source);
   }
   ResourceFiles files = options.resourceFiles;
-  files.memories.insert(files.memories.begin(), options.output);
+  files.memories.insert(files.memories.begin(), pathNamed(options.output));
   return session.load(files, options.translate.pair);
 }
 

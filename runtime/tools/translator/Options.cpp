@@ -1,6 +1,7 @@
 #include "runtime/tools/translator/Options.h"
 
 #include "runtime/support/Error.h"
+#include "runtime/support/Files.h"
 #include "runtime/support/Output.h"
 #include "runtime/support/Task.h"
 #include "runtime/tools/Flags.h"
@@ -143,7 +144,8 @@ void reconcileAttention(const CLI::App &app, TranslatorOptions &options) {
                                "--attention-svg");
   if (options.attentionSvg == "")
     throw CLI::ValidationError("--attention-svg", "needs a file's name");
-  if (options.attentionSvg && isSamePlace(*options.attentionSvg, options.output))
+  if (options.attentionSvg &&
+      isSamePlace(pathNamed(*options.attentionSvg), pathNamed(options.output)))
     throw CLI::ValidationError("--attention-svg", "the translation goes there already");
 }
 
@@ -160,14 +162,21 @@ void addDocumentFlags(CLI::App &app, TranslatorOptions &options) {
       ->description("What the input is (as its extension says; else lines)")
       ->check(CLI::IsMember(names))
       ->group(group);
-  app.add_option("--glossary", options.resourceFiles.glossary,
-                 "A table of terms and their translations; a term without one stays as it is")
+  ResourceFiles &files = options.resourceFiles;
+  const auto setGlossary = [&files](const std::string &name) { files.glossary = pathNamed(name); };
+  const auto setMemories = [&files](const std::vector<std::string> &given) {
+    std::ranges::transform(given, std::back_inserter(files.memories), pathNamed);
+  };
+  app.add_option_function<std::string>(
+         "--glossary", setGlossary,
+         "A table of terms and their translations; a term without one stays as it is")
       ->type_name("FILE")
       ->check(faultOfFileName)
       ->excludes("--raw", "--score", "--target-prefix")
       ->group(group);
-  app.add_option("--memory", options.resourceFiles.memories,
-                 "Translations to reuse: PO, TMX, XLIFF or a table; may be repeated")
+  app.add_option_function<std::vector<std::string>>(
+         "--memory", setMemories,
+         "Translations to reuse: PO, TMX, XLIFF or a table; may be repeated")
       ->type_name("FILE")
       ->check(faultOfFileName)
       ->allow_extra_args(false)
@@ -317,7 +326,7 @@ void reconcile(const CLI::App &app, TranslatorOptions &options, const heddle_pro
 
 void refuseToReplaceResources(const TranslatorOptions &options, bool mayBeMemory) {
   const auto refuse = [&](const std::filesystem::path &path, std::string_view what) {
-    if (!path.empty() && options.output != "-" && isSamePlace(options.output, path))
+    if (!path.empty() && options.output != "-" && isSamePlace(pathNamed(options.output), path))
       throw Error("cannot write '{}': it is also {}", options.output, what);
   };
   refuse(options.resourceFiles.glossary, "the glossary");

@@ -7,6 +7,7 @@ import select
 import shutil
 import subprocess
 import sys
+import termios
 import time
 from pathlib import Path
 
@@ -73,6 +74,7 @@ def test_arguments_and_messages_are_unicode(exe, tmp_path):
     renamed = tmp_path / f"{NAME}.exe"
     renamed.hardlink_to(exe[1])
     assert_failed(run("wine", renamed, "-i", "日本.txt"), f"{NAME}: error:", "'日本.txt'")
+    assert_failed(run(*exe, "--glossary", f"{NAME}.tsv"), f"{NAME}.tsv")
 
 
 def test_an_output_is_replaced_whole_or_not_at_all(exe, tmp_path):
@@ -84,12 +86,13 @@ def test_an_output_is_replaced_whole_or_not_at_all(exe, tmp_path):
     assert output.read_text() == "earlier"
     succeed(*exe, "-o", "out.txt", lines=[GREETING], cwd=tmp_path)
     assert output.read_bytes() == f"{GREETING_IN_GERMAN}\n".encode()
-    assert output.stat().st_mode & 0o077 == 0
+    # Wine gives a user's rights to the user's group too. A new file would be open to all.
+    assert output.stat().st_mode & 0o007 == 0
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in.txt", "out.txt"]
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + 20
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.05)
@@ -114,7 +117,7 @@ def test_a_catalogue_is_filled_in_where_it_is(exe, ende, tmp_path):
     ("flags", "cause"),
     [
         (["-i", "in.txt", "-o", "IN.TXT"], "it is also the input"),
-        (["--glossary", "terms.tsv", "-o", ".\\Terms.tsv"], "it is also the glossary"),
+        (["--glossary", "Wörter.tsv", "-o", ".\\WÖRTER.tsv"], "it is also the glossary"),
         (["-i", "."], "it is a folder"),
         (["-o", "."], "it is a folder"),
         (["--glossary", "absent.tsv"], "absent.tsv: File not found"),
@@ -122,7 +125,7 @@ def test_a_catalogue_is_filled_in_where_it_is(exe, ende, tmp_path):
     ],
 )
 def test_refuses_a_wrong_path(exe, tmp_path, flags, cause):
-    files = {"in.txt": "Yes.\n", "terms.tsv": "door\tPforte\n"}
+    files = {"in.txt": "Yes.\n", "Wörter.tsv": "door\tPforte\n"}
     for name, text in files.items():
         (tmp_path / name).write_text(text)
     assert_failed(run(*exe, *flags, lines=[GREETING], cwd=tmp_path), cause)
@@ -143,6 +146,7 @@ def test_a_closed_pipe_ends_it_quietly_while_its_input_is_open(exe):
 def test_the_console_takes_and_shows_unicode(exe):
     """Wine makes a console of a terminal, and draws it there with escape sequences."""
     ours, theirs = pty.openpty()
+    termios.tcsetwinsize(ours, (24, 100))
     screen = b""
 
     def shows(text):
@@ -153,13 +157,12 @@ def test_the_console_takes_and_shows_unicode(exe):
 
     with subprocess.Popen(exe, stdin=theirs, stdout=theirs, stderr=theirs) as process:
         try:
-            wait_until(lambda: shows("") and screen)
+            wait_until(lambda: not termios.tcgetattr(ours)[3] & termios.ICANON)
             os.write(ours, "The weather in Zürich is beautiful.\r".encode())
             wait_until(lambda: shows("DasWetterinZürichistschön."))
             os.write(ours, b"\x1a\r")
             assert process.wait(60) == 0
         finally:
-            print(screen)
             process.kill()
     os.close(ours)
     os.close(theirs)
