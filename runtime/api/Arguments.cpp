@@ -2,6 +2,7 @@
 
 #include "runtime/api/Status.h"
 #include "runtime/api/Table.h"
+#include "runtime/support/Files.h"
 
 #include <algorithm>
 #include <array>
@@ -157,7 +158,11 @@ runtime::ResourceFiles readResourceFiles(const heddle_options &options) {
     checkNotNull(path, name);
     if (*path == '\0')
       throw InvalidArgument("{} is an empty path", name);
-    return std::filesystem::path(path);
+    try {
+      return runtime::pathNamed(path);
+    } catch (const Error &error) {
+      throw InvalidArgument("{}: {}", name, error.what());
+    }
   };
   runtime::ResourceFiles files;
   if (options.glossary != nullptr)

@@ -1,5 +1,6 @@
 #include "runtime/tools/translator/DocumentJob.h"
 
+#include "runtime/support/Files.h"
 #include "runtime/support/Output.h"
 #include "runtime/tools/translator/Progress.h"
 
@@ -33,8 +34,7 @@ Document readDocument(Input &input, const DocumentFormat &format,
 /// Throws Error if the output is a catalogue with a person's translation that neither the input nor
 /// a memory has.
 void refuseToLoseWork(const TranslatorOptions &options, const Document &document) {
-  if (std::error_code absent;
-      options.output == "-" || !std::filesystem::is_regular_file(options.output, absent))
+  if (options.output == "-" || !isRegularFile(pathNamed(options.output)))
     return;
   Input file(options.output);
   std::string bytes = readWhole(file);
@@ -52,8 +52,8 @@ void refuseToLoseWork(const TranslatorOptions &options, const Document &document
   }
 
   const std::vector<std::filesystem::path> &memories = options.resourceFiles.memories;
-  if (std::ranges::any_of(memories,
-                          [&](const auto &path) { return isSamePlace(path, options.output); }))
+  if (std::ranges::any_of(
+          memories, [&](const auto &path) { return isSamePlace(path, pathNamed(options.output)); }))
     return;
   std::set<std::pair<std::string, std::string>> kept;
   for (const auto &[unit, target] : document.approved)
@@ -77,13 +77,14 @@ void refuseToLoseWork(const TranslatorOptions &options, const Document &document
 } // namespace
 
 bool translateFile(Session &session, const std::string &name, const TranslatorOptions &options) {
-  Input input(options.input);
+  std::optional<Input> input(options.input);
   const Document document =
-      readDocument(input, *options.documentFormat,
+      readDocument(*input, *options.documentFormat,
                    documentLanguages(session.model().program, options.translate.pair));
   // A catalogue keeps all that it had, so it may be filled in where it is.
-  const std::array<const Input *, 1> inputs{&input};
+  const std::array<const Input *, 1> inputs{&*input};
   Output output(options.output, std::span(inputs).first(document.isBilingual ? 0 : 1));
+  input.reset(); // Windows replaces no file that is open.
   refuseToReplaceResources(options, /*mayBeMemory=*/document.isBilingual &&
                                         options.documentFormat->fits(options.output));
   if (options.documentFormat->isBinary && output.isTerminal())
