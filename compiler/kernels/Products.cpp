@@ -15,19 +15,27 @@ LinearKernel::LinearKernel(LinearOp op, Interface &interface, const ProductPlan 
   const auto panel = static_cast<int>(packing.getPanel());
   group = static_cast<int>(packing.getGroup());
   steps = static_cast<int>(pitchOf(op.getWeight().getType())) / group / plan.groupsPerStep;
-  k = Halide::RDom(0, group, 0, steps, "k");
+  k = Halide::RDom(0, plan.sumsHalves ? group / 2 : group, 0, steps, "k");
 
   // The input's padding meets zeros in the weights.
   weight(lane, column, block) = hasMultipliers(op.getWeight().getType())
                                     ? Int4Panels{panels}.weight(lane, column, block)
                                     : panels(lane, column, block);
-  const Halide::Type wide = weight.type().is_float() ? Halide::Float(32) : Halide::Int(32);
   const Halide::ImageParam rows = interface.matrix(op.getInput());
   // Where rows go in bands, bounds inference overestimates the end of the last band.
   const Expr x =
       rows(column, plan.panelStaysInCache
                        ? row
                        : Halide::unsafe_promise_clamped(row, 0, rows.dim(1).extent() - 1));
+  if (plan.sumsHalves)
+    sumHalves(x);
+  else
+    sumGroups(x);
+  result = store(interface, *this, sum, panel, (columns + panel - 1) / panel);
+}
+
+void LinearKernel::sumGroups(const Expr &x) {
+  const Halide::Type wide = weight.type().is_float() ? Halide::Float(32) : Halide::Int(32);
   const auto w = [&](const Expr &index) { return weight(lane * group + k.x, index, block); };
   if (plan.signedInput) {
     // sum(x w) = 128 sum(w) + sum((x - 128) w), and flipping its top bit takes 128 from a byte.
@@ -47,8 +55,18 @@ LinearKernel::LinearKernel(LinearOp op, Interface &interface, const ProductPlan 
   for (int next = 1; next < groups; next++)
     step += product(groups * k.y + next);
   sum(lane, block, row) += step;
+}
 
-  result = store(interface, *this, sum, panel, (columns + panel - 1) / panel);
+void LinearKernel::sumHalves(const Expr &x) {
+  repeated = Halide::Func("repeated");
+  halves = Halide::Func("halves");
+  input(column, row) = Halide::cast<int16_t>(x);
+  repeated(lane, column, row) = input(column * group + lane % group, row);
+  const Expr element = lane * (group / 2) + k.x;
+  halves(lane, block, row) = 0;
+  halves(lane, block, row) +=
+      Halide::cast<int32_t>(repeated(element, k.y, row)) * weight(element, k.y, block);
+  sum(lane, block, row) = halves(2 * lane, block, row) + halves(2 * lane + 1, block, row);
 }
 
 OuterKernel::OuterKernel(OuterOp op, Interface &interface, int runLength)

@@ -23,10 +23,19 @@ struct LinearKernel : Variables {
   /// Over (lane, block): each output's weights, summed. Defined only if the plan makes the input
   /// signed.
   Halide::Func weightSum;
-  /// The elements of a group, and the steps, each of which takes the plan's number of groups.
+  /// Defined only if the plan sums halves. Over (lane, column, row), a group of the input again and
+  /// again; and over (lane, block, row), two sums for each output.
+  Halide::Func repeated, halves;
+  /// The elements of a group or of its half, and the steps, each of which takes the plan's number
+  /// of groups.
   Halide::RDom k;
   int group, steps, columns;
   Store result;
+
+private:
+  /// These define `sum`, of the input `x`.
+  void sumGroups(const Halide::Expr &x);
+  void sumHalves(const Halide::Expr &x);
 };
 
 struct OuterKernel : Variables {

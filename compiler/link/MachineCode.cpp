@@ -1,6 +1,7 @@
 #include "compiler/link/MachineCode.h"
 
 #include "compiler/link/Rewrites.h"
+#include "compiler/link/WasmRewrites.h"
 #include "runtime/support/Error.h"
 
 #include <llvm/IR/LegacyPassManager.h>
@@ -27,8 +28,9 @@ std::unique_ptr<llvm::TargetMachine> machineFor(const Isa &isa) {
     llvm::InitializeAllAsmParsers();
     llvm::InitializeAllAsmPrinters();
   });
-  const llvm::Triple triple(isa.architecture == Architecture::X86 ? "x86_64-unknown-linux-gnu"
-                                                                  : "aarch64-unknown-linux-gnu");
+  const llvm::Triple triple(isa.isWasm()                            ? "wasm32-unknown-emscripten"
+                            : isa.architecture == Architecture::X86 ? "x86_64-unknown-linux-gnu"
+                                                                    : "aarch64-unknown-linux-gnu");
   std::string error;
   const llvm::Target *target = llvm::TargetRegistry::lookupTarget(triple, error);
   if (target == nullptr)
@@ -36,7 +38,8 @@ std::unique_ptr<llvm::TargetMachine> machineFor(const Isa &isa) {
   llvm::TargetOptions options;
   options.FunctionSections = options.DataSections = options.UseInitArray = true;
   return std::unique_ptr<llvm::TargetMachine>(
-      target->createTargetMachine(triple, isa.cpu, isa.features, options, llvm::Reloc::PIC_,
+      target->createTargetMachine(triple, isa.cpu, isa.features, options,
+                                  isa.isWasm() ? llvm::Reloc::Static : llvm::Reloc::PIC_,
                                   llvm::CodeModel::Small, llvm::CodeGenOptLevel::Aggressive));
 }
 
@@ -72,6 +75,8 @@ void emitMachineCode(llvm::Module &module, const Isa &isa, const fs::path &objec
     function.addFnAttr("prefer-vector-width", std::to_string(isa.lanes * 32));
     function.removeFnAttr("min-legal-vector-width");
     finishKernelCode(function);
+    if (isa.isWasm())
+      finishWasmCode(function, isa);
   }
   if (!assembly.empty())
     emit(*llvm::CloneModule(module), *machine, llvm::CodeGenFileType::AssemblyFile, assembly);

@@ -176,7 +176,8 @@ PanelLoops storeByPanel(Store &result, const Variables &vars, const Isa &isa, co
   return {{result.output, panel}, {result.output, tiles}, {result.output, strip}};
 }
 
-/// Turns a panel of 4-bit weights into bytes on the stack. Two groups share each byte that is read.
+} // namespace
+
 void unpackPanel(Func &weight, const Variables &vars, const Isa &isa, const LoopLevel &eachPanel) {
   const Var lane = vars.lane, element("element"), vector("vector"), half("half"), pair("pair");
   keep(weight, eachPanel)
@@ -190,6 +191,8 @@ void unpackPanel(Func &weight, const Variables &vars, const Isa &isa, const Loop
       .unroll(half)
       .unroll(pair);
 }
+
+namespace {
 
 void schedule(Int4Kernel &kernel, const Isa &isa, int64_t rowLimit) {
   const Var lane = kernel.lane, row = kernel.row, vector("vector"), element("element");

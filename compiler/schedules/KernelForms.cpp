@@ -1,6 +1,7 @@
 #include "compiler/schedules/KernelForms.h"
 
 #include "compiler/lowering/GpuPasses.h"
+#include "compiler/lowering/RelaxedDot.h"
 #include "compiler/lowering/Rounding.h"
 #include "compiler/schedules/Schedules.h"
 #include "dialect/ir/Diagnostics.h"
@@ -21,7 +22,9 @@ void define(Interface &interface, const Isa &isa, int64_t rowLimit) {
                             defineSequenceKernel, defineTrainingKernel})
     if (family(heavy, interface, isa))
       return;
-  const auto products = isa.isGpu() ? gpu::defineProduct : cpu::defineProduct;
+  const auto products = isa.isGpu()    ? gpu::defineProduct
+                        : isa.isWasm() ? wasm::defineProduct
+                                       : cpu::defineProduct;
   if (!products(heavy, interface, isa, rowLimit))
     throw Error("internal error: no kernel computes {}", heavy->getName().getStringRef().str());
 }
@@ -32,6 +35,8 @@ std::vector<int64_t> rowLimitsOf(mlir::func::FuncOp kernel, const Isa &isa) {
   // A trainer works in batches, even when it translates.
   if (!linear || isTrainer(kernel->getParentOfType<mlir::ModuleOp>()))
     return {anyRows};
+  if (isa.isWasm())
+    return {1, anyRows};
   return isa.isGpu() ? gpu::rowLimits(linear) : cpu::rowLimits(linear, isa);
 }
 
@@ -70,7 +75,7 @@ std::vector<KernelForm> formsOf(mlir::func::FuncOp kernel, const Isa &isa) {
 
 Signature lowerKernel(const KernelForm &form, bool checked, const std::filesystem::path &bitcode,
                       const std::filesystem::path &listings) try {
-  Interface interface(form.kernel, /*prefetches=*/!form.isa->isGpu());
+  Interface interface(form.kernel, /*prefetches=*/!form.isa->isGpu() && !form.isa->isWasm());
   define(interface, *form.isa, form.rowLimit);
 
   Halide::Pipeline pipeline = interface.pipeline();
@@ -78,7 +83,10 @@ Signature lowerKernel(const KernelForm &form, bool checked, const std::filesyste
     addGpuPasses(pipeline);
     expandMultiplyAdds(pipeline);
   } else {
-    cpu::addLoweringPasses(pipeline, heavyOpOf(form.kernel), *form.isa, form.rowLimit);
+    if (!form.isa->isWasm())
+      cpu::addLoweringPasses(pipeline, heavyOpOf(form.kernel), *form.isa, form.rowLimit);
+    else if (form.isa->hasDotProduct())
+      markRelaxedDotProducts(pipeline);
     fixRounding(pipeline);
   }
   if (checked)

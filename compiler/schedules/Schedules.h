@@ -77,7 +77,18 @@ bool defineAttention(mlir::Operation *heavy, Interface &interface, const Isa &is
 void addLoweringPasses(Halide::Pipeline &pipeline, mlir::Operation *heavy, const Isa &isa,
                        int64_t rowLimit);
 
+/// Turns a panel of 4-bit weights into bytes on the stack. Two groups share each byte that is read.
+void unpackPanel(Halide::Func &weight, const Variables &vars, const Isa &isa,
+                 const Halide::LoopLevel &eachPanel);
+
 } // namespace cpu
+
+namespace wasm {
+
+/// WebAssembly has a CPU's schedules for all else.
+bool defineProduct(mlir::Operation *heavy, Interface &interface, const Isa &isa, int64_t rowLimit);
+
+} // namespace wasm
 
 namespace gpu {
 

@@ -77,6 +77,9 @@ public:
     ProductPlan plan = int8PairsFormat().planProduct(isa, oneRow);
     if (isa.isGpu())
       return plan;
+    // The relaxed dot product may saturate a pair of products, which only int8's scales rule out.
+    if (isa.isWasm())
+      return {.sumsHalves = true, .panelStaysInCache = true, .unpacksPanel = true};
     // Where products are summed in 16-bit pairs, the instruction that widens them applies the
     // multiplier for nothing. With a dot-product instruction, a block's sum takes registers of its
     // own, which only a single row can spare.

@@ -38,6 +38,9 @@ public:
     case ByteProduct::SignedQuads:
       plan.signedInput = true;
       break;
+    case ByteProduct::Halves:
+      plan.sumsHalves = true;
+      break;
     case ByteProduct::Widened:
     case ByteProduct::Quads:
       break;

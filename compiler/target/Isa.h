@@ -15,12 +15,13 @@ enum class ByteProduct : std::uint8_t {
   Quads,       ///< Unsigned by signed, four at a time, onto a 32-bit sum.
   SignedPairs, ///< Signed by signed, onto a 16-bit sum that has room for two.
   SignedQuads, ///< Signed by signed, four at a time, onto a 32-bit sum.
+  Halves,      ///< As 16-bit numbers, each pair of a group onto a 32-bit sum of its own.
 };
 
 enum class Processor : std::uint8_t { Cpu, Gpu };
 
 /// The kind of Linux machine that a program is linked for.
-enum class Architecture : std::uint8_t { X86, AArch64 };
+enum class Architecture : std::uint8_t { X86, AArch64, Wasm };
 
 struct Isa {
   /// As in `HEDDLE_ISA`.
@@ -37,6 +38,7 @@ struct Isa {
   ByteProduct byteProduct;
 
   [[nodiscard]] constexpr bool isGpu() const { return processor == Processor::Gpu; }
+  [[nodiscard]] constexpr bool isWasm() const { return architecture == Architecture::Wasm; }
 
   /// Whether one instruction multiplies a group of integers and adds the products to a sum.
   [[nodiscard]] constexpr bool hasDotProduct() const {

@@ -1,0 +1,99 @@
+#include "compiler/link/WasmRewrites.h"
+
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicsWebAssembly.h>
+#include <llvm/IR/PatternMatch.h>
+
+namespace heddle {
+namespace {
+
+namespace pattern = llvm::PatternMatch;
+
+/// Replaces each instruction for which `rewrite` builds a value.
+void rewriteEach(
+    llvm::Function &function,
+    llvm::function_ref<llvm::Value *(llvm::Instruction &, llvm::IRBuilder<> &)> rewrite) {
+  for (llvm::Instruction &op : llvm::make_early_inc_range(llvm::instructions(function))) {
+    llvm::IRBuilder<> builder(&op);
+    if (llvm::Value *replacement = rewrite(op, builder)) {
+      op.replaceAllUsesWith(replacement);
+      op.eraseFromParent();
+    }
+  }
+}
+
+/// A group of inputs, loaded and repeated, becomes one wide number that is loaded into every lane.
+llvm::Value *splatGroup(llvm::Instruction &op, llvm::IRBuilder<> &builder) {
+  auto *shuffle = llvm::dyn_cast<llvm::ShuffleVectorInst>(&op);
+  auto *load = shuffle ? llvm::dyn_cast<llvm::LoadInst>(shuffle->getOperand(0)) : nullptr;
+  if (load == nullptr)
+    return nullptr;
+  const auto *type = llvm::cast<llvm::FixedVectorType>(load->getType());
+  const unsigned group = type->getNumElements(), bits = group * type->getScalarSizeInBits();
+  const llvm::ArrayRef<int> mask = shuffle->getShuffleMask();
+  const auto repeats = [&](auto each) {
+    return each.value() == static_cast<int>(each.index() % group);
+  };
+  if ((bits != 32 && bits != 64) || mask.size() % group != 0 ||
+      !llvm::all_of(llvm::enumerate(mask), repeats))
+    return nullptr;
+  llvm::Value *number = llvm::IRBuilder<>(load).CreateAlignedLoad(
+      builder.getIntNTy(bits), load->getPointerOperand(), load->getAlign());
+  return builder.CreateBitCast(builder.CreateVectorSplat(mask.size() / group, number),
+                               op.getType());
+}
+
+llvm::Value *relaxedDot(llvm::IRBuilder<> &builder, llvm::Value *weights, llvm::Value *inputs,
+                        llvm::Value *sums) {
+  return builder.CreateIntrinsic(llvm::Intrinsic::wasm_relaxed_dot_i8x16_i7x16_add_signed,
+                                 {weights, inputs, sums});
+}
+
+/// Replaces the operation that `markRelaxedDotProducts` has left.
+llvm::Value *selectDotProduct(llvm::Instruction &op, llvm::IRBuilder<> &builder) {
+  llvm::Value *weights = nullptr, *inputs = nullptr;
+  if (op.getType() != llvm::FixedVectorType::get(builder.getInt8Ty(), 16) ||
+      !match(&op, pattern::m_Intrinsic<llvm::Intrinsic::ssub_sat>(pattern::m_Value(weights),
+                                                                  pattern::m_Value(inputs))))
+    return nullptr;
+  llvm::Value *zeros =
+      llvm::Constant::getNullValue(llvm::FixedVectorType::get(builder.getInt32Ty(), 4));
+  return builder.CreateBitCast(relaxedDot(builder, weights, inputs, zeros), op.getType());
+}
+
+/// sums + dot(weights, inputs, 0) -> dot(weights, inputs, sums)
+llvm::Value *accumulateInDotProduct(llvm::Instruction &op, llvm::IRBuilder<> &builder) {
+  llvm::Value *weights = nullptr, *inputs = nullptr, *sums = nullptr;
+  const auto dot = pattern::m_Intrinsic<llvm::Intrinsic::wasm_relaxed_dot_i8x16_i7x16_add_signed>(
+      pattern::m_Value(weights), pattern::m_Value(inputs), pattern::m_Zero());
+  if (!match(&op,
+             pattern::m_c_Add(pattern::m_BitCast(pattern::m_BitCast(dot)), pattern::m_Value(sums))))
+    return nullptr;
+  return relaxedDot(builder, weights, inputs, sums);
+}
+
+/// Only vectors have a fused multiply-add. A scalar borrows one, so that it rounds as they do.
+llvm::Value *fuseScalar(llvm::Instruction &op, llvm::IRBuilder<> &builder) {
+  if (!op.getType()->isFloatTy() || !match(&op, pattern::m_Intrinsic<llvm::Intrinsic::fmuladd>()))
+    return nullptr;
+  const auto operand = [&](int index) {
+    return builder.CreateVectorSplat(4, op.getOperand(index));
+  };
+  llvm::Value *first = operand(0);
+  llvm::Value *fused = builder.CreateIntrinsic(llvm::Intrinsic::wasm_relaxed_madd, first->getType(),
+                                               {first, operand(1), operand(2)});
+  return builder.CreateExtractElement(fused, uint64_t{0});
+}
+
+} // namespace
+
+void finishWasmCode(llvm::Function &function, const Isa &isa) {
+  rewriteEach(function, splatGroup);
+  if (isa.hasDotProduct())
+    for (const auto rewrite : {selectDotProduct, accumulateInDotProduct, fuseScalar})
+      rewriteEach(function, rewrite);
+}
+
+} // namespace heddle
