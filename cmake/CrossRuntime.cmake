@@ -31,3 +31,4 @@ function(heddle_cross_runtime name platform)
 endfunction()
 
 heddle_cross_runtime(aarch64 aarch64-linux)
+heddle_cross_runtime(wasm wasm32)

@@ -29,6 +29,11 @@ else()
 endif()
 
 foreach(name ${heddle_system_files})
+  if(IS_ABSOLUTE ${name})
+    cmake_path(GET name FILENAME file)
+    heddle_link_input(${file} ${name})
+    continue()
+  endif()
   execute_process(COMMAND ${CMAKE_CXX_COMPILER} ${target_flag} -print-file-name=${name}
     OUTPUT_VARIABLE path OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
   # glibc's libm.a is a linker script that names the real archive.

@@ -20,4 +20,7 @@ add_compile_options($<$<CONFIG:Release>:-O1>)
 if(NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(training)
 endif()
-add_subdirectory(tools)
+# A module has no command line.
+if(NOT CMAKE_SYSTEM_NAME STREQUAL Emscripten)
+  add_subdirectory(tools)
+endif()

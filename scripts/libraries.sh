@@ -127,3 +127,56 @@ install_cross_libraries() {
   install_library "sentencepiece-0.2.1-$1" cross_compile_sentencepiece "$@"
   install_library "archives-2-$1" cross_compile_archives "$@"
 }
+
+# from_conda_forge FOLDER MICROMAMBA-ARGUMENT...
+from_conda_forge() {
+  command -v micromamba >/dev/null ||
+    fail "this part comes from conda-forge, and needs micromamba on the PATH; install that first"
+  quietly micromamba create --yes --prefix "$1" --override-channels --channel conda-forge "${@:2}"
+}
+
+# Of Emscripten, only the headers and the C and C++ libraries are kept. It has those as sources.
+compile_emscripten_libraries() {
+  from_conda_forge "$PWD/emscripten" emscripten=4.0.9
+  quietly env PATH="$PWD/emscripten/bin:$PATH" EM_CACHE="$PWD/cache" EMCC_CORES="$jobs" \
+    embuilder build libc libcompiler_rt libdlmalloc libnoexit libstubs \
+    lib{c++,c++abi,unwind}-legacyexcept
+  mv cache/sysroot installed
+  local licence source=emscripten/lib/emscripten-4.0.9
+  install -D -m 644 "$source/LICENSE" installed/licenses/emscripten
+  for licence in libc/musl/COPYRIGHT libcxx/LICENSE.TXT; do
+    install -m 644 "$source/system/lib/$licence" "installed/licenses/${licence%%/*}"
+  done
+}
+
+# install_environment FOLDER MICROMAMBA-ARGUMENT...: it cannot be renamed, so a file marks it as
+# complete.
+install_environment() (
+  lock "$1"
+  [[ ! -f $HEDDLE_DEPS/$1/installed ]] || exit 0
+  say "Installing $HEDDLE_DEPS/$1"
+  rm -rf "${HEDDLE_DEPS:?}/$1"
+  from_conda_forge "$HEDDLE_DEPS/$1" "${@:2}"
+  touch "$HEDDLE_DEPS/$1/installed"
+)
+
+# Debian 13's Node for ARM, with all the libraries that it needs under QEMU.
+unpack_aarch64_node() {
+  # shellcheck disable=SC2016 # These are apt's variables.
+  apt-get indextargets --format 'deb $(REPO_URI) trixie main' 'Origin: Debian' \
+    'Identifier: Packages' 'Release: bookworm' | sort -u >sources.list
+  local package flags=(-o APT::Architecture=arm64 -o APT::Architectures=arm64
+    -o "Dir::Etc::SourceList=$PWD/sources.list" -o Dir::Etc::SourceParts=-)
+  private_apt "${flags[@]}" update
+  private_apt "${flags[@]}" install --download-only --no-install-recommends nodejs
+  for package in cache/archives/*.deb; do dpkg-deb --extract "$package" installed; done
+  ln -s usr/lib installed/lib
+}
+
+# An engine for each of WebAssembly's instruction sets: Node 20 has no relaxed instructions, and on
+# ARM the relaxed dot product is signed.
+install_javascript_tools() {
+  install_environment node-20 nodejs=20
+  install_environment node-24 nodejs=24 biome=2.4.10 typescript=5.9.3
+  install_library node-20-aarch64 unpack_aarch64_node
+}

@@ -1,6 +1,7 @@
 #include "compiler/link/Link.h"
 
 #include "compiler/link/Elf.h"
+#include "compiler/link/WasmModule.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/MappedFile.h"
 
@@ -17,6 +18,8 @@ std::unique_ptr<Linker> linkerFor(const Platform &platform) {
   switch (platform.format) {
   case ObjectFormat::Elf:
     return elfLinker(platform.architecture);
+  case ObjectFormat::Wasm:
+    return wasmLinker();
   }
   llvm_unreachable("every object format has a linker");
 }

@@ -6,6 +6,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <vector>
 
 namespace heddle {
@@ -36,6 +37,8 @@ public:
   /// The assembly that defines `symbol` as `size` constant bytes, which `directive` gives.
   [[nodiscard]] virtual std::string defineData(std::string_view symbol, std::string_view directive,
                                                int64_t size) const = 0;
+  /// The symbol of the weights, if the linker defines one itself.
+  [[nodiscard]] virtual std::optional<std::string> weightsPlace() const { return std::nullopt; }
   /// The assembly that defines `symbol` as the place of `size` bytes of weights.
   [[nodiscard]] virtual std::string reserveWeights(std::string_view symbol, int64_t size) const = 0;
 

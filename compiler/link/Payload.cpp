@@ -23,7 +23,7 @@ std::string PayloadObject::add(std::string_view name, std::string_view bytes) {
 std::string PayloadObject::reserveWeights(int64_t size) {
   platform.checkSize(size);
   assembly += linkerFor(platform)->reserveWeights(weightsSymbol, size);
-  return std::string(weightsSymbol);
+  return linkerFor(platform)->weightsPlace().value_or(std::string(weightsSymbol));
 }
 
 fs::path PayloadObject::emit() const {

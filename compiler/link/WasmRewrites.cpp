@@ -1,8 +1,8 @@
 #include "compiler/link/WasmRewrites.h"
 
-#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsWebAssembly.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -43,6 +43,27 @@ llvm::Value *splatGroup(llvm::Instruction &op, llvm::IRBuilder<> &builder) {
       builder.getIntNTy(bits), load->getPointerOperand(), load->getAlign());
   return builder.CreateBitCast(builder.CreateVectorSplat(mask.size() / group, number),
                                op.getType());
+}
+
+/// An engine calls a function of its own to fill or copy memory, which for a few vectors costs far
+/// more than their stores.
+void expandShortTransfers(llvm::Function &function) {
+  constexpr uint64_t mostBytes = 512;
+  for (llvm::Instruction &op : llvm::make_early_inc_range(llvm::instructions(function))) {
+    auto *transfer = llvm::dyn_cast<llvm::MemIntrinsic>(&op);
+    auto *size = transfer ? llvm::dyn_cast<llvm::ConstantInt>(transfer->getLength()) : nullptr;
+    if (size == nullptr || size->isZero() || size->getZExtValue() > mostBytes)
+      continue;
+    llvm::IRBuilder<> builder(&op);
+    auto *type = llvm::FixedVectorType::get(builder.getInt8Ty(), size->getZExtValue());
+    auto *copy = llvm::dyn_cast<llvm::MemTransferInst>(transfer);
+    llvm::Value *bytes =
+        copy ? builder.CreateAlignedLoad(type, copy->getSource(), llvm::Align())
+             : builder.CreateVectorSplat(type->getNumElements(),
+                                         llvm::cast<llvm::MemSetInst>(transfer)->getValue());
+    builder.CreateAlignedStore(bytes, transfer->getDest(), llvm::Align());
+    op.eraseFromParent();
+  }
 }
 
 llvm::Value *relaxedDot(llvm::IRBuilder<> &builder, llvm::Value *weights, llvm::Value *inputs,
@@ -90,6 +111,7 @@ llvm::Value *fuseScalar(llvm::Instruction &op, llvm::IRBuilder<> &builder) {
 } // namespace
 
 void finishWasmCode(llvm::Function &function, const Isa &isa) {
+  expandShortTransfers(function);
   rewriteEach(function, splatGroup);
   if (isa.hasDotProduct())
     for (const auto rewrite : {selectDotProduct, accumulateInDotProduct, fuseScalar})

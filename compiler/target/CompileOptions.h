@@ -61,6 +61,8 @@ struct CompileOptions {
   std::filesystem::path keepIr;
   /// The folder that holds the runtime, the linker and the other link inputs.
   std::filesystem::path resources;
+  /// Linked into a Program for WebAssembly, which nothing can load into another module.
+  std::vector<std::filesystem::path> extraObjects;
   /// Told what is under way, and how many of its parts are done. Calls never overlap.
   std::function<void(std::string_view stage, int done, int total)> progress;
 };

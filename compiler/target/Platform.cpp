@@ -24,6 +24,14 @@ const std::vector<Platform> &platforms() {
        .format = ObjectFormat::Elf,
        .artifacts = {Translator, Library, StaticLibrary},
        .setupName = "aarch64"},
+      {.name = "wasm32",
+       .architecture = Architecture::Wasm,
+       .triple = "wasm32-unknown-emscripten",
+       .format = ObjectFormat::Wasm,
+       .artifacts = {Library},
+       .sizeLimit = 2'000'000'000,
+       .sizeLimitCause = "a module has 4 GB of memory, and needs the rest to work in",
+       .setupName = "wasm"},
   };
   return table;
 }

@@ -9,7 +9,7 @@
 namespace heddle {
 
 /// Each has a Linker in compiler/link.
-enum class ObjectFormat : std::uint8_t { Elf };
+enum class ObjectFormat : std::uint8_t { Elf, Wasm };
 
 struct Platform {
   /// As in `--target`, and the folder of its runtime among heddle's resources. It is empty for the

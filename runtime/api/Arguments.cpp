@@ -23,9 +23,10 @@ constexpr std::size_t maxTextBytes = std::size_t{1} << 30;
 constexpr std::array earlierOptionsSizes{
     offsetof(heddle_options, skip_scores), offsetof(heddle_options, request),
     offsetof(heddle_options, beam_margin), offsetof(heddle_options, format)};
-static_assert(sizeof(heddle_session_options) == 32 && earlierOptionsSizes[0] == 48 &&
-              earlierOptionsSizes[1] == 144 && earlierOptionsSizes[2] == 160 &&
-              earlierOptionsSizes[3] == 168 && sizeof(heddle_options) == 216);
+static_assert(sizeof(void *) < 8 ||
+              (sizeof(heddle_session_options) == 32 && earlierOptionsSizes[0] == 48 &&
+               earlierOptionsSizes[1] == 144 && earlierOptionsSizes[2] == 160 &&
+               earlierOptionsSizes[3] == 168 && sizeof(heddle_options) == 216));
 
 /// A caller with a later header has more fields, which are harmless while they are zero.
 template <class Struct>

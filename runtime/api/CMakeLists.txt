@@ -2,3 +2,6 @@
 heddle_folder(USES runtime/session PRIVATE heddle::SentencePiece)
 
 add_subdirectory(library)
+if(CMAKE_SYSTEM_NAME STREQUAL Emscripten)
+  add_subdirectory(module)
+endif()

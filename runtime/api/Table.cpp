@@ -12,8 +12,10 @@ using runtime::InvalidArgument;
 using runtime::Session;
 
 // Callers that were compiled with these must keep working. When one grows, so must the code here.
-static_assert(sizeof(heddle_info) == 48 && sizeof(heddle_output) == 80 &&
-              sizeof(heddle_notice) == 40 && offsetof(heddle_api, result_free) == 128);
+// A module of WebAssembly, with its shorter pointers, is linked together with its only caller.
+static_assert(sizeof(void *) < 8 ||
+              (sizeof(heddle_info) == 48 && sizeof(heddle_output) == 80 &&
+               sizeof(heddle_notice) == 40 && offsetof(heddle_api, result_free) == 128));
 
 heddle_status describe(const heddle_model *model, heddle_info *info) {
   if (model == nullptr || info == nullptr || info->size < sizeof *info)

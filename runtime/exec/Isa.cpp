@@ -12,6 +12,10 @@
 
 #ifdef __x86_64__
 #include <cpuid.h>
+#elif defined(__wasm__)
+/// 1 if this engine takes the relaxed dot product's second operand as unsigned, -1 if as signed,
+/// and 0 if the script has erased the kernels that have it.
+__attribute__((import_module("heddle"), import_name("relaxed_dot_sign"))) int relaxedDotSign();
 #else
 #include <sys/auxv.h>
 #endif
@@ -20,9 +24,12 @@ namespace heddle::runtime {
 namespace {
 
 constexpr auto knownIsas =
-    std::to_array<std::string_view>({"sse2", "avx2", "avxvnni", "avx512vnni", "neon", "neondot"});
+    std::to_array<std::string_view>({"sse2", "avx2", "avxvnni", "avx512vnni", "neon", "neondot",
+                                     "simd128", "relaxedudot", "relaxedsdot"});
 
-bool hasAll(unsigned long bits, unsigned long wanted) { return (bits & wanted) == wanted; }
+[[maybe_unused]] bool hasAll(unsigned long bits, unsigned long wanted) {
+  return (bits & wanted) == wanted;
+}
 
 #ifdef __x86_64__
 struct Registers {
@@ -70,6 +77,9 @@ bool cpuSupports(std::string_view isa) {
   return isa == "sse2" || (isa == "avx2" && hasV3()) ||
          (isa == "avxvnni" && hasV3() && hasAvxVnni()) ||
          (isa == "avx512vnni" && hasV3() && hasAvx512Vnni());
+#elif defined(__wasm__)
+  return isa == "simd128" || (isa == "relaxedudot" && relaxedDotSign() > 0) ||
+         (isa == "relaxedsdot" && relaxedDotSign() < 0);
 #else
   return isa == "neon" || (isa == "neondot" && hasAll(getauxval(AT_HWCAP), HWCAP_ASIMDDP));
 #endif

@@ -14,6 +14,9 @@ namespace heddle::runtime {
 ///     avx512vnni  x86-64-v3 and AVX-512 F, CD, BW, DQ, VL and VNNI
 ///     neon        any AArch64
 ///     neondot     AArch64 and its dot-product extension
+///     simd128     WebAssembly with SIMD
+///     relaxedudot also the relaxed dot product, if that takes its second operand as unsigned
+///     relaxedsdot the same, if it takes it as signed
 bool cpuSupports(std::string_view isa);
 
 /// Whether `isa` is cuda or opencl.

@@ -59,6 +59,12 @@ private:
   static constexpr Mode flushing = 0x9fc0; // MXCSR: FTZ, every exception's mask, DAZ.
   static Mode mode() { return _mm_getcsr(); }
   static void setMode(Mode value) { _mm_setcsr(value); }
+#elif defined(__wasm__)
+  // WebAssembly has only one mode.
+  using Mode = bool;
+  static constexpr Mode flushing = false;
+  static Mode mode() { return flushing; }
+  static void setMode(Mode /*value*/) {}
 #else
   using Mode = std::uint64_t;
   static constexpr Mode flushing = Mode{1} << 24; // FPCR: FZ.

@@ -1,5 +1,7 @@
 #include "runtime/search/Scheduler.h"
 
+#include "runtime/exec/System.h"
+
 #include <algorithm>
 #include <iterator>
 
@@ -12,7 +14,10 @@ constexpr int sentencesWorthALane = 4;
 
 /// A core's batch has at least this many sentences, and at least this many rows, with which reading
 /// the weights takes a twentieth of a step.
-constexpr int sentencesPerCore = 32, rowsPerCore = 96;
+/// Where memory is scarce it has half as many.
+constexpr int sentencesPerCore = reservesMemoryFreely ? 32 : 16, rowsPerCore = 3 * sentencesPerCore;
+/// All of a cache counts there, whether or not it is used, and so it is at most this large.
+constexpr std::int64_t scarceCacheBytes = 64 << 20;
 /// The rows beyond those sentences are not worth more than this much of a core's target cache, in
 /// which a row holds about so many tokens.
 constexpr std::int64_t cacheBytesPerCore = 128 << 20, slotsPerRow = 64;
@@ -22,7 +27,7 @@ constexpr int mostRefill = 2;
 constexpr int sentencesPerGpuLane = 256;
 constexpr int gpuEncodeTokens = 8192;
 /// No tensor in a cache this large has too many elements, even of 16 bits, for a 32-bit index.
-constexpr std::size_t indexableBytes = std::size_t{1} << 32;
+constexpr std::uint64_t indexableBytes = std::uint64_t{1} << 32;
 
 /// How many sentences fill a core's batch if they keep all of their beams.
 int wholeSearchesPerCore(int beamSize, std::int64_t slotBytes) {
@@ -45,6 +50,8 @@ Scheduler::Scheduler(const Model &model, const SearchOptions &search, const Batc
         Model{model.program, model.variant, device.lane(lane), model.weights, model.profile},
         search, own);
   }
+  if (!hasThreads)
+    return;
   try {
     for (Engine &engine : engines)
       threads.emplace_back([this, &engine] { serve(engine); });
@@ -68,18 +75,33 @@ void Scheduler::submit(std::vector<Request> requests) {
   changed.notify_all();
 }
 
+void Scheduler::advance() {
+  if (!takeStep(engines.front(), heldByCaller))
+    endLane();
+}
+
 void Scheduler::serve(Engine &engine) {
-  try {
-    for (int held = 0; refill(engine, held);) {
-      engine.stopwatch().lap("waiting for text");
-      engine.step(onResult);
-      engine.stopwatch().lap();
-    }
-  } catch (...) {
-    stop();
-    const std::scoped_lock lock(mutex);
-    failure = std::current_exception();
+  for (int held = 0; takeStep(engine, held);) {
   }
+  endLane();
+}
+
+/// Returns whether to go on.
+bool Scheduler::takeStep(Engine &engine, int &held) try {
+  if (!refill(engine, held))
+    return false;
+  engine.stopwatch().lap("waiting for text");
+  engine.step(onResult);
+  engine.stopwatch().lap();
+  return true;
+} catch (...) {
+  stop();
+  const std::scoped_lock lock(mutex);
+  failure = std::current_exception();
+  return false;
+}
+
+void Scheduler::endLane() {
   std::unique_lock lock(mutex);
   if (++stoppedLanes < std::ssize(engines) || !failure)
     return;
@@ -138,13 +160,16 @@ BatchOptions batchFor(const Device &device, int size, int beamSize, std::int64_t
   const std::optional<GpuStatus> gpu = device.gpuStatus();
   const int rows = size > 0 ? 0 : wholeSearchesPerCore(beamSize, slotBytes) * beamSize;
   size = batchSizeFor(device, size, beamSize, slotBytes);
+  if (!reservesMemoryFreely)
+    return {.size = size, .rows = rows, .cacheBytes = scarceCacheBytes};
   if (!gpu)
     return {.size = size, .rows = rows};
 
   // Each lane has two caches, and as much again as one of them is left for its activations. The
   // margin is for rounding a cache's rows up to the granule.
   const std::size_t share = gpu->freeBytes / 3 / device.lanes();
-  const std::size_t cacheBytes = std::min({share, gpu->largestBuffer, indexableBytes}) / 16 * 15;
+  const std::uint64_t cacheBytes =
+      std::min<std::uint64_t>({share, gpu->largestBuffer, indexableBytes}) / 16 * 15;
   return {.size = size,
           .encodeTokens = gpuEncodeTokens,
           .cacheBytes = static_cast<std::int64_t>(cacheBytes)};

@@ -29,7 +29,7 @@ struct Request {
 ///
 /// While sentences are plentiful, each of the device's lanes decodes its own with an engine of its
 /// own, and no thread waits for another. A few are kept in one lane, whose kernels the device
-/// then splits.
+/// then splits. Where there are no threads, nothing happens but in `advance`.
 class Scheduler {
 public:
   using FailureHandler = std::function<void(std::exception_ptr)>;
@@ -46,6 +46,8 @@ public:
 
   /// Never blocks. Submit all that is ready in one call, so that it is shared out evenly.
   void submit(std::vector<Request> requests);
+  /// Without `hasThreads`, takes one step on this thread, and calls the handlers from it.
+  void advance();
   /// Takes back the requests with this flag in their constraints that no lane has begun, and tells
   /// their ids. It allocates nothing.
   template <class Handler>
@@ -60,6 +62,8 @@ public:
 
 private:
   void serve(Engine &engine);
+  bool takeStep(Engine &engine, int &held);
+  void endLane();
   bool refill(Engine &engine, int &held);
   [[nodiscard]] int quota(bool busy) const;
   void stop();
@@ -77,6 +81,8 @@ private:
   /// Queued, or in an engine.
   int unfinished = 0;
   int busyLanes = 0, stoppedLanes = 0;
+  /// What `advance` has left in the only lane.
+  int heldByCaller = 0;
   std::exception_ptr failure;
   bool stopping = false;
 };

@@ -1,5 +1,7 @@
 #include "runtime/session/Dispatcher.h"
 
+#include "runtime/exec/System.h"
+
 #include <algorithm>
 #include <utility>
 
@@ -144,6 +146,19 @@ void Dispatcher::Call::Cancel::operator()() const noexcept {
   call->changed.notify_one();
 }
 
+/// Without threads there is no other call, so only this one's searches can be waited for. It then
+/// runs them itself.
+template <class Condition>
+void Dispatcher::Call::await(Lock &lock, const Condition &holds) {
+  if (hasThreads)
+    return changed.wait(lock, holds);
+  while (!holds()) {
+    lock.unlock();
+    dispatcher.scheduler->advance();
+    lock.lock();
+  }
+}
+
 Dispatcher::Call::Call(Dispatcher &dispatcher, SearchOptions options, const std::stop_token &stop)
     : dispatcher(dispatcher), options(std::move(options)), onStop(stop, Cancel{this}) {
   const Lock lock(dispatcher.mutex);
@@ -159,7 +174,7 @@ Dispatcher::Call::~Call() {
       --searching;
     });
     dispatcher.proceed();
-    changed.wait(lock, [&] { return searching == 0; });
+    await(lock, [&] { return searching == 0; });
   }
   dispatcher.calls.erase(std::ranges::find(dispatcher.calls, this));
 }
@@ -185,7 +200,7 @@ template <class Condition>
 bool Dispatcher::Call::claimDevice(Lock &lock, const Condition &givesUp) {
   const auto claim = dispatcher.claims.insert(dispatcher.claims.end(), this);
   const auto mustLeave = [&] { return cancelled || failure || givesUp(); };
-  changed.wait(lock, [&] {
+  await(lock, [&] {
     return mustLeave() || (claim == dispatcher.claims.begin() && dispatcher.searches.empty() &&
                            !dispatcher.isLent);
   });
@@ -235,7 +250,7 @@ Dispatcher::Call::Outcomes Dispatcher::Call::wait() {
   const auto needsDevice = [&] { return !pending.empty() && !dispatcher.runs(*this); };
   const auto hasNews = [&] { return !outcomes.empty() || isWoken; };
   while (true) {
-    changed.wait(lock, [&] { return cancelled || failure || hasNews() || needsDevice(); });
+    await(lock, [&] { return cancelled || failure || hasNews() || needsDevice(); });
     checkAlive();
     if (hasNews())
       break;

@@ -114,6 +114,8 @@ private:
   };
 
   template <class Condition>
+  void await(Lock &lock, const Condition &holds);
+  template <class Condition>
   bool claimDevice(Lock &lock, const Condition &givesUp);
   void checkAlive() const;
 

@@ -26,6 +26,8 @@ void compileProgram(LoadedModel &model, Precision precision, const std::vector<s
   CompileOptions options = optionsFor(precision, isas);
   options.artifact = artifact;
   options.checked = checked;
+  if (isaNamed(isas.front()).isWasm())
+    options.extraObjects = {options.resources / "../../wasm32/bin/libheddle_wasm_checks.a"};
   if (const char *folder = std::getenv("HEDDLE_KEEP_IR"))
     options.keepIr = folder;
   compile(model, options, path);

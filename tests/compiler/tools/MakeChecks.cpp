@@ -1,6 +1,6 @@
 // heddle-make-checks FOLDER GRAPHS ISA...: compiles the test models and that many random graphs,
 // and writes each with what the reference interpreter expects of it, for heddle-run-checks.
-// A GPU also gets trainers.
+// A GPU also gets trainers. For WebAssembly, each is a module that checks itself.
 #include "compiler/target/Isa.h"
 #include "runtime/support/Scratch.h"
 #include "tests/compiler/Cases.h"
@@ -27,11 +27,16 @@ int main(int argc, char **argv) try {
   const std::filesystem::path folder = argv[1];
   create_directories(folder);
   const std::vector<std::string> isas(argv + 3, argv + argc);
+  const bool isWasm = isaNamed(isas.front()).isWasm();
+  const char *extension = isWasm ? ".mjs" : ".so";
+  // There int4 has a plan of its own.
+  if (isWasm)
+    cases.push_back(testing::feedForwardCase(Precision::Int4));
   const auto write = [&](const testing::Case &each, const std::string &name, Artifact artifact,
                          const nlohmann::json &expected) {
     LoadedModel model = each.seeded->model();
-    testing::compileProgram(model, each.precision, isas, /*checked=*/false, folder / (name + ".so"),
-                            artifact);
+    testing::compileProgram(model, each.precision, isas, /*checked=*/false,
+                            folder / (name + extension), artifact);
     std::string bytes;
     nlohmann::json::to_cbor(expected, bytes);
     writeFile(folder / (name + ".cbor"), bytes);

@@ -1,0 +1,22 @@
+// A module's threads would need shared memory, which a page has only with special headers.
+#include "runtime/exec/Thread.h"
+
+#include <system_error>
+
+namespace heddle::runtime {
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): other systems keep it.
+Thread::Thread(std::function<void()> /*work*/) {
+  throw std::system_error(std::make_error_code(std::errc::not_supported), "cannot start a thread");
+}
+
+Thread::~Thread() = default;
+
+// The module's only stack is large enough.
+void runOnOwnStack(const std::function<void()> &work) { work(); }
+
+int availableCores() { return 1; }
+
+int threadsFor(int /*wanted*/) { return 1; }
+
+} // namespace heddle::runtime

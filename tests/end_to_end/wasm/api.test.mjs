@@ -1,0 +1,151 @@
+// The module's API, over t5-small with the pairs en-de and en-fr. $MODULE is its path.
+
+import assert from "node:assert/strict";
+import { readFile, stat } from "node:fs/promises";
+import { test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { gzipSync } from "node:zlib";
+
+const { open, HeddleError } = await import(pathToFileURL(process.env.MODULE));
+const wasm = pathToFileURL(process.env.MODULE.replace(/mjs$/, "wasm"));
+const [door, doorInGerman] = ["The door is open.", "Die Tür ist offen."];
+
+const progress = [];
+const translator = await open({ onProgress: (...counts) => progress.push(counts) });
+const textOf = async (...call) => (await translator.translate(...call)).text;
+
+async function assertRefused(call, code, message) {
+  await assert.rejects(translator.translate(...call), (error) => {
+    assert.ok(error instanceof HeddleError, error);
+    assert.equal(error.code, code);
+    assert.match(error.message, message);
+    return true;
+  });
+  assert.equal(await textOf(door), doorInGerman);
+}
+
+test("loading reports its progress, up to the file's size", async () => {
+  const { size } = await stat(wasm);
+  assert.ok(progress.length > 10);
+  assert.ok(progress.every(([loaded], index) => index === 0 || loaded > progress[index - 1][0]));
+  assert.deepEqual(progress.at(-1), [size, size]);
+});
+
+test("a text gives a result, and a list gives a list", async () => {
+  const result = await translator.translate(door);
+  assert.deepEqual(result, { text: doorInGerman, score: result.score, warnings: [] });
+  assert.ok(result.score < 0 && result.score > -1);
+  const [first, empty, lines] = await translator.translate([door, "", `${door}\r\n\r\n${door}\n`]);
+  assert.deepEqual(first, result);
+  assert.equal(empty.text, "");
+  assert.equal(lines.text, `${doorInGerman}\r\n\r\n${doorInGerman}\n`);
+  assert.deepEqual(await translator.translate([]), []);
+});
+
+test("calls at once each get their own options", async () => {
+  assert.deepEqual(translator.pairs, ["en-de", "en-fr"]);
+  const calls = [{ pair: "en-fr" }, { beamSize: 1 }, { beamSize: 8, beamMargin: Infinity }];
+  const texts = await Promise.all(calls.map((options) => textOf(door, options)));
+  assert.deepEqual(texts, ["La porte est ouverte.", doorInGerman, doorInGerman]);
+});
+
+test("a warning names its line", async () => {
+  const call = [`\n${door}`, { raw: true, maxLength: 2 }];
+  const [warning] = (await translator.translate(...call)).warnings;
+  assert.deepEqual([warning.line, warning.code, warning.isError], [2, "cut-off", false]);
+  await assertRefused([call[0], { ...call[1], failOn: "warning" }], "rejected", /^line 2/);
+});
+
+test("a document keeps its markup, and reports its progress", async () => {
+  const counts = [];
+  const options = { format: "html", onProgress: (...each) => counts.push(each) };
+  const html = (text) => `<h1>${text}</h1><p class="x">${text}</p><code>${door}</code>`;
+  assert.equal(await textOf(html(door), options), html(doorInGerman));
+  assert.equal(counts.at(-1)[0], counts.at(-1)[1]);
+});
+
+test("a glossary is text or bytes, and may change between calls", async () => {
+  assert.match(await textOf(door, { glossary: "door\tPforte\n" }), /Pforte/);
+  assert.match(await textOf(door, { glossary: "door\tPortal\n" }), /Portal/);
+  assert.match(await textOf(door, { glossary: Buffer.from("\uFEFFdoor,Luke\r\n", "utf16le") }), /Luke/);
+  const glossary = { name: "terms.csv.gz", data: gzipSync("en,de\ndoor,Pforte\n") };
+  assert.match(await textOf(door, { glossary }), /Pforte/);
+  assert.equal(await textOf(door), doorInGerman);
+});
+
+test("a memory is a catalogue or a table, and the first of several wins", async () => {
+  const po = `# A comment.\nmsgid "${door}"\nmsgstr "Es ist offen."\n`;
+  const table = `${door}\tHerein!\n`;
+  assert.equal(await textOf(door, { memory: po }), "Es ist offen.");
+  assert.equal(await textOf(door, { memory: [Buffer.from(table), po] }), "Herein!");
+  const namesakes = [po, `msgid "Yes."\nmsgstr "Jawohl."\n`].map((data) => ({ name: "de.po", data }));
+  assert.equal(await textOf(`${door}\nYes.`, { memory: namesakes }), "Es ist offen.\nJawohl.");
+});
+
+test("an error is an exception, and the translator goes on", async () => {
+  await assertRefused([42], "invalid-argument", /must be a string/);
+  await assertRefused([door, { beam_size: 1 }], "invalid-argument", /no option beam_size/);
+  await assertRefused([door, { beamSize: 1.5 }], "invalid-argument", /beamSize/);
+  await assertRefused([door, { beamSize: 1000 }], "invalid-argument", /1000/);
+  await assertRefused([door, { pair: "en-ja" }], "invalid-argument", /en-ja/);
+  await assertRefused([door, { format: "pdf" }], "invalid-argument", /pdf/);
+  await assertRefused([door, { memory: "one column\n" }], "invalid-argument", /memory 1, line 1/);
+  await assertRefused([Uint8Array.of(0x41, 0xff)], "rejected", /UTF-8/);
+  await assertRefused(["<xliff><file>", { format: "xliff" }], "rejected", /line 1/);
+  await assertRefused([Buffer.from("PK\x03\x04"), { format: "docx" }], "rejected", /zip/i);
+});
+
+test("a callback that throws ends its call", async () => {
+  const mine = new Error("mine");
+  const onProgress = () => {
+    throw mine;
+  };
+  const call = translator.translate(`${door}\n\nIt is cold.\n`, { format: "markdown", onProgress });
+  await assert.rejects(call, (error) => error === mine);
+  assert.equal(await textOf(door), doorInGerman);
+});
+
+test("the translator survives running out of memory, and a trap", async () => {
+  const { Memory } = WebAssembly;
+  let memory;
+  WebAssembly.Memory = class extends Memory {
+    constructor({ initial }) {
+      super({ initial, maximum: initial + 3200 });
+      memory = this;
+    }
+  };
+  const small = await open().finally(() => Object.assign(WebAssembly, { Memory }));
+  const many = Array(64).fill(door);
+  await assert.rejects(small.translate(many, { beamSize: 64 }), { code: "out-of-memory" });
+  assert.equal((await small.translate(door)).text, doorInGerman);
+
+  // This overwrites the whole heap, and the static data after the weights.
+  const { size } = await stat(wasm);
+  new Uint8Array(memory.buffer).fill(0xff, size + 2 ** 24);
+  await assert.rejects(small.translate(door), { code: "failed", message: /runtime stopped/ });
+  assert.equal((await small.translate(door)).text, doorInGerman);
+
+  small.close();
+  await assert.rejects(small.translate(door), { code: "closed" });
+});
+
+test("the file may be given as bytes or as a response", async () => {
+  const bytes = await readFile(wasm);
+  for (const source of [bytes, new Response(bytes)]) {
+    const other = await open({ wasm: source, relaxed: false });
+    assert.equal(other.isa, "simd128");
+    assert.equal((await other.translate(door)).text, doorInGerman);
+  }
+});
+
+test("a file that will not load is named, with the reason", async () => {
+  const refuses = (source, message) =>
+    assert.rejects(open({ wasm: source }), { code: "load-failed", message });
+  await refuses("absent.wasm", /absent\.wasm: ENOENT/);
+  await refuses(new Response("", { status: 404 }), /404/);
+  await refuses(new Response("<!doctype html><title>Not here</title>"), /not a model/);
+  await refuses((await readFile(wasm)).subarray(0, -1), /breaks off/);
+  const controller = new AbortController();
+  const options = { signal: controller.signal, onProgress: () => controller.abort() };
+  await assert.rejects(open(options), { name: "AbortError" });
+});
