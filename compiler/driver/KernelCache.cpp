@@ -34,7 +34,9 @@ void KernelCache::name(KernelForm &form) {
   llvm::raw_string_ostream stream(key);
   anonymous->print(stream, mlir::OpPrintingFlags().assumeVerified());
   // Equal kernels of one program need symbols of their own.
-  for (form.symbol = "kernel_" + sha256(key); !symbols.insert(form.symbol).second;)
+  // The linker for WebAssembly tells a kernel's instruction set by its name.
+  for (form.symbol = fmt::format("kernel_{}_{}", form.isa->name, sha256(key));
+       !symbols.insert(form.symbol).second;)
     form.symbol += '_';
 }
 

@@ -39,7 +39,7 @@ const char *heddle_js_translate(const char *request) noexcept {
   using nlohmann::json;
   static std::string report, reply;
   const json place = json::parse(request)["texts"][0];
-  const std::span bytes(std::bit_cast<const std::uint8_t *>(place[0].get<std::uintptr_t>()),
+  const std::span bytes(std::bit_cast<const char *>(place[0].get<std::uintptr_t>()),
                         place[1].get<std::size_t>());
   report = checkEachVariant(heddle_compiled_program, json::from_cbor(bytes));
   reply = fmt::format(R"({{"outputs": [{{"bytes": [{}, {}]}}]}})",

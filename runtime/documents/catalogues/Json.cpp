@@ -79,7 +79,7 @@ struct JsonWriter {
       if (translations[i])
         set(messages[i], spell(translations[i]->target));
     if (locale && !target.empty() &&
-        std::ranges::any_of(translations, &std::optional<Translation>::has_value))
+        std::ranges::any_of(translations, [](const auto &each) { return each.has_value(); }))
       set(*locale, target);
     return {.bytes = applyEdits(text, std::move(edits)), .warnings = warnings};
   }

@@ -228,7 +228,7 @@ private:
                                   std::span<const std::optional<Translation>> given,
                                   std::vector<Edit> &edits) const {
     const PoEntry &entry = *task.entry;
-    if (std::ranges::none_of(given, &std::optional<Translation>::has_value))
+    if (std::ranges::none_of(given, [](const auto &each) { return each.has_value(); }))
       return std::nullopt;
     std::vector<Edit> own;
     bool isApproved = true;

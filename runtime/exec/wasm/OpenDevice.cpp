@@ -9,7 +9,7 @@ namespace {
 
 // Host code reads a call by the offsets that its fields have in heddle itself, with 64-bit
 // pointers. Here the padding after a pointer makes up for its size.
-static_assert(offsetof(heddle_call, weights) == 8 && offsetof(heddle_call, listener) == 160);
+static_assert(offsetof(heddle_call, weights) == 8 && offsetof(heddle_call, listener) == 168);
 
 /// The module's own memory and its only thread.
 class WasmDevice final : public Device {
