@@ -2,6 +2,7 @@
 #include "runtime/exec/Thread.h"
 
 #include <system_error>
+#include <tuple>
 
 namespace heddle::runtime {
 
@@ -10,7 +11,8 @@ Thread::Thread(std::function<void()> /*work*/) {
   throw std::system_error(std::make_error_code(std::errc::not_supported), "cannot start a thread");
 }
 
-Thread::~Thread() = default;
+// No Thread is ever made, so there is none to wait for.
+Thread::~Thread() { std::ignore = handle; }
 
 // The module's only stack is large enough.
 void runOnOwnStack(const std::function<void()> &work) { work(); }
