@@ -52,6 +52,8 @@ file(WRITE ${PROJECT_BINARY_DIR}/licenses/halide "${halide}\n")
 install(DIRECTORY ${PROJECT_BINARY_DIR}/licenses DESTINATION ${documents} COMPONENT heddle)
 install(DIRECTORY ${HEDDLE_DEPS}/sentencepiece-0.2.1/licenses DESTINATION ${documents}
   COMPONENT heddle OPTIONAL)
+install(DIRECTORY ${HEDDLE_DEPS}/emscripten-4.0.9-sysroot/licenses DESTINATION ${documents}
+  COMPONENT heddle OPTIONAL)
 foreach(name libc6 libcli11-dev libcmark-gfm-dev libexpat1 libfmt-dev libgumbo-dev libllvm22
              libminizip-dev libopenmpi3 libpcre2-dev libstdc++6 libutf8proc-dev libutfcpp-dev
              libz3-4 libzstd1 nlohmann-json3-dev opencl-c-headers zlib1g)

@@ -215,7 +215,9 @@ const callback = ["a function", (value) => typeof value === "function"];
 const openOptions = {
   wasm: [
     "a URL, a Response or a Uint8Array",
-    (value) => typeof value === "string" || [URL, Uint8Array, Response].some((kind) => value instanceof kind),
+    (value) =>
+      typeof value === "string" ||
+      [URL, Uint8Array, Response].some((kind) => value instanceof kind),
   ],
   onProgress: callback,
   signal: ["an AbortSignal", (value) => value instanceof AbortSignal],
@@ -368,7 +370,8 @@ class Translator {
   /** @param {Api.Source | readonly Api.Source[]} input @param {Api.TranslateOptions} options */
   async translate(input, options = {}) {
     const sources = Array.isArray(input) ? [...input] : [input];
-    if (!sources.every(isSource)) throw invalid("a text must be a string, bytes or a list of those");
+    if (!sources.every(isSource))
+      throw invalid("a text must be a string, bytes or a list of those");
     checkOptions(options, translateOptions);
     for (;;) {
       const started = this.#started();
@@ -419,7 +422,9 @@ class Translator {
   #run(instance, sources, options) {
     this.#call = { options, thrown: [] };
     try {
-      const reply = instance.call("heddle_js_translate", (lend) => requestFor(lend, sources, options));
+      const reply = instance.call("heddle_js_translate", (lend) =>
+        requestFor(lend, sources, options),
+      );
       return sources.map((source, index) => {
         const { bytes, score, warnings } = reply.outputs[index];
         const view = instance.view(bytes[0], bytes[1]);
@@ -429,7 +434,8 @@ class Translator {
         return typeof source === "string" ? result : { ...result, bytes: view.slice() };
       });
     } catch (cause) {
-      if (cause instanceof HeddleError) throw this.#call.thrown.length ? this.#call.thrown[0] : cause;
+      if (cause instanceof HeddleError)
+        throw this.#call.thrown.length ? this.#call.thrown[0] : cause;
       // A trap runs no destructors. The next call starts the runtime afresh, over the same weights.
       this.#instance = undefined;
       throw new HeddleError("failed", `the runtime stopped: ${cause}`, { cause });

@@ -67,7 +67,10 @@ test("a document keeps its markup, and reports its progress", async () => {
 test("a glossary is text or bytes, and may change between calls", async () => {
   assert.match(await textOf(door, { glossary: "door\tPforte\n" }), /Pforte/);
   assert.match(await textOf(door, { glossary: "door\tPortal\n" }), /Portal/);
-  assert.match(await textOf(door, { glossary: Buffer.from("\uFEFFdoor,Luke\r\n", "utf16le") }), /Luke/);
+  assert.match(
+    await textOf(door, { glossary: Buffer.from("\uFEFFdoor,Luke\r\n", "utf16le") }),
+    /Luke/,
+  );
   const glossary = { name: "terms.csv.gz", data: gzipSync("en,de\ndoor,Pforte\n") };
   assert.match(await textOf(door, { glossary }), /Pforte/);
   assert.equal(await textOf(door), doorInGerman);
@@ -78,7 +81,10 @@ test("a memory is a catalogue or a table, and the first of several wins", async 
   const table = `${door}\tHerein!\n`;
   assert.equal(await textOf(door, { memory: po }), "Es ist offen.");
   assert.equal(await textOf(door, { memory: [Buffer.from(table), po] }), "Herein!");
-  const namesakes = [po, `msgid "Yes."\nmsgstr "Jawohl."\n`].map((data) => ({ name: "de.po", data }));
+  const namesakes = [po, `msgid "Yes."\nmsgstr "Jawohl."\n`].map((data) => ({
+    name: "de.po",
+    data,
+  }));
   assert.equal(await textOf(`${door}\nYes.`, { memory: namesakes }), "Es ist offen.\nJawohl.");
 });
 

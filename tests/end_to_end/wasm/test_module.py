@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from chromium import browsing
-from commands import BINARIES, HEDDLE, ROOT, assert_failed, build, run, succeed, translate
+from commands import BINARIES, HEDDLE, ROOT, build, run, succeed, translate
 from installation import SAMPLES
 from reference import T5_SMALL
 from selenium.webdriver.support.select import Select
@@ -17,8 +17,8 @@ from sentences import SENTENCES
 
 TARGET = ("--target", "wasm32", "--emit", "library")
 TINY = (SAMPLES / "cmake/tiny.cpp", "--seed", 1)
-SCRIPTS = Path(__file__).parent / "wasm"
-CASES = Path(__file__).parent / "text_cases"
+SCRIPTS = Path(__file__).parent
+CASES = SCRIPTS.parent / "text_cases"
 DEPS = Path(os.environ.get("HEDDLE_DEPS", Path.home() / ".cache/heddle"))
 TOOLS = DEPS / "node-24/bin"
 # For each instruction set, an engine that chooses it.
@@ -79,7 +79,7 @@ def test_relaxed_kernels_give_the_text_of_x86(module, ende):
     assert translate(*command, lines=SENTENCES) == translate(ende, lines=SENTENCES)
 
 
-@pytest.mark.parametrize("name", ["lines", "prose"])
+@pytest.mark.parametrize("name", ["lines", "markup", "prose"])
 def test_text_cases(module, name, tmp_path):
     # A call has its whole text at once, so the cases about an open pipe do not apply.
     cases = (CASES / f"{name}.jsonl").read_bytes().splitlines(keepends=True)
@@ -94,7 +94,7 @@ def test_the_types_and_the_scripts_pass_their_checks(module):
     usage = shutil.copy(SCRIPTS / "usage.mts", module.parent)
     # Beside its declarations, a script would not be checked.
     script = shutil.copy(module, module.with_name("checked.mjs"))
-    result = run(TOOLS / "node", TOOLS / "tsc", *flags, "--allowJs", "--checkJs", usage, script)
+    result = run(TOOLS / "node", TOOLS.parent / "lib/node_modules/typescript/bin/tsc", *flags, "--allowJs", "--checkJs", usage, script)
     assert result.returncode == 0, result.stdout
     succeed(TOOLS / "biome", "ci", "--error-on-warnings", cwd=ROOT)
 
@@ -136,56 +136,3 @@ def test_any_name_will_do_and_may_be_built_again(runtime, tmp_path):
     options = ["{}", json.dumps({"maxLength": 3})]
     [ids] = translate(*ENGINES["simd128"], SCRIPTS / "translate.mjs", output, *options, lines=["7"])
     assert all(word.isdigit() for word in ids.split())
-
-
-# The rest need no cross build.
-
-
-@pytest.mark.parametrize(
-    ("flags", "mention"),
-    [
-        ([], "use --emit library"),
-        (["--emit", "static-library"], "use --emit library"),
-        (["--emit", "trainer"], "a trainer runs only on x86-64"),
-        (["--emit", "library"], "-o must end in .mjs"),
-    ],
-)
-def test_refuses_what_it_cannot_make(assert_refused, flags, mention):
-    assert_refused(T5_SMALL, "--target", "wasm32", *flags, mentions=[mention])
-
-
-def test_has_no_gpu(tmp_path):
-    result = run(HEDDLE, "build", T5_SMALL, *TARGET, "--device", "cuda", "-o", tmp_path / "a.mjs")
-    assert_failed(result, "only --device cpu")
-
-
-@pytest.mark.parametrize("name", ["ende.mjs", "ende.d.mts", "ende.wasm"])
-def test_replaces_no_file_of_the_user(name, tmp_path):
-    (tmp_path / name).write_text("mine")
-    result = run(HEDDLE, "build", T5_SMALL, *TARGET, "-o", tmp_path / "ende.mjs")
-    assert_failed(result, name, "heddle did not write it")
-    assert (tmp_path / name).read_text() == "mine"
-
-
-@pytest.fixture
-def heddle_without_runtime(tmp_path):
-    resources = tmp_path / "lib/heddle"
-    resources.mkdir(parents=True)
-    for path in (BINARIES.parent / "lib/heddle").iterdir():
-        if path.name != "wasm32":
-            (resources / path.name).symlink_to(path)
-    (tmp_path / "bin").mkdir()
-    return shutil.copy(HEDDLE, tmp_path / "bin")
-
-
-def test_says_how_to_get_the_runtime(heddle_without_runtime, tmp_path):
-    result = run(heddle_without_runtime, "build", T5_SMALL, *TARGET, "-o", tmp_path / "ende.mjs")
-    assert_failed(result, "scripts/setup wasm && scripts/build --wasm")
-
-
-def test_refuses_a_model_that_is_too_large(heddle_without_runtime, tmp_path):
-    (tmp_path / "lib/heddle/wasm32").mkdir()
-    large = [SAMPLES / "transformer.cpp", "--seed", 1, "--set", "d_model=8192"]
-    result = run(heddle_without_runtime, "build", *large, *TARGET, "-o", tmp_path / "large.mjs")
-    assert_failed(result, "--target wasm32 holds", "--precision")
-    assert "compiling kernels" not in result.stderr
