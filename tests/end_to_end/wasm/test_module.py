@@ -94,9 +94,17 @@ def test_the_types_and_the_scripts_pass_their_checks(module):
     usage = shutil.copy(SCRIPTS / "usage.mts", module.parent)
     # Beside its declarations, a script would not be checked.
     script = shutil.copy(module, module.with_name("checked.mjs"))
-    result = run(TOOLS / "node", TOOLS.parent / "lib/node_modules/typescript/bin/tsc", *flags, "--allowJs", "--checkJs", usage, script)
+    result = run(
+        TOOLS / "node",
+        TOOLS.parent / "lib/node_modules/typescript/bin/tsc",
+        *flags,
+        "--allowJs",
+        "--checkJs",
+        usage,
+        script,
+    )
     assert result.returncode == 0, result.stdout
-    succeed(TOOLS / "biome", "ci", "--error-on-warnings", cwd=ROOT)
+    succeed(TOOLS / "biome", "ci", "--error-on-warnings", "runtime", "samples", "tests", cwd=ROOT)
 
 
 def test_the_sample_page_translates_as_one_types(module, tmp_path):
