@@ -85,8 +85,20 @@ int __syscall_stat64(const char *path, struct stat *status) {
   return 0;
 }
 
+// Nothing calls these for a file that it only reads from start to end.
+int __syscall_fstat64(int /*descriptor*/, struct stat * /*status*/) { return -ENOSYS; }
+int __syscall_lstat64(const char * /*path*/, struct stat * /*status*/) { return -ENOSYS; }
+int __syscall_newfstatat(int /*folder*/, const char * /*path*/, struct stat * /*status*/,
+                         int /*flags*/) {
+  return -ENOSYS;
+}
 int __syscall_fcntl64(int /*descriptor*/, int /*command*/, ...) { return -ENOSYS; }
 int __syscall_ioctl(int /*descriptor*/, int /*request*/, ...) { return -ENOTTY; }
+
+__wasi_errno_t __wasi_random_get(std::uint8_t *bytes, __wasi_size_t size) {
+  fillWithRandomBytes(bytes, size);
+  return __WASI_ERRNO_SUCCESS;
+}
 
 __wasi_errno_t __wasi_fd_read(__wasi_fd_t descriptor, const __wasi_iovec_t *parts,
                               std::size_t count, __wasi_size_t *total) {

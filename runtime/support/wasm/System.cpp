@@ -16,6 +16,11 @@ int emscripten_resize_heap(std::size_t size) {
   return __builtin_wasm_memory_grow(0, pages - __builtin_wasm_memory_size(0)) != SIZE_MAX ? 1 : 0;
 }
 
+// The runtime measures only durations, so every clock is the same one, and it has no time zone.
+double emscripten_get_now() { return millisecondsSoFar(); }
+double emscripten_date_now() { return millisecondsSoFar(); }
+void _tzset_js(long * /*offset*/, int * /*hasSummer*/, char * /*name*/, char * /*summerName*/) {}
+
 __wasi_errno_t __wasi_clock_time_get(__wasi_clockid_t /*clock*/, __wasi_timestamp_t /*precision*/,
                                      __wasi_timestamp_t *nanoseconds) {
   *nanoseconds = static_cast<__wasi_timestamp_t>(millisecondsSoFar() * 1e6);
@@ -33,6 +38,7 @@ __wasi_errno_t __wasi_environ_get(std::uint8_t ** /*variables*/, std::uint8_t * 
 
 // A trap reaches the script as an exception, and it then starts the runtime afresh.
 void _abort_js() { __builtin_trap(); }
+void exit(int /*status*/) { __builtin_trap(); }
 void __wasi_proc_exit(__wasi_exitcode_t /*status*/) { __builtin_trap(); }
 void __assert_fail(const char * /*condition*/, const char * /*file*/, int /*line*/,
                    const char * /*function*/) {
