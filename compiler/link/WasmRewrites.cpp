@@ -1,5 +1,6 @@
 #include "compiler/link/WasmRewrites.h"
 
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -95,17 +96,32 @@ llvm::Value *accumulateInDotProduct(llvm::Instruction &op, llvm::IRBuilder<> &bu
   return relaxedDot(builder, weights, inputs, sums);
 }
 
-/// Only vectors have a fused multiply-add. A scalar borrows one, so that it rounds as they do.
-llvm::Value *fuseScalar(llvm::Instruction &op, llvm::IRBuilder<> &builder) {
-  if (!op.getType()->isFloatTy() || !match(&op, pattern::m_Intrinsic<llvm::Intrinsic::fmuladd>()))
+/// The fused multiply-add takes exactly four lanes, so other widths are cut or padded to that.
+llvm::Value *selectMultiplyAdd(llvm::Instruction &op, llvm::IRBuilder<> &builder) {
+  constexpr unsigned width = 4;
+  if (!op.getType()->getScalarType()->isFloatTy() ||
+      !match(&op, pattern::m_Intrinsic<llvm::Intrinsic::fmuladd>()))
     return nullptr;
-  const auto operand = [&](int index) {
-    return builder.CreateVectorSplat(4, op.getOperand(index));
-  };
-  llvm::Value *first = operand(0);
-  llvm::Value *fused = builder.CreateIntrinsic(llvm::Intrinsic::wasm_relaxed_madd, first->getType(),
-                                               {first, operand(1), operand(2)});
-  return builder.CreateExtractElement(fused, uint64_t{0});
+  const auto *vector = llvm::dyn_cast<llvm::FixedVectorType>(op.getType());
+  const unsigned lanes = vector != nullptr ? vector->getNumElements() : 1;
+  llvm::SmallVector<llvm::Value *> parts;
+  for (unsigned first = 0; first < lanes; first += width) {
+    const unsigned count = std::min(width, lanes - first);
+    const auto part = [&](int index) {
+      llvm::Value *whole = op.getOperand(index);
+      return vector != nullptr ? builder.CreateShuffleVector(
+                                     whole, llvm::createSequentialMask(first, count, width - count))
+                               : builder.CreateVectorSplat(width, whole);
+    };
+    parts.push_back(builder.CreateIntrinsic(llvm::Intrinsic::wasm_relaxed_madd,
+                                            llvm::FixedVectorType::get(builder.getFloatTy(), width),
+                                            {part(0), part(1), part(2)}));
+  }
+  if (vector == nullptr)
+    return builder.CreateExtractElement(parts.front(), uint64_t{0});
+  return builder.CreateShuffleVector(parts.size() > 1 ? llvm::concatenateVectors(builder, parts)
+                                                      : parts.front(),
+                                     llvm::createSequentialMask(0, lanes, 0));
 }
 
 } // namespace
@@ -114,7 +130,7 @@ void finishWasmCode(llvm::Function &function, const Isa &isa) {
   expandShortTransfers(function);
   rewriteEach(function, splatGroup);
   if (isa.hasDotProduct())
-    for (const auto rewrite : {selectDotProduct, accumulateInDotProduct, fuseScalar})
+    for (const auto rewrite : {selectDotProduct, accumulateInDotProduct, selectMultiplyAdd})
       rewriteEach(function, rewrite);
 }
 

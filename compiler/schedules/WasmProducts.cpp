@@ -30,6 +30,13 @@ Stage sumInRegisters(Func &total, const LinearKernel &kernel, const Isa &isa, co
   return step.vectorize(lane).unroll(vector).unroll(outer);
 }
 
+/// A strip reads a little of each of the panel's cache lines, and would wait for memory at every
+/// one. This copy stands in for a prefetch: it reads them in order, which the processor foresees.
+void copyPanel(LinearKernel &kernel, const Isa &isa, const LoopLevel &eachPanel) {
+  const int perVector = isa.lanes * 4 / kernel.weight.type().bytes();
+  keep(kernel.weight, eachPanel).vectorize(kernel.lane, perVector).unroll(kernel.lane);
+}
+
 void schedule(LinearKernel &kernel, const Isa &isa, int64_t rowLimit) {
   const Var lane = kernel.lane, panel = kernel.block, row = kernel.row;
   const Var strip("strip"), vector("vector"), element("element");
@@ -53,6 +60,8 @@ void schedule(LinearKernel &kernel, const Isa &isa, int64_t rowLimit) {
   sumInRegisters(keep(sums, eachStrip).bound_extent(row, tile.rows), kernel, isa, vector, row);
   if (plan.unpacksPanel)
     cpu::unpackPanel(kernel.weight, kernel, isa, eachPanel);
+  else
+    copyPanel(kernel, isa, eachPanel);
   if (plan.signedInput)
     sumInRegisters(keep(kernel.weightSum, eachPanel), kernel, isa, vector, panel);
   if (plan.signedInput || plan.sumsHalves)

@@ -1,5 +1,6 @@
 #include "runtime/exec/Workspace.h"
 
+#include "runtime/exec/System.h"
 #include "runtime/support/Error.h"
 
 #include <algorithm>
@@ -63,7 +64,11 @@ void Workspace::reserveSide(heddle_domain side, int rows, std::size_t tableBytes
 }
 
 heddle_address Workspace::reserveResult(int index, int rows, std::size_t rowBytes) {
-  return reserve(results[index], paddedRows(rows) * rowBytes);
+  // The layout of a result does not depend on its room, and a row of logits is large. Where that
+  // counts, it is padded only for the highest tile that WebAssembly has.
+  constexpr std::size_t highestTile = 16;
+  return reserve(results[index],
+                 (reservesMemoryFreely ? paddedRows(rows) : rows + highestTile) * rowBytes);
 }
 
 heddle_address Workspace::reserve(Buffer &buffer, std::size_t size) {
