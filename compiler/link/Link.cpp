@@ -2,6 +2,7 @@
 
 #include "compiler/link/Elf.h"
 #include "compiler/link/Pe.h"
+#include "compiler/link/WasmModule.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/MappedFile.h"
 
@@ -20,6 +21,8 @@ std::unique_ptr<Linker> linkerFor(const Platform &platform) {
     return peLinker();
   case ObjectFormat::Elf:
     return elfLinker(platform.architecture);
+  case ObjectFormat::Wasm:
+    return wasmLinker();
   }
   llvm_unreachable("every object format has a linker");
 }

@@ -1,6 +1,7 @@
 #include "compiler/link/MachineCode.h"
 
 #include "compiler/link/Rewrites.h"
+#include "compiler/link/WasmRewrites.h"
 #include "runtime/support/Error.h"
 
 #include <llvm/IR/LegacyPassManager.h>
@@ -35,7 +36,8 @@ std::unique_ptr<llvm::TargetMachine> machineFor(const Platform &platform, const 
   llvm::TargetOptions options;
   options.FunctionSections = options.DataSections = options.UseInitArray = true;
   return std::unique_ptr<llvm::TargetMachine>(
-      target->createTargetMachine(triple, isa.cpu, isa.features, options, llvm::Reloc::PIC_,
+      target->createTargetMachine(triple, isa.cpu, isa.features, options,
+                                  isa.isWasm() ? llvm::Reloc::Static : llvm::Reloc::PIC_,
                                   llvm::CodeModel::Small, llvm::CodeGenOptLevel::Aggressive));
 }
 
@@ -74,6 +76,8 @@ void emitMachineCode(llvm::Module &module, const Platform &platform, const Isa &
     if (platform.format == ObjectFormat::Pe)
       function.setUWTableKind(llvm::UWTableKind::Default);
     finishKernelCode(function);
+    if (isa.isWasm())
+      finishWasmCode(function, isa);
   }
   if (!assembly.empty())
     emit(*llvm::CloneModule(module), *machine, llvm::CodeGenFileType::AssemblyFile, assembly);

@@ -29,6 +29,8 @@ void compileProgram(LoadedModel &model, Precision precision, const std::vector<s
   // A checked program is for this process to load.
   if (const char *target = std::getenv("HEDDLE_TEST_TARGET"); target != nullptr && !checked)
     options.target = target;
+  if (isaNamed(isas.front()).isWasm())
+    options.extraObjects = {options.resources / "../../wasm32/bin/libheddle_wasm_checks.a"};
   if (const char *folder = std::getenv("HEDDLE_KEEP_IR"))
     options.keepIr = folder;
   compile(model, options, path);

@@ -180,7 +180,7 @@ static void buildWheel(const BuildFlags &flags, const WheelName &name, Reporter 
 void build(const BuildFlags &flags, const fs::path &requested, Reporter &reporter) {
   const Platform &platform = platformNamed(flags.target);
   if (flags.emit == "wheel") {
-    if (!platform.triple.ends_with("linux-gnu"))
+    if (platform.format != ObjectFormat::Elf)
       throw Error("--target {}: a wheel is only for Linux; use --emit library", flags.target);
     buildWheel(flags, WheelName(requested, flags.wheelVersion), reporter);
     return;
