@@ -2,7 +2,7 @@
  * the test gives it a <string.h>. Its exit status is 0 if the DLL gives the expected text. */
 #include "ende.h"
 
-__declspec(dllimport) void __stdcall ExitProcess(unsigned status);
+__declspec(dllimport) __declspec(noreturn) void __stdcall ExitProcess(unsigned status);
 
 /* Microsoft's C library defines this for any code that uses floats. */
 int _fltused;
@@ -15,5 +15,5 @@ void start(void) {
   if (heddle_open(ende_model(), NULL, &session) ||
       heddle_translate(session, "The door is open.", HEDDLE_TO_NUL, &options, &result))
     ExitProcess(2);
-  ExitProcess(strcmp(heddle_result_text(result), "Die Tür ist offen.") != 0);
+  ExitProcess(strcmp(heddle_result_text(result), "Die Tür ist geöffnet.") != 0);
 }

@@ -147,6 +147,9 @@ def test_the_console_takes_and_shows_unicode(exe):
     """Wine makes a console of a terminal, and draws it there with escape sequences."""
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(ours, (24, 100))
+    settings = termios.tcgetattr(ours)
+    settings[3] &= ~termios.ISIG  # Or the terminal would keep Ctrl+Z for itself.
+    termios.tcsetattr(ours, termios.TCSANOW, settings)
     screen = b""
 
     def shows(text):
