@@ -22,9 +22,9 @@ struct Platform {
   std::vector<Artifact> artifacts;
   /// The most bytes of weights that a program holds, and the reason.
   uint64_t sizeLimit = std::numeric_limits<uint64_t>::max();
-  std::string_view sizeLimitCause = "";
+  std::string_view sizeLimitCause = {};
   /// What `scripts/setup` and `scripts/build` call it.
-  std::string_view setupName = "";
+  std::string_view setupName = {};
 
   /// Whether heddle can run what it builds for this platform. No other has GPUs.
   [[nodiscard]] bool isHost() const { return name.empty(); }

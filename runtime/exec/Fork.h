@@ -25,7 +25,7 @@ void noteDriver() noexcept;
 class Activity {
 public:
   Activity() noexcept;
-  ~Activity();
+  ~Activity(); // NOLINT(performance-trivially-destructible): it is so only on Windows.
   Activity(const Activity &) = delete;
   Activity &operator=(const Activity &) = delete;
 

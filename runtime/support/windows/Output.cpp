@@ -78,7 +78,8 @@ Output::Output(const std::string &path, std::span<const Input *const> inputs)
     throw Error("cannot write {}: it is this translator itself", name);
 
   if (path == "-" || isSameFile(existing, win32::informationOf(standard))) {
-    if (!(file = win32::duplicate(standard)))
+    file = win32::duplicate(standard);
+    if (!file)
       fail();
     return;
   }
