@@ -60,12 +60,14 @@ void LinearKernel::sumGroups(const Expr &x) {
 void LinearKernel::sumHalves(const Expr &x) {
   repeated = Halide::Func("repeated");
   halves = Halide::Func("halves");
+  widened = Halide::Func("widened");
+  widened(lane, column, block) = Halide::cast<int16_t>(weight(lane, column, block));
   input(column, row) = Halide::cast<int16_t>(x);
   repeated(lane, column, row) = input(column * group + lane % group, row);
   const Expr element = lane * (group / 2) + k.x;
   halves(lane, block, row) = 0;
   halves(lane, block, row) +=
-      Halide::cast<int32_t>(repeated(element, k.y, row)) * weight(element, k.y, block);
+      Halide::cast<int32_t>(repeated(element, k.y, row)) * widened(element, k.y, block);
   sum(lane, block, row) = halves(2 * lane, block, row) + halves(2 * lane + 1, block, row);
 }
 

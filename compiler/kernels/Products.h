@@ -26,6 +26,8 @@ struct LinearKernel : Variables {
   /// Defined only if the plan sums halves. Over (lane, column, row), a group of the input again and
   /// again; and over (lane, block, row), two sums for each output.
   Halide::Func repeated, halves;
+  /// Defined with those: `weight` in 16 bits.
+  Halide::Func widened;
   /// The elements of a group or of its half, and the steps, each of which takes the plan's number
   /// of groups.
   Halide::RDom k;

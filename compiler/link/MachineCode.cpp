@@ -8,6 +8,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Pass.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
@@ -41,12 +42,29 @@ std::unique_ptr<llvm::TargetMachine> machineFor(const Platform &platform, const 
                                   llvm::CodeModel::Small, llvm::CodeGenOptLevel::Aggressive));
 }
 
+/// A load in WebAssembly can add a constant to its address only if the sum is known not to wrap.
+/// Strength reduction forgets that, and so leaves an addition before each load of a loop.
+class CodeGenPasses : public llvm::legacy::PassManager {
+public:
+  explicit CodeGenPasses(const llvm::Triple &triple) : isWasm(triple.isWasm()) {}
+
+  void add(llvm::Pass *pass) override {
+    if (isWasm && pass->getPassName() == "Loop Strength Reduction")
+      delete pass;
+    else
+      PassManager::add(pass);
+  }
+
+private:
+  bool isWasm;
+};
+
 void emit(llvm::Module &module, llvm::TargetMachine &machine, llvm::CodeGenFileType type,
           const fs::path &path) {
   std::error_code error;
   llvm::raw_fd_ostream file(path.native(), error);
   if (!error) {
-    llvm::legacy::PassManager passes;
+    CodeGenPasses passes(machine.getTargetTriple());
     machine.addPassesToEmitFile(passes, file, nullptr, type);
     passes.run(module);
   }

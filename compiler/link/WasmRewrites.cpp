@@ -67,6 +67,20 @@ void expandShortTransfers(llvm::Function &function) {
   }
 }
 
+/// Says that adding a small constant to an address does not wrap, so that a load or a store can do
+/// it. Nothing that a kernel touches lies in the lowest part of the stack, which begins at 0.
+void markSmallOffsets(llvm::Function &function) {
+  constexpr uint64_t mostBytes = 1 << 16;
+  for (llvm::Instruction &op : llvm::instructions(function)) {
+    auto *address =
+        llvm::dyn_cast_if_present<llvm::GetElementPtrInst>(llvm::getLoadStorePointerOperand(&op));
+    llvm::APInt offset(32, 0);
+    if (address != nullptr && address->accumulateConstantOffset(function.getDataLayout(), offset) &&
+        offset.ult(mostBytes))
+      address->setNoWrapFlags(llvm::GEPNoWrapFlags::all());
+  }
+}
+
 llvm::Value *relaxedDot(llvm::IRBuilder<> &builder, llvm::Value *weights, llvm::Value *inputs,
                         llvm::Value *sums) {
   return builder.CreateIntrinsic(llvm::Intrinsic::wasm_relaxed_dot_i8x16_i7x16_add_signed,
@@ -129,6 +143,7 @@ llvm::Value *selectMultiplyAdd(llvm::Instruction &op, llvm::IRBuilder<> &builder
 void finishWasmCode(llvm::Function &function, const Isa &isa) {
   expandShortTransfers(function);
   rewriteEach(function, splatGroup);
+  markSmallOffsets(function);
   if (isa.hasDotProduct())
     for (const auto rewrite : {selectDotProduct, accumulateInDotProduct, selectMultiplyAdd})
       rewriteEach(function, rewrite);

@@ -32,9 +32,9 @@ Stage sumInRegisters(Func &total, const LinearKernel &kernel, const Isa &isa, co
 
 /// A strip reads a little of each of the panel's cache lines, and would wait for memory at every
 /// one. This copy stands in for a prefetch: it reads them in order, which the processor foresees.
-void copyPanel(LinearKernel &kernel, const Isa &isa, const LoopLevel &eachPanel) {
-  const int perVector = isa.lanes * 4 / kernel.weight.type().bytes();
-  keep(kernel.weight, eachPanel).vectorize(kernel.lane, perVector).unroll(kernel.lane);
+void copyPanel(Func &weight, const Var &lane, const Isa &isa, const LoopLevel &eachPanel) {
+  const int perVector = isa.lanes * 4 / weight.type().bytes();
+  keep(weight, eachPanel).vectorize(lane, perVector).unroll(lane);
 }
 
 void schedule(LinearKernel &kernel, const Isa &isa, int64_t rowLimit) {
@@ -60,8 +60,11 @@ void schedule(LinearKernel &kernel, const Isa &isa, int64_t rowLimit) {
   sumInRegisters(keep(sums, eachStrip).bound_extent(row, tile.rows), kernel, isa, vector, row);
   if (plan.unpacksPanel)
     cpu::unpackPanel(kernel.weight, kernel, isa, eachPanel);
-  else
-    copyPanel(kernel, isa, eachPanel);
+  // For several rows the copy also widens the weights, which spares every tile that work.
+  if (plan.sumsHalves && tile.rows > 1)
+    copyPanel(kernel.widened, lane, isa, eachPanel);
+  else if (!plan.unpacksPanel)
+    copyPanel(kernel.weight, lane, isa, eachPanel);
   if (plan.signedInput)
     sumInRegisters(keep(kernel.weightSum, eachPanel), kernel, isa, vector, panel);
   if (plan.signedInput || plan.sumsHalves)

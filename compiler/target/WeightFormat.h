@@ -22,7 +22,7 @@ struct ProductPlan {
   /// Whether the unsigned input is made signed, for a machine that cannot mix signs.
   bool signedInput = false;
   /// Whether the input is widened to 16 bits, and each half of a group has a sum of its own. The
-  /// weights can then be widened as they are loaded, and need no shuffle.
+  /// weights then stay in their order when they are widened, and need no shuffle.
   bool sumsHalves = false;
   /// Whether the weights are so small that a CPU's cache holds a panel while all rows go through
   /// it. If not, the rows go through it in bands.

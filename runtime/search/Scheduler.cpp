@@ -14,10 +14,9 @@ constexpr int sentencesWorthALane = 4;
 
 /// A core's batch has at least this many sentences, and at least this many rows, with which reading
 /// the weights takes a twentieth of a step.
-/// Where memory is scarce it has half as many.
-constexpr int sentencesPerCore = reservesMemoryFreely ? 32 : 16, rowsPerCore = 3 * sentencesPerCore;
-/// All of a cache counts there, whether or not it is used, and so it is at most this large.
-constexpr std::int64_t scarceCacheBytes = 64 << 20;
+constexpr int sentencesPerCore = 32, rowsPerCore = 96;
+/// Where a cache must fit in a small address space, it is at most this large.
+constexpr std::int64_t scarceCacheBytes = 192 << 20;
 /// The rows beyond those sentences are not worth more than this much of a core's target cache, in
 /// which a row holds about so many tokens.
 constexpr std::int64_t cacheBytesPerCore = 128 << 20, slotsPerRow = 64;

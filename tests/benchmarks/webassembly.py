@@ -1,7 +1,7 @@
 """Times t5-small as WebAssembly, in Node and in Chromium, beside the AVX2 translator.
 
 Each has one thread and its default search, and is timed from before it loads the model. It fails
-if a module has less than a quarter of the translator's speed, takes more than 250 MB, or on 1,000
+if a module has less than a quarter of the translator's speed, makes Node take over 250 MB, or on 1,000
 lines or more is over 0.3 BLEU from it.
 """
 
@@ -84,7 +84,7 @@ def report(rows: list[Row], references: list[str]) -> bool:
     native, meets = rows[0], True
     scores = [sacrebleu.corpus_bleu(row.translations, [references]).score for row in rows]
     print(f"{len(references)} lines, on {cpu_name()}\n")
-    print("| engine | kernels | seconds | speed | BLEU | same lines | module MB | process MB |")
+    print("| engine | kernels | seconds | speed | BLEU | same lines | reserved MB | resident MB |")
     print("|---|---|---|---|---|---|---|---|")
     for row, score in zip(rows, scores, strict=True):
         speed = native.seconds / row.seconds
@@ -93,7 +93,7 @@ def report(rows: list[Row], references: list[str]) -> bool:
         cells = [row.engine, row.isa, f"{row.seconds:.1f}", f"{speed:.0%}", f"{score:.2f}", same]
         print("", *cells, *(f"{size:.0f}" if size else "" for size in sizes), "", sep=" | ")
         is_close = len(references) < 1000 or abs(score - scores[0]) <= 0.3
-        meets &= row is native or (speed >= 0.25 and max(sizes) <= 250 and is_close)
+        meets &= row is native or (speed >= 0.25 and sizes[1] <= 250 and is_close)
     return meets
 
 

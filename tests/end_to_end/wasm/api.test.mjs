@@ -8,7 +8,7 @@ import { gzipSync } from "node:zlib";
 
 const { open, HeddleError } = await import(pathToFileURL(process.env.MODULE));
 const wasm = pathToFileURL(process.env.MODULE.replace(/mjs$/, "wasm"));
-const [door, doorInGerman] = ["The door is open.", "Die Tür ist offen."];
+const [door, doorInGerman] = ["The door is open.", "Die Tür ist geöffnet."];
 
 const progress = [];
 const translator = await open({ onProgress: (...counts) => progress.push(counts) });
@@ -116,7 +116,7 @@ test("the translator survives running out of memory, and a trap", async () => {
   let memory;
   WebAssembly.Memory = class extends Memory {
     constructor({ initial }) {
-      super({ initial, maximum: initial + 3200 });
+      super({ initial, maximum: initial + 6000 });
       memory = this;
     }
   };

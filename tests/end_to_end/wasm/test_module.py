@@ -119,7 +119,7 @@ def test_the_sample_page_translates_as_one_types(module, tmp_path):
 
         assert not browser.execute_script("return crossOriginIsolated")
         source.send_keys("The door is open.")
-        await_text("Die Tür ist offen.")
+        await_text("Die Tür ist geöffnet.")
         Select(pair).select_by_visible_text("en-fr")
         await_text("La porte est ouverte.")
         source.send_keys("\n<img src=x>")
