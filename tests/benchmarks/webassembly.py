@@ -1,8 +1,8 @@
 """Times t5-small as WebAssembly, in Node and in Chromium, beside the AVX2 translator.
 
 Each has one thread and its default search, and is timed from before it loads the model. It fails
-if a module has less than a quarter of the translator's speed, makes Node take over 250 MB, or on 1,000
-lines or more is over 0.3 BLEU from it.
+if a module has less than a quarter of the translator's speed, makes Node take over 250 MB, or on
+1,000 lines or more is over 0.3 BLEU from it.
 """
 
 import json

@@ -31,7 +31,7 @@ int main(int argc, char **argv) try {
   const char *extension = isWasm ? ".mjs" : ".so";
   // There int4 has a plan of its own.
   if (isWasm)
-    cases.push_back(testing::feedForwardCase(Precision::Int4));
+    cases.emplace_back(testing::feedForwardCase(Precision::Int4)).name = "feed_forward_int4";
   const auto write = [&](const testing::Case &each, const std::string &name, Artifact artifact,
                          const nlohmann::json &expected) {
     LoadedModel model = each.seeded->model();
