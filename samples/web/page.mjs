@@ -65,8 +65,11 @@ worker.onmessage = ({ data }) => handlers[data.kind](data);
 worker.onerror = () =>
   handlers.unavailable({ message: "Cannot start. Has model.mjs been built into this folder?" });
 
-for (const control of [source, pair]) {
-  control.addEventListener("input", () => {
+for (const [control, event] of [
+  [source, "input"],
+  [pair, "change"],
+]) {
+  control.addEventListener(event, () => {
     isStale = true;
     request();
   });
