@@ -4,6 +4,8 @@
 #include "runtime/corpora/Readers.h"
 #include "runtime/documents/formats/Formats.h"
 
+#include <algorithm>
+
 namespace heddle {
 namespace {
 
