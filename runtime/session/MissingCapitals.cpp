@@ -101,7 +101,7 @@ Question MissingCapitals::questionAbout(std::u32string text, std::size_t gap,
   Question question;
   // The model's own choice of an added capital is mostly right, and has what a corpus taught. A
   // word that it does not know in lower case gets short odds for any letter, so those do not count.
-  constexpr float oddsToOverrule = 20;
+  constexpr float oddsToOverrule = 40;
   if (const char32_t chosen = text[gap]; wasChosen)
     for (const char32_t letter : letters())
       question.penalties.push_back(toUpper(letter) == chosen ? 0 : std::log(oddsToOverrule));
