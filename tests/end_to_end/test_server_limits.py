@@ -187,7 +187,9 @@ def test_silent_connections_give_way(t5_library):
         silent = [stack.enter_context(server.send(b"")) for _ in range(257)]
         with server.begin("Yes") as connection:
             assert read_response(connection)[0] == 200
-        assert silent[0].recv(1) == b""
+        # Which has been idle longest depends on when their threads started.
+        closed, _, _ = select.select(silent, [], [], 60)
+        assert closed[0].recv(1) == b""
 
 
 def test_a_long_text_holds_up_no_other_and_ends_with_its_client(server):
