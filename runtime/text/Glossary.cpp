@@ -1,7 +1,10 @@
 #include "runtime/text/Glossary.h"
 
+#include "runtime/support/Random.h"
 #include "runtime/support/Regex.h"
 #include "runtime/support/Utf8.h"
+
+#include <utility>
 
 namespace heddle::runtime {
 namespace {
@@ -42,6 +45,19 @@ std::vector<Range> wordsOfTerm(Text text) {
   return words;
 }
 std::u32string keyOf(Text word) { return word == U"’" ? U"'" : inLowerCase(word); }
+
+/// The hash of the words that have `key`, and then of one that is `stem` with `ending`.
+std::uint64_t withWord(std::uint64_t key, Text stem, Text ending = {}) {
+  for (const Text part : {stem, ending, Text(U" ")})
+    for (const char32_t c : part)
+      key = hashOf(key, c);
+  return std::max<std::uint64_t>(key, 1);
+}
+
+std::u32string composed(std::string_view text) {
+  std::u32string codes = decodeUtf8(text);
+  return codes.size() == text.size() ? codes : normalise(codes, NormalForm::Composed);
+}
 
 /// One character for one, without case or accents, as a plural may gain an umlaut.
 std::u32string bareLetters(Text text) {
@@ -140,13 +156,30 @@ Glossary::Glossary(const Language &sourceLanguage) : endings{{}} {
         {.inflected = (*match)[1], .plain = (*match)[2], .isVerbal = !(*match)[3].empty()});
 }
 
+std::size_t Glossary::placeOf(std::uint64_t key) const {
+  std::size_t place = key & (table.size() - 1);
+  while (table[place].key != 0 && table[place].key != key)
+    place = (place + 1) & (table.size() - 1);
+  return place;
+}
+
+std::vector<Term> &Glossary::termsAt(std::uint64_t key) {
+  if (2 * entries >= table.size())
+    for (Entry &entry : std::exchange(table, std::vector<Entry>(2 * table.size())))
+      if (entry.key != 0)
+        table[placeOf(entry.key)] = std::move(entry);
+  Entry &entry = table[placeOf(key)];
+  entries += std::exchange(entry.key, key) == 0 ? 1 : 0;
+  return entry.terms;
+}
+
 void Glossary::add(std::string_view sourceText, std::string_view targetText) {
-  std::u32string source = normalise(decodeUtf8(sourceText), NormalForm::Composed), key;
+  std::u32string source = composed(sourceText);
   const bool isKept = isBlank(targetText) || targetText == sourceText;
-  std::u32string target = isKept ? source : normalise(decodeUtf8(targetText), NormalForm::Composed);
+  std::u32string target = isKept ? source : composed(targetText);
   std::vector<Term> *homographs = nullptr;
-  for (const Range word : wordsOfTerm(source))
-    homographs = &terms[key += keyOf(word.in(source)) + U' '];
+  for (std::uint64_t key = 0; const Range word : wordsOfTerm(source))
+    homographs = &termsAt(key = withWord(key, keyOf(word.in(source))));
   if (homographs == nullptr)
     return;
   if (const auto same = std::ranges::find(*homographs, source, &Term::source);
@@ -155,8 +188,8 @@ void Glossary::add(std::string_view sourceText, std::string_view targetText) {
     same->isKept = same->isKept && isKept;
     return;
   }
-  homographs->push_back(
-      {.source = std::move(source), .targets = {std::move(target)}, .isKept = isKept});
+  homographs->push_back({.source = std::move(source), .targets = {}, .isKept = isKept});
+  homographs->back().targets.push_back(std::move(target));
 }
 
 std::vector<Glossary::Prefix> Glossary::extend(std::span<const Prefix> prefixes, Text word) const {
@@ -166,10 +199,9 @@ std::vector<Glossary::Prefix> Glossary::extend(std::span<const Prefix> prefixes,
       const Text stem = word.substr(0, word.size() - inflected.size());
       if (!word.ends_with(inflected) || (!inflected.empty() && stem.size() + 1 < shortestStem))
         continue;
-      const auto entry = terms.find(std::u32string(prefix.key).append(stem).append(plain) + U' ');
-      if (entry != terms.end())
+      if (const Entry &entry = table[placeOf(withWord(prefix.key, stem, plain))]; entry.key != 0)
         longer.push_back(
-            {.key = entry->first, .terms = entry->second, .isVerb = prefix.isVerb || isVerbal});
+            {.key = entry.key, .terms = entry.terms, .isVerb = prefix.isVerb || isVerbal});
     }
   }
   return longer;

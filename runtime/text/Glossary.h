@@ -5,7 +5,7 @@
 #include "runtime/text/Words.h"
 
 #include <optional>
-#include <unordered_map>
+#include <vector>
 
 namespace heddle::runtime {
 
@@ -47,19 +47,30 @@ private:
   };
   /// The first words of some terms, and the terms that have no more.
   struct Prefix {
-    Text key = {};
+    std::uint64_t key = 0;
     std::span<const Term> terms = {};
     bool isVerb = false;
   };
 
+  struct Entry {
+    /// A hash of its words in lower case, or 0 if it is free.
+    std::uint64_t key = 0;
+    std::vector<Term> terms = {};
+  };
+
+  /// Where the entry with `key` is, or would be.
+  [[nodiscard]] std::size_t placeOf(std::uint64_t key) const;
+  std::vector<Term> &termsAt(std::uint64_t key);
   /// The prefixes that are one of `prefixes` and then a dictionary's form of `word`.
   [[nodiscard]] std::vector<Prefix> extend(std::span<const Prefix> prefixes, Text word) const;
 
   /// The first is empty.
   std::vector<Ending> endings;
-  /// The keys are words in lower case, each with a space after it. The first words of a term are a
-  /// key too, which may have no terms.
-  std::unordered_map<std::u32string, std::vector<Term>> terms;
+  /// A hash table with linear probing, at most half full, since a node for each entry would make a
+  /// large glossary slow to read. The first words of a term have an entry too, which may have no
+  /// terms.
+  std::vector<Entry> table = std::vector<Entry>(16);
+  std::size_t entries = 0;
 };
 
 } // namespace heddle::runtime
