@@ -159,9 +159,8 @@ BatchOptions batchFor(const Device &device, int size, int beamSize, std::int64_t
   const std::optional<GpuStatus> gpu = device.gpuStatus();
   const int rows = size > 0 ? 0 : wholeSearchesPerCore(beamSize, slotBytes) * beamSize;
   size = batchSizeFor(device, size, beamSize, slotBytes);
-  // There arithmetic is the bound, so fewer rows cost little speed and save memory.
   if (!reservesMemoryFreely)
-    return {.size = size, .rows = rows * 3 / 4, .cacheBytes = scarceCacheBytes};
+    return {.size = size, .rows = rows, .cacheBytes = scarceCacheBytes};
   if (!gpu)
     return {.size = size, .rows = rows};
 
