@@ -61,6 +61,12 @@ Halide::Target targetFor(const KernelForm &form, bool checked) {
   return target;
 }
 
+Interface defineForm(const KernelForm &form) {
+  Interface interface(form.kernel, /*prefetches=*/!form.isa->isGpu() && !form.isa->isWasm());
+  define(interface, *form.isa, form.rowLimit);
+  return interface;
+}
+
 Signature signatureOf(const KernelForm &form, const Interface &interface) {
   Signature signature = interface.signature();
   signature.symbol = form.symbol;
@@ -80,16 +86,11 @@ std::vector<KernelForm> formsOf(mlir::func::FuncOp kernel, const Isa &isa) {
   return forms;
 }
 
-Signature signatureOf(const KernelForm &form) {
-  Interface interface(form.kernel, /*prefetches=*/!form.isa->isGpu());
-  define(interface, *form.isa, form.rowLimit);
-  return signatureOf(form, interface);
-}
+Signature signatureOf(const KernelForm &form) { return signatureOf(form, defineForm(form)); }
 
 Signature lowerKernel(const KernelForm &form, bool checked, const std::filesystem::path &bitcode,
                       const std::filesystem::path &listings) try {
-  Interface interface(form.kernel, /*prefetches=*/!form.isa->isGpu() && !form.isa->isWasm());
-  define(interface, *form.isa, form.rowLimit);
+  const Interface interface = defineForm(form);
 
   Halide::Pipeline pipeline = interface.pipeline();
   if (form.isa->isGpu()) {
