@@ -1,4 +1,4 @@
-#include "compiler/target/Isa.h"
+#include "compiler/target/Platform.h"
 #include "compiler/tools/heddle/Cache.h"
 #include "runtime/support/Error.h"
 #include "runtime/tools/server/flags/ServerOptions.h"
@@ -19,7 +19,7 @@ int serve(BuildFlags flags, const std::vector<std::string> &models,
   const auto parsed = server::parseServerOptions(static_cast<int>(argv.size()), argv.data());
   if (const auto *status = std::get_if<runtime::ExitStatus>(&parsed))
     return status->value;
-  if (isaNamed(isasFor(flags.target, flags.device).front()).architecture != Architecture::X86)
+  if (!platformNamed(flags.target).isHost())
     throw Error("--target {} is for another machine; use heddle build", flags.target);
 
   flags.emit = "library";
