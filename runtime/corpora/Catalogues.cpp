@@ -3,8 +3,7 @@
 #include "runtime/corpora/Names.h"
 #include "runtime/corpora/Readers.h"
 #include "runtime/documents/formats/Formats.h"
-
-#include <algorithm>
+#include "runtime/support/Language.h"
 
 namespace heddle {
 namespace {
@@ -20,10 +19,9 @@ const runtime::DocumentFormat *catalogueFormatOf(const std::filesystem::path &pa
   return nullptr;
 }
 
-void checkLanguage(const Corpus &corpus, std::string tag, int side) {
-  std::ranges::replace(tag, '@', '-');
-  const std::string wanted = languagesOf(corpus.sides.pair)[side], found = languagesOf(tag)[0];
-  if (!wanted.empty() && !found.empty() && found != wanted)
+void checkLanguage(const Corpus &corpus, const std::string &tag, int side) {
+  const std::string wanted = languagesOf(corpus.sides.pair)[side];
+  if (!wanted.empty() && !tag.empty() && !runtime::isSameLanguage(tag, wanted))
     throw Error("{} translates {} '{}', and not '{}'", corpus.name(), side == 0 ? "from" : "into",
                 tag, wanted);
 }

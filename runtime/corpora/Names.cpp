@@ -37,6 +37,20 @@ std::array<std::string, 2> tagsOf(std::string_view pair) {
   return {asTag(pair.substr(0, dash)), asTag(pair.substr(std::min(dash + 1, pair.size())))};
 }
 
+/// The language that a word of a name stands for, as `wanted` spells it if it is one of those.
+std::string languageOfWord(const std::string &word, const std::array<std::string, 2> &wanted,
+                           bool mayHaveRegion) {
+  if (word == wanted[0] || word == wanted[1])
+    return word;
+  // Without a region, these are more likely English words than other codes of a wanted language.
+  if (mayHaveRegion || !isAmong(word, "in no"))
+    for (const std::string &language : wanted)
+      if (!language.empty() && word.find_first_of(".@") == std::string::npos &&
+          runtime::isSameLanguage(word, language))
+        return language;
+  return knownLanguage(word);
+}
+
 struct Meaning {
   std::string language;
   int side = Places::nowhere;
@@ -53,8 +67,7 @@ Meaning meaningOf(std::string_view name, const std::array<std::string, 2> &wante
   Meaning meaning;
   for (std::size_t at = tag.find_first_not_of(breaks); at != std::string::npos;) {
     const std::string word = tag.substr(at, tag.find_first_of(breaks, at) - at);
-    const std::string language =
-        word == wanted[0] || word == wanted[1] ? word : knownLanguage(word);
+    const std::string language = languageOfWord(word, wanted, mayHaveRegion);
     const bool couldBeRegion =
         mayHaveRegion && !meaning.language.empty() && (word.size() <= 4 || tag.find('(') < at);
     if (isAmong(word, sideNames[0]) || isAmong(word, sideNames[1]))

@@ -2,6 +2,7 @@
 #include "runtime/corpora/Names.h"
 #include "runtime/corpora/Readers.h"
 #include "runtime/support/Error.h"
+#include "runtime/support/Language.h"
 #include "runtime/support/Unicode.h"
 #include "runtime/support/Utf8.h"
 
@@ -202,7 +203,7 @@ private:
       return;
     const auto primary = [](const std::string &tag) { return languagesOf(tag)[0]; };
     for (const int source : {0, 1})
-      if (primary(languages[source]) == primary(sourceLanguage))
+      if (runtime::isSameLanguage(languages[source], sourceLanguage))
         sides.pair = primary(languages[source]) + '-' + primary(languages[1 - source]);
   }
 

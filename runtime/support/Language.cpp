@@ -1,5 +1,7 @@
 #include "runtime/support/Language.h"
 
+#include "runtime/support/Utf8.h"
+
 namespace heddle::runtime {
 namespace {
 
@@ -191,6 +193,30 @@ constexpr Language languages[] = {
     {.code = "zu", .longCodes = "zul"},
 };
 
+/// Codes that ISO 639 has withdrawn, or that are used for the same written language as another.
+constexpr std::pair<std::string_view, std::string_view> codeSynonyms[] = {
+    {"fil", "tl"}, {"in", "id"}, {"iw", "he"}, {"ji", "yi"}, {"jw", "jv"}, {"no", "nb"}};
+
+std::string_view usualCode(std::string_view code) {
+  for (const auto &[synonym, usual] : codeSynonyms)
+    if (sameName(code, synonym))
+      return usual;
+  return code;
+}
+
+/// "Hant" for "zh-Hant-TW" and "zho_Hant", and nothing for "zh-TW" or "de-1996".
+std::string_view scriptOfTag(std::string_view tag) {
+  constexpr std::size_t scriptLetters = 4;
+  const std::size_t mark = tag.find_first_of("-_");
+  if (mark == std::string_view::npos)
+    return {};
+  const std::string_view subtag =
+      tag.substr(mark + 1, tag.find_first_of("-_", mark + 1) - mark - 1);
+  return subtag.size() == scriptLetters && std::ranges::all_of(decodeUtf8(subtag), isLetter)
+             ? subtag
+             : "";
+}
+
 bool lists(Text list, Text word) {
   const bool capital = isUpper(at(word, 0));
   while (!list.empty()) {
@@ -232,12 +258,30 @@ bool sameName(std::string_view a, std::string_view b) {
   return std::ranges::equal(a, b, {}, lower, lower);
 }
 
+std::string codeOfLanguage(std::string_view tag) {
+  std::u32string letters = decodeUtf8(tag.substr(0, tag.find_first_of("-_@. ")));
+  std::ranges::transform(letters, letters.begin(), toLower);
+  const std::string word = encodeUtf8(letters);
+  const Language &known = firstLanguage([&](const Language &language) {
+    return hasCode(language, word) || hasWord(language.names, word);
+  });
+  return std::string(usualCode(known.code.empty() ? word : known.code));
+}
+
+bool isSameLanguage(std::string_view a, std::string_view b) {
+  const std::string_view first = scriptOfTag(a), second = scriptOfTag(b);
+  return codeOfLanguage(a) == codeOfLanguage(b) &&
+         (first.empty() || second.empty() || sameName(first, second));
+}
+
 Fit fitOf(std::string_view name, std::string_view tag) {
   if (sameName(name, tag))
     return Fit::Exact;
   // A name that has a script or a region is no language's code, and so fits no other tag.
   const Language &language = Language::ofTag(tag);
-  return sameName(name, withoutScript(tag)) || (!language.code.empty() && hasCode(language, name))
+  const bool isKnown = !language.code.empty();
+  const std::string_view code = isKnown ? language.code : withoutScript(tag);
+  return sameName(usualCode(name), usualCode(code)) || (isKnown && hasCode(language, name))
              ? Fit::SameLanguage
              : Fit::None;
 }

@@ -3,6 +3,7 @@
 
 #include "runtime/support/Unicode.h"
 
+#include <string>
 #include <string_view>
 
 namespace heddle::runtime {
@@ -54,6 +55,14 @@ struct Language {
 
 /// Whether two names of languages are equal, whatever the case of their ASCII letters.
 bool sameName(std::string_view a, std::string_view b);
+
+/// The one code by which heddle knows the language of a tag, a locale or a name: "de" for "de-AT",
+/// "deu_Latn", "de_DE@euro" and "German", and "nb" for "no". For a language that is not known, it
+/// is the first subtag in lower case.
+std::string codeOfLanguage(std::string_view tag);
+/// Whether two such names are of one language. Regions do not tell languages apart, but scripts do
+/// where both have one.
+bool isSameLanguage(std::string_view a, std::string_view b);
 
 enum class Fit : std::uint8_t { None, SameLanguage, Exact };
 /// How well a user's `name` for a language fits a model's `tag`: "de" and "deu" are of the same

@@ -137,6 +137,14 @@ def test_languages():
 
 
 @pytest.mark.parametrize(
+    ("tag", "pair"), [("no", "nb-de"), ("nb-NO", "no-de"), ("iw", "he-de"), ("eng", "en-de")]
+)
+def test_another_code_of_the_source_language_is_not_foreign(tag, pair):
+    source = f'<p lang="{tag}">a</p><p lang="nn">b</p>'
+    assert words(source, pair) == '<p lang="de">aü</p><p lang="nn">b</p>'
+
+
+@pytest.mark.parametrize(
     ("head", "letter"),
     [
         ("", "ü"),

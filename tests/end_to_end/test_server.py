@@ -251,6 +251,23 @@ def test_a_model_is_compiled_once_and_joins_another_through_english(t5_library, 
         assert "cached" not in again.log()
 
 
+def test_a_language_has_several_codes(tmp_path):
+    tiny_t5.save(folder := tmp_path / "tiny")
+    config = json.loads((folder / "config.json").read_text())
+    tasks = {"task_specific_params": {"translation_nb_to_id": {"prefix": "the house: "}}}
+    (folder / "config.json").write_text(json.dumps(config | tasks))
+    (tmp_path / "memory.tsv").write_text("Huset\tRumah\n")
+    flags = ["--precision", "f32", "--pair", "nb-id", "--memory", tmp_path / "memory.tsv"]
+    with serve(folder, *flags, XDG_CACHE_HOME=str(tmp_path / "cache")) as own:
+        for source, target in (("nb", "id"), ("no-NO", "in"), ("NOB", "ind")):
+            assert own.translate("Huset", source, target) == "Rumah"
+        assert own.ask("Huset", "nn", "id").json()["error"] == "nn is not supported"
+        assert [each["name"] for each in own.get("/languages").json()] == [
+            "Indonesian",
+            "Norwegian",
+        ]
+
+
 def test_what_cannot_be_served(server, t5_library, ende):
     for model in (ende, DOCUMENTS / "fence.md"):
         assert_failed(run(HEDDLE, "serve", model, "--listen", "0"), model, "--emit library")

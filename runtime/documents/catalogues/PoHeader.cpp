@@ -54,20 +54,11 @@ bool isAllAscii(std::string_view text) {
   return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
 }
 
-/// The code of the language that a locale, a tag or a name stands for; or an empty string.
-std::string languageCodeOfLocale(std::string_view locale) {
-  std::u32string lowered = decodeUtf8(locale.substr(0, locale.find_first_of("_-@. ")));
-  std::ranges::transform(lowered, lowered.begin(), toLower);
-  std::string code = encodeUtf8(lowered);
-  static constexpr std::pair<std::string_view, std::string_view> synonyms[] = {
-      {"no", "nb"}, {"nob", "nb"}, {"iw", "he"}, {"in", "id"}, {"fil", "tl"}};
-  for (const Language *language : {&Language::ofTag(code), &Language::ofHeading(code)})
-    if (!language->code.empty())
-      code = language->code;
-  for (const auto &[synonym, usual] : synonyms)
-    if (code == synonym)
-      return std::string(usual);
-  return code.size() <= 3 ? code : "";
+/// Whether a header's Language is a code, or the name of a language that is known.
+bool tellsLanguage(std::string_view locale) {
+  constexpr std::size_t longestCode = 3;
+  const std::string code = codeOfLanguage(locale);
+  return !code.empty() && code.size() <= longestCode;
 }
 
 /// gettext's name for a tag of BCP 47: "pt_BR" for "pt-BR".
@@ -156,20 +147,19 @@ PoHeader readPoHeader(std::string_view text, const LineIndex &lines,
   // These are the placeholders of templates.
   if (header.language == "LANGUAGE" || header.language == "LL")
     header.language.clear();
-  const std::string code = languageCodeOfLocale(header.language);
-  const std::string targetCode = languageCodeOfLocale(target);
-  if (!code.empty() && !targetCode.empty() && code != targetCode)
+  const bool hasLanguage = tellsLanguage(header.language);
+  if (hasLanguage && tellsLanguage(target) && !isSameLanguage(header.language, target))
     throw MalformedDocument("line {}: the catalogue's Language is {:.40}, but the translation is "
                             "into {}; use its template, or correct the header",
                             line, header.language, target);
-  const std::string locale = code.empty() ? localeOfTag(target) : header.language;
+  const std::string locale = hasLanguage ? header.language : localeOfTag(target);
   if (header.language.empty() && !locale.empty())
     fields.emplace_back("Language", locale);
 
   std::string rule = poFieldValue(given.value, "Plural-Forms");
   std::string_view usual = pluralRuleOf(locale);
   if (usual.empty())
-    usual = pluralRuleOf(languageCodeOfLocale(locale));
+    usual = pluralRuleOf(codeOfLanguage(locale));
   if (isTemplateRule(rule, header.language.empty() && !hasTranslations && !usual.empty()))
     fields.emplace_back("Plural-Forms", rule = usual);
   try {

@@ -5,6 +5,7 @@
 #include "runtime/documents/web/HtmlTree.h"
 
 #include "runtime/documents/web/HtmlScanner.h"
+#include "runtime/support/Language.h"
 
 #include <gumbo.h>
 
@@ -66,8 +67,6 @@ bool holdsCode(std::string_view name) {
          isListed(name, foreignElements);
 }
 
-std::string_view primarySubtag(std::string_view tag) { return tag.substr(0, skipTo(tag, 0, "-_")); }
-
 /// What an element's start tag says. What it leaves open is inherited.
 struct ScopeChange {
   ScopeChange() = default;
@@ -87,7 +86,7 @@ struct ScopeChange {
     // A page's own tag is often a template's, so the user's word counts for more.
     const std::string own = attributes.keyword(attributes.find("lang") ? "lang" : "xml:lang");
     if (!own.empty() && !language.empty() && tag.token->text != "html")
-      isInSourceLanguage = primarySubtag(own) == lowerAscii(primarySubtag(language));
+      isInSourceLanguage = isSameLanguage(own, language);
   }
 
   [[nodiscard]] Scope inside(Scope outer) const {

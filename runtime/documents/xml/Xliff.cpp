@@ -3,6 +3,7 @@
 #include "runtime/documents/Readers.h"
 #include "runtime/documents/xml/XliffAttributes.h"
 #include "runtime/documents/xml/XliffFile.h"
+#include "runtime/support/Language.h"
 #include "runtime/support/Utf8.h"
 
 #include <algorithm>
@@ -136,7 +137,7 @@ private:
       throw MalformedDocument("line {}: its {} is no language's tag", lineOf(element), attribute);
     if (expected.empty())
       expected = tag;
-    if (!isSameXliffLanguage(tag, expected))
+    if (!isSameLanguage(tag, expected))
       throw MalformedDocument("line {}: its {} is {:.40}, but the translation is {} {:.40}",
                               lineOf(element), attribute, tag, side, expected);
     if (found.empty())

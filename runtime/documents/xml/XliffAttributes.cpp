@@ -9,21 +9,6 @@
 
 namespace heddle::runtime {
 
-bool isSameXliffLanguage(std::string_view a, std::string_view b) {
-  const auto primary = [](std::string_view tag) {
-    tag = tag.substr(0, tag.find_first_of("-_"));
-    const std::string_view known = Language::ofTag(tag).code, code = known.empty() ? tag : known;
-    return sameName(code, "no") ? "nb" : code;
-  };
-  const auto script = [](std::string_view tag) {
-    tag.remove_prefix(std::min(tag.find_first_of("-_"), tag.size() - 1) + 1);
-    tag = tag.substr(0, tag.find_first_of("-_"));
-    return tag.size() == 4 ? tag : "";
-  };
-  return sameName(primary(a), primary(b)) &&
-         (script(a).empty() || script(b).empty() || sameName(script(a), script(b)));
-}
-
 XliffStage stageOfSegment(const XmlNode &segment) {
   const std::string_view state = segment.attribute("state");
   if (state == "reviewed" || state == "final")
@@ -66,7 +51,7 @@ std::string tagOfXliffTarget(const XmlNode &source, const XmlNode *target,
   std::string tag = target ? std::string(target->startTag().in(file))
                            : fmt::format("<{}target>", prefixOfTag(sourceTag));
   if (const std::string_view named = target ? target->attribute("xml:lang") : "";
-      !named.empty() && !language.empty() && !isSameXliffLanguage(named, language))
+      !named.empty() && !language.empty() && !isSameLanguage(named, language))
     tag = withoutAttribute(tag, "xml:lang");
 
   // The source's codes need its namespaces, and its text needs its treatment of spaces.

@@ -1,12 +1,9 @@
-// What the attributes of an XLIFF file say of its languages and its targets.
+// What the attributes of an XLIFF file say of its targets.
 #pragma once
 
 #include "runtime/documents/xml/XmlTree.h"
 
 namespace heddle::runtime {
-
-/// Regions do not tell languages apart, but scripts do where both tags have one.
-bool isSameXliffLanguage(std::string_view a, std::string_view b);
 
 /// The subState of a machine's translation in XLIFF 2, which has no state for one.
 constexpr std::string_view xliffSuggestion = "heddle:mt-suggestion";

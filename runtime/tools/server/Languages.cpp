@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdio> // CLD2's header needs this first.
+#include <map>
 
 #include <cld2/public/compact_lang_det.h>
 #include <cld2/public/encodings.h>
@@ -17,19 +18,33 @@ namespace {
 
 using runtime::sameName;
 
-/// Other tags for a language: LibreTranslate's, CLD2's and those of locales.
-constexpr std::pair<std::string_view, std::string_view> synonyms[] = {
+/// Tags that imply a script or a region: LibreTranslate's, CLD2's and those of locales.
+constexpr std::pair<std::string_view, std::string_view> shorthands[] = {
     {"zh", "zh-Hans"},    {"zh-CN", "zh-Hans"}, {"zh-SG", "zh-Hans"}, {"zt", "zh-Hant"},
-    {"zh-TW", "zh-Hant"}, {"zh-HK", "zh-Hant"}, {"zh-MO", "zh-Hant"}, {"pb", "pt-BR"},
-    {"iw", "he"},         {"jw", "jv"},         {"no", "nb"},         {"fil", "tl"}};
+    {"zh-TW", "zh-Hant"}, {"zh-HK", "zh-Hant"}, {"zh-MO", "zh-Hant"}, {"pb", "pt-BR"}};
 
 std::string usualTag(std::string_view given) {
   std::string tag(given);
   std::ranges::replace(tag, '_', '-');
-  for (const auto &[synonym, usual] : synonyms)
-    if (sameName(tag, synonym))
+  const std::string_view primary = primaryOf(tag);
+  tag.replace(0, primary.size(), runtime::codeOfLanguage(primary));
+  for (const auto &[shorthand, usual] : shorthands)
+    if (sameName(tag, shorthand))
       return std::string(usual);
   return tag;
+}
+
+/// CLD2 has withdrawn codes for some languages, such as "iw" for Hebrew.
+CLD2::Language cld2LanguageOf(std::string_view tag) {
+  static const auto byCode = [] {
+    std::map<std::string, CLD2::Language> all;
+    for (int number = 0; number < CLD2::NUM_LANGUAGES; ++number)
+      if (const auto each = static_cast<CLD2::Language>(number); *CLD2::LanguageCode(each) != '\0')
+        all.try_emplace(runtime::codeOfLanguage(CLD2::LanguageCode(each)), each);
+    return all;
+  }();
+  const auto found = byCode.find(runtime::codeOfLanguage(tag));
+  return found == byCode.end() ? CLD2::UNKNOWN_LANGUAGE : found->second;
 }
 
 std::string_view subtagOf(std::string_view tag) {
@@ -86,11 +101,9 @@ std::string tagOfModelLanguage(std::string_view name) {
 std::string_view primaryOf(std::string_view tag) { return tag.substr(0, tag.find('-')); }
 
 std::string nameOfLanguage(const std::string &tag) {
-  const std::string primary(primaryOf(tag));
-  CLD2::Language language = CLD2::GetLanguageFromName(primary.c_str());
-  for (const auto &[synonym, usual] : synonyms)
-    if (language == CLD2::UNKNOWN_LANGUAGE && usual == primary)
-      language = CLD2::GetLanguageFromName(std::string(synonym).c_str());
+  CLD2::Language language = CLD2::GetLanguageFromName(std::string(primaryOf(tag)).c_str());
+  if (language == CLD2::UNKNOWN_LANGUAGE)
+    language = cld2LanguageOf(tag);
   if (language == CLD2::UNKNOWN_LANGUAGE)
     return tag;
 
@@ -108,7 +121,7 @@ std::string nameOfLanguage(const std::string &tag) {
 
 std::optional<std::string> matchLanguage(std::string_view given, const LanguageTags &known,
                                          bool anyScript) {
-  const std::string tag = usualTag(given), primary = usualTag(primaryOf(tag));
+  const std::string tag = usualTag(given);
   const auto first = [&](const auto &fits) -> std::optional<std::string> {
     const auto found = std::ranges::find_if(known, fits);
     return found == known.end() ? std::nullopt : std::optional(*found);
@@ -122,7 +135,7 @@ std::optional<std::string> matchLanguage(std::string_view given, const LanguageT
     return first([&](const auto &each) {
       return sameName(usualTag(each), fmt::format("{}-{}", primaryOf(tag), subtagOf(tag)));
     });
-  return first([&](const auto &each) { return sameName(usualTag(primaryOf(each)), primary); });
+  return first([&](const auto &each) { return runtime::isSameLanguage(each, primaryOf(tag)); });
 }
 
 std::vector<Detection> detectLanguages(std::string_view text, bool isHtml) {

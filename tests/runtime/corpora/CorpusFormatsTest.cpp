@@ -187,6 +187,20 @@ TEST_F(CorpusFormats, LeaveOutACataloguesDrafts) {
       testing::ThrowsMessage<Error>(testing::HasSubstr("translates into 'de', and not 'fr'")));
 }
 
+TEST_F(CorpusFormats, KnowALanguageByItsOtherCodes) {
+  const std::string catalogue =
+      "msgid \"\"\nmsgstr \"Language: nb_NO\\n\"\n\nmsgid \"Oil\"\nmsgstr \"Olje\"\n";
+  const std::string units =
+      memory("<tu>" + variant("en-US", "Oil") + variant("nb-NO", "Olje") + "</tu>");
+  for (const char *pair : {"en-no", "eng_Latn-nob_Latn"}) {
+    EXPECT_THAT(read("nb.po", catalogue, {.pair = pair}), ElementsAre("Oil|Olje"));
+    EXPECT_THAT(read("nb.tmx", units, {.pair = pair}), ElementsAre("Oil|Olje"));
+  }
+  EXPECT_THROW(read("nb.po", catalogue, {.pair = "en-nn"}), Error);
+  EXPECT_THAT(read("nb.tsv", "No\ten\tnb-NO\n1\tOil\tOlje\n", {.pair = "en-nb"}),
+              ElementsAre("Oil|Olje"));
+}
+
 TEST_F(CorpusFormats, KeepEveryRowOfAGlossary) {
   const Sides glossary{.pair = "en-de", .isGlossary = true};
   for (const char *table : {"Acme,\nspace,Raum\n", "Acme\nspace\tRaum\n",
