@@ -81,9 +81,9 @@ class Server:
     def wait_for_queue(self, length):
         wait_until(lambda: self.metric("heddle_requests_in_progress") == length)
 
-    def send(self, data):
-        """Gives an open connection, on which `data` has been sent."""
-        connection = socket.create_connection(("127.0.0.1", self.port), timeout=60)
+    def send(self, data, source="127.0.0.1"):
+        """Gives an open connection from the address `source`, on which `data` has been sent."""
+        connection = socket.create_connection(("127.0.0.1", self.port), 60, (source, 0))
         connection.sendall(data)
         return connection
 

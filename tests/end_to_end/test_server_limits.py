@@ -29,6 +29,14 @@ def server(t5_library):
         assert running.translate("Yes") == "Ja"
 
 
+@pytest.fixture(scope="module")
+def locked(t5_library):
+    """No client times out, so none makes room for another by that."""
+    limits = ["--max-body", BODY_LIMIT / 1e6, "--max-requests", 1, "--client-timeout", 3600]
+    with serve(t5_library, *limits, HEDDLE_API_KEY="right") as running:
+        yield running
+
+
 def has_answer(connection):
     return bool(select.select([connection], [], [], 0)[0])
 
@@ -89,6 +97,61 @@ def test_keys(t5_library, tmp_path):
     keys.write_text("# none yet\n")
     result = run(HEDDLE, "serve", t5_library, "--api-key-file", keys, "--listen", 0)
     assert_failed(result, "has no key")
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        b"POST /translate?api_key=wrong HTTP/1.1\r\n",
+        b"POST /v2/translate?auth_key=wrong HTTP/1.1\r\n",
+        POST + b"Authorization: DeepL-Auth-Key wrong\r\n",
+        POST + b"Authorization: bearer wrong\r\n",
+    ],
+)
+def test_a_wrong_key_in_the_head_is_refused_without_the_body(locked, head):
+    with locked.send(head + b"Content-Length: 999\r\n\r\n") as connection:
+        status, body = read_response(connection)
+    assert (status, list(body.values())) == (403, ["Invalid API key"])
+
+
+def test_a_proxys_password_is_not_taken_for_a_key(locked):
+    assert locked.translate("Yes", headers={"Authorization": "Basic YTpi"}, api_key="right") == "Ja"
+
+
+def padded(form):
+    """A request with the largest body, which ends with `form`."""
+    body = (b"&" + form).rjust(BODY_LIMIT, b"x")
+    return POST + b"Content-Length: %d\r\n\r\n" % BODY_LIMIT + body
+
+
+def test_keyless_uploads_give_way(locked):
+    """There is room for four of these bodies. The oldest of all is from another address."""
+    keyed = padded(FORM + b"&api_key=right")
+    with contextlib.ExitStack() as stack:
+        slow = stack.enter_context(locked.send(keyed[:-1], source="127.0.0.2"))
+        keyless = [stack.enter_context(locked.send(padded(FORM)[:-1])) for _ in range(8)]
+        wait_until(lambda: sum(map(has_answer, keyless)) == 5)
+        assert [read_response(each)[0] for each in filter(has_answer, keyless)] == [429] * 5
+
+        in_head = padded(FORM).replace(POST, POST + b"Authorization: Bearer right\r\n")
+        for request in (in_head, keyed):
+            with locked.send(request) as connection:
+                assert read_response(connection) == (200, {"translatedText": "Ja"})
+        slow.sendall(keyed[-1:])
+        assert read_response(slow) == (200, {"translatedText": "Ja"})
+
+
+def test_keyless_connections_give_way(locked):
+    """With the one that has a key, they are as many as the server takes."""
+    head = b"Content-Length: %d\r\n\r\n" % len(FORM)
+    with contextlib.ExitStack() as stack:
+        keyed = stack.enter_context(locked.send(POST + b"Authorization: Bearer right\r\n" + head))
+        for _ in range(256):
+            stack.enter_context(locked.send(POST + head))
+        with locked.send(padded(FORM + b"&api_key=right")) as connection:
+            assert read_response(connection) == (200, {"translatedText": "Ja"})
+        keyed.sendall(FORM)
+        assert read_response(keyed) == (200, {"translatedText": "Ja"})
 
 
 @pytest.mark.parametrize(

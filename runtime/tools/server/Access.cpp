@@ -34,6 +34,8 @@ std::string trimKey(std::string line) {
   return line.erase(0, line.find_first_not_of(" \t"));
 }
 
+[[noreturn]] void refuseUnknownKey() { throw Refusal(Status::Forbidden, "Invalid API key"); }
+
 } // namespace
 
 Access::Access(const ServerOptions &options) : options(options) {
@@ -93,17 +95,40 @@ void Access::checkCaller(const Request &request) const {
                   "Pages of {:.100} may not call this server; see --allow-origin", origin);
 }
 
-void Access::checkKey(const Request &request, const Fields &fields) const {
-  if (!needsKey())
-    return;
-  // The scheme before the space is DeepL-Auth-Key or Bearer.
+bool Access::knows(const std::string &key) const { return keyDigests.contains(digestOf(key)); }
+
+bool Access::hasKey(const Fields &fields) const {
+  const std::string libreKey = fields.get("api_key"), deepLKey = fields.get("auth_key");
+  if (libreKey.empty() && deepLKey.empty())
+    return false;
+  if (!knows(libreKey) && !knows(deepLKey))
+    refuseUnknownKey();
+  return true;
+}
+
+bool Access::hasKeyInHead(const Request &request) const {
   const std::string authorization = request.header("Authorization");
-  const std::string keys[] = {authorization.substr(authorization.rfind(' ') + 1),
-                              fields.get("api_key"), fields.get("auth_key")};
-  if (std::ranges::all_of(keys, &std::string::empty))
+  const std::size_t space = authorization.rfind(' ');
+  if (knows(authorization.substr(space + 1)) || hasKey(request.readQuery()))
+    return true;
+  // Any other scheme, such as Basic, is meant for a proxy.
+  const std::string scheme = authorization.substr(0, authorization.find(' '));
+  if (space != std::string::npos &&
+      (runtime::sameName(scheme, "Bearer") || runtime::sameName(scheme, "DeepL-Auth-Key")))
+    refuseUnknownKey();
+  return false;
+}
+
+Fields Access::readWithKey(Request &request) const {
+  if (!needsKey() || hasKeyInHead(request)) {
+    request.admit();
+    return request.readFields();
+  }
+  Fields fields = request.readFields();
+  if (!hasKey(fields))
     throw Refusal(Status::Forbidden, "Please contact the server operator to get an API key");
-  if (std::ranges::none_of(keys, [&](auto &key) { return keyDigests.contains(digestOf(key)); }))
-    throw Refusal(Status::Forbidden, "Invalid API key");
+  request.admit();
+  return fields;
 }
 
 } // namespace heddle::server

@@ -18,11 +18,17 @@ public:
   /// outright or by pointing its own name at the server. The first shows in Origin, and the second
   /// in Host.
   void checkCaller(const Request &request) const;
-  /// The key may be wherever LibreTranslate's, DeepL's or Prometheus's clients put it.
-  void checkKey(const Request &request, const Fields &fields) const;
+  /// Admits a request that has a known key, and gives its parameters. The key may be wherever
+  /// LibreTranslate's, DeepL's or Prometheus's clients put it, but the body is searched for one
+  /// only if the head offers none.
+  [[nodiscard]] Fields readWithKey(Request &request) const;
 
 private:
   void addKey(const std::string &key, std::string_view place);
+  [[nodiscard]] bool knows(const std::string &key) const;
+  /// Whether `fields` have a known key. It is false only if they have none at all.
+  [[nodiscard]] bool hasKey(const Fields &fields) const;
+  [[nodiscard]] bool hasKeyInHead(const Request &request) const;
   [[nodiscard]] bool allowsHost(std::string_view host) const;
   [[nodiscard]] bool allowsOrigin(std::string_view origin, std::string_view host) const;
 

@@ -149,6 +149,8 @@ Response downloadFile(Call &call) {
   const auto file = call.service.downloads.find(call.request.path.substr(downloadPath.size()));
   if (!file)
     throw Refusal(Status::NotFound, "There is no such file, or it has expired");
+  // The address is as good as a key.
+  call.request.admit();
   call.request.charge(file->bytes.size());
   return {.type = "application/octet-stream",
           .body = file->bytes,

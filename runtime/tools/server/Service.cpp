@@ -102,10 +102,10 @@ Response Service::follow(const Route *route, Request &request) {
   }
 
   Call call{.service = *this, .request = request, .fields = {}};
-  if (route->audience == Route::Audience::KeyHolders) {
-    call.fields = request.readFields();
-    access.checkKey(request, call.fields);
-  }
+  if (route->audience == Route::Audience::KeyHolders)
+    call.fields = access.readWithKey(request);
+  else if (!access.needsKey())
+    request.admit();
   return route->answer(call);
 }
 

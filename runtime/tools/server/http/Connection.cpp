@@ -17,6 +17,8 @@ Refusal refusalFor(Status status, const HttpLimits &limits) {
             std::chrono::duration<double>(limits.clientTime).count()};
   case Status::TooLarge:
     return {status, "The request is larger than the limit of {} bytes", limits.bodyBytes};
+  case Status::TooManyRequests:
+    return {status, "The server has too much text to work on; try again"};
   case Status::HeadTooLarge:
     return {status, "The request's headers have more than {} bytes", HttpLimits::headBytes};
   default:
@@ -30,8 +32,10 @@ public:
   /// Takes what it needs from `head`, and leaves that as a plain request for "/". The library thus
   /// offers the body whatever the method, as DeepL's client sends one with GET. It also matches no
   /// pattern against the path, and neither cuts nor compresses the answer.
-  ParsedRequest(httplib::Request &head, ClientStream &stream, Site &site)
-      : headers(head.headers), stream(stream), limits(site.limits), share(site.bytes) {
+  ParsedRequest(httplib::Request &head, ClientStream &stream, Site &site,
+                std::function<void()> onAdmission)
+      : headers(head.headers), stream(stream), limits(site.limits), lobby(site.lobby),
+        share(site.bytes), onAdmission(std::move(onAdmission)) {
     method = std::exchange(head.method, head.method == "HEAD" ? "HEAD" : "POST");
     path = std::exchange(head.path, "/");
     if (const std::size_t mark = head.target.find('?'); mark != std::string::npos)
@@ -49,9 +53,14 @@ public:
     return joined;
   }
 
-  Fields readFields() override {
+  [[nodiscard]] Fields readQuery() const override {
     Fields fields;
     fields.addForm(query);
+    return fields;
+  }
+
+  Fields readFields() override {
+    Fields fields = readQuery();
     if (!hasBody() || reader == nullptr)
       return fields;
     beginBody();
@@ -62,6 +71,16 @@ public:
     return fields;
   }
 
+  void admit() override {
+    if (isAdmitted)
+      return;
+    checkSeat();
+    charge(received);
+    seat.reset();
+    isAdmitted = true;
+    onAdmission();
+  }
+
   void charge(std::size_t bytes) override {
     charged += bytes;
     if (charged <= HttpLimits::freeBytes)
@@ -69,7 +88,7 @@ public:
     // A request that is allowed at all must fit an idle server.
     const std::size_t due = std::min(charged - HttpLimits::freeBytes, limits.totalBytes);
     if (!share.take(due - share.size()))
-      throw Refusal(Status::TooManyRequests, "The server has too much text to work on; try again");
+      throw refusalFor(Status::TooManyRequests, limits);
   }
 
   /// Whether the next byte is known to begin another request. It is not after chunks, whose end
@@ -105,6 +124,9 @@ private:
     if (const std::string coding = header("Content-Encoding");
         !coding.empty() && coding != "identity")
       throw Refusal(Status::UnsupportedEncoding, "The request's body must not be compressed");
+    // An evicted request must not go on waiting for its client, as it still has its memory.
+    if (!isAdmitted)
+      seat.emplace(lobby, client, [socket = stream.socket()] { shutdown(socket, SHUT_RD); });
     // This leaves room for the lines between chunks.
     stream.allowBytes((2 * limits.bodyBytes) + HttpLimits::headBytes, Status::TooLarge);
     if (runtime::sameName(header("Expect"), "100-continue")) {
@@ -119,11 +141,21 @@ private:
     received += size;
     if (received > limits.bodyBytes)
       throw refusalFor(Status::TooLarge, limits);
-    charge(size);
+    if (seat)
+      seat->resize(received - std::min(received, HttpLimits::freeBytes));
+    else
+      charge(size);
+    checkSeat();
     return true;
   }
 
+  void checkSeat() const {
+    if (seat && seat->isEvicted())
+      throw refusalFor(Status::TooManyRequests, limits);
+  }
+
   void endBody(bool isComplete) {
+    checkSeat();
     if (!isComplete || stream.fault)
       throw refusalFor(stream.fault.value_or(Status::BadRequest), limits);
     wasRead = true;
@@ -159,9 +191,12 @@ private:
   std::string query;
   ClientStream &stream;
   const HttpLimits &limits;
+  Lobby &lobby;
+  std::optional<Lobby::Seat> seat;
   Quota::Share share;
+  std::function<void()> onAdmission;
   std::size_t received = 0, charged = 0;
-  bool isMultipart = false, wasRead = false;
+  bool isMultipart = false, wasRead = false, isAdmitted = false;
 };
 
 void copyResponse(Response from, httplib::Response &to) {
@@ -195,12 +230,12 @@ public:
 
   void run() {
     while (!isLast) {
-      connection.idle = Clock::now();
+      connection.idle = connection.unadmitted = Clock::now();
       stream.allowTime(site.limits.clientTime);
       if (!stream.fill() || !exchange())
         return;
     }
-    connection.idle = Clock::now();
+    connection.idle = connection.unadmitted = Clock::now();
     stream.allowTime(std::min<Clock::duration>(site.limits.clientTime, std::chrono::seconds(2)));
     stream.drain();
   }
@@ -212,7 +247,8 @@ private:
     stream.allowBytes(HttpLimits::headBytes, Status::HeadTooLarge);
     process_request(stream, /*close_connection=*/false, isLast, [this](httplib::Request &head) {
       connection.idle = Clock::time_point::max();
-      request.emplace(head, stream, site);
+      request.emplace(head, stream, site,
+                      [this] { connection.unadmitted = Clock::time_point::max(); });
       request->client = connection.client;
       request->stop = connection.stop.get_token();
     });

@@ -2,6 +2,7 @@
 
 #include "runtime/support/FileDescriptor.h"
 #include "runtime/tools/server/http/Http.h"
+#include "runtime/tools/server/http/Lobby.h"
 #include "runtime/tools/server/http/Quota.h"
 
 #include <thread>
@@ -13,6 +14,7 @@ struct Site {
   Handler &handler;
   HttpLimits limits;
   Quota bytes{limits.totalBytes};
+  Lobby lobby{limits.totalBytes};
   std::atomic<bool> isStopping = false;
 };
 
@@ -26,6 +28,8 @@ public:
   [[nodiscard]] bool hasEnded() const { return ended; }
   /// Since when it has been without the whole head of a request; or the end of time, if it has one.
   [[nodiscard]] Clock::time_point idleSince() const { return idle; }
+  /// The same, but only a request that has been admitted counts.
+  [[nodiscard]] Clock::time_point unadmittedSince() const { return unadmitted; }
 
   /// Cancels the work for its request, which still gets an answer.
   void cancel() { stop.request_stop(); }
@@ -40,7 +44,7 @@ private:
   std::string client;
   Site &site;
   std::stop_source stop;
-  std::atomic<Clock::time_point> idle = Clock::now();
+  std::atomic<Clock::time_point> idle = Clock::now(), unadmitted = Clock::now();
   std::atomic<bool> ended = false;
   /// Last, as it uses the rest.
   std::jthread thread;

@@ -50,14 +50,22 @@ struct Response {
 class Fields;
 
 /// A request whose head has arrived. Its body stays with the client until it is asked for.
+///
+/// Until it is admitted, it holds nothing that others could not take from it: its body waits in the
+/// Lobby, and its connection may be closed to make room for another.
 class Request {
 public:
   virtual ~Request() = default;
 
   /// Empty if there is no such header.
   [[nodiscard]] virtual std::string header(const std::string &name) const = 0;
+  /// The parameters of the query alone. Throws Refusal.
+  [[nodiscard]] virtual Fields readQuery() const = 0;
   /// Reads the parameters of the query and of the body, once. Throws Refusal.
   virtual Fields readFields() = 0;
+  /// Says that the client may use the server, and charges what has arrived of the body. It may be
+  /// said again. Throws Refusal if there is no room.
+  virtual void admit() = 0;
   /// Counts so many more bytes against the server's budget, until the answer has been sent. Throws
   /// Refusal if there is no room.
   virtual void charge(std::size_t bytes) = 0;
@@ -89,7 +97,7 @@ struct HttpLimits {
   static constexpr std::size_t freeBytes = 32'000;
 
   std::size_t bodyBytes;
-  /// Of all requests in progress together.
+  /// Of all admitted requests together, and again of all others.
   std::size_t totalBytes;
   std::size_t connections;
   /// For each of these: to begin a request, to send it, and to take its answer.

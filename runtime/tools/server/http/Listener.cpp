@@ -119,11 +119,11 @@ Listener::Events Listener::wait(std::chrono::milliseconds time, bool wantsClient
           .hasClient = watched[1].revents != 0};
 }
 
-/// Connections that send nothing must not keep the others out. One that has only just come, or has
-/// only just been answered, is about to send.
+/// Connections that send nothing, or nothing that is admitted, must not keep the others out. One
+/// that has only just come, or has only just been answered, is about to send.
 void Listener::dropIdlest() {
-  const auto idlest = std::ranges::min_element(connections, {}, &Connection::idleSince);
-  if (idlest == connections.end() || idlest->idleSince() > Clock::now() - 1s)
+  const auto idlest = std::ranges::min_element(connections, {}, &Connection::unadmittedSince);
+  if (idlest == connections.end() || idlest->unadmittedSince() > Clock::now() - 1s)
     return;
   idlest->cutOff();
 }
