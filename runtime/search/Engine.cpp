@@ -15,6 +15,10 @@ constexpr int maxStepRows = 4096;
 /// With this many tokens in a cache, huge pages waste little and save many misses of the TLB.
 constexpr int slotsWorthHugePages = 1024;
 
+/// Beside urgent sentences, the others keep one in so many of a step's rows. With fewer, most of a
+/// step on a CPU would go to reading the weights.
+constexpr int crowdingFactor = 8;
+
 int withWaiting(int seats) { return seats + (seats / 4); }
 
 BatchOptions checked(BatchOptions batch, int beamSize) {
@@ -29,18 +33,14 @@ BatchOptions checked(BatchOptions batch, int beamSize) {
 } // namespace
 
 Engine::Engine(const Model &model, const SearchOptions &search, const BatchOptions &batchOptions)
-    : program(model.program), rules(program, search), chooser(rules, model.device),
-      batch(checked(batchOptions, search.beamSize)), capacity(planCaches()),
-      runner(model, capacity), sourceSlots(capacity.source), history(capacity.target) {
+    : program(model.program), device(model.device), rules(program, search),
+      chooser(rules, model.device), batch(checked(batchOptions, search.beamSize)),
+      capacity(planCaches()), runner(model, capacity), sourceSlots(capacity.source),
+      history(capacity.target) {
   const int count = withWaiting(batch.size);
-  storage.reserve(count);
   sentences.reserve(count);
-  for (int i = 0; i < count; ++i) {
-    Sentence &sentence = storage.emplace_back(BeamSearch(rules, chooser, model.device, history));
-    sentence.source.reserve(program.max_length);
-    sentence.slots.reserve(program.max_length);
-    spare.push_back(&sentence);
-  }
+  for (int i = 0; i < count; ++i)
+    addSpare();
   // A CPU has no kernels to load, and is better off touching only the memory that it comes to need.
   if (model.device.gpuStatus()) {
     const std::int64_t encodeTokens =
@@ -48,6 +48,13 @@ Engine::Engine(const Model &model, const SearchOptions &search, const BatchOptio
     runner.warmUp(static_cast<int>(std::min<std::int64_t>(encodeTokens, capacity.source)),
                   batch.rows, storage.front().search.candidatesNeeded());
   }
+}
+
+void Engine::addSpare() {
+  Sentence &sentence = storage.emplace_back(BeamSearch(rules, chooser, device, history));
+  sentence.source.reserve(program.max_length);
+  sentence.slots.reserve(program.max_length);
+  spare.push_back(&sentence);
 }
 
 int Engine::targetSlots(std::int64_t inputLength, int lengthLimit) const {
@@ -78,7 +85,7 @@ CacheSlots Engine::planCaches() const {
 /// Newcomers are encoded together. The first needs a free seat, and others then join it while there
 /// is room.
 bool Engine::hasRoom() const {
-  if (spare.empty() || searching() - newcomers >= batch.size)
+  if (searching() >= withWaiting(batch.size) || searching() - newcomers >= batch.size)
     return false;
   const int beamSize = rules.options.beamSize;
   int rows = beamSize;
@@ -87,11 +94,18 @@ bool Engine::hasRoom() const {
   return rows <= batch.rows && rows + (newcomers * beamSize) <= withWaiting(batch.rows);
 }
 
-/// A sentence whose beams have grown in number can cost a later one its seat for a while.
+/// A sentence whose beams have grown in number can cost a later one its seat for a while. Beside
+/// urgent sentences, the rest get at least one seat and as many rows as those, if there is room.
 int Engine::countSeated() const {
+  int urgentRows = 0;
+  for (const Sentence *sentence : sentences)
+    urgentRows += sentence->isUrgent ? sentence->search.plannedRows() : 0;
+  const int otherRows = std::max({urgentRows, batch.rows / crowdingFactor, rules.options.beamSize});
+  const int mostRows = urgentRows > 0 ? std::min(batch.rows, urgentRows + otherRows) : batch.rows;
+
   int count = 0;
   for (int rows = 0; count < std::min(searching(), batch.size); ++count)
-    if (rows += sentences[count]->search.plannedRows(); rows > batch.rows)
+    if (rows += sentences[count]->search.plannedRows(); rows > mostRows)
       break;
   return count;
 }
@@ -103,7 +117,7 @@ bool Engine::tryAdd(std::int64_t id, std::span<const Token> source,
         {.id = id, .source = {source.begin(), source.end()}, .target = *constraints.aligned});
     return true;
   }
-  if (!hasRoom())
+  if (!constraints.isUrgent && !hasRoom())
     return false;
   checkSequence(program, inputSide(program), source);
   checkPrefix(constraints.prefix, program);
@@ -123,12 +137,15 @@ bool Engine::tryAdd(std::int64_t id, std::span<const Token> source,
   if (!fits())
     return false;
 
+  if (spare.empty())
+    addSpare();
   Sentence &sentence = *sentences.emplace_back(spare.back());
   spare.pop_back();
   ++newcomers;
   reservedTargetSlots += reservation;
   sentence.id = id;
   sentence.reservation = reservation;
+  sentence.isUrgent = constraints.isUrgent;
   sentence.cancelled = constraints.cancelled;
   sentence.source.assign(source.begin(), source.end());
   sentence.slots.resize(sourceLength);
@@ -145,6 +162,7 @@ void Engine::step(const ResultHandler &onResult) {
   if (sentences.empty())
     return;
   encodeNewcomers();
+  putUrgentFirst();
 
   const auto seated = std::span(sentences).first(countSeated());
   int rows = 0;
@@ -214,6 +232,13 @@ void Engine::encodeNewcomers() {
       runner.prefill(groupTokens, groupSlots, groupPrefilled);
     newcomers -= static_cast<int>(groupTokens.size());
   }
+}
+
+void Engine::putUrgentFirst() {
+  auto place = sentences.begin();
+  for (auto each = place; each != sentences.end(); ++each)
+    if ((*each)->isUrgent)
+      std::rotate(place++, each, each + 1);
 }
 
 void Engine::retire(Sentence &sentence) {

@@ -5,6 +5,7 @@
 #include "runtime/search/PrefixCache.h"
 
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <utility>
 #include <vector>
@@ -33,6 +34,9 @@ using ResultHandler = std::function<void(std::int64_t id, const Outcome &)>;
 /// better GEMM than one at a time, and each takes a seat in the step after one is vacated.
 /// A sentence is admitted only if the caches can hold it at its length limit, so a step never
 /// runs out of slots. Prompts share the slots of their frame's opening, which outlasts them.
+///
+/// An urgent sentence waits only for room in the caches, and most others stand aside until it has
+/// finished, since a step's time grows with its rows.
 class Engine {
 public:
   /// Throws Error if an option is out of range.
@@ -65,6 +69,7 @@ private:
     Slot prefix = noSlot;
     /// The target slots that it may come to need besides.
     int reservation = 0;
+    bool isUrgent = false;
     const std::atomic<bool> *cancelled = nullptr;
   };
 
@@ -78,11 +83,14 @@ private:
   [[nodiscard]] CacheSlots planCaches() const;
   [[nodiscard]] bool hasRoom() const;
   [[nodiscard]] int countSeated() const;
+  void addSpare();
   void dropCancelled(const ResultHandler &onResult);
   void encodeNewcomers();
+  void putUrgentFirst();
   void retire(Sentence &sentence);
 
   const heddle_program &program;
+  Device &device;
   Rules rules;
   Chooser chooser;
   BatchOptions batch;
@@ -93,9 +101,11 @@ private:
   PrefixCache prefixes{history};
   int reservedTargetSlots = 0;
 
-  std::vector<Sentence> storage;
+  /// Only urgent sentences make it grow.
+  std::deque<Sentence> storage;
   std::vector<Sentence *> spare;
-  /// In order of arrival. The first are seated, and the last `newcomers` are unencoded.
+  /// The urgent ones and then the rest, each in order of arrival. The first are seated. The last
+  /// `newcomers` are unencoded, and not yet in that order.
   std::vector<Sentence *> sentences;
   int newcomers = 0;
   /// These take no seat, and are done with in the next step.

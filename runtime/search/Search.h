@@ -116,6 +116,8 @@ struct Constraints {
   /// If set, there is no search. This is the translation, and the outcome has only its `attention`.
   /// The model must be one that aligns words.
   std::optional<Sequence> aligned = {};
+  /// Whether it is seated before the others, in steps that are kept short for it.
+  bool isUrgent = false;
   /// If not null, setting it ends the search before its next step, with an empty outcome.
   const std::atomic<bool> *cancelled = nullptr;
 };

@@ -6,6 +6,12 @@
 #include <utility>
 
 namespace heddle::runtime {
+namespace {
+
+/// A call is short if it has no more sentences left than a long paragraph has.
+constexpr std::size_t sentencesOfShortCall = 16;
+
+} // namespace
 
 void Dispatcher::cancelAll() noexcept {
   const Lock lock(mutex);
@@ -22,30 +28,53 @@ Totals Dispatcher::totals() const {
 
 bool Dispatcher::runs(const Call &call) const { return options == call.options; }
 
-/// Gives the scheduler what it has room for, a request from each call in turn.
+/// How many more sentences may be urgent.
+std::size_t Dispatcher::urgentRoom() const {
+  if (calls.size() < 2 || std::ranges::none_of(calls, [](const Call *call) {
+        return call->searching > 0 && !call->isShort();
+      }))
+    return 0;
+  return std::max(batch.size / 4, 1) -
+         std::ranges::count_if(searches, [](const auto &each) { return each.second.isUrgent; });
+}
+
+/// Gives the scheduler what it has room for.
 void Dispatcher::feed() noexcept {
   if (isLent)
     return;
+  feedUpTo(urgentRoom(), /*isUrgent=*/true);
+  feedUpTo(capacity() - std::min(capacity(), searches.size()), /*isUrgent=*/false);
+}
+
+/// Takes a request from each call in turn, or from each short one if they are to be urgent.
+void Dispatcher::feedUpTo(std::size_t room, bool isUrgent) noexcept {
   const auto isReady = [&](const Call *call) {
-    return !call->pending.empty() && !call->cancelled && !call->failure && runs(*call);
+    return !call->pending.empty() && !call->cancelled && !call->failure && runs(*call) &&
+           (!isUrgent || call->isShort());
   };
   const std::int64_t firstId = nextId;
   try {
     std::vector<Request> requests;
-    while (searches.size() < capacity() && (claims.empty() || allowance > 0)) {
+    while (requests.size() < room && (claims.empty() || allowance > 0)) {
       const auto next = std::ranges::find_if(calls, isReady);
       if (next == calls.end())
         break;
       Call &call = **next;
       calls.splice(calls.end(), calls, next);
-      searches.emplace(nextId, Search{.call = &call, .id = call.pending.front().id});
+      searches.emplace(nextId,
+                       Search{.call = &call, .id = call.pending.front().id, .isUrgent = isUrgent});
       ++call.searching;
       call.pending.front().id = nextId++;
+      call.pending.front().constraints.isUrgent = isUrgent;
       requests.push_back(std::move(call.pending.front()));
       call.pending.pop_front();
       allowance -= allowance > 0 ? 1 : 0;
     }
-    if (!requests.empty())
+    if (requests.empty())
+      return;
+    if (isUrgent)
+      scheduler->submitUrgent(std::move(requests));
+    else
       scheduler->submit(std::move(requests));
   } catch (...) {
     // The last call is the one that was being served.
@@ -193,6 +222,10 @@ void Dispatcher::Call::checkAlive() const {
   if (failure)
     std::rethrow_exception(failure);
   checkCancelled();
+}
+
+bool Dispatcher::Call::isShort() const {
+  return pending.size() + searching <= sentencesOfShortCall;
 }
 
 /// Waits in line for the idle device, and returns true; or returns false once `givesUp` holds.

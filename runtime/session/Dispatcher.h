@@ -19,11 +19,15 @@ public:
 
 /// Shares one device among the calls that any number of threads make at once.
 ///
-/// Calls with equal SearchOptions share a batch. They take turns to add a sentence to it, so a long
-/// call does not hold up a short one. A batch has only one set of options, so a call with others,
-/// or one that needs the device to itself, *claims* the device. No more sentences are then added,
-/// and the first claim is granted when the batch has run empty. Each grant is good for at least a
-/// full batch, so that two kinds of call do not alternate at every sentence.
+/// Calls with equal SearchOptions share a batch, and take turns to add a sentence to it. While a
+/// long call keeps the batch full, a short one's sentences are *urgent*: they wait for no room, and
+/// overtake the rest. Only a quarter of a batch may be urgent at once, so that many short calls
+/// cannot starve a long one.
+///
+/// A batch has only one set of options, so a call with others, or one that needs the device to
+/// itself, *claims* the device. No more sentences are then added, and the first claim is granted
+/// when the batch has run empty. Each grant is good for at least a full batch, so that two kinds of
+/// call do not alternate at every sentence.
 class Dispatcher {
 public:
   class Call;
@@ -41,12 +45,15 @@ private:
   struct Search {
     Call *call;
     std::int64_t id;
+    bool isUrgent;
   };
 
   [[nodiscard]] bool runs(const Call &call) const;
   /// The scheduler is given a little more than a batch, so that no lane waits for a sentence.
   [[nodiscard]] std::size_t capacity() const { return std::size_t{3} * (batch.size + 1) / 2; }
+  [[nodiscard]] std::size_t urgentRoom() const;
   void feed() noexcept;
+  void feedUpTo(std::size_t room, bool isUrgent) noexcept;
   void finish(std::int64_t id, const Outcome &outcome);
   void fail(std::int64_t firstId, const std::exception_ptr &failure) noexcept;
   void offerDevice() noexcept;
@@ -118,6 +125,7 @@ private:
   template <class Condition>
   bool claimDevice(Lock &lock, const Condition &givesUp);
   void checkAlive() const;
+  [[nodiscard]] bool isShort() const;
 
   Dispatcher &dispatcher;
   const SearchOptions options;

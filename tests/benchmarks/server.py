@@ -171,6 +171,20 @@ async def measure_fairness(port: int, lines: Sequence[str]) -> None:
     print(f"a line beside a long text: median {statistics.median(waits):.2f} s")
 
 
+async def measure_crowding(port: int, lines: Sequence[str]) -> None:
+    """What a client that never pauses costs a long text."""
+    for beside in ([], lines):
+        long_client, client = await Client.connect(port), await Client.connect(port)
+        start, answered = time.perf_counter(), 0
+        long_request = asyncio.create_task(long_client.translate("\n".join(lines)))
+        while answered < len(beside) and not long_request.done():
+            await client.translate(beside[answered])
+            answered += 1
+        await long_request
+        seconds = time.perf_counter() - start
+        print(f"{len(lines)} lines, and {answered} beside them one by one: {seconds:.1f} s")
+
+
 async def measure_memory(port: int, process: int, requests: int) -> None:
     """One request in ten needs the model. All go through detection and the session."""
     step, sizes = requests // 10, []
@@ -186,7 +200,7 @@ def main() -> None:
     parts = ["speed", "latency", "fairness", "memory"]
     parser = argument_parser(__doc__)
     parser.add_argument("--only", choices=parts, action="append")
-    parser.add_argument("--lines", type=int, default=1500, help="for the speed")
+    parser.add_argument("--lines", type=int, default=1500, help="for the speed and the fairness")
     parser.add_argument("--latency-lines", type=int, default=200)
     parser.add_argument("--requests", type=int, default=100_000, help="for the memory")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keeps and reuses what is built")
@@ -208,6 +222,7 @@ def main() -> None:
                 asyncio.run(measure_latency(port, library, lines[: options.latency_lines]))
             if "fairness" in chosen:
                 asyncio.run(measure_fairness(port, lines))
+                asyncio.run(measure_crowding(port, lines[: options.lines]))
             if "speed" in chosen:
                 asyncio.run(measure_speed(port, translator, lines[: options.lines]))
 

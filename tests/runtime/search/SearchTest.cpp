@@ -123,6 +123,33 @@ TEST(Engine, AgreesWithNaiveSearch) {
       }
 }
 
+TEST(Engine, SeatsAnUrgentSentenceAtOnceInShortSteps) {
+  constexpr int seats = 32, length = 10;
+  const auto sources = fake::randomSources(seats + 1);
+  const SearchOptions search{.beamSize = 1, .maxLength = length, .minLength = length};
+  Rig rig;
+  Engine engine(rig.on(rig.spy), search, {.size = seats});
+  Results results;
+  const auto keep = [&](std::int64_t id, const Hypothesis &found) { results[id] = found; };
+  for (int id = 0; id < seats; ++id)
+    ASSERT_TRUE(engine.tryAdd(id, sources[id]));
+  engine.step(keep);
+  ASSERT_FALSE(engine.tryAdd(seats, sources[seats]));
+  ASSERT_TRUE(engine.tryAdd(seats, sources[seats], {.isUrgent = true}));
+
+  for (int step = 0; step < length; ++step) {
+    engine.step(keep);
+    EXPECT_EQ(rig.spy.steps.back().rows[HEDDLE_TARGET], 1 + (seats / 8));
+  }
+  EXPECT_TRUE(results.contains(seats));
+  engine.step(keep);
+  EXPECT_EQ(rig.spy.steps.back().rows[HEDDLE_TARGET], seats - (seats / 8));
+  drain(engine, {}, keep);
+  const Results unhurried = translate(rig, sources, search, {.size = seats});
+  for (const auto &[id, expected] : unhurried)
+    EXPECT_EQ(results.at(id).tokens, expected.tokens);
+}
+
 TEST(Engine, DropsBeamsAsNaiveSearchDoesInAnyBatch) {
   const auto sources = fake::randomSources(fake::affordable(24));
   Rig rig;
