@@ -169,6 +169,18 @@ typedef struct heddle_options {
   const char *const *memories;
   size_t memory_count;
   heddle_progress_callback on_progress; /* If not NULL, it is given `user` too. */
+
+  /* From version 6. These are for heddle_translate too. */
+  /* If not 0, each text is a string that has been decoded, and not a file's bytes. The encoding
+   * that HTML declares then means nothing, and no character is written as a reference for its sake.
+   */
+  int32_t is_decoded;
+  /* If not 0, a line or a document's segment is not split into sentences, unless the model fails at
+   * it or it is too long. */
+  int32_t no_splitting;
+  /* The file that the caller will write, which is not opened. Unless `format` is given, the call
+   * fails if its extension says PO, XLIFF or DOCX and the texts are something else. */
+  const char *output_name;
 } heddle_options;
 
 /* ---- Results. All that they point to lives as long as they do. ---- */
@@ -207,7 +219,7 @@ typedef struct heddle_info {
 
 /* ---- The table, for bindings to other languages. Each version only adds to its end. ---- */
 
-#define HEDDLE_API_VERSION 5
+#define HEDDLE_API_VERSION 6
 
 struct heddle_api {
   int64_t version;

@@ -23,11 +23,13 @@ constexpr std::size_t maxTextBytes = std::size_t{1} << 30;
 // take its old size too. It may have no padding, which could not be told from a later field.
 constexpr std::array earlierOptionsSizes{
     offsetof(heddle_options, skip_scores), offsetof(heddle_options, request),
-    offsetof(heddle_options, beam_margin), offsetof(heddle_options, format)};
+    offsetof(heddle_options, beam_margin), offsetof(heddle_options, format),
+    offsetof(heddle_options, is_decoded)};
 static_assert(sizeof(void *) < 8 ||
               (sizeof(heddle_session_options) == 32 && earlierOptionsSizes[0] == 48 &&
                earlierOptionsSizes[1] == 144 && earlierOptionsSizes[2] == 160 &&
-               earlierOptionsSizes[3] == 168 && sizeof(heddle_options) == 216));
+               earlierOptionsSizes[3] == 168 && earlierOptionsSizes[4] == 216 &&
+               sizeof(heddle_options) == 232));
 
 /// A caller with a later header has more fields, which are harmless while they are zero.
 template <class Struct>
@@ -140,6 +142,7 @@ runtime::TranslateOptions translateOptions(const heddle_options &options,
                  .banned = readSequences(options.banned, options.banned_count, "banned"),
                  .keepsModelBans = options.no_model_bans == 0},
       .raw = options.raw != 0,
+      .splitsSentences = options.no_splitting == 0,
       .prefix = session.tokenizePart(prefix),
       .seed = options.seed,
       .stop = stopTokenOf(options),
@@ -150,7 +153,13 @@ const runtime::DocumentFormat &readFormat(const heddle_options &options) {
   return *runtime::blameCaller([&] {
     if (options.format != nullptr)
       return &runtime::formatNamed(options.format);
-    return &runtime::formatOfFile(options.file_name != nullptr ? options.file_name : "");
+    const runtime::DocumentFormat &format =
+        runtime::formatOfFile(options.file_name != nullptr ? options.file_name : "");
+    if (options.output_name != nullptr)
+      if (const auto fault = format.faultOfOutput(options.output_name))
+        throw Error("cannot write {}: {}; the option `format` says what the input is",
+                    options.output_name, *fault);
+    return &format;
   });
 }
 

@@ -103,11 +103,12 @@ runtime::ProgressHandler reportTo(const heddle_options &options, std::size_t ind
 /// All are read before any is translated, so that a malformed one fails at once.
 std::vector<runtime::Document> readDocuments(std::span<const std::string_view> files,
                                              const runtime::DocumentFormat &format,
-                                             const runtime::DocumentLanguages &languages) {
+                                             const runtime::DocumentLanguages &languages,
+                                             bool isDecoded) {
   std::vector<runtime::Document> documents;
   try {
     for (const std::string_view file : files)
-      documents.push_back(format.read(std::string(file), languages));
+      documents.push_back(format.read(std::string(file), languages, isDecoded));
   } catch (const runtime::MalformedDocument &error) {
     throw Failure(HEDDLE_REJECTED, "{}{}",
                   files.size() > 1 ? fmt::format("index {}, ", documents.size()) : "",
@@ -130,8 +131,8 @@ heddle_status translate(heddle_session *handle, const heddle_text *texts, std::s
         result.add(std::move(each));
     } else {
       const auto languages = runtime::documentLanguages(session.model().program, all.pair);
-      for (std::size_t index = 0;
-           const runtime::Document &document : readDocuments(inputs, format, languages)) {
+      for (std::size_t index = 0; const runtime::Document &document : readDocuments(
+                                      inputs, format, languages, options.is_decoded != 0)) {
         runtime::DocumentResult translated =
             translateDocument(session, document, all, reportTo(options, index));
         if (onText)

@@ -9,6 +9,8 @@ namespace heddle::runtime {
 Document readParagraphs(std::string text, const DocumentLanguages &languages);
 Document readMarkdown(std::string text, const DocumentLanguages &languages);
 Document readHtml(std::string text, const DocumentLanguages &languages);
+/// For a string rather than a file, so that the encoding which the page declares means nothing.
+Document readDecodedHtml(std::string text, const DocumentLanguages &languages);
 Document readSrt(std::string text, const DocumentLanguages &languages);
 Document readWebVtt(std::string text, const DocumentLanguages &languages);
 Document readPo(std::string text, const DocumentLanguages &languages);

@@ -67,6 +67,9 @@ class Options(c.Structure):
         ("memories", c.POINTER(c.c_char_p)),
         ("memory_count", c.c_size_t),
         ("on_progress", ProgressCallback),
+        ("is_decoded", c.c_int32),
+        ("no_splitting", c.c_int32),
+        ("output_name", c.c_char_p),
     )
 
 

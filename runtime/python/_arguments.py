@@ -30,6 +30,8 @@ class Options(TypedDict, total=False):
     """Files of earlier translations: PO, TMX, XLIFF or tables."""
     raw: bool | None
     """Whether lines go to the tokenizer as they are."""
+    no_splitting: bool | None
+    """Whether a line, or a document's segment, is taken for one sentence."""
     fail_on: FailOn | None
     """Which notices raise InputError; by default, errors."""
 
@@ -136,11 +138,16 @@ def is_one_text(value: object) -> bool:
     return is_text or not isinstance(value, Iterable)
 
 
-def texts(value: Any) -> "c.Array[_api.Text]":
-    """An array of one text or of several, which keeps their bytes alive."""
+def listed(value: Any) -> list[object]:
+    """One text or several, as a list."""
     if isinstance(value, dict | set | frozenset):
         raise TypeError(f"texts must be in a list, not a {type(value).__name__}")
-    items = [_text(each) for each in ([value] if is_one_text(value) else value)]
+    return [value] if is_one_text(value) else list(value)
+
+
+def texts(value: Any) -> "c.Array[_api.Text]":
+    """An array of one text or of several, which keeps their bytes alive."""
+    items = [_text(each) for each in listed(value)]
     return (_api.Text * len(items))(*items)
 
 
@@ -160,7 +167,7 @@ def _field(name: str, value: Any) -> object:
             return _text(utf8(name, value))
         case "fail_on":
             return choice(name, value, ("error", "warning", "never"))
-        case "raw" | "paper_length_penalty" | "skip_scores" | "no_model_bans":
+        case "raw" | "no_splitting" | "paper_length_penalty" | "skip_scores" | "no_model_bans":
             return bool(value)
         case "beam_size" | "n_best" | "max_length" | "top_k":
             return natural(name, value)

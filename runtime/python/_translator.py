@@ -61,7 +61,7 @@ class Translator:
         With `format`, a text is a whole document, as a string or as a file's bytes. A list is much
         faster than a call for each of its texts. `Options` describes the keywords.
         """
-        results = self._translate(text, options, file_name=None)
+        results = self._translate(text, options)
         return results[0] if _arguments.is_one_text(text) else results
 
     def translate_file(
@@ -69,16 +69,18 @@ class Translator:
     ) -> Result:
         """Translates a file, whose extension chooses the format unless `format` does.
 
-        The translation is written to `target`, if that is given. A call that fails leaves that file
-        as it was.
+        The translation is written to `target`, if that is given. It keeps its format, so without
+        `format` only a PO, XLIFF or Word file may go to such a name. A call that fails leaves that
+        file as it was.
         """
         name = _arguments.path("source", source)
         data = Path(source).read_bytes()
         try:
             if target is None:
                 return self._translate(data, options, name)[0]
+            output_name = _arguments.path("target", target)
             with replacing(Path(target), [Path(source), *_resource_files(options)]) as file:
-                [result] = self._translate(data, options, name)
+                [result] = self._translate(data, options, name, output_name)
                 file.write(result.data)
             return result
         except InputError as error:
@@ -175,10 +177,18 @@ class Translator:
             session = self._session = Session(self._threads, self._batch_size)
         return session
 
-    def _translate(self, text: object, options: Options, file_name: bytes | None) -> list[Result]:
+    def _translate(
+        self,
+        text: object,
+        options: Options,
+        file_name: bytes | None = None,
+        output_name: bytes | None = None,
+    ) -> list[Result]:
         packed = _arguments.options(options)
-        packed.file_name = file_name
-        texts = _arguments.texts(text)
+        packed.file_name, packed.output_name = file_name, output_name
+        given = _arguments.listed(text)
+        packed.is_decoded = all(isinstance(each, str) for each in given)
+        texts = _arguments.texts(given)
         with_candidates = options.get("n_best") is not None
 
         def read(result: Handle) -> list[Result]:

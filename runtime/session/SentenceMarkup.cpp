@@ -73,7 +73,8 @@ Plan SentenceMethod::planSentences(const DecodedSegment &segment) const {
       marked->text, [&](Text word) { return coverage.covers(word); }, marked->atoms);
   const NumberedPlaceholders placeholders(*line);
   Plan plan{divide({.marked = marked, .line = line, .text = line->text(), .count = segment.count},
-                   findSentences(line->text(), pair.source))};
+                   splitsSentences ? findSentences(line->text(), pair.source)
+                                   : findFields(line->text()))};
   if (!placeholders.empty())
     plan.finish = [placeholders](LineResult &result) { removeNumbers(placeholders, result); };
   return plan;

@@ -82,11 +82,12 @@ bool SentenceMethod::Attempt::hasOtherStandIns() const {
 SentenceMethod::SentenceMethod(const heddle_program &program, Tokenizer tokenizer,
                                const Coverage &coverage, LanguagePair pair,
                                const SearchOptions &search, std::string_view missingLetters,
-                               Resources resources)
+                               Resources resources, bool splitsSentences)
     : program(program), tokenizer(std::move(tokenizer)), frame(program, this->tokenizer),
       missingCapitals(this->tokenizer, missingLetters, taskOf(program).added_characters),
       coverage(coverage), pair(pair), maxLength(search.maxLength), wanted(search.nBest),
-      resources(std::move(resources)), overhead(std::ssize(this->tokenizer.encode(""))) {}
+      resources(std::move(resources)), splitsSentences(splitsSentences),
+      overhead(std::ssize(this->tokenizer.encode(""))) {}
 
 /// Translates `parts` of the text, and copies what is around them.
 Passages SentenceMethod::divide(const Attempt &whole, const std::vector<Text> &parts) const {

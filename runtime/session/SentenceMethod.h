@@ -25,7 +25,8 @@ public:
   /// `missingLetters` are those of the target's alphabet that the model cannot write.
   SentenceMethod(const heddle_program &program, Tokenizer tokenizer, const Coverage &coverage,
                  LanguagePair pair, const SearchOptions &search,
-                 std::string_view missingLetters = {}, Resources resources = {});
+                 std::string_view missingLetters = {}, Resources resources = {},
+                 bool splitsSentences = true);
 
   [[nodiscard]] Plan plan(const Segment &segment) const override;
 
@@ -150,6 +151,7 @@ private:
   /// How many alternatives a passage needs at most.
   std::size_t wanted;
   Resources resources;
+  bool splitsSentences;
   /// The tokens of the frame, which every source has.
   std::int64_t overhead;
 };

@@ -33,6 +33,8 @@ struct TranslateOptions {
   /// a tokenizer, whose text is token ids, is always run so, and so is one whose lines must each
   /// bring their own task prefix, one that is no translator, and any with a `prefix`.
   bool raw = false;
+  /// Otherwise a line is taken for one sentence, and keeps the other rules for text.
+  bool splitsSentences = true;
   /// The tokens that each line's translation begins with.
   Sequence prefix = {};
   /// With a line's text and its number, this decides what sampling draws for it.

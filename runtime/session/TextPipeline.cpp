@@ -26,9 +26,9 @@ std::unique_ptr<Method> TextPipeline::method(const TranslateOptions &options) co
   Tokenizer framed = defaultTokenizer->withFrame(pair.frame);
   std::unique_ptr<Method> method;
   if (!options.raw && options.prefix.empty() && coverage)
-    method = std::make_unique<SentenceMethod>(program, std::move(framed), *coverage,
-                                              LanguagePair::named(pair.codes()), options.search,
-                                              pair.target.missingLetters, options.resources);
+    method = std::make_unique<SentenceMethod>(
+        program, std::move(framed), *coverage, LanguagePair::named(pair.codes()), options.search,
+        pair.target.missingLetters, options.resources, options.splitsSentences);
   else if (options.resources.glossary)
     throw InvalidArgument("a glossary needs the rules for sentences, so the text cannot be raw, "
                           "and the model must have been built with --pair");

@@ -179,16 +179,27 @@ std::optional<double> harmOfCut(Text text, std::size_t i, const Language &langua
   return left == U',' ? 0.15 : 0.4;
 }
 
+template <class Handler>
+void forEachField(Text line, const Handler &use) {
+  while (!line.empty()) {
+    const std::size_t end = skip(line, 0, std::not_fn(isSeparator));
+    use(line.substr(0, end));
+    line.remove_prefix(skip(line, end, isSeparator));
+  }
+}
+
 } // namespace
 
 std::vector<Text> findSentences(Text line, const Language &language) {
   std::vector<Text> sentences;
-  while (!line.empty()) {
-    const std::size_t end = skip(line, 0, std::not_fn(isSeparator));
-    splitField(line.substr(0, end), language, sentences);
-    line.remove_prefix(skip(line, end, isSeparator));
-  }
+  forEachField(line, [&](Text field) { splitField(field, language, sentences); });
   return sentences;
+}
+
+std::vector<Text> findFields(Text line) {
+  std::vector<Text> fields;
+  forEachField(line, [&](Text field) { keepIfWorded(field, fields); });
+  return fields;
 }
 
 std::vector<Text> halve(Text sentence, const Language &language) {

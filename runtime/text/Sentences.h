@@ -12,6 +12,9 @@ namespace heddle::runtime {
 /// the marks that enclose them. None reaches across a tab, a CR or another separator.
 std::vector<Text> findSentences(Text line, const Language &language);
 
+/// The same, but all that is between two separators is taken for one sentence.
+std::vector<Text> findFields(Text line);
+
 /// The two halves of `sentence`, cut where it does the least harm; or one, if the other has no
 /// words; or none, if there is nowhere to cut.
 std::vector<Text> halve(Text sentence, const Language &language);

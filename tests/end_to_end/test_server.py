@@ -71,6 +71,30 @@ def test_deepls_client(deepl_client, expected, expected_post):
     assert [each.code for each in deepl_client.get_target_languages()] == ["DE", "FR", "RO"]
 
 
+def test_deepls_text_is_not_split_on_request(deepl_client, ende):
+    text = "I bought a new lamp. It is very bright."
+    [whole], [split] = translate(ende, "--raw", lines=[text]), translate(ende, lines=[text])
+    assert whole != split
+    for setting, wanted in (("0", whole), ("1", split), ("nonewlines", split)):
+        options = {"source_lang": "EN", "target_lang": "DE", "split_sentences": setting}
+        assert deepl_client.translate_text(text, **options).text == wanted
+
+
+@pytest.mark.parametrize(
+    "head", ["<meta charset=latin1>", "<!DOCTYPE html>", '<?xml version="1.0" encoding="cp1252"?>']
+)
+def test_only_a_file_of_html_has_an_encoding(server, deepl_client, head):
+    german = server.translate("The door is open.")
+    assert "Tür" in german
+    page, wanted = f"{head}<p>The door is open.</p>", f"{head}<p>{german}</p>"
+    assert server.translate(page, format="html") == wanted
+    assert server.translate(page + "<!--é-->", format="html") == wanted + "<!--é-->"
+    options = {"source_lang": "EN", "target_lang": "DE", "tag_handling": "html"}
+    assert deepl_client.translate_text(page, **options).text == wanted
+    download = server.download(server.upload("a.html", page))
+    assert download.content == wanted.encode("ascii", "xmlcharrefreplace")
+
+
 def test_deepls_ignored_tags(deepl_client):
     text = 'Open <x id="1">the door</x> and <x id="2"/> close the window.'
     result = deepl_client.translate_text(

@@ -271,11 +271,43 @@ def test_documents_and_memories(translator, package, tmp_path):
     (broken := tmp_path / "broken.json").write_text("{")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     with pytest.raises(package.InputError, match=r"broken\.json"):
-        translator.translate_file(broken, target)
+        translator.translate_file(broken, target, format="json")
     for own in (source, memory):
         with pytest.raises(package.ArgumentError, match="made from it"):
             translator.translate_file(source, own, memory=memory)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_target_cannot_have_another_formats_extension(translator, package, tmp_path):
+    (memory := tmp_path / "memory.tsv").write_text("Yes\tJa\n")
+    (source := tmp_path / "a.md").write_text("Yes")
+    for name, kind in (("b.DOCX", "docx"), ("b.po", "po"), ("b.xlf", "xliff")):
+        with pytest.raises(package.ArgumentError, match=f"says {kind}, but the input is markdown"):
+            translator.translate_file(source, tmp_path / name)
+    assert set(tmp_path.iterdir()) == {memory, source}
+    translator.translate_file(source, tmp_path / "b.txt", memory=memory)
+    translator.translate_file(source, tmp_path / "b.po", memory=memory, format="markdown")
+    assert (tmp_path / "b.txt").read_text() == (tmp_path / "b.po").read_text() == "Ja"
+
+
+def test_html_in_a_str_has_no_encoding(translator, package, tmp_path):
+    (memory := tmp_path / "memory.tsv").write_text("The door\tDie Tür\nThe café\tDas Café\n")
+    head, options = "<meta charset=latin1><p>", {"format": "html", "memory": memory}
+    pages = [head + "The door", head + "The café"]
+    results = translator.translate(iter(pages), **options)
+    assert [each.text for each in results] == [head + "Die Tür", head + "Das Café"]
+    assert translator.translate(pages[0].encode(), **options).text == head + "Die T&#252;r"
+    with pytest.raises(package.InputError, match="declares the encoding latin1"):
+        translator.translate(pages[1].encode(), **options)
+
+
+def test_a_line_can_be_kept_whole(translator, tmp_path):
+    """A memory gives the translation of each sentence that it is asked for."""
+    (memory := tmp_path / "memory.tsv").write_text("Stop.\tHalt.\nStop. Stop.\tHalt, halt.\n")
+    for whole, wanted in ((False, "- Halt. Halt."), (True, "- Halt, halt.")):
+        assert (
+            translator.translate("- Stop. Stop.", memory=memory, no_splitting=whole).text == wanted
+        )
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,10 @@ constexpr DocumentFormat knownFormats[] = {
     {.name = "lines", .extensions = ".txt ", .reader = nullptr},
     {.name = "paragraphs", .extensions = "", .reader = readParagraphs},
     {.name = "markdown", .extensions = ".md .markdown .mdown .mkd ", .reader = readMarkdown},
-    {.name = "html", .extensions = ".html .htm .xhtml ", .reader = readHtml},
+    {.name = "html",
+     .extensions = ".html .htm .xhtml ",
+     .reader = readHtml,
+     .stringReader = readDecodedHtml},
     {.name = "srt", .extensions = ".srt ", .reader = readSrt},
     {.name = "vtt", .extensions = ".vtt ", .reader = readWebVtt},
     {.name = "po", .extensions = ".po .pot ", .reader = readPo},
@@ -114,7 +117,17 @@ void checkEncoding(std::string_view text) {
 
 bool DocumentFormat::fits(std::string_view fileName) const { return lists(extensions, fileName); }
 
-Document DocumentFormat::read(std::string bytes, const DocumentLanguages &languages) const {
+std::optional<std::string> DocumentFormat::faultOfOutput(std::string_view fileName) const {
+  // No other format's text could be right in one of these.
+  for (const std::string_view other : {"po", "xliff", "docx"})
+    if (name != other && formatNamed(other).fits(fileName))
+      return fmt::format("its extension says {}, but the input is {}, and keeps its format", other,
+                         name);
+  return std::nullopt;
+}
+
+Document DocumentFormat::read(std::string bytes, const DocumentLanguages &languages,
+                              bool isDecoded) const {
   if (bytes.size() > maxDocumentBytes)
     refuseLargeDocument();
   if (isBinary)
@@ -126,7 +139,8 @@ Document DocumentFormat::read(std::string bytes, const DocumentLanguages &langua
   if (reader == readPo && findEncodingFault(text))
     refusePoCharset(text);
   checkEncoding(text);
-  Document document = reader(std::move(text), languages);
+  Document document =
+      (isDecoded && stringReader ? stringReader : reader)(std::move(text), languages);
   document.write = [encoding, write = std::move(document.write)](auto translations) {
     WrittenDocument written = write(translations);
     written.bytes = encoding.encode(std::move(written.bytes));

@@ -12,14 +12,20 @@ struct DocumentFormat {
   std::string_view extensions;
   /// Null for lines, which are translated as they arrive.
   Document (*reader)(std::string, const DocumentLanguages &);
+  /// If not null, it takes the place of `reader` for a string that has been decoded.
+  Document (*stringReader)(std::string, const DocumentLanguages &) = nullptr;
   bool isBinary = false;
 
   [[nodiscard]] bool isLines() const { return reader == nullptr; }
   /// Whether a file of this name has one of the `extensions`.
   [[nodiscard]] bool fits(std::string_view fileName) const;
+  /// Why a translation in this format cannot be right in a file of this name, if it cannot.
+  [[nodiscard]] std::optional<std::string> faultOfOutput(std::string_view fileName) const;
   /// Reads a whole file. Text is UTF-8, or UTF-16 with a byte-order mark, and is written as it was
-  /// read. Throws MalformedDocument.
-  [[nodiscard]] Document read(std::string bytes, const DocumentLanguages &languages) const;
+  /// read. If it `isDecoded`, it is a program's string, whose encoding no HTML in it can declare.
+  /// Throws MalformedDocument.
+  [[nodiscard]] Document read(std::string bytes, const DocumentLanguages &languages,
+                              bool isDecoded = false) const;
 };
 
 /// Lines come first.

@@ -61,11 +61,11 @@ std::string languageOf(const Passage &page) {
   return "";
 }
 
-Document readPage(std::string text, const DocumentLanguages &languages) {
+Document readPage(std::string text, const DocumentLanguages &languages, bool isDecoded) {
   const auto page = std::make_shared<Passage>(Passage{.source = std::move(text)});
   const LineIndex lines(page->source);
   scanHtml(*page);
-  const HtmlStyle style = styleOf(*page, lines);
+  const HtmlStyle style = isDecoded ? HtmlStyle() : styleOf(*page, lines);
 
   std::vector<PlacedToken> tokens;
   for (Token &token : page->tokens)
@@ -92,7 +92,11 @@ Document readPage(std::string text, const DocumentLanguages &languages) {
 } // namespace markup
 
 Document readHtml(std::string text, const DocumentLanguages &languages) {
-  return markup::readPage(std::move(text), languages);
+  return markup::readPage(std::move(text), languages, /*isDecoded=*/false);
+}
+
+Document readDecodedHtml(std::string text, const DocumentLanguages &languages) {
+  return markup::readPage(std::move(text), languages, /*isDecoded=*/true);
 }
 
 } // namespace heddle::runtime

@@ -96,12 +96,15 @@ Response translateForDeepL(Call &call) {
   const std::string tags = fields.get("tag_handling");
   if (!tags.empty() && tags != "html" && tags != "xml")
     throw Refusal(Status::BadRequest, "Value for 'tag_handling' not supported.");
-  const bool joinsLines = fields.get("split_sentences") == "nonewlines";
-  Order order{.texts = fields.takeTexts("text"),
-              .source = fields.get("source_lang"),
-              .target = fields.require("target_lang"),
-              .how = {.format = joinsLines ? "paragraphs" : "lines"},
-              .isHtml = !tags.empty()};
+  const std::string splitting = fields.get("split_sentences");
+  const bool splitsSentences = splitting != "0" && splitting != "false";
+  const bool joinsLines = !splitsSentences || splitting == "nonewlines";
+  Order order{
+      .texts = fields.takeTexts("text"),
+      .source = fields.get("source_lang"),
+      .target = fields.require("target_lang"),
+      .how = {.format = joinsLines ? "paragraphs" : "lines", .splitsSentences = splitsSentences},
+      .isHtml = !tags.empty()};
   if (order.isHtml)
     order.how.format = "html";
 

@@ -95,8 +95,8 @@ Translation readTranslation(const heddle_result *result, std::size_t index, int 
 
 Library::Library(const std::filesystem::path &path, const ServerOptions &options)
     : model(loadModel(path)), beamSize(options.beamSize) {
-  constexpr int firstVersionWithDocuments = 5;
-  if (model->api->version < firstVersionWithDocuments)
+  constexpr int firstVersionWithStrings = 6;
+  if (model->api->version < firstVersionWithStrings)
     throw Error("{} is from an earlier heddle; build it again", path.string());
   if (heddle_pair_name(model, 0, nullptr, 0) == 0)
     throw Error("{} has no language pair; build it with --pair", path.string());
@@ -140,6 +140,8 @@ std::vector<Translation> Library::translate(const LibraryPair &pair,
   options.pair = pair.name.c_str();
   options.format = how.format;
   options.file_name = how.fileName;
+  options.is_decoded = how.fileName == nullptr ? 1 : 0;
+  options.no_splitting = how.splitsSentences ? 0 : 1;
   options.glossary = pair.glossary.empty() ? nullptr : pair.glossary.c_str();
   options.memories = memories.data();
   options.memory_count = memories.size();

@@ -27,7 +27,9 @@ struct Translation {
 struct Manner {
   /// One of the C API's formats; or null, for the one that `fileName` has.
   const char *format = nullptr;
+  /// Null for texts that came as strings, and so have been decoded.
   const char *fileName = nullptr;
+  bool splitsSentences = true;
   /// The most alternatives to give.
   int alternatives = 0;
   std::stop_token stop = {};

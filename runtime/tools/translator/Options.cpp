@@ -192,13 +192,8 @@ void reconcileFormat(const CLI::App &app, TranslatorOptions &options) {
   } catch (const Error &error) {
     throw Error("{}, or give --format lines if it is plain lines", error.what());
   }
-  // No other format's text could be right in one of these.
-  for (const std::string_view name : {"po", "xliff", "docx"})
-    if (named.empty() && format->name != name && formatNamed(name).fits(options.output))
-      throw CLI::ValidationError("--output",
-                                 fmt::format("its extension says {}, but the input is {}, and "
-                                             "keeps its format; --format says what the input is",
-                                             name, format->name));
+  if (const auto fault = format->faultOfOutput(options.output); fault && named.empty())
+    throw CLI::ValidationError("--output", *fault + "; --format says what the input is");
   if (format->isLines())
     return;
   for (const char *flag : {"--raw", "--target-prefix", "--score", "--json", "--n-best",

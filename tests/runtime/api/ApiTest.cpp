@@ -374,6 +374,14 @@ TEST_F(Api, ListsThePairsAndTranslatesTheChosenOne) {
   }
 }
 
+TEST_F(Api, ChecksTheOutputsNameFromTheSixthVersionOn) {
+  options.output_name = "de.po";
+  expectRefusal(translate("5"), "its extension says po, but the input is lines");
+  options.size = offsetof(heddle_options, is_decoded);
+  ASSERT_EQ(translate("5"), HEDDLE_OK);
+  EXPECT_EQ(heddle_result_text(held), naiveText({5}));
+}
+
 TEST_F(Api, TakesALaterHeadersOptionsUnlessTheyAreSet) {
   struct {
     heddle_options known;
