@@ -1,6 +1,7 @@
 #include "runtime/corpora/FileReader.h"
 #include "runtime/corpora/Names.h"
 #include "runtime/corpora/Readers.h"
+#include "runtime/support/CallbackGuard.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Language.h"
 #include "runtime/support/Unicode.h"
@@ -9,7 +10,6 @@
 #include <expat.h>
 
 #include <algorithm>
-#include <exception>
 #include <numeric>
 
 namespace heddle {
@@ -75,7 +75,7 @@ bool needsSpaceBetween(std::string_view before, std::string_view after) {
          (isInWord(next) || runtime::isOneOf(next, U"([„¿¡"));
 }
 
-class TmxReader {
+class TmxReader : public runtime::CallbackGuard<TmxReader> {
 public:
   TmxReader(const Corpus &corpus, const PairHandler &use)
       : bytes(corpus.source), records(corpus, use) {}
@@ -103,25 +103,14 @@ public:
   }
 
 private:
-  /// Exceptions must not pass through Expat, which is C.
-  template <auto method, class... Arguments>
-  static void call(void *self, Arguments... arguments) {
-    auto &reader = *static_cast<TmxReader *>(self);
-    try {
-      if (!reader.failure)
-        (reader.*method)(arguments...);
-    } catch (...) {
-      reader.failure = std::current_exception();
-      XML_StopParser(reader.parser.get(), XML_FALSE);
-    }
-  }
+  friend CallbackGuard;
+  void stopParser() { XML_StopParser(parser.get(), XML_FALSE); }
 
   void feed(std::string_view block) {
     if (XML_Parse(parser.get(), block.data(), static_cast<int>(block.size()), block.empty()) ==
         XML_STATUS_OK)
       return;
-    if (failure)
-      std::rethrow_exception(failure);
+    rethrowFailure();
     if (!unknownEncoding.empty())
       throw Error(
           "{} is in the encoding {}; export it as UTF-8, UTF-16, ISO-8859-1 or windows-1252",
@@ -210,7 +199,6 @@ private:
   ByteReader bytes;
   NamedRecords records;
   std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> parser{nullptr, XML_ParserFree};
-  std::exception_ptr failure;
 
   std::string unknownEncoding, sourceLanguage;
   /// The open unit's languages, its texts in each, and the index of the open variant's language.

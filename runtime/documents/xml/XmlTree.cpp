@@ -1,11 +1,11 @@
 #include "runtime/documents/xml/XmlTree.h"
 
 #include "runtime/documents/Document.h"
+#include "runtime/support/CallbackGuard.h"
 #include "runtime/support/Language.h"
 
 #include <expat.h>
 
-#include <exception>
 #include <memory>
 
 namespace heddle::runtime {
@@ -78,7 +78,7 @@ std::string XmlNode::innerText() const {
   return all;
 }
 
-class XmlTree::Builder {
+class XmlTree::Builder : public CallbackGuard<Builder> {
 public:
   Builder(XmlTree &tree, std::string_view file) : tree(tree), file(file) {}
 
@@ -93,8 +93,7 @@ public:
     if (XML_Parse(parser.get(), file.data(), static_cast<int>(file.size()), XML_TRUE) ==
         XML_STATUS_OK)
       return;
-    if (failure)
-      std::rethrow_exception(failure);
+    rethrowFailure();
     const XML_Error error = XML_GetErrorCode(parser.get());
     if (error == XML_ERROR_NO_MEMORY)
       throw std::bad_alloc();
@@ -123,18 +122,8 @@ private:
                                        const char *) -> int { return XML_STATUS_ERROR; });
   }
 
-  /// Exceptions must not pass through Expat, which is C.
-  template <auto method, class... Arguments>
-  static void call(void *self, Arguments... arguments) {
-    auto &builder = *static_cast<Builder *>(self);
-    try {
-      if (!builder.failure)
-        (builder.*method)(arguments...);
-    } catch (...) {
-      builder.failure = std::current_exception();
-      XML_StopParser(builder.parser.get(), XML_FALSE);
-    }
-  }
+  friend CallbackGuard;
+  void stopParser() { XML_StopParser(parser.get(), XML_FALSE); }
 
   [[noreturn]] void refuse(std::string_view cause) const {
     throw MalformedDocument("line {}: {}", XML_GetCurrentLineNumber(parser.get()), cause);
@@ -259,7 +248,6 @@ private:
   std::string_view file;
   std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> parser{
       XML_ParserCreateNS("UTF-8", xmlNameSeparator), XML_ParserFree};
-  std::exception_ptr failure;
   std::vector<OpenElement> open;
   XmlNode *openText = nullptr;
   std::uint32_t endOfLastTag = 0;
