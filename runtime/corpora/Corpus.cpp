@@ -3,6 +3,7 @@
 #include "runtime/corpora/FileReader.h"
 #include "runtime/corpora/Names.h"
 #include "runtime/corpora/Readers.h"
+#include "runtime/support/Ascii.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Utf8.h"
 
@@ -92,7 +93,7 @@ void readSingle(const Corpus &corpus, const PairHandler &use) {
 } // namespace
 
 std::string extensionOf(const std::filesystem::path &path) {
-  const std::string last = lowered(path.extension().string());
+  const std::string last = runtime::lowerAscii(path.extension().string());
   return last == ".gz" || last == ".zst" ? extensionOf(path.stem()) : last;
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/corpora/Names.h"
 
 #include "runtime/corpora/Readers.h"
+#include "runtime/support/Ascii.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Language.h"
 
@@ -27,7 +28,7 @@ std::string knownLanguage(std::string_view word) {
 
 /// So that de_DE equals de-de.
 std::string asTag(std::string_view name) {
-  std::string tag = lowered(onOneLine(name));
+  std::string tag = runtime::lowerAscii(onOneLine(name));
   std::ranges::replace(tag, '_', '-');
   return tag;
 }
@@ -104,13 +105,6 @@ int findLanguage(const NameList &names, const Sides &sides, int side) {
 }
 
 } // namespace
-
-std::string lowered(std::string_view text) {
-  std::string lower(text);
-  for (char &c : lower)
-    c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return lower;
-}
 
 std::array<std::string, 2> languagesOf(std::string_view pair) {
   std::array<std::string, 2> codes = tagsOf(pair);

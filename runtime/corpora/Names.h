@@ -11,9 +11,6 @@ namespace heddle {
 
 using NameList = std::vector<std::string>;
 
-/// Puts the ASCII letters of `text` in lower case.
-std::string lowered(std::string_view text);
-
 /// The ISO 639-1 codes of a pair such as "en-de" or "eng_Latn-deu_Latn", or what is there instead.
 std::array<std::string, 2> languagesOf(std::string_view pair);
 

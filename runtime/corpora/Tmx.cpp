@@ -1,6 +1,7 @@
 #include "runtime/corpora/FileReader.h"
 #include "runtime/corpora/Names.h"
 #include "runtime/corpora/Readers.h"
+#include "runtime/support/Ascii.h"
 #include "runtime/support/CallbackGuard.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Language.h"
@@ -21,7 +22,8 @@ const char *evidentEncoding(std::string_view start) {
   const std::string_view declaration = start.substr(0, start.find('>'));
   if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff"))
     return "UTF-16";
-  if (start.starts_with("\ufeff") || lowered(declaration).find("utf") != std::string::npos)
+  if (start.starts_with("\ufeff") ||
+      runtime::lowerAscii(declaration).find("utf") != std::string::npos)
     return "UTF-8";
   return nullptr;
 }
@@ -29,7 +31,7 @@ const char *evidentEncoding(std::string_view start) {
 /// Tells Expat about windows-1252, in which Windows tools export. A trainer is a static program,
 /// and so cannot load iconv's tables.
 int describeEncoding(void *declared, const char *name, XML_Encoding *encoding) {
-  const std::string lower = lowered(name);
+  const std::string lower = runtime::lowerAscii(name);
   if (lower != "windows-1252" && lower != "cp1252") {
     *static_cast<std::string *>(declared) = name;
     return XML_STATUS_ERROR;
@@ -44,7 +46,9 @@ int describeEncoding(void *declared, const char *name, XML_Encoding *encoding) {
 }
 
 /// Without a namespace's prefix.
-std::string localName(std::string_view name) { return lowered(name.substr(name.find(':') + 1)); }
+std::string localName(std::string_view name) {
+  return runtime::lowerAscii(name.substr(name.find(':') + 1));
+}
 
 std::string attributeOf(const char **attributes, std::string_view name) {
   for (; *attributes != nullptr; attributes += 2)
@@ -148,7 +152,8 @@ private:
 
   /// A unit may have several variants in one language, which are translations of equal standing.
   void openVariant(const std::string &language) {
-    current = std::ranges::find(languages, lowered(language), lowered) - languages.begin();
+    current = std::ranges::find(languages, runtime::lowerAscii(language), runtime::lowerAscii) -
+              languages.begin();
     if (current == languages.size()) {
       languages.push_back(language);
       texts.emplace_back();

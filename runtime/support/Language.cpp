@@ -1,5 +1,6 @@
 #include "runtime/support/Language.h"
 
+#include "runtime/support/Ascii.h"
 #include "runtime/support/Utf8.h"
 
 namespace heddle::runtime {
@@ -254,14 +255,12 @@ const Language &firstLanguage(Predicate holds) {
 } // namespace
 
 bool sameName(std::string_view a, std::string_view b) {
-  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
-  return std::ranges::equal(a, b, {}, lower, lower);
+  return std::ranges::equal(a, b, {}, toLowerAscii, toLowerAscii);
 }
 
 std::string codeOfLanguage(std::string_view tag) {
-  std::u32string letters = decodeUtf8(tag.substr(0, tag.find_first_of("-_@. ")));
-  std::ranges::transform(letters, letters.begin(), toLower);
-  const std::string word = encodeUtf8(letters);
+  const std::string word =
+      encodeUtf8(inLowerCase(decodeUtf8(tag.substr(0, tag.find_first_of("-_@. ")))));
   const Language &known = firstLanguage([&](const Language &language) {
     return hasCode(language, word) || hasWord(language.names, word);
   });

@@ -32,6 +32,12 @@ CharacterClass classOf(char32_t c);
 char32_t toLower(char32_t c);
 char32_t toUpper(char32_t c);
 
+inline std::u32string inLowerCase(Text text) {
+  std::u32string lower(text);
+  std::ranges::transform(lower, lower.begin(), toLower);
+  return lower;
+}
+
 /// From 0 to 9, for a decimal digit of any script.
 int digitValue(char32_t digit);
 

@@ -32,12 +32,6 @@ Text endingsOf(std::string_view language) {
   return {};
 }
 
-std::u32string inLowerCase(Text text) {
-  std::u32string lower(text);
-  std::ranges::transform(lower, lower.begin(), toLower);
-  return lower;
-}
-
 /// A hyphen counts as a space, and all apostrophes are one.
 std::vector<Range> wordsOfTerm(Text text) {
   std::vector<Range> words = findWords(text);

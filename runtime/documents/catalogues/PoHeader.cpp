@@ -2,6 +2,7 @@
 
 #include "runtime/documents/Document.h"
 #include "runtime/documents/plain/Wrapping.h"
+#include "runtime/support/Ascii.h"
 #include "runtime/support/Language.h"
 #include "runtime/support/Utf8.h"
 
@@ -48,10 +49,6 @@ void requireUnicodeCharset(const PoString &header, const LineIndex &lines) {
         "line {}: the header declares the charset {:.40}; convert the file with "
         "msgconv -t UTF-8, or correct the header if the file is UTF-8",
         lines.lineAt(header.begin), charset);
-}
-
-bool isAllAscii(std::string_view text) {
-  return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
 }
 
 /// Whether a header's Language is a code, or the name of a language that is known.
@@ -130,15 +127,15 @@ PoHeader readPoHeader(std::string_view text, const LineIndex &lines,
   const auto entry = std::ranges::find_if(entries, &PoEntry::isHeader);
   const PoString given = entry == entries.end() ? PoString() : entry->translations.front();
   const std::int64_t line = lines.lineAt(given.begin);
-  bool isAscii = isAllAscii(text), hasTranslations = false;
+  bool onlyAscii = isAscii(text), hasTranslations = false;
   for (const PoEntry &each : entries)
     for (const PoString &translation : each.translations) {
-      isAscii = isAscii && isAllAscii(translation.value);
+      onlyAscii = onlyAscii && isAscii(translation.value);
       hasTranslations |= !each.isHeader() && !translation.value.empty();
     }
 
   std::vector<PoField> fields;
-  if (!isAscii)
+  if (!onlyAscii)
     requireUnicodeCharset(given, lines);
   if (!isUnicodeCharset(poCharset(given.value)))
     fields.emplace_back("Content-Type", "text/plain; charset=UTF-8");

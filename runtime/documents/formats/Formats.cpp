@@ -61,8 +61,7 @@ bool lists(std::string_view extensions, std::string_view fileName) {
   const std::size_t stop = fileName.rfind('.');
   if (stop == std::string_view::npos)
     return false;
-  std::u32string extension = decodeUtf8(fileName.substr(stop));
-  std::ranges::transform(extension, extension.begin(), toLower);
+  const std::u32string extension = inLowerCase(decodeUtf8(fileName.substr(stop)));
   return !isOneOf(U' ', extension) &&
          extensions.find(encodeUtf8(extension) + ' ') != std::string_view::npos;
 }

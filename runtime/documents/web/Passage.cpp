@@ -206,13 +206,6 @@ Range trim(std::string_view text, Range range) {
   return range;
 }
 
-std::string lowerAscii(std::string_view text) {
-  std::string lower(text);
-  for (char &c : lower)
-    c = isAsciiLetter(c) ? static_cast<char>(c | 0x20) : c;
-  return lower;
-}
-
 bool isListed(std::string_view word, std::string_view list) {
   for (std::size_t i = 0; !word.empty() && (i = list.find(word, i)) != nowhere; ++i)
     if ((i == 0 || list[i - 1] == ' ') && skipTo(list, i, " ") == i + word.size())

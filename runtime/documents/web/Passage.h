@@ -4,6 +4,7 @@
 
 #include "runtime/documents/Document.h"
 #include "runtime/documents/Edits.h"
+#include "runtime/support/Ascii.h"
 
 #include <algorithm>
 #include <map>
@@ -137,9 +138,6 @@ private:
 inline bool isAsciiLetter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
 inline bool isAsciiDigit(char c) { return c >= '0' && c <= '9'; }
 inline bool isAsciiAlphanumeric(char c) { return isAsciiLetter(c) || isAsciiDigit(c); }
-inline bool isAscii(std::string_view text) {
-  return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
-}
 inline bool isAmong(char c, std::string_view set) { return set.find(c) != nowhere; }
 /// Whether no file should have it in its text. Tabs and line endings are among these.
 inline bool isControl(char32_t c) {
@@ -160,7 +158,6 @@ inline std::size_t skipOver(std::string_view text, std::size_t from, std::string
 }
 
 Range trim(std::string_view text, Range range);
-std::string lowerAscii(std::string_view text);
 /// Whether `word` is in a list of words with a space between each two.
 bool isListed(std::string_view word, std::string_view list);
 std::size_t countLetters(std::string_view text);

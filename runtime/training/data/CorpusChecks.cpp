@@ -1,6 +1,7 @@
 #include "runtime/training/data/CorpusChecks.h"
 
 #include "runtime/corpora/Names.h"
+#include "runtime/support/Ascii.h"
 #include "runtime/support/Unicode.h"
 #include "runtime/support/Utf8.h"
 
@@ -38,7 +39,7 @@ constexpr std::pair<std::string_view, std::string_view> commonWords[] = {
 int countCommonWords(std::string_view text, std::string_view language) {
   const auto *entry =
       std::ranges::find(commonWords, language, [](const auto &x) { return x.first; });
-  const std::string line = fmt::format(" {} ", lowered(text));
+  const std::string line = fmt::format(" {} ", runtime::lowerAscii(text));
   int count = 0;
   for (std::size_t at = 0; entry != std::end(commonWords) && at + 1 < line.size();) {
     const std::size_t end = line.find(' ', at + 1);
