@@ -72,11 +72,9 @@ bool needsSpaceBetween(std::string_view before, std::string_view after) {
   before.remove_prefix(before.size() - std::min(before.size(), longestCharacter));
   const char32_t last = runtime::decodeUtf8(before).back();
   const char32_t next = runtime::decodeUtf8(after.substr(0, longestCharacter)).front();
-  const auto isInWord = [](char32_t c) {
-    return runtime::isAlphanumeric(c) && !runtime::isUnspaced(c);
-  };
-  return (isInWord(last) || runtime::isMark(last) || runtime::isOneOf(last, U".,:;!?…%)]”।؟،")) &&
-         (isInWord(next) || runtime::isOneOf(next, U"([„¿¡"));
+  return (runtime::isSpacedAlphanumeric(last) || runtime::isMark(last) ||
+          runtime::isOneOf(last, U".,:;!?…%)]”।؟،")) &&
+         (runtime::isSpacedAlphanumeric(next) || runtime::isOneOf(next, U"([„¿¡"));
 }
 
 class TmxReader : public runtime::CallbackGuard<TmxReader> {

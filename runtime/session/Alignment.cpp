@@ -23,7 +23,7 @@ std::vector<std::string> labelsOf(const Codec &codec, std::span<const Token> tok
   return labels;
 }
 
-bool isInSpacedWord(char32_t c) { return (isAlphanumeric(c) || isMark(c)) && !isUnspaced(c); }
+bool isInSpacedWord(char32_t c) { return isSpacedAlphanumeric(c) || isMark(c); }
 
 /// Joins `labels` into `words`, and returns the word of each, or -1 if it has no text.
 std::vector<int> joinWords(const std::vector<std::string> &labels,

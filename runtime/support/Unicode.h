@@ -61,6 +61,8 @@ inline bool isLetter(char32_t c) { return classOf(c) == CharacterClass::Letter |
 inline bool isUpper(char32_t c) { return toLower(c) != c; }
 inline bool isLower(char32_t c) { return toUpper(c) != c || c == U'ß'; }
 inline bool isAlphanumeric(char32_t c) { return isLetter(c) || isDigit(c); }
+/// Whether it would run together with another such character, if no space came between them.
+inline bool isSpacedAlphanumeric(char32_t c) { return isAlphanumeric(c) && !isUnspaced(c); }
 
 /// Where the run of characters that satisfy `holds` ends, if it begins at `from`.
 template <class Predicate>

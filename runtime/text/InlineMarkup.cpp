@@ -84,9 +84,7 @@ private:
     if (address > 0)
       return address;
     if (isAlphanumeric(rest.front()))
-      return isUnspaced(rest.front())
-                 ? 1
-                 : skip(rest, 0, [](char32_t c) { return isAlphanumeric(c) && !isUnspaced(c); });
+      return isUnspaced(rest.front()) ? 1 : skip(rest, 0, isSpacedAlphanumeric);
     return isOneOf(rest.front(), U"*_~&") ? readDelimiters(here, rest) : 1;
   }
 
@@ -134,7 +132,7 @@ private:
     }
     // As in "matrix[i][j]".
     if (const char32_t before = at(line, here - 1);
-        rest.front() == U'[' && (before == U']' || (isAlphanumeric(before) && !isUnspaced(before))))
+        rest.front() == U'[' && (before == U']' || isSpacedAlphanumeric(before)))
       return open(linkPair, here, 1, SpanKind::None);
     return open(linkPair, here, rest.front() == U'!' ? 2 : 1, SpanKind::Opening);
   }
@@ -143,12 +141,12 @@ private:
   std::size_t readDelimiters(std::size_t here, Text rest) {
     const Text run = rest.substr(0, skip(rest, 0, [&](char32_t c) { return c == rest.front(); }));
     const char32_t before = at(line, here - 1), after = at(line, here + run.size());
-    const auto isInWord = [](char32_t c) { return isAlphanumeric(c) && !isUnspaced(c); };
     const bool canEmphasise =
         run.front() == U'~' ? run.size() == 2 : run.size() <= 3 && run[0] != U'&';
-    if (canEmphasise && before != 0 && !isSpace(before) && !isInWord(after) && isOpen(run)) {
+    if (canEmphasise && before != 0 && !isSpace(before) && !isSpacedAlphanumeric(after) &&
+        isOpen(run)) {
       close(run, here, run.size());
-    } else if (after != 0 && !isSpace(after) && !isInWord(before)) {
+    } else if (after != 0 && !isSpace(after) && !isSpacedAlphanumeric(before)) {
       if ((run == U"&" || run == U"_") && skip(rest, 1, isLetter) > 2)
         accelerators.push_back(found.size());
       canEmphasise ? open(run, here, run.size(), SpanKind::Opening)

@@ -32,9 +32,8 @@ std::vector<Span> foldWordlessPairs(Text line, std::span<const Span> spans) {
     }
     done = span.end;
     if (span.kind == SpanKind::Opening) {
-      stack.push_back({.index = folded.size(),
-                       .before = tally,
-                       .followsWord = isAlphanumeric(last) && !isUnspaced(last)});
+      stack.push_back(
+          {.index = folded.size(), .before = tally, .followsWord = isSpacedAlphanumeric(last)});
     } else if (span.kind == SpanKind::Closing) {
       const auto [index, before, followsWord] = stack.back();
       stack.pop_back();

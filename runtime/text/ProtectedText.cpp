@@ -42,7 +42,7 @@ Stretch nextStretch(Text rest, char32_t previous, const ProtectedText::Readable 
   if (const std::size_t length = spans::emoji(rest))
     return {length, SpanKind::Emoji};
   // As in "don`t".
-  if (rest.front() == U'`' && isAlphanumeric(previous) && !isUnspaced(previous))
+  if (rest.front() == U'`' && isSpacedAlphanumeric(previous))
     return {1, isReadable(rest.substr(0, 1)) ? SpanKind::None : SpanKind::Sign};
   if (const std::size_t length = spans::markup(rest))
     return {length, SpanKind::Markup};
@@ -56,7 +56,7 @@ Stretch nextStretch(Text rest, char32_t previous, const ProtectedText::Readable 
   if (const std::size_t length = spans::rule(rest))
     return {length, SpanKind::Sign};
   // As in "and/or/neither".
-  const bool inWord = isAlphanumeric(previous) && !isUnspaced(previous);
+  const bool inWord = isSpacedAlphanumeric(previous);
   if (const std::size_t length = inWord ? 0 : spans::address(rest))
     return {length, SpanKind::Verbatim};
 

@@ -168,7 +168,7 @@ std::optional<double> harmOfCut(Text text, std::size_t i, const Language &langua
   if (isOneOf(left, U"，、；："))
     return 0.15;
   if (!isSpace(right)) {
-    const bool inWord = (isAlphanumeric(left) || isMark(left)) && !isUnspaced(left);
+    const bool inWord = isSpacedAlphanumeric(left) || isMark(left);
     const bool inNumber = isDigit(right) && isOneOf(left, U".,:");
     return inWord || inNumber || !isAlphanumeric(right) ? std::nullopt : std::optional(0.8);
   }

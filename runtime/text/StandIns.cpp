@@ -23,9 +23,7 @@ std::u32string digitsOf(std::int64_t number) { return decodeUtf8(std::to_string(
 /// time, a version or a word.
 bool standsApart(Text sentence, std::size_t begin, std::size_t end) {
   const auto joins = [](char32_t c, char32_t beyond) {
-    const auto isWord = [](char32_t each) {
-      return isAtom(each) || (isAlphanumeric(each) && !isUnspaced(each));
-    };
+    const auto isWord = [](char32_t each) { return isAtom(each) || isSpacedAlphanumeric(each); };
     return isWord(c) || (isOneOf(c, U".,:/-") && isWord(beyond));
   };
   const Text ending = sentence.substr(end, skip(sentence, end, isLetter) - end);
@@ -89,7 +87,7 @@ StandIns::StandIns(Text sentence, int style, std::optional<std::int64_t> count)
 std::size_t StandIns::nameAt(Text translation, std::size_t index) const {
   // The X of "RTX4" begins no name.
   const char32_t before = at(translation, index - 1);
-  if (groups.empty() || (isAlphanumeric(before) && !isUnspaced(before)))
+  if (groups.empty() || isSpacedAlphanumeric(before))
     return 0;
   const std::size_t end = skip(translation, index + 1, isAsciiDigit);
   if (translation[index] == initial)

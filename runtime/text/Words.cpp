@@ -5,14 +5,13 @@
 namespace heddle::runtime {
 
 std::vector<Range> findWords(Text text) {
-  const auto joins = [](char32_t c) { return isAlphanumeric(c) && !isUnspaced(c); };
   std::vector<Range> words;
   for (std::size_t begin = 0; (begin = skip(text, begin, isSpace)) < text.size();) {
     std::size_t end = skip(text, begin + 1, isMark);
-    while (joins(text[begin]) && end < text.size()) {
+    while (isSpacedAlphanumeric(text[begin]) && end < text.size()) {
       const bool partsDigits =
           isOneOf(text[end], U".,:") && isDigit(text[end - 1]) && isDigit(at(text, end + 1));
-      if (!joins(text[end]) && !isMark(text[end]) && !partsDigits)
+      if (!isSpacedAlphanumeric(text[end]) && !isMark(text[end]) && !partsDigits)
         break;
       ++end;
     }
