@@ -35,7 +35,7 @@ std::size_t endOfReference(std::string_view text, std::size_t begin) {
 enum class TextPlace : std::uint8_t { Content, Attribute, AttributeWithLines };
 
 /// Adds tokens for the text at `range`, with each stretch of white space as one character.
-void scanText(Passage &passage, Range range, TextPlace place) {
+void scanText(Passage &passage, Range range, TextPlace place, ReferenceDecoder &references) {
   const std::string_view text = std::string_view(passage.source).substr(0, range.end);
   const auto add = [&](Range part, std::string_view decoded) {
     passage.addText(part, decoded);
@@ -54,8 +54,7 @@ void scanText(Passage &passage, Range range, TextPlace place) {
     const bool isInAttribute = place != TextPlace::Content;
     const bool isParameter = isInAttribute && byteAt(text, part.end) == '=' &&
                              !reference.ends_with(';') && !reference.starts_with("&#");
-    const std::string decoded =
-        isParameter ? std::string(reference) : decodeReference(reference, isInAttribute);
+    const std::string decoded = isParameter ? std::string(reference) : references.decode(reference);
     // The document type of XHTML may define entities of its own.
     if (decoded == reference && reference.size() > 2 && reference.ends_with(';')) {
       passage.tokens.push_back({.syntax = Syntax::Verbatim, .role = Role::Atom, .range = part});
@@ -75,9 +74,10 @@ public:
         lastSectionEnd(source.rfind("]]>")) {}
 
   void scan(Passage &passage) {
+    ReferenceDecoder references(/*isInAttribute=*/false);
     for (std::size_t done = 0; done < source.size();) {
       const std::size_t begin = findMarkup(done);
-      scanText(passage, {done, begin}, TextPlace::Content);
+      scanText(passage, {done, begin}, TextPlace::Content, references);
       if (begin == source.size())
         break;
       const Token token = markupAt(begin);
@@ -87,7 +87,7 @@ public:
         continue;
       const Range contents{done, endOfContents(token.text, done)};
       if (token.text == "title")
-        scanText(passage, contents, TextPlace::Content);
+        scanText(passage, contents, TextPlace::Content, references);
       else if (contents.end > contents.begin)
         passage.tokens.push_back(
             {.syntax = Syntax::Verbatim, .role = Role::Atom, .range = contents});
@@ -253,8 +253,9 @@ std::string Attributes::keyword(std::string_view name) const {
 
 Phrase readAttribute(std::string_view value, bool keepsLines, Spellings &spellings) {
   Passage passage{.source = std::string(value)};
+  ReferenceDecoder references(/*isInAttribute=*/true);
   scanText(passage, {0, value.size()},
-           keepsLines ? TextPlace::AttributeWithLines : TextPlace::Attribute);
+           keepsLines ? TextPlace::AttributeWithLines : TextPlace::Attribute, references);
   spellings.merge(passage.spellings);
   Phrase phrase;
   for (const Token &token : passage.tokens) {

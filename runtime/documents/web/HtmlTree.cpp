@@ -20,6 +20,8 @@ constexpr std::string_view keptClasses = "notranslate mention hashtag";
 
 /// No named reference has more characters.
 constexpr std::size_t longestName = 33;
+/// Enough for a page that spells all of its Chinese characters so.
+constexpr std::size_t mostRememberedReferences = 10'000;
 
 /// One parse. Its memory is freed at once, since gumbo would recurse to free a tree.
 class GumboTree {
@@ -235,18 +237,23 @@ void warnOfKeptText(std::span<const PlacedToken> tokens, std::vector<FormatWarni
           {line, fmt::format("<{}> is never closed, and what it holds is not translated", name)});
 }
 
-std::string decodeReference(std::string_view reference, bool isInAttribute) {
+std::string ReferenceDecoder::decode(std::string_view reference) {
   // gumbo lets a long number overflow.
   const std::string_view digits = reference.substr(skipOver(reference, 0, "&#xX0"));
   if (reference.starts_with("&#") && digits.size() - digits.ends_with(';') > 7)
     return "\ufffd";
   if (reference.size() < 3 || (reference.size() > longestName && !reference.starts_with("&#")))
     return std::string(reference);
+  if (const auto found = known.find(reference); found != known.end())
+    return found->second;
   const GumboTree tree(isInAttribute ? fmt::format("<a b='{}'>", reference)
                                      : fmt::format("x{}", reference));
   const GumboNode &node = childOf(childOf(*tree.root, 1), 0);
-  return isInAttribute ? gumbo_get_attribute(&node.v.element.attributes, "b")->value
-                       : node.v.text.text + 1;
+  std::string decoded = isInAttribute ? gumbo_get_attribute(&node.v.element.attributes, "b")->value
+                                      : node.v.text.text + 1;
+  if (known.size() < mostRememberedReferences)
+    known.emplace(reference, decoded);
+  return decoded;
 }
 
 bool isStandardElement(std::string_view name) {

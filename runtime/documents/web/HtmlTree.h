@@ -20,8 +20,18 @@ void markScopes(std::span<const PlacedToken> tokens, Scope outer, std::string_vi
 /// Warns of each element that keeps text from being translated, perhaps against its author's will.
 void warnOfKeptText(std::span<const PlacedToken> tokens, std::vector<FormatWarning> &warnings);
 
-/// `reference` is "&", then a name or a number, and perhaps ";".
-std::string decodeReference(std::string_view reference, bool isInAttribute);
+/// Decodes character references. Each takes a parse of its own, so it remembers those of one text.
+class ReferenceDecoder {
+public:
+  explicit ReferenceDecoder(bool isInAttribute) : isInAttribute(isInAttribute) {}
+
+  /// `reference` is "&", then a name or a number, and perhaps ";". It must outlive the decoder.
+  std::string decode(std::string_view reference);
+
+private:
+  bool isInAttribute;
+  std::map<std::string_view, std::string> known;
+};
 
 bool isStandardElement(std::string_view name);
 
