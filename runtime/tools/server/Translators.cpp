@@ -28,10 +28,10 @@ bool hasLatinLetters(std::string_view text) {
   return std::ranges::any_of(text, [](unsigned char c) { return std::isalpha(c) != 0; });
 }
 
-/// Whether several of `languages` have a real share of `text`.
-bool isMixed(std::string_view text, bool isHtml, const LanguageTags &languages) {
+/// Whether several of `languages` have a real share of a text.
+bool isMixed(std::span<const Detection> detections, const LanguageTags &languages) {
   constexpr int leastPercent = 5;
-  return std::ranges::count_if(detectLanguages(text, isHtml), [&](const Detection &found) {
+  return std::ranges::count_if(detections, [&](const Detection &found) {
            return found.confidence >= leastPercent &&
                   matchLanguage(found.tag, languages, /*anyScript=*/true);
          }) > 1;
@@ -115,9 +115,17 @@ LanguageTags Translators::sourcesOf(const std::string &target) const {
   return sources;
 }
 
+Translators::Findings Translators::findLanguages(const Order &order) {
+  Findings findings;
+  if (order.source.empty() && order.isProse)
+    for (const std::string &text : order.texts)
+      findings.push_back(detectLanguages(text, order.isHtml));
+  return findings;
+}
+
 /// A text that is too short to tell is taken to be in the language of its whole request, or else in
 /// the likeliest one that can be translated.
-std::vector<Detection> Translators::detectSources(const Order &order,
+std::vector<Detection> Translators::detectSources(const Order &order, const Findings &findings,
                                                   const std::string &target) const {
   const LanguageTags sources = sourcesOf(target);
   if (!order.isProse && sources.size() != 1)
@@ -133,8 +141,8 @@ std::vector<Detection> Translators::detectSources(const Order &order,
         std::ranges::count(text, ' ') < 2 && hasLatinLetters(text) && !sources.empty();
     return guessLanguage(text, order.isHtml, isBrief ? sources : expected);
   };
-  const auto detect = [&](std::string_view text) -> std::optional<Detection> {
-    const std::vector<Detection> found = detectLanguages(text, order.isHtml);
+  const auto detect = [&](std::string_view text,
+                          std::span<const Detection> found) -> std::optional<Detection> {
     if (found.empty())
       return std::nullopt;
     if (const auto tag = matchLanguage(found[0].tag, expected, /*anyScript=*/true))
@@ -146,12 +154,15 @@ std::vector<Detection> Translators::detectSources(const Order &order,
   };
 
   std::optional<Detection> overall;
-  if (order.texts.size() > 1)
-    overall = detect(fmt::to_string(fmt::join(order.texts, "\n")));
+  if (order.texts.size() > 1 && std::ranges::any_of(findings, &std::vector<Detection>::empty)) {
+    const std::string all = fmt::to_string(fmt::join(order.texts, "\n"));
+    overall = detect(all, detectLanguages(all, order.isHtml));
+  }
   const std::string usual = expected.contains(pivot) ? pivot : *expected.begin();
   std::vector<Detection> detections;
-  for (const std::string &text : order.texts) {
-    if (const auto own = detect(text))
+  for (std::size_t i = 0; i < order.texts.size(); ++i) {
+    const std::string &text = order.texts[i];
+    if (const auto own = detect(text, findings[i]))
       detections.push_back(*own);
     else if (overall)
       detections.push_back({overall->tag, 0});
@@ -186,10 +197,11 @@ void Translators::carry(std::vector<Translation> &texts, const std::string &sour
   }
 }
 
-Delivery Translators::translateByLine(const std::string &text, Order order) const {
+Translation Translators::translateByLine(const std::string &text, Order order) const {
   order.texts = linesOfText(text);
-  Delivery whole{{}, detectLanguages(text, /*isHtml=*/false).front()};
-  for (std::int64_t number = 1; Delivery &line : translateWhole(std::move(order))) {
+  const Findings findings = findLanguages(order);
+  Translation whole;
+  for (std::int64_t number = 1; Delivery &line : translateWhole(std::move(order), findings)) {
     whole.text += line.text;
     for (auto &warning : line.warnings)
       whole.warnings.emplace_back(std::move(warning)).line = number;
@@ -199,18 +211,20 @@ Delivery Translators::translateByLine(const std::string &text, Order order) cons
 }
 
 std::vector<Delivery> Translators::translate(Order order) const {
+  Findings findings = findLanguages(order);
   std::vector<std::string> texts = std::exchange(order.texts, {});
   Order rest = order;
   std::map<std::size_t, Delivery> byLine;
   std::vector<bool> mixed(texts.size());
   for (std::size_t i = 0; i < texts.size(); ++i) {
-    mixed[i] = order.source.empty() && order.isProse && isMixed(texts[i], order.isHtml, tags);
+    mixed[i] = !findings.empty() && isMixed(findings[i], tags);
     if (mixed[i] && order.how.format != nullptr && order.how.format == std::string_view("lines") &&
         order.how.alternatives == 0 && linesOfText(texts[i]).size() > 1)
-      byLine[i] = translateByLine(std::exchange(texts[i], {}), order);
+      byLine[i] = {translateByLine(std::exchange(texts[i], {}), order),
+                   std::exchange(findings[i], {}).front()};
   }
   rest.texts = std::move(texts);
-  std::vector<Delivery> deliveries = translateWhole(std::move(rest));
+  std::vector<Delivery> deliveries = translateWhole(std::move(rest), findings);
   for (std::size_t i = 0; i < deliveries.size(); ++i) {
     if (const auto done = byLine.find(i); done != byLine.end())
       deliveries[i] = std::move(done->second);
@@ -223,11 +237,11 @@ std::vector<Delivery> Translators::translate(Order order) const {
   return deliveries;
 }
 
-std::vector<Delivery> Translators::translateWhole(Order order) const {
+std::vector<Delivery> Translators::translateWhole(Order order, const Findings &findings) const {
   const std::string target = requireLanguage(order.target, tags, /*anyScript=*/false);
   const std::vector<Detection> sources =
       order.source.empty()
-          ? detectSources(order, target)
+          ? detectSources(order, findings, target)
           : std::vector<Detection>(order.texts.size(),
                                    {requireLanguage(order.source, tags, /*anyScript=*/true), 100});
 

@@ -43,6 +43,9 @@ public:
   [[nodiscard]] std::vector<Delivery> translate(Order order) const;
 
 private:
+  /// What CLD2 finds in each text of an order, or nothing if their language is not to be detected.
+  using Findings = std::vector<std::vector<Detection>>;
+
   struct Leg {
     const Library *library;
     LibraryPair pair;
@@ -52,12 +55,13 @@ private:
   /// The one or two legs between two languages; or none, if there is no way.
   [[nodiscard]] std::vector<const Leg *> route(const std::string &source,
                                                const std::string &target) const;
-  [[nodiscard]] std::vector<Detection> detectSources(const Order &order,
+  [[nodiscard]] static Findings findLanguages(const Order &order);
+  [[nodiscard]] std::vector<Detection> detectSources(const Order &order, const Findings &findings,
                                                      const std::string &target) const;
   /// Takes each text to be in one language.
-  [[nodiscard]] std::vector<Delivery> translateWhole(Order order) const;
+  [[nodiscard]] std::vector<Delivery> translateWhole(Order order, const Findings &findings) const;
   /// Detects the language of each line of a plain text, as an answer may quote its question.
-  [[nodiscard]] Delivery translateByLine(const std::string &text, Order order) const;
+  [[nodiscard]] Translation translateByLine(const std::string &text, Order order) const;
   void carry(std::vector<Translation> &texts, const std::string &source, const std::string &target,
              const Order &order) const;
 
