@@ -237,6 +237,11 @@ def test_a_glossary_and_a_memory_are_for_one_pair(server, t5_library, tmp_path):
         assert own.translate("Good night.", target="fr") == "Fais de beaux rêves."
         assert own.translate(ENGLISH, target="fr") == server.translate(ENGLISH, target="fr")
         assert own.translate("Good night.") == server.translate("Good night.")
+        (tmp_path / "terms.tsv").write_bytes(b"garden\t\xff\n")
+        failed = own.ask(ENGLISH)
+        assert failed.status_code == 500
+        assert failed.json() == {"error": "The server cannot read its glossary or memory"}
+        assert f"{tmp_path}/terms.tsv" in own.log()
 
     def start(*flags):
         return run(HEDDLE, "serve", t5_library, "--listen", "127.0.0.1:0", *flags)

@@ -123,6 +123,26 @@ std::vector<std::string> Library::pairNames() const {
   return names;
 }
 
+heddle_status Library::call(const LibraryPair &pair, std::span<const heddle_text> texts,
+                            heddle_options options, heddle_result **result) const {
+  std::vector<const char *> memories(pair.memories.size());
+  std::ranges::transform(pair.memories, memories.begin(), &std::string::c_str);
+  options.pair = pair.name.c_str();
+  options.glossary = pair.glossary.empty() ? nullptr : pair.glossary.c_str();
+  options.memories = memories.data();
+  options.memory_count = memories.size();
+  return heddle_translate_batch(session.get(), texts.data(), texts.size(), &options, result);
+}
+
+/// A call reads its files even if it has no text, and then nothing else can be at fault.
+std::optional<std::string> Library::faultOfFiles(const LibraryPair &pair) const {
+  heddle_result *result = nullptr;
+  const heddle_status status = call(pair, {}, heddle_default_options(), &result);
+  heddle_result_free(result);
+  return status == HEDDLE_OK ? std::nullopt
+                             : std::optional<std::string>(heddle_error(session.get()));
+}
+
 std::vector<Translation> Library::translate(const LibraryPair &pair,
                                             std::span<const Translation> sources,
                                             const Manner &how) const {
@@ -133,18 +153,12 @@ std::vector<Translation> Library::translate(const LibraryPair &pair,
       request, heddle_request_free);
   const std::stop_callback onStop(how.stop, [request] { heddle_request_cancel(request); });
 
-  std::vector<const char *> memories(pair.memories.size());
-  std::ranges::transform(pair.memories, memories.begin(), &std::string::c_str);
   heddle_options options = heddle_default_options();
   options.request = request;
-  options.pair = pair.name.c_str();
   options.format = how.format;
   options.file_name = how.fileName;
   options.is_decoded = how.fileName == nullptr ? 1 : 0;
   options.no_splitting = how.splitsSentences ? 0 : 1;
-  options.glossary = pair.glossary.empty() ? nullptr : pair.glossary.c_str();
-  options.memories = memories.data();
-  options.memory_count = memories.size();
   options.skip_scores = 1;
   options.n_best = how.alternatives + 1;
   if (beamSize > 0)
@@ -154,16 +168,11 @@ std::vector<Translation> Library::translate(const LibraryPair &pair,
   for (const Translation &source : sources)
     texts.push_back({source.text.data(), source.text.size()});
   heddle_result *result = nullptr;
-  if (const heddle_status status =
-          heddle_translate_batch(session.get(), texts.data(), texts.size(), &options, &result)) {
-    const std::string_view cause = heddle_error(session.get());
-    const auto isBlamed = [&](const std::string &path) {
-      return !path.empty() && cause.find(path) != std::string_view::npos;
-    };
-    // The operator's files are no business of a client, whose call can always be stopped.
-    if (status == HEDDLE_INVALID_ARGUMENT && how.stop.stop_possible() &&
-        (isBlamed(pair.glossary) || std::ranges::any_of(pair.memories, isBlamed))) {
-      runtime::printMessage(fmt::format("heddle: error: {}\n", cause));
+  if (const heddle_status status = call(pair, texts, options, &result)) {
+    const std::string cause = heddle_error(session.get());
+    // The operator's files are no business of a client.
+    if (const auto fault = status == HEDDLE_INVALID_ARGUMENT ? faultOfFiles(pair) : std::nullopt) {
+      runtime::printMessage(fmt::format("heddle: error: {}\n", *fault));
       throw Refusal(Status::Failed, "The server cannot read its glossary or memory");
     }
     throw Refusal(statusFor(status), "{}", cause);

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <stop_token>
 
@@ -50,11 +51,17 @@ public:
 
   /// Such as "en-de" or "en-zho_Hant".
   [[nodiscard]] std::vector<std::string> pairNames() const;
+  /// Why the pair's glossary or memories cannot be read, if they cannot.
+  [[nodiscard]] std::optional<std::string> faultOfFiles(const LibraryPair &pair) const;
   /// Any number of threads may call this at once. Throws Refusal.
   [[nodiscard]] std::vector<Translation>
   translate(const LibraryPair &pair, std::span<const Translation> sources, const Manner &how) const;
 
 private:
+  /// Translates with `options`, and with the name and the files of `pair`.
+  heddle_status call(const LibraryPair &pair, std::span<const heddle_text> texts,
+                     heddle_options options, heddle_result **result) const;
+
   const heddle_model *model;
   std::unique_ptr<heddle_session, decltype(&heddle_close)> session{nullptr, heddle_close};
   int beamSize;

@@ -77,9 +77,10 @@ Translators::Translators(const ServerOptions &options) {
     leg.pair.memories.push_back(file.path);
     withFiles.insert(&leg);
   }
-  // A call reads its files, so that a faulty one stops the server now rather than fails a client.
+  // A faulty file should stop the server now, rather than fail a client.
   for (const Leg *leg : withFiles)
-    std::ignore = leg->library->translate(leg->pair, std::vector<Translation>(1), {});
+    if (const auto fault = leg->library->faultOfFiles(leg->pair))
+      throw Error("{}", *fault);
 }
 
 Translators::Leg &Translators::legFor(const PairFile &file, std::string_view flag) {
