@@ -4,6 +4,7 @@ import glob
 import os
 import re
 import subprocess
+import time
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,14 @@ HEDDLE = BINARIES / "heddle"
 
 # Only there to turn a hang into a failure.
 TIMEOUT_SECONDS = 600
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "what was awaited did not happen"
+        time.sleep(0.01)
+    return result
 
 
 def run(*command, lines=(), **options):

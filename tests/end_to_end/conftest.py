@@ -12,6 +12,7 @@ pytest.register_assert_rewrite("commands", "serving")
 
 from commands import BINARIES, HEDDLE, assert_failed, build, run, split_lines  # noqa: E402
 from reference import T5_SMALL  # noqa: E402
+from serving import serve  # noqa: E402
 from wine import exe, wine  # noqa: E402, F401
 
 
@@ -87,6 +88,13 @@ def t5_library(require_hub, tmp_path_factory):
     require_hub(T5_SMALL)
     flags = ["--pair", "all", "--emit", "library", "--target", "native"]
     return build(T5_SMALL, tmp_path_factory.mktemp("built") / "libt5.so", *flags)
+
+
+@pytest.fixture(scope="module")
+def server(t5_library):
+    """`heddle serve` with every default."""
+    with serve(t5_library) as running:
+        yield running
 
 
 @pytest.fixture(scope="session")

@@ -8,20 +8,11 @@ import re
 import socket
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 import pytest
 import requests
-from commands import HEDDLE, TIMEOUT_SECONDS
-
-
-def wait_until(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "what was awaited did not happen"
-        time.sleep(0.01)
-    return result
+from commands import HEDDLE, TIMEOUT_SECONDS, wait_until
 
 
 def long_text(lines):

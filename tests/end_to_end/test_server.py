@@ -23,12 +23,6 @@ POST = '<p>I have read <a href="https://example.org/?a=1&amp;b=2">the new book</
 
 
 @pytest.fixture(scope="module")
-def server(t5_library):
-    with serve(t5_library) as running:
-        yield running
-
-
-@pytest.fixture(scope="module")
 def expected(ende):
     return translate(ende, lines=LINES)
 

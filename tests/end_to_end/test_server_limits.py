@@ -7,9 +7,9 @@ import time
 
 import deepl
 import pytest
-from commands import HEDDLE, assert_failed, run
+from commands import HEDDLE, assert_failed, run, wait_until
 from libretranslatepy import LibreTranslateAPI
-from serving import long_text, read_response, serve, wait_until
+from serving import long_text, read_response, serve
 
 BODY_LIMIT = 200_000
 FRIEND = "https://friend.example"

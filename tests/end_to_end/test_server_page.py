@@ -5,18 +5,13 @@ import shutil
 from pathlib import Path
 
 import pytest
+from commands import wait_until
 from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
-from serving import serve, wait_until
+from serving import serve
 
 TEXT = "The library opens at nine. Please return your books before the end of the month."
 SCRIPT = "<script>document.title='run'</script><img src=x onerror=document.title='run'>"
-
-
-@pytest.fixture(scope="module")
-def server(t5_library):
-    with serve(t5_library) as running:
-        yield running
 
 
 @pytest.fixture(scope="module")

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import docx
 import pytest
-from commands import TIMEOUT_SECONDS, assert_failed, run, succeed, translate
+from commands import TIMEOUT_SECONDS, assert_failed, run, succeed, translate, wait_until
 from sentences import GREETING, GREETING_IN_GERMAN, SENTENCES
 
 END_TO_END = Path(__file__).parents[1]
@@ -89,13 +89,6 @@ def test_an_output_is_replaced_whole_or_not_at_all(exe, tmp_path):
     # Wine gives a user's rights to the user's group too. A new file would be open to all.
     assert output.stat().st_mode & 0o007 == 0
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in.txt", "out.txt"]
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 20
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def test_a_killed_translator_leaves_no_draft(exe, tmp_path):
