@@ -9,9 +9,3 @@ list(APPEND heddle_system_files
   ${PROJECT_SOURCE_DIR}/runtime/api/module/module.d.mts
   ${PROJECT_SOURCE_DIR}/runtime/api/module/module.mjs)
 set(heddle_library_folders api/module api/library)
-
-# The sources of what a module has none of: threads, training, a terminal and a disk.
-set(heddle_absent_sources
-  AtomicFile Console CpuDevice Input Learner Output Pages Process Scratch SharedLibrary Spool
-  Terminal ThreadPool Threading)
-list(TRANSFORM heddle_absent_sources APPEND .cpp)

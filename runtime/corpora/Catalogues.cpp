@@ -8,10 +8,17 @@
 namespace heddle {
 namespace {
 
+/// Whether a line near the start begins an entry. Without its zeros, UTF-16 reads as ASCII.
+bool opensLikePo(const std::filesystem::path &path) {
+  std::string opening = "\n" + std::string(ByteReader(path).read());
+  std::erase_if(opening, [](unsigned char c) { return c == 0 || c > '~'; });
+  return opening.find("\nmsgid \"") != std::string::npos;
+}
+
 /// The format of a catalogue, or null.
 const runtime::DocumentFormat *catalogueFormatOf(const std::filesystem::path &path) {
   const std::string extension = extensionOf(path), opening = openingOf(path);
-  if (extension == ".po" || extension == ".pot")
+  if (extension == ".po" || extension == ".pot" || (extension.empty() && opensLikePo(path)))
     return &runtime::formatNamed("po");
   if (extension == ".xlf" || extension == ".xliff" ||
       (opening.starts_with('<') && opening.find("<xliff") != std::string::npos))

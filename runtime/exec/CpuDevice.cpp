@@ -45,7 +45,7 @@ heddle_address CpuDevice::weights() const {
   return std::bit_cast<heddle_address>(weightBytes.data());
 }
 
-Buffer CpuDevice::allocate(std::size_t size, Use use) {
+Buffer CpuDevice::allocate(std::uint64_t size, Use use) {
   // A dense buffer wastes at most one huge page; a sparse one would waste one in each place.
   const bool huge = use == Use::Dense && size >= hugePage / 2;
   size = roundUpToHugePage(std::max<std::size_t>(size, 1));

@@ -15,7 +15,7 @@ class CpuDevice final : public Device {
 public:
   CpuDevice(const heddle_program &program, int threads);
 
-  Buffer allocate(std::size_t size, Use use) override;
+  Buffer allocate(std::uint64_t size, Use use) override;
   void advise(const Buffer &buffer, Use use) override;
   void upload(heddle_address to, std::span<const std::byte> from) override;
   void download(std::span<std::byte> to, heddle_address from) override;

@@ -26,7 +26,7 @@ public:
   explicit Lane(std::shared_ptr<Shared> common)
       : shared(std::move(common)), gpu(shared->gpu), queue(gpu) {}
 
-  Buffer allocate(std::size_t size, Use /*use*/) override {
+  Buffer allocate(std::uint64_t size, Use /*use*/) override {
     const Current current(gpu);
     size = std::max<std::size_t>(size, 1);
     return {*this, gpu.allocate(size), size};

@@ -51,8 +51,9 @@ public:
   Device(const Device &) = delete;
   Device &operator=(const Device &) = delete;
 
-  /// The buffer's contents are unspecified. It must not outlive the device.
-  virtual Buffer allocate(std::size_t size, Use use) = 0;
+  /// The buffer's contents are unspecified. It must not outlive the device. A size has 64 bits even
+  /// where an address has fewer, so that one that is too large is refused and does not wrap.
+  virtual Buffer allocate(std::uint64_t size, Use use) = 0;
   /// Says that a buffer will from now on be touched in another way.
   virtual void advise(const Buffer & /*buffer*/, Use /*use*/) {}
   /// `from` is free to change on return.

@@ -33,7 +33,7 @@ public:
   }
   ~OpenClDevice() override { gpu.api.finish(queue.get()); }
 
-  Buffer allocate(std::size_t size, Use use) override;
+  Buffer allocate(std::uint64_t size, Use use) override;
   void upload(heddle_address to, std::span<const std::byte> from) override;
   void download(std::span<std::byte> to, heddle_address from) override;
   void run(heddle_function function, const heddle_call &call) override {
@@ -69,7 +69,7 @@ private:
   Buffer weightsBuffer;
 };
 
-Buffer OpenClDevice::allocate(std::size_t size, Use /*use*/) {
+Buffer OpenClDevice::allocate(std::uint64_t size, Use /*use*/) {
   size = std::max<std::size_t>(size, 1);
   const std::size_t available = std::min(status.freeBytes, status.largestBuffer);
   if (size > available)

@@ -12,7 +12,5 @@ constexpr bool isWebAssembly = false;
 
 /// Whether a Thread can start. If not, a call does all of its work itself.
 constexpr bool hasThreads = !isWebAssembly;
-/// Whether memory counts only once it is touched, so that a large and sparse buffer costs nothing.
-constexpr bool reservesMemoryFreely = !isWebAssembly;
 
 } // namespace heddle::runtime

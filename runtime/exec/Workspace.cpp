@@ -1,6 +1,5 @@
 #include "runtime/exec/Workspace.h"
 
-#include "runtime/exec/System.h"
 #include "runtime/support/Error.h"
 
 #include <algorithm>
@@ -8,8 +7,8 @@
 namespace heddle::runtime {
 namespace {
 
-std::size_t paddedRows(int rows) {
-  constexpr std::size_t granule = HEDDLE_ROW_GRANULE;
+std::uint64_t paddedRows(int rows) {
+  constexpr std::uint64_t granule = HEDDLE_ROW_GRANULE;
   return (rows + granule - 1) / granule * granule;
 }
 
@@ -64,17 +63,13 @@ void Workspace::reserveSide(heddle_domain side, int rows, std::size_t tableBytes
 }
 
 heddle_address Workspace::reserveResult(int index, int rows, std::size_t rowBytes) {
-  // The layout of a result does not depend on its room, and a row of logits is large. Where that
-  // counts, it is padded only for the highest tile that WebAssembly has.
-  constexpr std::size_t highestTile = 16;
-  return reserve(results[index],
-                 (reservesMemoryFreely ? paddedRows(rows) : rows + highestTile) * rowBytes);
+  return reserve(results[index], paddedRows(rows) * rowBytes);
 }
 
-heddle_address Workspace::reserve(Buffer &buffer, std::size_t size) {
+heddle_address Workspace::reserve(Buffer &buffer, std::uint64_t size) {
   if (size > buffer.size()) {
     // A GPU commits all that is asked for, and may lack room for both buffers.
-    size = std::max(size, buffer.size() + (buffer.size() / 4));
+    size = std::max(size, std::uint64_t{buffer.size()} * 5 / 4);
     buffer = {};
     buffer = model.device.allocate(size, Device::Use::Dense);
   }

@@ -49,7 +49,7 @@ public:
   Stopwatch &stopwatch() { return timer; }
 
 private:
-  heddle_address reserve(Buffer &buffer, std::size_t size);
+  heddle_address reserve(Buffer &buffer, std::uint64_t size);
 
   Model model;
   CacheSlots slots;

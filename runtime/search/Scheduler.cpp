@@ -15,9 +15,9 @@ constexpr int sentencesWorthALane = 4;
 /// A core's batch has at least this many sentences, and at least this many rows, with which reading
 /// the weights takes a twentieth of a step. WebAssembly's arithmetic is slower, so half as many do.
 constexpr int sentencesPerCore = isWebAssembly ? 16 : 32, rowsPerCore = 3 * sentencesPerCore;
-/// Where a cache must fit in a small address space, it is at most this large.
-constexpr std::int64_t scarceCacheBytes = 128 << 20;
-constexpr int scarceEncodeTokens = 256;
+/// A module has 4 GB of addresses, and never gives back the memory that it has touched.
+constexpr std::int64_t wasmCacheBytes = 128 << 20;
+constexpr int wasmEncodeTokens = 256;
 /// The rows beyond those sentences are not worth more than this much of a core's target cache, in
 /// which a row holds about so many tokens.
 constexpr std::int64_t cacheBytesPerCore = 128 << 20, slotsPerRow = 64;
@@ -160,11 +160,9 @@ BatchOptions batchFor(const Device &device, int size, int beamSize, std::int64_t
   const std::optional<GpuStatus> gpu = device.gpuStatus();
   const int rows = size > 0 ? 0 : wholeSearchesPerCore(beamSize, slotBytes) * beamSize;
   size = batchSizeFor(device, size, beamSize, slotBytes);
-  if (!reservesMemoryFreely)
-    return {.size = size,
-            .rows = rows,
-            .encodeTokens = scarceEncodeTokens,
-            .cacheBytes = scarceCacheBytes};
+  if (isWebAssembly)
+    return {
+        .size = size, .rows = rows, .encodeTokens = wasmEncodeTokens, .cacheBytes = wasmCacheBytes};
   if (!gpu)
     return {.size = size, .rows = rows};
 

@@ -1,4 +1,7 @@
-"""Compares t5-small's translator for Windows, under Wine, with the one for Linux."""
+"""Compares t5-small's translator for Windows, under Wine, with the one for Linux.
+
+It fails if a line differs, or if Wine's speed is under 90% of Linux's.
+"""
 
 import os
 import subprocess
@@ -12,7 +15,7 @@ LINES = 200
 
 
 def compare(linux: Path, windows: Path, lines: list[str], threads: int, repeats: int) -> bool:
-    """Prints a row of the table, and returns whether the text is the same."""
+    """Prints a row of the table, and returns whether it meets the aims."""
     commands: list[measure.Command] = [[linux], ["wine", windows]]
     # They take turns, so that a slow spell of the machine falls on both.
     rounds = [
@@ -25,7 +28,7 @@ def compare(linux: Path, windows: Path, lines: list[str], threads: int, repeats:
         f"| {threads} | {same} of {len(lines)} | {ours.tokens / ours.seconds:,.0f} "
         f"| {theirs.tokens / theirs.seconds:,.0f} | {ours.seconds / theirs.seconds:.0%} |"
     )
-    return same == len(lines)
+    return same == len(lines) and ours.seconds / theirs.seconds >= 0.9
 
 
 def main() -> int:
@@ -53,10 +56,10 @@ def main() -> int:
             print(f"{measure.cpu_name()}, {measure.execute(['wine', '--version']).stdout}")
             print("| threads | same lines | Linux, tokens/s | Wine, tokens/s | ratio |")
             print("|---:|---:|---:|---:|---:|")
-            same = [compare(linux, windows, lines, n, arguments.repeats) for n in (1, 2)]
+            meets = [compare(linux, windows, lines, n, arguments.repeats) for n in (1, 2)]
         finally:
             subprocess.run(["wineserver", "--kill"], check=True)
-    return 0 if all(same) else 1
+    return 0 if all(meets) else 1
 
 
 if __name__ == "__main__":

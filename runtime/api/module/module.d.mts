@@ -5,7 +5,7 @@ export function open(options?: OpenOptions): Promise<Translator>;
 
 export interface OpenOptions {
   /** The `.wasm` file, if it is not beside this module. A relative URL starts from the module. */
-  wasm?: string | URL | Response | Uint8Array;
+  wasm?: string | URL | Response | Uint8Array | ArrayBuffer;
   /** Told how many bytes of that file have been loaded. */
   onProgress?: (loaded: number, total: number) => void;
   /** Stops the loading. */

@@ -18,6 +18,9 @@ export class HeddleError extends Error {
 const encoder = new TextEncoder();
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
+/** @param {unknown} cause */
+const reasonOf = (cause) => (cause instanceof Error ? cause.message : cause);
+
 // ---- What the engine can run. ----
 
 const preamble = [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
@@ -50,7 +53,12 @@ function checkEngine() {
 async function probeRelaxedDot() {
   const bytes = moduleOf([...splat(-3), ...splat(-2), ...splat(0), ...relaxedDot, ...firstLane]);
   if (!WebAssembly.validate(bytes)) return 0;
-  const { instance } = await WebAssembly.instantiate(bytes);
+  // A page's Content Security Policy may forbid this.
+  const { instance } = await WebAssembly.instantiate(bytes).catch((cause) => {
+    throw new HeddleError("unsupported", `WebAssembly cannot run here: ${reasonOf(cause)}`, {
+      cause,
+    });
+  });
   const sum = /** @type {() => number} */ (instance.exports.f)();
   return sum === 4 * -3 * 254 ? 1 : sum === 4 * -3 * -2 ? -1 : 0;
 }
@@ -77,16 +85,14 @@ function streamOfChunks(chunk, rest) {
       chunk = chunk.subarray(count);
       return count;
     },
-    // Cancelling a response that has all arrived could keep it out of the browser's cache.
-    async close() {
-      if (rest && !(await rest.read()).done) await rest.cancel();
-    },
+    close: async () => await rest?.cancel(),
   };
 }
 
-/** @param {URL | Response | Uint8Array} wasm @param {AbortSignal} [signal] @returns {Promise<Stream>} */
+/** @param {URL | Response | Uint8Array | ArrayBuffer} wasm @param {AbortSignal} [signal] @returns {Promise<Stream>} */
 async function streamOf(wasm, signal) {
   if (wasm instanceof Uint8Array) return streamOfChunks(wasm);
+  if (wasm instanceof ArrayBuffer) return streamOfChunks(new Uint8Array(wasm));
   if (wasm instanceof URL && wasm.protocol === "file:" && "process" in globalThis) {
     // A name in a variable keeps bundlers for browsers from looking for the module.
     const name = "node:fs/promises";
@@ -99,7 +105,10 @@ async function streamOf(wasm, signal) {
   }
   const response = wasm instanceof URL ? await fetch(wasm, { signal }) : wasm;
   if (!response.ok) throw new Error(`the server answered ${response.status}`);
-  return streamOfChunks(new Uint8Array(), response.body?.getReader());
+  const body = signal
+    ? response.body?.pipeThrough(new TransformStream(), { signal })
+    : response.body;
+  return streamOfChunks(new Uint8Array(), body?.getReader());
 }
 
 /**
@@ -159,17 +168,17 @@ async function readModel(stream, relaxed, report) {
   const memory = new WebAssembly.Memory({ initial: layout.pages });
   await fill(new Uint8Array(layout.gapBytes));
   await fill(new Uint8Array(memory.buffer, layout.weightAddress, layout.weightBytes));
+  // A response that is cancelled before its end has been read may stay out of the browser's cache.
+  await stream.read(new Uint8Array(1));
   return { module, memory };
 }
 
 /** @param {Api.OpenOptions} options @param {boolean} relaxed */
 async function load({ wasm, onProgress, signal }, relaxed) {
-  const place =
-    typeof wasm === "string"
-      ? new URL(wasm, import.meta.url)
-      : (wasm ?? new URL("./@WASM@", import.meta.url));
+  let place = wasm ?? new URL("./@WASM@", import.meta.url);
   let stream;
   try {
+    if (typeof place === "string") place = new URL(place, import.meta.url);
     stream = await streamOf(place, signal);
     return await readModel(stream, relaxed, (loaded, total) => {
       signal?.throwIfAborted();
@@ -177,9 +186,8 @@ async function load({ wasm, onProgress, signal }, relaxed) {
     });
   } catch (cause) {
     signal?.throwIfAborted();
-    const name = place instanceof URL ? place.href : "the model";
-    const reason = cause instanceof Error ? cause.message : cause;
-    throw new HeddleError("load-failed", `cannot load ${name}: ${reason}`, { cause });
+    const name = place instanceof URL || typeof place === "string" ? place : "the model";
+    throw new HeddleError("load-failed", `cannot load ${name}: ${reasonOf(cause)}`, { cause });
   } finally {
     await stream?.close().catch(() => {});
   }
@@ -214,10 +222,8 @@ const callback = ["a function", (value) => typeof value === "function"];
 /** @type {Record<keyof Api.OpenOptions, Kind>} */
 const openOptions = {
   wasm: [
-    "a URL, a Response or a Uint8Array",
-    (value) =>
-      typeof value === "string" ||
-      [URL, Uint8Array, Response].some((kind) => value instanceof kind),
+    "a URL, a Response or bytes",
+    (value) => isSource(value) || value instanceof URL || value instanceof Response,
   ],
   onProgress: callback,
   signal: ["an AbortSignal", (value) => value instanceof AbortSignal],
@@ -252,26 +258,44 @@ function checkOptions(options, kinds) {
 }
 
 /** @param {Api.Source} source */
-function bytesOf(source) {
+function copyOf(source) {
   if (typeof source === "string") return encoder.encode(source);
-  return source instanceof Uint8Array ? source : new Uint8Array(source);
+  return new Uint8Array(source instanceof Uint8Array ? source : source.slice(0));
 }
 
 /** @param {Api.Resource} resource @param {string} fallback Its name, if it has none. */
 function fileOf(resource, fallback) {
-  if (!isSource(resource)) return { name: resource.name, bytes: bytesOf(resource.data) };
-  const bytes = bytesOf(resource);
-  // The runtime knows every format by its contents, but for PO.
-  const isPo = /^\uFEFF?msgid[ \t]+"/m.test(decoder.decode(bytes.subarray(0, 2 ** 16)));
-  return { name: isPo ? `${fallback}.po` : fallback, bytes };
+  const { name, data } = isSource(resource) ? { name: fallback, data: resource } : resource;
+  return { name, bytes: copyOf(data) };
+}
+
+/**
+ * All that a call depends on. It is a copy, as the caller may change its objects while the call waits.
+ * @param {Api.Source[]} sources @param {Api.TranslateOptions} options
+ */
+function requestFor(sources, { glossary, memory = [], failOn = "error", ...plain }) {
+  return {
+    ...plain,
+    beamMargin: plain.beamMargin === Infinity ? -1 : plain.beamMargin,
+    failOn: failureLevels.indexOf(failOn),
+    glossary: glossary === undefined ? undefined : fileOf(glossary, "glossary"),
+    memories: [memory].flat().map((each, index) => fileOf(each, `memory ${index + 1}`)),
+    texts: sources.map(copyOf),
+  };
+}
+
+/** @typedef {ReturnType<typeof requestFor>} TranslateRequest */
+
+/** A document is written as it was read, which may be in UTF-16. @param {Uint8Array} bytes */
+function textOf(bytes) {
+  const encoding = { 0xff: "utf-16le", 0xfe: "utf-16be" }[bytes[0]] ?? "utf-8";
+  return new TextDecoder(encoding, { ignoreBOM: true }).decode(bytes);
 }
 
 // ---- Calls. runtime/api/module/Exports.h describes the other side. ----
 
 /** By the C API's status. @type {Record<number, Api.ErrorCode>} */
 const errorCodes = { 2: "invalid-argument", 3: "out-of-memory", 4: "rejected" };
-
-/** @typedef {(bytes: Uint8Array) => [number, number]} Lend Copies bytes in, for one call. */
 
 /** The runtime, started over a memory that holds the weights. */
 class Instance {
@@ -287,11 +311,11 @@ class Instance {
     return new Uint8Array(this.memory.buffer, address, size);
   }
 
-  /** @param {string} name @param {(lend: Lend) => object} makeRequest */
-  call(name, makeRequest) {
+  /** Bytes in the request are copied in, and become their address and size. @param {string} name @param {object} request */
+  call(name, request) {
     /** @type {number[]} */
     const lent = [];
-    /** @type {Lend} */
+    /** @param {Uint8Array} bytes */
     const lend = (bytes) => {
       const address = bytes.length < 2 ** 31 ? this.exports.malloc(bytes.length || 1) >>> 0 : 0;
       if (address === 0) throw new HeddleError("out-of-memory", "out of memory");
@@ -300,8 +324,11 @@ class Instance {
       return [address, bytes.length];
     };
     try {
-      const [request] = lend(encoder.encode(`${JSON.stringify(makeRequest(lend))}\0`));
-      const start = this.exports[name](request) >>> 0;
+      const json = JSON.stringify(request, (_, value) =>
+        value instanceof Uint8Array ? lend(value) : value,
+      );
+      const [address] = lend(encoder.encode(`${json}\0`));
+      const start = this.exports[name](address) >>> 0;
       const reply = JSON.parse(decoder.decode(this.view(start, this.exports.strlen(start))));
       if (!reply.error) return reply;
       throw new HeddleError(errorCodes[reply.error.status] ?? "failed", reply.error.message);
@@ -311,29 +338,12 @@ class Instance {
   }
 }
 
-/** @param {Lend} lend @param {Api.Source[]} sources @param {Api.TranslateOptions} options */
-function requestFor(lend, sources, { glossary, memory = [], failOn = "error", ...plain }) {
-  /** @param {Api.Resource} resource @param {string} fallback */
-  const lendFile = (resource, fallback) => {
-    const { name, bytes } = fileOf(resource, fallback);
-    return { name, bytes: lend(bytes) };
-  };
-  return {
-    ...plain,
-    beamMargin: plain.beamMargin === Infinity ? -1 : plain.beamMargin,
-    failOn: failureLevels.indexOf(failOn),
-    glossary: glossary === undefined ? undefined : lendFile(glossary, "glossary"),
-    memories: [memory].flat().map((each, index) => lendFile(each, `memory ${index + 1}`)),
-    texts: sources.map((source) => lend(bytesOf(source))),
-  };
-}
-
 class Translator {
   /** @type {{module: WebAssembly.Module, memory: WebAssembly.Memory} | undefined} */
   #model;
   /** @type {Promise<Instance> | undefined} */
   #instance;
-  /** The call in progress. @type {{options: Api.TranslateOptions, thrown: unknown[]} | undefined} */
+  /** The call in progress. @type {{request: TranslateRequest, thrown: unknown[]} | undefined} */
   #call;
   #dotSign;
   #batchSize;
@@ -373,19 +383,24 @@ class Translator {
     if (!sources.every(isSource))
       throw invalid("a text must be a string, bytes or a list of those");
     checkOptions(options, translateOptions);
+    const request = requestFor(sources, options);
     for (;;) {
       const started = this.#started();
       const instance = await started;
       // Meanwhile another call may have broken that instance, or closed the translator.
       if (started !== this.#instance) continue;
-      const results = this.#run(instance, sources, options);
+      const results = this.#run(instance, sources, request);
       return Array.isArray(input) ? results : results[0];
     }
   }
 
   #started() {
     if (!this.#model) throw new HeddleError("closed", "the translator has been closed");
-    this.#instance ??= this.#start(this.#model.module, this.#model.memory);
+    this.#instance ??= this.#start(this.#model.module, this.#model.memory).catch((cause) => {
+      this.#instance = undefined;
+      if (cause instanceof HeddleError) throw cause;
+      throw new HeddleError("failed", `the runtime did not start: ${cause}`, { cause });
+    });
     return this.#instance;
   }
 
@@ -402,7 +417,7 @@ class Translator {
     };
     const imports = { env: { memory }, heddle };
     const instance = new Instance(await WebAssembly.instantiate(module, imports), memory);
-    const facts = instance.call("heddle_js_open", () => ({ batchSize: this.#batchSize }));
+    const facts = instance.call("heddle_js_open", { batchSize: this.#batchSize });
     Object.assign(this, facts);
     return instance;
   }
@@ -410,7 +425,7 @@ class Translator {
   /** An exception waits until C++ has ended the call. @param {number} index @param {number} done @param {number} total */
   #report(index, done, total) {
     try {
-      this.#call?.options.onProgress?.(done, total, index);
+      this.#call?.request.onProgress?.(done, total, index);
       return 0;
     } catch (error) {
       this.#call?.thrown.push(error);
@@ -418,17 +433,15 @@ class Translator {
     }
   }
 
-  /** @param {Instance} instance @param {Api.Source[]} sources @param {Api.TranslateOptions} options */
-  #run(instance, sources, options) {
-    this.#call = { options, thrown: [] };
+  /** @param {Instance} instance @param {Api.Source[]} sources @param {TranslateRequest} request */
+  #run(instance, sources, request) {
+    this.#call = { request, thrown: [] };
     try {
-      const reply = instance.call("heddle_js_translate", (lend) =>
-        requestFor(lend, sources, options),
-      );
+      const reply = instance.call("heddle_js_translate", request);
       return sources.map((source, index) => {
         const { bytes, score, warnings } = reply.outputs[index];
         const view = instance.view(bytes[0], bytes[1]);
-        const text = options.format === "docx" ? "" : decoder.decode(view);
+        const text = request.format === "docx" ? "" : textOf(view);
         // JSON has no infinity.
         const result = { text, score: score ?? -Infinity, warnings };
         return typeof source === "string" ? result : { ...result, bytes: view.slice() };
@@ -449,5 +462,5 @@ class Translator {
 export async function open(options = {}) {
   checkOptions(options, openOptions);
   checkEngine();
-  return await Translator.open(options);
+  return await Translator.open({ ...options });
 }

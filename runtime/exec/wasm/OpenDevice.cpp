@@ -16,13 +16,15 @@ class WasmDevice final : public Device {
 public:
   explicit WasmDevice(const heddle_program &program) : program(program) {}
 
-  Buffer allocate(std::size_t size, Use /*use*/) override {
+  Buffer allocate(std::uint64_t size, Use /*use*/) override {
     void *start = nullptr;
-    if (posix_memalign(&start, HEDDLE_BUFFER_ALIGNMENT, std::max<std::size_t>(size, 1)) != 0)
+    const auto bytes = static_cast<std::size_t>(size);
+    if (bytes != size ||
+        posix_memalign(&start, HEDDLE_BUFFER_ALIGNMENT, std::max<std::size_t>(bytes, 1)) != 0)
       throw OutOfMemory("out of memory: the module cannot grow by {} MiB; a smaller batch, beam or "
                         "length limit needs less",
                         size >> 20);
-    return {*this, std::bit_cast<std::uintptr_t>(start), size};
+    return {*this, std::bit_cast<std::uintptr_t>(start), bytes};
   }
 
   void upload(heddle_address to, std::span<const std::byte> from) override {

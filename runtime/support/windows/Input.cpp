@@ -17,8 +17,13 @@ bool readConsole(HANDLE console, std::string &bytes) {
   // A UTF-16 unit takes up to three bytes, and one more unit may be needed to finish a pair.
   std::wstring typed(bytes.size() / 3, L'\0');
   DWORD count = 0, more = 0;
-  if (ReadConsoleW(console, typed.data(), typed.size() - 1, &count, nullptr) == 0)
-    return false;
+  // Ctrl+C makes a read succeed with nothing. That must not pass for the end, or a part of the
+  // output could replace a file while the process is being ended.
+  do {
+    SetLastError(ERROR_SUCCESS);
+    if (ReadConsoleW(console, typed.data(), typed.size() - 1, &count, nullptr) == 0)
+      return false;
+  } while (count == 0 && GetLastError() == ERROR_OPERATION_ABORTED);
   if (count > 0 && IS_HIGH_SURROGATE(typed[count - 1]))
     ReadConsoleW(console, &typed[count], 1, &more, nullptr);
   typed.resize(count + more);
@@ -27,8 +32,13 @@ bool readConsole(HANDLE console, std::string &bytes) {
 }
 
 bool readBytes(HANDLE file, std::string &bytes) {
+  // From a file or a socket, nothing means the end. From a pipe it means that nothing was written.
+  const bool isPipe = GetNamedPipeInfo(file, nullptr, nullptr, nullptr, nullptr) != 0;
   DWORD count = 0;
-  const bool succeeded = ReadFile(file, bytes.data(), bytes.size(), &count, nullptr) != 0;
+  bool succeeded = false;
+  do
+    succeeded = ReadFile(file, bytes.data(), bytes.size(), &count, nullptr) != 0;
+  while (succeeded && count == 0 && isPipe);
   bytes.resize(count);
   // A pipe ends when its last writer has gone, and one of messages gives the rest of a long one
   // later.

@@ -83,8 +83,9 @@ Output::Output(const std::string &path, std::span<const Input *const> inputs)
       fail();
     return;
   }
-  // A file that is read-only, or that another program has locked, is noticed before the work.
-  file = win32::openExisting(place, GENERIC_WRITE);
+  // A file that is read-only, or that another program holds so that it cannot be replaced, is
+  // noticed before the work.
+  file = win32::openExisting(place, existing ? GENERIC_WRITE | DELETE : GENERIC_WRITE);
   if (const DWORD error = GetLastError(); !file && error != ERROR_FILE_NOT_FOUND)
     throw Error("cannot write {}: {}", name, win32::describe(error, place));
   if (!file || existing)

@@ -49,6 +49,26 @@ test("calls at once each get their own options", async () => {
   assert.deepEqual(texts, ["La porte est ouverte.", doorInGerman, doorInGerman]);
 });
 
+test("a call is not affected by what the caller changes afterwards", async () => {
+  const bytes = Buffer.from(door);
+  const options = { glossary: Buffer.from("door\tPforte\n") };
+  const call = textOf(bytes, options);
+  bytes.fill("x");
+  options.glossary.write("door\tPortal\n");
+  options.pair = "en-fr";
+  assert.match(await call, /^Die Pforte/);
+});
+
+test("a document in UTF-16 keeps its encoding, and gives its text", async () => {
+  const cue = (text) => `\uFEFF1\n00:00:01,000 --> 00:00:02,000\n${text}\n`;
+  for (const order of [(bytes) => bytes, (bytes) => bytes.swap16()]) {
+    const encode = (text) => order(Buffer.from(cue(text), "utf16le"));
+    const { text, bytes } = await translator.translate(encode(door), { format: "srt" });
+    assert.equal(text, cue(doorInGerman));
+    assert.deepEqual(Buffer.from(bytes), encode(doorInGerman));
+  }
+});
+
 test("a warning names its line", async () => {
   const call = [`\n${door}`, { raw: true, maxLength: 2 }];
   const [warning] = (await translator.translate(...call)).warnings;
@@ -80,6 +100,8 @@ test("a memory is a catalogue or a table, and the first of several wins", async 
   const po = `# A comment.\nmsgid "${door}"\nmsgstr "Es ist offen."\n`;
   const table = `${door}\tHerein!\n`;
   assert.equal(await textOf(door, { memory: po }), "Es ist offen.");
+  const wide = Buffer.from(`\uFEFF${po}`, "utf16le");
+  assert.equal(await textOf(door, { memory: wide }), "Es ist offen.");
   assert.equal(await textOf(door, { memory: [Buffer.from(table), po] }), "Herein!");
   const namesakes = [po, `msgid "Yes."\nmsgstr "Jawohl."\n`].map((data) => ({
     name: "de.po",
@@ -111,7 +133,7 @@ test("a callback that throws ends its call", async () => {
   assert.equal(await textOf(door), doorInGerman);
 });
 
-test("the translator survives running out of memory, and a trap", async () => {
+test("the translator survives running out of memory, and a trap", async (context) => {
   const { Memory } = WebAssembly;
   let memory;
   WebAssembly.Memory = class extends Memory {
@@ -126,9 +148,18 @@ test("the translator survives running out of memory, and a trap", async () => {
   assert.equal((await small.translate(door)).text, doorInGerman);
 
   // This overwrites the whole heap, and the static data after the weights.
-  const { size } = await stat(wasm);
-  new Uint8Array(memory.buffer).fill(0xff, size + 2 ** 24);
+  const [section] = WebAssembly.Module.customSections(
+    await WebAssembly.compile(await readFile(wasm)),
+    "heddle",
+  );
+  const { weightAddress, weightBytes } = JSON.parse(Buffer.from(section));
+  new Uint8Array(memory.buffer).fill(0xff, weightAddress + weightBytes);
   await assert.rejects(small.translate(door), { code: "failed", message: /runtime stopped/ });
+
+  context.mock.method(WebAssembly, "instantiate", () => Promise.reject(new RangeError("full")), {
+    times: 1,
+  });
+  await assert.rejects(small.translate(door), { code: "failed", message: /did not start.*full/ });
   assert.equal((await small.translate(door)).text, doorInGerman);
 
   small.close();
@@ -137,7 +168,7 @@ test("the translator survives running out of memory, and a trap", async () => {
 
 test("the file may be given as bytes or as a response", async () => {
   const bytes = await readFile(wasm);
-  for (const source of [bytes, new Response(bytes)]) {
+  for (const source of [bytes, new Uint8Array(bytes).buffer, new Response(bytes)]) {
     const other = await open({ wasm: source, relaxed: false });
     assert.equal(other.isa, "simd128");
     assert.equal((await other.translate(door)).text, doorInGerman);
@@ -148,10 +179,21 @@ test("a file that will not load is named, with the reason", async () => {
   const refuses = (source, message) =>
     assert.rejects(open({ wasm: source }), { code: "load-failed", message });
   await refuses("absent.wasm", /absent\.wasm: ENOENT/);
+  await refuses("file://[", /file:\/\/\[: Invalid URL/);
   await refuses(new Response("", { status: 404 }), /404/);
   await refuses(new Response("<!doctype html><title>Not here</title>"), /not a model/);
   await refuses((await readFile(wasm)).subarray(0, -1), /breaks off/);
   const controller = new AbortController();
   const options = { signal: controller.signal, onProgress: () => controller.abort() };
   await assert.rejects(open(options), { name: "AbortError" });
+});
+
+test("a response that stalls holds back neither a signal nor an error", async () => {
+  const stalled = (bytes) =>
+    new Response(new ReadableStream({ start: (stream) => stream.enqueue(bytes) }));
+  const controller = new AbortController();
+  setTimeout(() => controller.abort(), 50);
+  const options = { wasm: stalled(new Uint8Array(4)), signal: controller.signal };
+  await assert.rejects(open(options), { name: "AbortError" });
+  await assert.rejects(open({ wasm: stalled(new Uint8Array(64)) }), { message: /not a model/ });
 });

@@ -132,6 +132,16 @@ def test_the_sample_page_translates_as_one_types(module, tmp_path):
         assert target.get_attribute("aria-busy") == "true"
 
 
+def test_a_cache_of_more_than_32_bits_is_refused(runtime, tmp_path):
+    """52 beams of 8,192 tokens at 10 KB each are just over 4 GB."""
+    sizes = {"layers": 5, "d_ff": 64, "vocab_size": 100, "max_positions": 8192}
+    flags = ["--seed", 1, *(f"--set={name}={size}" for name, size in sizes.items()), *TARGET]
+    module = build(SAMPLES / "transformer.cpp", tmp_path / "long.mjs", *flags)
+    command = [*ENGINES["simd128"], SCRIPTS / "translate.mjs", module, "{}"]
+    result = run(*command, json.dumps({"beamSize": 52}), lines=["7"])
+    assert "cannot grow by 41" in result.stderr
+
+
 def test_any_name_will_do_and_may_be_built_again(runtime, tmp_path):
     output = tmp_path / 'Übersetzung "#1" 100%.mjs'
     for _ in range(2):

@@ -14,6 +14,7 @@ from pathlib import Path
 import docx
 import pytest
 from commands import TIMEOUT_SECONDS, assert_failed, run, succeed, translate, wait_until
+from installation import STRICT
 from sentences import GREETING, GREETING_IN_GERMAN, SENTENCES
 
 END_TO_END = Path(__file__).parents[1]
@@ -134,6 +135,28 @@ def test_a_closed_pipe_ends_it_quietly_while_its_input_is_open(exe):
         process.stdin.write(b"Yes.\n")
         assert process.wait(60) == 0
         assert process.stderr.read() == b""
+
+
+@pytest.fixture
+def parent(exe, tmp_path):
+    """The command that runs the translator from parent.c, which holds the file `held`."""
+    source = Path(__file__).with_name("parent.c")
+    succeed("x86_64-w64-mingw32-gcc", *STRICT, source, "-o", tmp_path / "parent.exe")
+    (tmp_path / "held").write_text("earlier")
+    return ["wine", tmp_path / "parent.exe", tmp_path / "held", exe[1]]
+
+
+def test_an_empty_write_does_not_end_a_pipe(parent, ende):
+    result = succeed(*parent, "-i", r"\\.\pipe\lines")
+    assert result.stdout.splitlines() == translate(ende, lines=["Yes.", "No."])
+
+
+def test_an_output_that_is_open_elsewhere_is_refused_before_the_input_ends(parent, tmp_path):
+    pipes = dict.fromkeys(("stdin", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([*parent, "-o", "held"], cwd=tmp_path, **pipes) as process:
+        assert process.wait(60) == 1
+        assert b"cannot write 'held'" in process.stderr.read()
+    assert (tmp_path / "held").read_text() == "earlier"
 
 
 def test_the_console_takes_and_shows_unicode(exe):

@@ -40,7 +40,7 @@ class SpyDevice final : public Device {
 public:
   explicit SpyDevice(const heddle_program &program) : cpu(program, 1) {}
 
-  Buffer allocate(std::size_t size, Use use) override {
+  Buffer allocate(std::uint64_t size, Use use) override {
     ++allocations;
     return cpu.allocate(size, use);
   }
