@@ -14,7 +14,7 @@ namespace heddle::testing {
 using Settings = std::map<std::string, std::string>;
 
 static std::string suffixOf(Precision precision) {
-  return precision == Precision::F32 ? "_f32" : "_int8";
+  return precision == Precision::F32 ? "_f32" : precision == Precision::Int8 ? "_int8" : "_int4";
 }
 
 Case paperCase(Precision precision) {
@@ -38,6 +38,13 @@ Case feedForwardCase(Precision precision, bool mish) {
           .precision = precision,
           .pairs = Pairs::random({{1, 9}, {1, 1}, {1, 3}}, 10),
           .mostRows = 2048};
+}
+
+Case folderCase(const std::filesystem::path &folder, Precision precision) {
+  return {.name = folder.filename().string() + suffixOf(precision),
+          .seeded = std::make_shared<SeededModel>(folder),
+          .precision = precision,
+          .pairs = Pairs::random({{5, 7}, {1, 1}, {70, 11}}, 100)};
 }
 
 /// A few awkward pairs, and `more` short ones.
@@ -91,10 +98,8 @@ Case languageModelCase() {
     }
     return slice(x, 0, 40);
   };
-  const auto seeded = std::make_shared<SeededModel>(definition);
-  seeded->use(int4Format());
   return {.name = "language_model",
-          .seeded = seeded,
+          .seeded = std::make_shared<SeededModel>(definition),
           .precision = Precision::Int4,
           .pairs = Pairs::random({{1, 171}, {1, 1}, {1, 3}}, 40)};
 }

@@ -40,6 +40,8 @@ Case everyGradientCase();
 Case largeWeightsCase();
 /// The same on more tokens than a GPU has in a block of logits.
 Case manyTokensCase();
+/// The model in `folder`, which has at least 100 tokens and 70 positions.
+Case folderCase(const std::filesystem::path &folder, Precision precision);
 /// A seeded random graph of DSL ops. Every third is in int8.
 Case randomCase(int seed);
 

@@ -5,6 +5,7 @@
 #include "dialect/reference/Interpreter.h"
 #include "frontend/dsl/Trace.h"
 #include "frontend/load/BindWeights.h"
+#include "frontend/load/LoadModel.h"
 #include "runtime/exec/Isa.h"
 #include "runtime/support/Error.h"
 #include "runtime/support/Scratch.h"
@@ -51,6 +52,12 @@ SeededModel::SeededModel(Definition definition, const std::map<std::string, std:
   weights = seedWeights(*module, 1);
 }
 
+SeededModel::SeededModel(const std::filesystem::path &folder) {
+  LoadedModel loaded = loadModel(context, folder, {});
+  module = std::move(loaded.module);
+  weights = std::move(loaded.weights);
+}
+
 LoadedModel SeededModel::model() const {
   LoadedModel copy;
   copy.module = module.get().clone();
@@ -58,20 +65,23 @@ LoadedModel SeededModel::model() const {
   return copy;
 }
 
-LoadedModel SeededModel::lowered(Precision precision) const {
-  return lowered({.quantize = precision != Precision::F32, .keepForward = true});
-}
-
-LoadedModel SeededModel::loweredTrainer() const { return lowered({.train = true}); }
-
-LoadedModel SeededModel::lowered(const PipelineOptions &options) const {
-  LoadedModel copy = model();
-  mlir::PassManager passes(copy.module->getContext());
+static LoadedModel runPipeline(LoadedModel model, const PipelineOptions &options) {
+  mlir::PassManager passes(model.module->getContext());
   buildPipeline(passes, options);
-  if (failed(passes.run(*copy.module)))
+  if (failed(passes.run(*model.module)))
     throw Error("the pipeline failed");
-  return copy;
+  return model;
 }
+
+LoadedModel SeededModel::lowered(Precision precision) const {
+  LoadedModel copy = model();
+  if (precision == Precision::Int4)
+    chooseFormat(*copy.module, int4Format());
+  return runPipeline(std::move(copy),
+                     {.quantize = precision != Precision::F32, .keepForward = true});
+}
+
+LoadedModel SeededModel::loweredTrainer() const { return runPipeline(model(), {.train = true}); }
 
 LoadedProgram SeededModel::compile(Precision precision, const std::vector<std::string> &isas,
                                    Artifact artifact) const {

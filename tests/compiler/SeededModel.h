@@ -31,6 +31,8 @@ class SeededModel {
 public:
   explicit SeededModel(Definition definition,
                        const std::map<std::string, std::string> &options = {});
+  /// A model of a built-in family, with the weights of its folder.
+  explicit SeededModel(const std::filesystem::path &folder);
 
   /// Has it quantised to `format`.
   void use(const WeightFormat &format) { chooseFormat(*module, format); }
@@ -49,8 +51,6 @@ public:
   [[nodiscard]] Matrix logits(const Pairs &pairs, Precision precision = Precision::F32) const;
 
 private:
-  [[nodiscard]] LoadedModel lowered(const PipelineOptions &options) const;
-
   mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
   mlir::OwningOpRef<mlir::ModuleOp> module;
   Weights weights;

@@ -1,5 +1,6 @@
-// heddle-run-checks FOLDER: runs what heddle-make-checks wrote there, on a machine that needs
-// neither LLVM nor Halide. Instruction sets that this machine lacks are named and left out.
+// heddle-run-checks FOLDER [NAME]: runs what heddle-make-checks wrote there, or the one check
+// named, on a machine that needs neither LLVM nor Halide. Instruction sets that this machine lacks
+// are named and left out.
 #include "runtime/exec/Isa.h"
 #include "tests/programs/CheckTraining.h"
 
@@ -12,13 +13,13 @@ namespace fs = std::filesystem;
 using namespace heddle;
 
 int main(int argc, char **argv) try {
-  if (argc != 2) {
-    fmt::print(stderr, "usage: heddle-run-checks FOLDER\n");
+  if (argc != 2 && argc != 3) {
+    fmt::print(stderr, "usage: heddle-run-checks FOLDER [NAME]\n");
     return 2;
   }
   int passed = 0, failed = 0;
   for (fs::path path : std::set<fs::path>(fs::directory_iterator(argv[1]), {})) {
-    if (path.extension() != ".cbor")
+    if (path.extension() != ".cbor" || (argc == 3 && path.stem() != argv[2]))
       continue;
     const auto expected = nlohmann::json::from_cbor(std::ifstream(path, std::ios::binary));
     LoadedProgram loaded(path.replace_extension(".so"));
