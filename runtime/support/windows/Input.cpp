@@ -4,10 +4,10 @@
 #include "runtime/support/Files.h"
 #include "runtime/support/windows/Win32.h"
 
-#include <condition_variable>
+#include <array>
 #include <future>
-#include <mutex>
-#include <thread>
+#include <memory>
+#include <tuple>
 
 namespace heddle::runtime {
 namespace {
@@ -56,28 +56,35 @@ struct BlockRead {
   DWORD error = ERROR_SUCCESS;
 };
 
+using Waitable = std::unique_ptr<void, decltype([](HANDLE handle) { CloseHandle(handle); })>;
+
+/// Takes over a new thread or event, or reports the failure to make it.
+Waitable ownWaitable(HANDLE handle) {
+  if (handle == nullptr)
+    throw Error("cannot wait for the input: {}", win32::describe(GetLastError()));
+  return Waitable(handle);
+}
+
 /// Windows cannot wait for a pipe and for something else at once. So a thread of its own reads,
-/// with a handle of its own, and is left behind if `stop` comes first.
+/// with a handle of its own, and is left behind if `stop` comes first. It is no std::thread: if one
+/// of MinGW's is detached just as it ends, the next may never run.
 std::optional<BlockRead> readUnlessStopped(FileDescriptor file, std::size_t size,
                                            const std::stop_token &stop) {
-  struct Ending {
-    std::mutex mutex;
-    std::condition_variable_any changed;
-    bool hasCome = false;
-  };
-  const auto ending = std::make_shared<Ending>();
-  std::packaged_task<BlockRead()> task(
+  using Reading = std::packaged_task<BlockRead()>;
+  auto reading = std::make_unique<Reading>(
       [file = std::move(file), size] { return BlockRead(win32::handleOf(file.get()), size); });
-  std::future<BlockRead> result = task.get_future();
-  std::thread([ending, task = std::move(task)]() mutable {
-    task();
-    const std::scoped_lock lock(ending->mutex);
-    ending->hasCome = true;
-    ending->changed.notify_one();
-  }).detach();
+  std::future<BlockRead> result = reading->get_future();
+  const auto run = [](void *own) -> DWORD {
+    (*std::unique_ptr<Reading>(static_cast<Reading *>(own)))();
+    return 0;
+  };
+  const Waitable stopped = ownWaitable(CreateEventW(nullptr, TRUE, FALSE, nullptr));
+  const Waitable thread = ownWaitable(CreateThread(nullptr, 0, run, reading.get(), 0, nullptr));
+  std::ignore = reading.release();
 
-  std::unique_lock lock(ending->mutex);
-  if (!ending->changed.wait(lock, stop, [&] { return ending->hasCome; }))
+  const std::stop_callback onStop(stop, [&] { SetEvent(stopped.get()); });
+  const std::array either = {thread.get(), stopped.get()};
+  if (WaitForMultipleObjects(either.size(), either.data(), FALSE, INFINITE) != WAIT_OBJECT_0)
     return std::nullopt;
   return result.get();
 }

@@ -126,6 +126,12 @@ def test_refuses_a_wrong_path(exe, tmp_path, flags, cause):
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == files
 
 
+def test_it_always_ends_with_its_pipe(exe):
+    """A read that is over at once races with the start of the next."""
+    for _ in range(100):
+        assert subprocess.check_output(exe, input=b"Yes.\n", timeout=30) == b"Ja.\n"
+
+
 def test_a_closed_pipe_ends_it_quietly_while_its_input_is_open(exe):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen(exe, bufsize=0, **pipes) as process:
