@@ -288,7 +288,7 @@ function requestFor(sources, { glossary, memory = [], failOn = "error", ...plain
 
 /** A document is written as it was read, which may be in UTF-16. @param {Uint8Array} bytes */
 function textOf(bytes) {
-  const encoding = { 0xff: "utf-16le", 0xfe: "utf-16be" }[bytes[0]] ?? "utf-8";
+  const encoding = bytes[0] === 0xff ? "utf-16le" : bytes[0] === 0xfe ? "utf-16be" : "utf-8";
   return new TextDecoder(encoding, { ignoreBOM: true }).decode(bytes);
 }
 

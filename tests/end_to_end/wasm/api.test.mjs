@@ -148,11 +148,8 @@ test("the translator survives running out of memory, and a trap", async (context
   assert.equal((await small.translate(door)).text, doorInGerman);
 
   // This overwrites the whole heap, and the static data after the weights.
-  const [section] = WebAssembly.Module.customSections(
-    await WebAssembly.compile(await readFile(wasm)),
-    "heddle",
-  );
-  const { weightAddress, weightBytes } = JSON.parse(Buffer.from(section));
+  const [layout] = (await readFile(wasm)).toString("latin1", 0, 2 ** 16).match(/{"codeBytes.*?}/);
+  const { weightAddress, weightBytes } = JSON.parse(layout);
   new Uint8Array(memory.buffer).fill(0xff, weightAddress + weightBytes);
   await assert.rejects(small.translate(door), { code: "failed", message: /runtime stopped/ });
 
