@@ -78,6 +78,14 @@ double Stopwatch::restart() {
   return std::chrono::duration<double>(now - std::exchange(start, now)).count();
 }
 
+void Stopwatch::exclude(const std::function<void()> &work) {
+  lap();
+  Profile *const own = std::exchange(profile, nullptr);
+  work();
+  profile = own;
+  restart();
+}
+
 KernelTimer::KernelTimer(Profile *profile, Device &device)
     : Stopwatch(profile), heddle_observer{onKernel}, device(device) {
   if (profile != nullptr && device.gpuStatus())

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <chrono>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <string>
@@ -53,6 +54,8 @@ public:
   void lap();
   /// Ends a stretch that is not to be counted, and returns its seconds.
   double restart();
+  /// Does `work`, of which nothing is counted.
+  void exclude(const std::function<void()> &work);
 
 protected:
   Profile *profile;

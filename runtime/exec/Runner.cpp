@@ -51,13 +51,16 @@ void Runner::warmUp(int encodeTokens, int stepRows, int candidates) {
   // Token 0, in slot 0.
   const std::array<std::int32_t, 1> zero{};
   const std::array<std::span<const std::int32_t>, 1> sentence{zero};
-  if (hasSource(model.program))
-    encode(sentence, sentence);
   Table table;
   table.reset(1);
   const heddle_span keys = table.addList(zero);
   addRows(table, zero, zero, keys, keys);
-  step(table, candidates);
+  // The driver compiles each kernel now, which a profile would charge to that kernel.
+  workspace.stopwatch().exclude([&] {
+    if (hasSource(model.program))
+      encode(sentence, sentence);
+    step(table, candidates);
+  });
 }
 
 void Runner::encode(std::span<const std::span<const Token>> sentences,

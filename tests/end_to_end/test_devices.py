@@ -32,6 +32,11 @@ def test_opencl_gives_the_text_of_the_cpu(english_to_german, f32_translator, new
     stats = dict(re.findall(r"^(.+): (\d+)$", result.stderr, re.MULTILINE))
     assert int(stats["bytes downloaded"]) == 8 * (int(stats["output tokens"]) + len(lines))
 
+    # A profile leaves out the step at the start, in which the driver compiles the kernels.
+    flags = ["--raw", "--beam-size", 1, "--max-length", 2, "--profile"]
+    profile = succeed(opencl, *flags, lines=lines[:1], env=QUICK_POCL).stderr
+    assert re.findall(r"% +(\d+) .*  candidates \d", profile) == ["2"]
+
 
 @dataclass(frozen=True)
 class Run:
