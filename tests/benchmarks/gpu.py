@@ -1,84 +1,93 @@
-"""Times heddle beside transformers' `generate` on one GPU: t5-small's shape, f32, seeded weights.
+"""Times heddle beside transformers' `generate` on one GPU, on a seeded model of t5-small's shape.
 
-Usage: gpu.py TRANSLATOR TOKENIZER TEXT
-
-Every translation is 34 tokens long, t5-small's mean on newstest2014. That suits `generate`, whose
-batches then never wait for one long sentence. It gets lines sorted by length, and its best batch
-size. Neither engine's start-up counts; heddle's time includes tokenizing, and the peer's does not.
+CTranslate2 is timed too, if it is installed. Every translation is 34 tokens long, t5-small's mean
+on newstest2014. That suits `generate`, whose batches then never wait for one long sentence, and it
+gets lines sorted by length. Each engine has its best batch size. No engine's start-up counts;
+heddle's time includes tokenizing, and the peers' does not.
 """
 
+import argparse
 import re
-import subprocess
-import sys
+import tempfile
 import time
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Protocol
 
+import measure
 import seeded_t5
 import sentencepiece
 import torch
 import transformers
 
-LENGTH = 34
-ROUNDS = 3
+BEAM_SIZE = 4
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 
 
 @dataclass(frozen=True)
 class Case:
     title: str
-    beam_size: int
     line_step: int
-    peer_batch_sizes: list[int]
-    flags: list[str]
+    batch_sizes: list[int]
+    length: int = 34
+    rounds: int = 2
+
+    def flags(self, batch_size: int) -> measure.Command:
+        search = ["--raw", f"--beam-size={BEAM_SIZE}", "--beam-margin=inf"]
+        lengths = [f"--min-length={self.length}", f"--max-length={self.length}"]
+        return [*search, *lengths, f"--batch-size={batch_size}"]
+
+
+CASES = [
+    Case("Batched", 1, [512, 1024, 2048]),
+    Case("32 sentences at a time", 20, [32]),
+    Case("One sentence at a time", 400, [1]),
+]
+BRIEF = Case("A trial", 1500, [1, 2], length=3, rounds=1)
 
 
 @dataclass(frozen=True, order=True)
 class Run:
     seconds: float
-    name: str
+    batch_size: int
     translations: list[str]
 
 
-CASES = [
-    Case("Beam 4, batched", 4, 1, [256, 1024, 4096], []),
-    Case("Beam 4, 32 sentences at a time", 4, 10, [32], ["--batch-size", "32"]),
-    Case("Beam 4, one sentence at a time", 4, 200, [1], ["--batch-size", "1"]),
-]
+class Engine(Protocol):
+    name: str
+
+    def run(self, case: Case, lines: list[str], batch_size: int) -> Run: ...
 
 
-def run_heddle(translator: Path, case: Case, lines: list[str]) -> Run:
-    flags = ["--beam-size", str(case.beam_size), "--max-length", str(LENGTH), "--stats"]
-    result = subprocess.run(
-        [translator.resolve(), "--raw", "--beam-margin", "inf", *flags, *case.flags],
-        input="".join(f"{line}\n" for line in lines),
-        capture_output=True,
-        encoding="utf-8",
-        check=False,
-    )
-    if result.returncode != 0:
-        sys.exit(f"The translator ended with status {result.returncode}:\n{result.stderr[-2000:]}")
-    stats = dict(re.findall(r"^([a-z -]+): (\S+)$", result.stderr, re.MULTILINE))
-    name = f"heddle (start-up {stats['start-up seconds']} s)"
-    return Run(float(stats["seconds"]), name, result.stdout.split("\n")[:-1])
+class Heddle:
+    def __init__(self, translator: Path, precision: str) -> None:
+        self.translator, self.name = translator.resolve(), f"heddle, {precision}"
+
+    def run(self, case: Case, lines: list[str], batch_size: int) -> Run:
+        process = measure.execute([self.translator, *case.flags(batch_size), "--stats"], lines)
+        [seconds] = re.findall(r"^seconds: (\S+)$", process.stderr, re.MULTILINE)
+        return Run(float(seconds), batch_size, measure.split_lines(process.stdout))
 
 
 class Peer:
-    def __init__(self, tokenizer: Path) -> None:
+    def __init__(self, name: str, tokenizer: Path) -> None:
+        self.name = name
         self.pieces = sentencepiece.SentencePieceProcessor(model_file=str(tokenizer))
-        self.model = seeded_t5.make_model().requires_grad_(False)
-        torch.nn.Module.to(self.model, "cuda").eval()
+
+    def generate(self, case: Case, sources: list[list[int]]) -> list[list[int]]:
+        raise NotImplementedError
 
     def run(self, case: Case, lines: list[str], batch_size: int) -> Run:
-        sources = [torch.tensor([*self.pieces.encode(seeded_t5.PREFIX + x), 1]) for x in lines]
+        sources = self.pieces.encode([seeded_t5.PREFIX + line for line in lines], add_eos=True)
         order = sorted(range(len(lines)), key=lambda index: len(sources[index]))
         batches = [
-            torch.nn.utils.rnn.pad_sequence(
-                [sources[index] for index in order[first : first + batch_size]], batch_first=True
-            )
+            [sources[index] for index in order[first : first + batch_size]]
             for first in range(0, len(order), batch_size)
         ]
         start = time.perf_counter()
-        outputs = [ids for batch in batches for ids in self.generate(case, batch.cuda())]
+        outputs = [ids for batch in batches for ids in self.generate(case, batch)]
         seconds = time.perf_counter() - start
 
         known = range(2, self.pieces.get_piece_size())
@@ -86,42 +95,103 @@ class Peer:
             self.pieces.decode([token for token in ids if token in known])
             for _, ids in sorted(zip(order, outputs, strict=True))
         ]
-        return Run(seconds, f"transformers, batch {batch_size}", translations)
+        return Run(seconds, batch_size, translations)
 
-    def generate(self, case: Case, batch: torch.Tensor) -> list[list[int]]:
+
+class Transformers(Peer):
+    def __init__(self, tokenizer: Path, precision: str) -> None:
+        super().__init__(f"transformers {transformers.__version__}, {precision}", tokenizer)
+        self.model = seeded_t5.make_model().requires_grad_(False).eval()
+        self.model.to(DEVICE, torch.bfloat16 if precision == "bf16" else torch.float32)
+
+    def generate(self, case: Case, sources: list[list[int]]) -> list[list[int]]:
+        width = max(map(len, sources))
+        batch = torch.tensor([ids + [0] * (width - len(ids)) for ids in sources], device=DEVICE)
+        # The seeded model does not end early. Forbidding that would only slow `generate` down.
         ids = self.model.generate(
-            batch, attention_mask=batch != 0, num_beams=case.beam_size, max_new_tokens=LENGTH
+            batch, attention_mask=batch != 0, num_beams=BEAM_SIZE, max_new_tokens=case.length
         )
         return list(ids.tolist())
 
 
+class CTranslate2(Peer):
+    def __init__(self, tokenizer: Path, model: Path, compute_type: str) -> None:
+        import ctranslate2
+
+        super().__init__(f"CTranslate2 {ctranslate2.__version__}, {compute_type}", tokenizer)
+        self.translator = ctranslate2.Translator(str(model), DEVICE, compute_type=compute_type)
+
+    def generate(self, case: Case, sources: list[list[int]]) -> list[list[int]]:
+        results = self.translator.translate_batch(
+            [self.pieces.id_to_piece(ids) for ids in sources],
+            beam_size=BEAM_SIZE,
+            max_decoding_length=case.length,
+        )
+        return [self.pieces.piece_to_id(result.hypotheses[0]) for result in results]
+
+
+def open_ctranslate2(tokenizer: Path) -> Iterator[Peer]:
+    import ctranslate2
+
+    with tempfile.TemporaryDirectory() as scratch:
+        seeded_t5.save(Path(scratch), tokenizer)
+        converter = ctranslate2.converters.TransformersConverter(scratch)
+        model = Path(converter.convert(f"{scratch}/converted"))
+        wanted = ["int8_bfloat16", "bfloat16"] if DEVICE == "cuda" else ["int8"]
+        yield from (CTranslate2(tokenizer, model, compute_type) for compute_type in wanted)
+
+
+def best_run(engine: Engine, case: Case, lines: list[str]) -> Run:
+    runs = []
+    for batch_size in case.batch_sizes:
+        try:
+            runs += [engine.run(case, lines, batch_size) for _ in range(case.rounds)]
+        except torch.OutOfMemoryError:
+            print(f"  {engine.name} has too little memory for batches of {batch_size}")
+    torch.cuda.empty_cache()
+    return min(runs)
+
+
+def compare(
+    case: Case, lines: list[str], peers: Sequence[Engine], others: Sequence[Engine]
+) -> None:
+    """Speeds are against the fastest of `peers`, and texts against the first."""
+    title = f"{case.title}: {len(lines)} lines, beam {BEAM_SIZE}"
+    print(f"\n{title:<44}{'batch':>7}{'seconds':>9}{'tokens/s':>10}{'speed':>8}{'same text':>11}")
+    theirs = [best_run(peer, case, lines) for peer in peers]
+    for index, engine in enumerate([*peers, *others]):
+        run = theirs[index] if index < len(peers) else best_run(engine, case, lines)
+        rate, speed = len(lines) * case.length / run.seconds, min(theirs).seconds / run.seconds
+        same = sum(a == b for a, b in zip(run.translations, theirs[0].translations, strict=True))
+        cells = f"{run.batch_size:>7}{run.seconds:>9.3f}{rate:>10.0f}{speed:>7.2f}x{same:>11}"
+        print(f"  {engine.name:<42}{cells}")
+
+
+def device_name() -> str:
+    where = torch.cuda.get_device_name() if DEVICE == "cuda" else measure.cpu_name()
+    return f"{where}, PyTorch {torch.__version__}"
+
+
+def argument_parser(description: str | None, *programs: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    for name in (*programs, "tokenizer", "text"):
+        parser.add_argument(name, type=Path)
+    parser.add_argument("--brief", action="store_true", help="only enough work to try the script")
+    return parser
+
+
 def main() -> None:
-    if len(sys.argv) != 4:
-        sys.exit(__doc__)
-    translator, tokenizer, text = map(Path, sys.argv[1:])
-    every_line = text.read_bytes().decode().removesuffix("\n").split("\n")
-    peer = Peer(tokenizer)
-    peer.run(CASES[0], every_line[:64], 32)
-    print(torch.cuda.get_device_name())
-    print(f"transformers {transformers.__version__}, PyTorch {torch.__version__}")
-
-    for case in CASES:
-        lines = every_line[:: case.line_step]
-        peer_runs = []
-        for batch_size in case.peer_batch_sizes:
-            try:
-                peer_runs += [peer.run(case, lines, batch_size) for _ in range(ROUNDS - 1)]
-            except torch.OutOfMemoryError:
-                print(f"transformers has too little memory for batch {batch_size}")
-        torch.cuda.empty_cache()
-        theirs = min(peer_runs)
-        ours = min(run_heddle(translator, case, lines) for _ in range(ROUNDS))
-
-        print(f"\n{case.title + f', {len(lines)} lines':<48}{'seconds':>9}{'tokens/s':>10}")
-        for run in (ours, theirs):
-            print(f"  {run.name:<46}{run.seconds:>9.3f}{len(lines) * LENGTH / run.seconds:>10.0f}")
-        same = sum(a == b for a, b in zip(ours.translations, theirs.translations, strict=True))
-        print(f"  {theirs.seconds / ours.seconds:.2f}x; the same text on {same} lines", flush=True)
+    arguments = argument_parser(__doc__, "int8", "f32").parse_args()
+    lines = measure.split_lines(arguments.text.read_bytes().decode())
+    peers = [Transformers(arguments.tokenizer, precision) for precision in ("f32", "bf16")]
+    others: list[Engine] = [Heddle(arguments.int8, "int8"), Heddle(arguments.f32, "f32")]
+    print(device_name())
+    if find_spec("ctranslate2"):
+        others += open_ctranslate2(arguments.tokenizer)
+    else:
+        print("CTranslate2 is not installed")
+    for case in [BRIEF] if arguments.brief else CASES:
+        compare(case, lines[:: case.line_step], peers, others)
 
 
 if __name__ == "__main__":

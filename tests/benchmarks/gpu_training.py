@@ -1,106 +1,111 @@
-"""Times a trainer of samples/transformer.cpp beside eager PyTorch on one GPU, both in f32.
+"""Times a trainer of samples/transformer.cpp beside PyTorch, with bf16 autocast, on one GPU.
 
 The trainer deals in token ids, and both engines learn to copy the lines of a text, from the same
-weights. Each takes as many steps to warm up as are then timed. PyTorch gets fused Adam, and
-length-sorted batches that are already padded and on the GPU.
+weights. Each takes as many steps to warm up as are then timed, at each batch size. PyTorch gets
+fused Adam, and length-sorted batches that are already padded and on the GPU.
 """
 
-import argparse
 import json
-import subprocess
-import sys
+import shutil
 import tempfile
 import time
 from dataclasses import dataclass
 from itertools import cycle, islice
 from pathlib import Path
 
+import gpu
+import measure
 import torch
 from sentencepiece import SentencePieceProcessor
 from torch_transformer import Transformer
 from training_peer import LEARNING_RATE, length_sorted_batches, stepper
 
 SMOOTHING = 0.1
-# Smaller ids are special, and Transformer-Tiny has no larger ones.
-FIRST_ID, LAST_ID = 3, 9999
 END_ID = 1
 MAX_LENGTH = 255
+# For each number of target tokens in a step, how many steps are timed.
+STEPS = {4096: 40, 16384: 12, 32768: 6}
+BRIEF_STEPS = {48: 1}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Speed:
     tokens_per_second: float
     loss: float
 
 
-def sentences_of(text: Path, tokenizer: Path) -> list[list[int]]:
-    pieces = SentencePieceProcessor(model_file=str(tokenizer))
-    return [
-        [FIRST_ID + piece % (LAST_ID + 1 - FIRST_ID) for piece in sentence[:MAX_LENGTH]]
-        for sentence in pieces.encode(text.read_bytes().decode().split("\n"))
-        if sentence
-    ]
+class Task:
+    """The text is repeated, so that an epoch's short last batch is rare."""
 
+    def __init__(
+        self, trainer: Path, tokenizer: Path, text: Path, folder: Path, brief: bool
+    ) -> None:
+        pieces = SentencePieceProcessor(model_file=str(tokenizer))
+        sentences = pieces.encode(measure.split_lines(text.read_bytes().decode()))
+        self.sentences = [ids[: 8 if brief else MAX_LENGTH] for ids in sentences if ids] * 5
+        self.trainer, self.corpus, self.output = (
+            trainer.resolve(),
+            folder / "corpus",
+            folder / "run",
+        )
+        self.corpus.write_text("".join(f"{' '.join(map(str, ids))}\n" for ids in self.sentences))
 
-def train(trainer: Path, corpus: Path, output: Path, **settings: float) -> Speed:
-    """Returns the last report."""
-    flags = [f"--{name.replace('_', '-')}={value}" for name, value in settings.items()]
-    command = [str(trainer.resolve()), "--train", str(corpus), str(corpus), "-o", str(output)]
-    command += ["--hold-out", "0"]
-    result = subprocess.run(command + flags, capture_output=True, encoding="utf-8", check=False)
-    if result.returncode != 0:
-        sys.exit(f"The trainer ended with status {result.returncode}:\n{result.stderr[-2000:]}")
-    report = json.loads((output / "log.jsonl").read_text().splitlines()[-1])
-    return Speed(report["tokens_per_second"], report["loss"])
+    def train(self, steps: int, batch_tokens: int, *flags: str) -> measure.Process:
+        """Starts a new run in `output`."""
+        shutil.rmtree(self.output, ignore_errors=True)
+        recipe = [f"--steps={steps}", f"--batch-tokens={batch_tokens}", "--warmup=0", *flags]
+        recipe += [f"--label-smoothing={SMOOTHING}", "--hold-out=0"]
+        corpus = [self.corpus, self.corpus]
+        return measure.execute([self.trainer, *recipe, "--train", *corpus, "-o", self.output])
 
+    def time_heddle(self, steps: int, batch_tokens: int) -> Speed:
+        flags = [f"--report-every={steps}", f"--learning-rate={LEARNING_RATE}"]
+        self.train(2 * steps, batch_tokens, *flags)
+        report = json.loads((self.output / "log.jsonl").read_text().splitlines()[-1])
+        return Speed(report["tokens_per_second"], report["loss"])
 
-def train_peer(
-    model: Transformer, sentences: list[list[int]], steps: int, batch_tokens: int
-) -> Speed:
-    pairs = [([*sentence, END_ID], [*sentence, END_ID]) for sentence in sentences]
-    batches = cycle(
-        (model.padded(batch), sum(len(target) for _, target in batch))
-        for batch in length_sorted_batches(pairs, batch_tokens)
-    )
-    warm_up, timed = (list(islice(batches, steps)) for _ in range(2))
-    take_step = stepper(model, lambda batch: model.padded_loss(batch, SMOOTHING))
+    def time_peer(self, model: Transformer, steps: int, batch_tokens: int) -> Speed:
+        pairs = [([*sentence, END_ID], [*sentence, END_ID]) for sentence in self.sentences]
+        batches = (
+            (model.padded(batch), sum(len(target) for _, target in batch))
+            for batch in cycle(length_sorted_batches(pairs, batch_tokens))
+        )
+        warm_up, timed = (list(islice(batches, steps)) for _ in range(2))
+        autocast = torch.autocast(gpu.DEVICE, torch.bfloat16)
+        take_step = stepper(model, autocast(lambda batch: model.padded_loss(batch, SMOOTHING)))
 
-    def total_loss(part: list[tuple[list[torch.Tensor], int]]) -> float:
-        """Waits for the GPU only once."""
-        return float(torch.stack([take_step(batch) * tokens for batch, tokens in part]).sum())
+        def total_loss(part: list[tuple[list[torch.Tensor], int]]) -> float:
+            """Waits for the GPU only once."""
+            return float(torch.stack([take_step(batch) * tokens for batch, tokens in part]).sum())
 
-    total_loss(warm_up)
-    start = time.perf_counter()
-    loss, tokens = total_loss(timed), sum(count for _, count in timed)
-    return Speed(tokens / (time.perf_counter() - start), loss / tokens)
+        total_loss(warm_up)
+        start = time.perf_counter()
+        loss, tokens = total_loss(timed), sum(count for _, count in timed)
+        return Speed(tokens / (time.perf_counter() - start), loss / tokens)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("trainer", "tokenizer", "text"):
-        parser.add_argument(name, type=Path)
-    parser.add_argument("--steps", type=int, default=100, metavar="N", help="default: 100")
-    parser.add_argument("--batch-tokens", type=int, default=4096, metavar="N", help="default: 4096")
-    arguments = parser.parse_args()
-    steps, batch_tokens = arguments.steps, arguments.batch_tokens
-    sentences = sentences_of(arguments.text, arguments.tokenizer)
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-
+    arguments = gpu.argument_parser(__doc__, "trainer").parse_args()
+    plan = BRIEF_STEPS if arguments.brief else STEPS
+    print(f"\nTraining on {gpu.device_name()}")
+    print(f"{'tokens in a step':>18}{'heddle, tokens/s':>18}{'loss':>8}{'PyTorch':>10}{'loss':>8}")
+    rows = []
     with tempfile.TemporaryDirectory() as scratch:
-        corpus, first, run = (Path(scratch, name) for name in ("corpus", "first", "run"))
-        corpus.write_text("".join(f"{' '.join(map(str, ids))}\n" for ids in sentences))
-        recipe = {"batch_tokens": batch_tokens, "label_smoothing": SMOOTHING, "warmup": 0}
-        train(arguments.trainer, corpus, first, steps=1, learning_rate=0, **recipe)
-        recipe |= {"steps": 2 * steps, "report_every": steps, "learning_rate": LEARNING_RATE}
-        ours = train(arguments.trainer, corpus, run, **recipe)
-        theirs = train_peer(Transformer(first, device), sentences, steps, batch_tokens)
-
-    where = torch.cuda.get_device_name() if device == "cuda" else "the CPU"
-    title = f"Training, {steps} steps of {batch_tokens} target tokens"
-    print(f"\n{title:<56}{'tokens/s':>10}{'loss':>8}")
-    for name, speed in (("heddle", ours), (f"PyTorch {torch.__version__} on {where}", theirs)):
-        print(f"  {name:<54}{speed.tokens_per_second:>10.0f}{speed.loss:>8.3f}")
-    print(f"  {ours.tokens_per_second / theirs.tokens_per_second:.2f}x\n")
+        folder = Path(scratch)
+        task = Task(arguments.trainer, arguments.tokenizer, arguments.text, folder, arguments.brief)
+        task.train(1, min(plan), "--learning-rate=0")
+        first = task.output.rename(folder / "first")
+        for batch_tokens, steps in plan.items():
+            ours = task.time_heddle(steps, batch_tokens)
+            theirs = task.time_peer(Transformer(first, gpu.DEVICE), steps, batch_tokens)
+            torch.cuda.empty_cache()
+            rows.append((ours, theirs))
+            print(
+                f"{batch_tokens:>18}{ours.tokens_per_second:>18.0f}{ours.loss:>8.3f}"
+                f"{theirs.tokens_per_second:>10.0f}{theirs.loss:>8.3f}"
+            )
+    ours, theirs = map(max, zip(*rows, strict=True))
+    print(f"  At its best, heddle has {ours.tokens_per_second / theirs.tokens_per_second:.2f}x")
 
 
 if __name__ == "__main__":
