@@ -75,6 +75,15 @@ void Scheduler::submit(std::vector<Request> requests) {
   changed.notify_all();
 }
 
+void Scheduler::submitUrgent(std::vector<Request> requests) {
+  const std::scoped_lock lock(mutex);
+  const auto isUrgent = [](const Request &request) { return request.constraints.isUrgent; };
+  queue.insert(std::ranges::find_if_not(queue, isUrgent), std::make_move_iterator(requests.begin()),
+               std::make_move_iterator(requests.end()));
+  unfinished += static_cast<int>(requests.size());
+  changed.notify_all();
+}
+
 void Scheduler::advance() {
   if (!takeStep(engines.front(), heldByCaller))
     endLane();

@@ -48,15 +48,7 @@ public:
   /// Never blocks. Submit all that is ready in one call, so that it is shared out evenly.
   void submit(std::vector<Request> requests);
   /// The same for urgent requests, which go before all that wait and are not.
-  void submitUrgent(std::vector<Request> requests) {
-    const std::scoped_lock lock(mutex);
-    const auto isUrgent = [](const Request &request) { return request.constraints.isUrgent; };
-    queue.insert(std::ranges::find_if_not(queue, isUrgent),
-                 std::make_move_iterator(requests.begin()),
-                 std::make_move_iterator(requests.end()));
-    unfinished += static_cast<int>(requests.size());
-    changed.notify_all();
-  }
+  void submitUrgent(std::vector<Request> requests);
   /// Without `hasThreads`, takes one step on this thread, and calls the handlers from it.
   void advance();
   /// Takes back the requests with this flag in their constraints that no lane has begun, and tells

@@ -82,6 +82,7 @@ heddle_options plainOptionsOf(const json &request) {
   options.length_penalty = request.value("lengthPenalty", options.length_penalty);
   options.max_length = request.value("maxLength", options.max_length);
   options.raw = request.value("raw", false) ? 1 : 0;
+  options.is_decoded = request.value("isDecoded", false) ? 1 : 0;
   options.fail_on = request.value("failOn", options.fail_on);
   options.on_progress = [](void * /*user*/, std::size_t index, std::size_t done,
                            std::size_t total) { return reportToScript(index, done, total); };

@@ -281,6 +281,7 @@ function requestFor(sources, { glossary, memory = [], failOn = "error", ...plain
     glossary: glossary === undefined ? undefined : fileOf(glossary, "glossary"),
     memories: [memory].flat().map((each, index) => fileOf(each, `memory ${index + 1}`)),
     texts: sources.map(copyOf),
+    isDecoded: sources.every((source) => typeof source === "string"),
   };
 }
 

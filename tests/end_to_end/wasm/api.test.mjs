@@ -84,6 +84,11 @@ test("a document keeps its markup, and reports its progress", async () => {
   assert.equal(counts.at(-1)[0], counts.at(-1)[1]);
 });
 
+test("a page that is a string is not held to the encoding that it declares", async () => {
+  const html = (text) => `<meta charset="iso-8859-1"><title>½</title><p>${text}</p>`;
+  assert.equal(await textOf(html(door), { format: "html" }), html(doorInGerman));
+});
+
 test("a glossary is text or bytes, and may change between calls", async () => {
   assert.match(await textOf(door, { glossary: "door\tPforte\n" }), /Pforte/);
   assert.match(await textOf(door, { glossary: "door\tPortal\n" }), /Portal/);
