@@ -13,8 +13,9 @@ from functools import partial
 from pathlib import Path
 
 # For each precision, the share of lines that must have the CPU's text. A last bit can decide a tie,
-# and with quantised weights it can move an activation to the next of its 255 steps.
-PRECISIONS = {"f32": 0.98, "int8": 0.9, "int4": 0.9}
+# and with quantised weights it can move an activation to the next of its 255 steps. That alone
+# changes about a ninth of the lines on OpenCL; a wrong kernel changes nearly all.
+PRECISIONS = {"f32": 0.98, "int8": 0.75, "int4": 0.75}
 STEPS = 10
 LOSS_TOLERANCE = 1e-3
 TIMED_OUT = 124
