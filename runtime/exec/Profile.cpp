@@ -39,7 +39,7 @@ std::string Profile::table() const {
     const auto rate = [&](double amount) {
       return amount > 0 ? fmt::format("{:.1f}", amount / entry.seconds / 1e9) : "";
     };
-    return fmt::format("{:9.3f} {:5.1f}% {:>9} {:>7} {:>6}  {}\n", entry.seconds,
+    return fmt::format("{:9.3f} {:5.1f}% {:>9} {:>9} {:>7}  {}\n", entry.seconds,
                        all.seconds > 0 ? 100 * entry.seconds / all.seconds : 100,
                        entry.calls > 0 ? std::to_string(entry.calls) : "", rate(entry.operations),
                        rate(entry.bytes), what);
@@ -57,7 +57,7 @@ std::string Profile::table() const {
     lines.emplace(seconds, line({.seconds = seconds}, fmt::format("({})", activity)));
 
   std::string text =
-      "  seconds  share     calls   GOP/s   GB/s  " + columns("work", "source", "kernel") + "\n";
+      "  seconds  share     calls     GOP/s    GB/s  " + columns("work", "source", "kernel") + "\n";
   for (const auto &[seconds, each] : lines)
     text += each;
   return text + line(all, "in all");

@@ -8,11 +8,11 @@ heddle's time includes tokenizing, and the peers' does not.
 
 import argparse
 import re
+import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Protocol
 
@@ -24,6 +24,8 @@ import transformers
 
 BEAM_SIZE = 4
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+# cuDNN's attention would stop to make a plan for each new shape.
+torch.backends.cuda.enable_cudnn_sdp(False)
 
 
 @dataclass(frozen=True)
@@ -137,7 +139,7 @@ def open_ctranslate2(tokenizer: Path) -> Iterator[Peer]:
         seeded_t5.save(Path(scratch), tokenizer)
         converter = ctranslate2.converters.TransformersConverter(scratch)
         model = Path(converter.convert(f"{scratch}/converted"))
-        wanted = ["int8_bfloat16", "bfloat16"] if DEVICE == "cuda" else ["int8"]
+        wanted = ["int8_float16", "float16"] if DEVICE == "cuda" else ["int8"]
         yield from (CTranslate2(tokenizer, model, compute_type) for compute_type in wanted)
 
 
@@ -152,19 +154,22 @@ def best_run(engine: Engine, case: Case, lines: list[str]) -> Run:
     return min(runs)
 
 
-def compare(
-    case: Case, lines: list[str], peers: Sequence[Engine], others: Sequence[Engine]
-) -> None:
-    """Speeds are against the fastest of `peers`, and texts against the first."""
+def compare(case: Case, lines: list[str], peers: list[Engine], others: list[Engine]) -> list[Run]:
+    """Texts are compared with the first of `peers`, and the speed of `others` with the fastest."""
     title = f"{case.title}: {len(lines)} lines, beam {BEAM_SIZE}"
-    print(f"\n{title:<44}{'batch':>7}{'seconds':>9}{'tokens/s':>10}{'speed':>8}{'same text':>11}")
-    theirs = [best_run(peer, case, lines) for peer in peers]
-    for index, engine in enumerate([*peers, *others]):
-        run = theirs[index] if index < len(peers) else best_run(engine, case, lines)
-        rate, speed = len(lines) * case.length / run.seconds, min(theirs).seconds / run.seconds
-        same = sum(a == b for a, b in zip(run.translations, theirs[0].translations, strict=True))
-        cells = f"{run.batch_size:>7}{run.seconds:>9.3f}{rate:>10.0f}{speed:>7.2f}x{same:>11}"
+    print(f"\n{title:<44}{'batch':>7}{'seconds':>9}{'tokens/s':>10}{'same text':>11}{'speed':>8}")
+    runs: list[Run] = []
+    for engine in [*peers, *others]:
+        runs.append(run := best_run(engine, case, lines))
+        rate, same = len(lines) * case.length / run.seconds, count_same(run, runs[0])
+        speed = "" if engine in peers else f"{min(runs[: len(peers)]).seconds / run.seconds:7.2f}x"
+        cells = f"{run.batch_size:>7}{run.seconds:>9.3f}{rate:>10.0f}{same:>11}{speed}"
         print(f"  {engine.name:<42}{cells}")
+    return runs
+
+
+def count_same(first: Run, second: Run) -> int:
+    return sum(a == b for a, b in zip(first.translations, second.translations, strict=True))
 
 
 def device_name() -> str:
@@ -183,15 +188,22 @@ def argument_parser(description: str | None, *programs: str) -> argparse.Argumen
 def main() -> None:
     arguments = argument_parser(__doc__, "int8", "f32").parse_args()
     lines = measure.split_lines(arguments.text.read_bytes().decode())
-    peers = [Transformers(arguments.tokenizer, precision) for precision in ("f32", "bf16")]
-    others: list[Engine] = [Heddle(arguments.int8, "int8"), Heddle(arguments.f32, "f32")]
+    peers: list[Engine] = [Transformers(arguments.tokenizer, each) for each in ("f32", "bf16")]
+    others: list[Engine] = [Heddle(arguments.f32, "f32"), Heddle(arguments.int8, "int8")]
+    cases = [BRIEF] if arguments.brief else CASES
     print(device_name())
-    if find_spec("ctranslate2"):
-        others += open_ctranslate2(arguments.tokenizer)
-    else:
-        print("CTranslate2 is not installed")
-    for case in [BRIEF] if arguments.brief else CASES:
-        compare(case, lines[:: case.line_step], peers, others)
+    try:
+        for peer in open_ctranslate2(arguments.tokenizer):
+            # Only now does it look for cuBLAS, of which it needs a particular version.
+            peer.run(BRIEF, lines[:1], 1)
+            others.append(peer)
+    except (ImportError, RuntimeError) as error:
+        print(f"CTranslate2 cannot run: {error}")
+
+    results = [compare(case, lines[:: case.line_step], peers, others) for case in cases]
+    theirs, _, ours, *_ = results[0]
+    if count_same(ours, theirs) < 0.9 * len(ours.translations):
+        sys.exit("In f32, heddle's text differs from transformers' on over a tenth of the lines.")
 
 
 if __name__ == "__main__":

@@ -2,10 +2,12 @@
 
 cuBLAS is called through PyTorch: in int8 for the translator and in bf16 for the trainer, on the
 mean rows of heddle's calls, back to back and without an epilogue. A profile waits for each kernel,
-so heddle's time includes a launch and a wait, and its share of cuBLAS's speed is a lower bound.
+so heddle's time includes a launch and a wait, and its speed is given as a range. The upper end
+takes off the time of the cheapest kernel's call.
 """
 
 import re
+import sys
 import tempfile
 import time
 from collections import defaultdict
@@ -19,7 +21,7 @@ import measure
 import torch
 
 # Seconds, their share, calls, GOP/s, GB/s, and the work, such as "linear 512 -> 2048".
-LINE = re.compile(r"^ *([\d.]+) +([\d.]+)% (.{9}) (.{7}) (.{6})  (.+?)(?:  .*)?$", re.MULTILINE)
+LINE = re.compile(r"^ *([\d.]+) +([\d.]+)% (.{9}) (.{9}) (.{7})  (.+?)(?:  .*)?$", re.MULTILINE)
 PRODUCT = re.compile(r"(linear|outer) (\d+) (?:->|x) (\d+)")
 LEAST_SHARE = 2.0
 
@@ -42,6 +44,8 @@ def read_profile(text: str) -> dict[str, Work]:
         work.calls += int(calls.strip() or 0)
         work.operations += float(rate.strip() or 0) * 1e9 * float(seconds)
     del works["in all"]
+    if sum(work.share for work in works.values()) < 90:
+        sys.exit(f"Some lines of this profile were not understood:\n{text}")
     return dict(sorted(works.items(), key=lambda item: -item[1].seconds))
 
 
@@ -89,6 +93,10 @@ def seconds_of(product: Callable[[], object], calls: int = 20) -> float:
 
 def report(title: str, profile: str, dtype: torch.dtype) -> None:
     works = read_profile(profile)
+    # A profile has only three decimals.
+    floor = min(
+        (x.seconds / x.calls for x in works.values() if x.calls and x.seconds >= 0.005), default=0
+    )
     columns = ("share", "us a call", "rows", "TOP/s", "cuBLAS, us", "speed")
     print(f"\n{title:<32}", *(f"{column:>10}" for column in columns))
     for name, work in works.items():
@@ -100,10 +108,10 @@ def report(title: str, profile: str, dtype: torch.dtype) -> None:
             rows = round(work.operations / work.calls / (2 * int(product[2]) * int(product[3])))
             theirs = seconds_of(peer_product(name, rows, dtype))
             rate = work.operations / work.seconds / 1e12
-            cells += [str(rows), f"{rate:.3g}", f"{theirs * 1e6:.1f}", f"{theirs / each:.0%}"]
+            cells += [str(rows), f"{rate:.3g}", f"{theirs * 1e6:.1f}"]
+            cells.append(f"{theirs / each:.0%} to {theirs / max(each - floor, theirs / 10):.0%}")
         print(f"  {name:<30}", *(f"{cell:>10}" for cell in cells))
-    if costs := [x.seconds / x.calls for x in works.values() if x.calls and x.seconds >= 0.005]:
-        print(f"  A launch and a wait take at most {min(costs) * 1e6:.0f} us.")
+    print(f"  The cheapest kernel's call takes {floor * 1e6:.0f} us.")
 
 
 def main() -> None:
@@ -112,6 +120,8 @@ def main() -> None:
     lines = measure.split_lines(arguments.text.read_bytes().decode())[:: case.line_step]
     # On one thread there is one lane, and so no other kernel runs beside the one that is timed.
     command = [arguments.int8.resolve(), *case.flags(1024), "--threads=1", "--profile"]
+    # The first run of each program leaves its kernels in the driver's cache.
+    measure.execute(command, lines)
     translation = measure.execute(command, lines if arguments.brief else lines * 4)
     print(f"\nProfiles on {gpu.device_name()}")
     report("Translating, int8", translation.stderr, torch.int8)
@@ -121,6 +131,7 @@ def main() -> None:
         task = gpu_training.Task(
             arguments.trainer, arguments.tokenizer, arguments.text, Path(scratch), arguments.brief
         )
+        task.train(1, batch_tokens)
         training = task.train(steps, batch_tokens, "--profile")
     report("Training", training.stderr, torch.bfloat16)
 

@@ -2,15 +2,16 @@
 
 The trainer deals in token ids, and both engines learn to copy the lines of a text, from the same
 weights. Each takes as many steps to warm up as are then timed, at each batch size. PyTorch gets
-fused Adam, and length-sorted batches that are already padded and on the GPU.
+fused Adam, and length-sorted batches that are already padded and on the GPU, and it warms up on the
+very ones that are timed.
 """
 
 import json
 import shutil
+import sys
 import tempfile
 import time
 from dataclasses import dataclass
-from itertools import cycle, islice
 from pathlib import Path
 
 import gpu
@@ -24,7 +25,7 @@ SMOOTHING = 0.1
 END_ID = 1
 MAX_LENGTH = 255
 # For each number of target tokens in a step, how many steps are timed.
-STEPS = {4096: 40, 16384: 12, 32768: 6}
+STEPS = {4096: 30, 10000: 12, 20000: 6}
 BRIEF_STEPS = {48: 1}
 
 
@@ -55,6 +56,8 @@ class Task:
         shutil.rmtree(self.output, ignore_errors=True)
         recipe = [f"--steps={steps}", f"--batch-tokens={batch_tokens}", "--warmup=0", *flags]
         recipe += [f"--label-smoothing={SMOOTHING}", "--hold-out=0"]
+        # By default, a large step would take several passes.
+        recipe += [f"--chunk-tokens={batch_tokens * 3 // 2}"]
         corpus = [self.corpus, self.corpus]
         return measure.execute([self.trainer, *recipe, "--train", *corpus, "-o", self.output])
 
@@ -66,21 +69,22 @@ class Task:
 
     def time_peer(self, model: Transformer, steps: int, batch_tokens: int) -> Speed:
         pairs = [([*sentence, END_ID], [*sentence, END_ID]) for sentence in self.sentences]
-        batches = (
+        batches = [
             (model.padded(batch), sum(len(target) for _, target in batch))
-            for batch in cycle(length_sorted_batches(pairs, batch_tokens))
-        )
-        warm_up, timed = (list(islice(batches, steps)) for _ in range(2))
+            for batch in length_sorted_batches(pairs, batch_tokens)[:steps]
+        ]
         autocast = torch.autocast(gpu.DEVICE, torch.bfloat16)
         take_step = stepper(model, autocast(lambda batch: model.padded_loss(batch, SMOOTHING)))
 
-        def total_loss(part: list[tuple[list[torch.Tensor], int]]) -> float:
+        def total_loss() -> float:
             """Waits for the GPU only once."""
-            return float(torch.stack([take_step(batch) * tokens for batch, tokens in part]).sum())
+            return float(
+                torch.stack([take_step(batch) * tokens for batch, tokens in batches]).sum()
+            )
 
-        total_loss(warm_up)
+        total_loss()
         start = time.perf_counter()
-        loss, tokens = total_loss(timed), sum(count for _, count in timed)
+        loss, tokens = total_loss(), sum(count for _, count in batches)
         return Speed(tokens / (time.perf_counter() - start), loss / tokens)
 
 
@@ -106,6 +110,9 @@ def main() -> None:
             )
     ours, theirs = map(max, zip(*rows, strict=True))
     print(f"  At its best, heddle has {ours.tokens_per_second / theirs.tokens_per_second:.2f}x")
+    # Their batches and their dropout differ, so this finds only what is far wrong.
+    if not all(abs(ours.loss / theirs.loss - 1) < 0.2 for ours, theirs in rows):
+        sys.exit("heddle's loss is over a fifth from PyTorch's.")
 
 
 if __name__ == "__main__":

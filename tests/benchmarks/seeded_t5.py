@@ -20,7 +20,7 @@ PERIOD = 65537
 
 
 def window(name: str, rows: int, columns: int) -> torch.Tensor:
-    """A matrix whose rows have a norm of about 1. The number of a layer in `name` does not count."""
+    """A matrix whose rows have a norm of about 1. A layer's number in `name` does not count."""
     sequence = np.random.RandomState(1).standard_normal(PERIOD).astype(np.float32)
     start = zlib.crc32(re.sub(r"\.\d+", "", name, count=1).encode())
     row, column = np.ogrid[:rows, :columns]

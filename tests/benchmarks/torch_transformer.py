@@ -66,17 +66,20 @@ class Transformer:
         return functional.layer_norm(x + self.dropout(sublayer), weight.shape, weight, bias)
 
     def padded(self, pairs: Sequence[Pair]) -> list[Tensor]:
-        """The sources, the decoder's inputs and the labels, on the model's device."""
+        """The sources, the decoder's inputs, the labels and their places, on the model's device."""
         start = self.options["decoder_start_token_id"]
         rows = [(source, [start, *target[:-1]], target) for source, target in pairs]
-        return [pad(side).to(self.device) for side in zip(*rows, strict=True)]
+        sources, inputs, labels = (pad(side) for side in zip(*rows, strict=True))
+        # Finding these in a step would make it wait for a GPU.
+        places = (labels.flatten() != PADDING).nonzero().flatten()
+        return [x.to(self.device) for x in (sources, inputs, labels.flatten()[places], places)]
 
     def loss(self, pairs: Sequence[Pair], label_smoothing: float) -> Tensor:
         return self.padded_loss(self.padded(pairs), label_smoothing)
 
     def padded_loss(self, batch: list[Tensor], label_smoothing: float) -> Tensor:
         """The mean over the target tokens."""
-        sources, inputs, labels = batch
+        sources, inputs, labels, places = batch
         visible = (sources != PADDING)[:, None, None, :]
 
         x = self.input(sources)
@@ -90,6 +93,7 @@ class Transformer:
             y = self.add_and_norm(f"{s}.norm3", y, self.feed_forward(f"{s}.ffn", y))
 
         # The output layer is the largest, so it is spared the padding.
-        real = labels != PADDING
-        logits = functional.linear(y[real], self.weights["embedding"])
-        return functional.cross_entropy(logits, labels[real], label_smoothing=label_smoothing)
+        logits = functional.linear(
+            y.flatten(0, 1).index_select(0, places), self.weights["embedding"]
+        )
+        return functional.cross_entropy(logits, labels, label_smoothing=label_smoothing)

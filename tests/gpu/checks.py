@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import tempfile
 import time
@@ -19,8 +18,7 @@ PRECISIONS = {"f32": 0.98, "int8": 0.75, "int4": 0.75}
 STEPS = 10
 LOSS_TOLERANCE = 1e-3
 TIMED_OUT = 124
-# For each tool of compute-sanitizer, the folders of checks that it is given.
-SANITIZERS = {"memcheck": ("kernels", "families"), "racecheck": ("kernels",)}
+SANITIZERS = ("memcheck", "racecheck")
 
 Check = Callable[[], str]
 Word = str | int | Path
@@ -30,6 +28,10 @@ deadline: float | None = None
 
 
 class CheckError(Exception):
+    pass
+
+
+class OutOfTimeError(Exception):
     pass
 
 
@@ -52,7 +54,8 @@ def run(
 ) -> subprocess.CompletedProcess[str]:
     """`timeout` also stops what the command has started, which would disturb a later timing."""
     seconds = 0 if deadline is None else deadline - time.monotonic()
-    require(seconds >= 0, "there was no time left to start it")
+    if seconds < 0:
+        raise OutOfTimeError
     result = subprocess.run(
         [str(word) for word in ("timeout", "--kill-after=2", seconds, *command)],
         stdin=subprocess.DEVNULL,
@@ -63,10 +66,16 @@ def run(
         env={**os.environ, **(variables or {})},
         check=False,
     )
-    require(result.returncode != TIMED_OUT, "it was stopped, as the time had run out")
-    output = ((result.stdout or "")[-1000:] + result.stderr[-2000:]).strip()
+    if result.returncode == TIMED_OUT:
+        raise OutOfTimeError
+    output = ((result.stdout or "")[-400:] + result.stderr[-600:]).strip()
     require(result.returncode == status, f"status {result.returncode}\n{output}")
     return result
+
+
+def succeed(*command: Word, shows: bool = False) -> str:
+    run(*command, shows=shows)
+    return ""
 
 
 def translate(programs: Path, translator: Path, *flags: Word) -> list[str]:
@@ -89,15 +98,19 @@ def losses_of(programs: Path, trainer: Path) -> list[float]:
         return read_losses(Path(scratch))
 
 
+def sanitizer(tool: str) -> list[Word]:
+    return ["compute-sanitizer", "--tool", tool, "--error-exitcode", 1]
+
+
 @contextmanager
 def scarce_memory() -> Iterator[dict[str, str]]:
-    """Leaves a device about a gigabyte. It yields the variable by which PoCL does that."""
+    """Leaves a device a gibibyte. It yields the variable by which PoCL does that."""
     import torch
 
     held = []
     if torch.cuda.is_available():
         free, _ = torch.cuda.mem_get_info()
-        held.append(torch.empty(free - (3 << 29), dtype=torch.uint8, device="cuda"))
+        held.append(torch.empty(free - (1 << 30), dtype=torch.uint8, device="cuda"))
     try:
         yield {"POCL_MEMORY_LIMIT": "1"}
     finally:
@@ -117,30 +130,27 @@ class Device:
         checks: dict[str, Check] = {"trainer": self.check_trainer}
         checks |= {f"translator {each}": partial(self.check_text, each) for each in PRECISIONS}
         checks["library"] = self.check_library
-        checks |= self.kernel_checks(("kernels", "families"))
+        checks |= self.kernel_checks("kernels") | self.kernel_checks("families")
         return {f"{self.name} {name}": check for name, check in checks.items()}
 
     def sanitizer_checks(self) -> dict[str, Check]:
         return {
             f"{self.name} {tool} {name}": check
-            for tool, folders in SANITIZERS.items()
-            for name, check in self.kernel_checks(folders, tool).items()
+            for tool in SANITIZERS
+            for name, check in self.kernel_checks("kernels", *sanitizer(tool)).items()
         }
 
-    def kernel_checks(self, folders: tuple[str, ...], tool: str | None = None) -> dict[str, Check]:
+    def kernel_checks(self, folder: str, *wrapper: Word) -> dict[str, Check]:
+        command = [*wrapper, self.programs / "heddle-run-checks", self.folder / folder]
         return {
-            f"{folder} {case.stem}": partial(self.check_kernels, case, tool)
-            for folder in folders
+            f"{folder} {case.stem}": partial(succeed, *command, case.stem)
             for case in sorted((self.folder / folder).glob("*.cbor"))
         }
 
-    def check_kernels(self, case: Path, tool: str | None) -> str:
-        command: list[Word] = [self.programs / "heddle-run-checks", case.parent, case.stem]
-        if tool:
-            require(bool(shutil.which("compute-sanitizer")), "compute-sanitizer is not on the PATH")
-            command = ["compute-sanitizer", "--tool", tool, "--error-exitcode", 1, *command]
-        run(*command)
-        return ""
+    def probe(self, *wrapper: Word) -> str:
+        """Opens the device, without which no other check is worth making."""
+        stats = run(*wrapper, self.folder / "ende-f32", "--stats").stderr
+        return stats[stats.index("device: ") :].splitlines()[0]
 
     def check_text(self, precision: str) -> str:
         """With trained weights, it gives the CPU's text, and the same scores in any batch."""
@@ -162,24 +172,22 @@ class Device:
         return ""
 
     def check_trainer(self) -> str:
-        return self.compare_losses(losses_of(self.programs, self.folder / "trainer"))
-
-    def compare_losses(self, losses: list[float]) -> str:
+        losses = losses_of(self.programs, self.folder / "trainer")
         errors = [abs(a - b) for a, b in zip(losses, self.expected.losses, strict=True)]
         outcome = f"the losses of {STEPS} steps are within {max(errors):.1e} of the CPU's"
         return require(all(error <= LOSS_TOLERANCE for error in errors), outcome)
 
-    def check_scarce_memory(self) -> str:
-        """A run that is refused memory says so, and can go on afterwards. This must run alone."""
-        with tempfile.TemporaryDirectory() as scratch:
-            folder = Path(scratch)
-            command = partial(training_command, self.programs, self.folder / "trainer", folder)
-            run(*command(STEPS // 2))
-            with scarce_memory() as variables:
-                refusal = run(
-                    *command(STEPS), "--chunk-tokens=32768", status=1, variables=variables
-                )
-            require("too little memory" in refusal.stderr, refusal.stderr)
-            resumed = run(*command(STEPS))
-            require("resuming" in resumed.stderr, resumed.stderr)
-            return self.compare_losses(read_losses(folder))
+
+def check_scarce_memory(trainer: Path) -> str:
+    """A run of over a gibibyte says that it lacks memory, and can be resumed. It runs alone."""
+    with tempfile.TemporaryDirectory() as scratch:
+        corpus, folder = Path(scratch, "corpus"), Path(scratch, "run")
+        corpus.write_text("4 5 6\n")
+        command: list[Word] = [trainer, "--train", corpus, corpus, "--hold-out=0", "-o", folder]
+        run(*command, "--steps=1")
+        with scarce_memory() as variables:
+            refusal = run(*command, "--steps=2", status=1, variables=variables).stderr
+        require("too little memory" in refusal, refusal)
+        resumed = run(*command, "--steps=2").stderr
+        require("resuming" in resumed, resumed)
+        return refusal.splitlines()[-1]

@@ -20,10 +20,11 @@ from safetensors.torch import load_file, save_file
 
 ROOT = Path(__file__).resolve().parents[2]
 TRANSFORMER = ROOT / "samples/transformer.cpp"
-# Transformer-Tiny as samples/multi30k.sh has it, but with fewer tokens and a tenth of that training.
+# Transformer-Tiny as samples/multi30k.sh has it, with fewer tokens and a tenth of its training.
 TINY = [f"--set={size}" for size in ("d_model=128", "d_ff=256", "heads=4", "layers=4")]
 TINY_RECIPE = ["--steps=700", "--learning-rate=0.003", "--warmup=200", "--cooldown=250"]
 VOCABULARY = 4000
+OPENCL_LOADER = "/usr/lib/x86_64-linux-gnu/libOpenCL.so.1"
 RANDOM_GRAPHS = 6
 MOST_BYTES = 60_000_000
 BENCHMARKS = (
@@ -192,6 +193,8 @@ def main() -> None:
     maker.build_timed(arguments.devices[0])
     runner = arguments.heddle.with_name("heddle-run-checks")
     shutil.copy(runner, maker.programs)
+    (maker.programs / "loader").mkdir()
+    shutil.copy(OPENCL_LOADER, maker.programs / "loader")
 
     folder.mkdir(parents=True, exist_ok=True)
     maker.pack(folder / "programs.tar.xz")

@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Checks heddle's programs on this machine's GPU, and then times them beside their peers.
 
-It goes on after a failure, and ends with status 1 if there was one. It needs no network. The
-timings need torch, transformers, sentencepiece and sacrebleu, and use CTranslate2 if it is there.
+It goes on after a failure, and ends with status 1 unless all has run and passed. It needs no
+network. The timings need torch, transformers, sentencepiece and sacrebleu, and use CTranslate2 if
+it is there.
 """
 
 import argparse
@@ -11,6 +12,7 @@ import sys
 import tarfile
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -18,60 +20,93 @@ from functools import partial
 from pathlib import Path
 
 import checks
+from checks import Check
 
 HERE = Path(__file__).resolve().parent
 
 
+# A stage's further failures are only named, so that they do not bury the timings.
+FAILURES_IN_FULL = 3
+
+
 @dataclass(frozen=True)
 class Stage:
-    checks: dict[str, checks.Check]
+    title: str
+    checks: dict[str, Check]
     # The share of the whole time that may have passed when it ends.
     until: float
-    at_once: int = 1
-
-
-def benchmark(script: str, *arguments: checks.Word) -> str:
-    """Its tables are shown as they come, so that one that is stopped still leaves some."""
-    checks.run(sys.executable, "-u", HERE / script, *arguments, shows=True)
-    return ""
+    # If this fails, the checks are not run.
+    probe: Check
 
 
 def stages_of(programs: Path, is_brief: bool) -> Iterator[Stage]:
-    cores = len(os.sched_getaffinity(0))
     devices = [checks.Device(programs, x) for x in ("cuda", "opencl") if (programs / x).exists()]
     first, *others = devices
-    yield Stage(first.checks(), 0.25, cores)
-    yield Stage({f"{first.name} scarce memory": first.check_scarce_memory}, 0.3)
-
     timed = programs / "timed"
-    texts: list[checks.Word] = [timed / "spiece.model", programs / "news"]
-    texts += ["--brief"] if is_brief else []
     int8, f32, trainer = (timed / name for name in ("t5-int8", "t5-f32", "trainer"))
-    yield Stage({"timing translation": partial(benchmark, "gpu.py", int8, f32, *texts)}, 0.55)
-    yield Stage({"timing training": partial(benchmark, "gpu_training.py", trainer, *texts)}, 0.7)
-    yield Stage(
-        {"timing products": partial(benchmark, "gpu_products.py", int8, trainer, *texts)}, 0.8
-    )
 
-    # These come last, as they are the likeliest to be slow.
-    for device in others:
-        yield Stage(device.checks(), 0.9, cores)
+    def alone(name: str, check: Check, until: float) -> Stage:
+        return Stage(name, {name: check}, until, first.probe)
+
+    def timing(what: str, until: float, script: str, *programs_timed: Path) -> Stage:
+        command: list[checks.Word] = [sys.executable, "-u", HERE / script, *programs_timed]
+        command += [timed / "spiece.model", programs / "news", *(["--brief"] if is_brief else [])]
+        return alone(f"timing {what}", partial(checks.succeed, *command, shows=True), until)
+
+    yield Stage(first.name, first.checks(), 0.25, first.probe)
+    yield alone("scarce memory", partial(checks.check_scarce_memory, trainer), 0.35)
+    yield timing("translation", 0.55, "gpu.py", int8, f32)
+    yield timing("training", 0.7, "gpu_training.py", trainer)
+    yield timing("products", 0.8, "gpu_products.py", int8, trainer)
     if first.name == "cuda":
-        yield Stage(first.sanitizer_checks(), 1, cores)
+        probe = partial(first.probe, *checks.sanitizer("memcheck"))
+        yield Stage("compute-sanitizer", first.sanitizer_checks(), 0.9, probe)
+    for device in others:
+        yield Stage(device.name, device.checks(), 1, device.probe)
 
 
-def attempt(name: str, check: checks.Check) -> bool:
-    start = time.monotonic()
+def attempt(check: Check) -> tuple[str, str]:
+    """Gives a verdict, and what the check said."""
     try:
-        passed, outcome = True, check()
+        return "passed", check()
+    except checks.OutOfTimeError:
+        return "out of time", ""
     except checks.CheckError as error:
-        passed, outcome = False, str(error)
+        return "FAILED", str(error)
     except Exception as error:
-        passed, outcome = False, repr(error)
-    words = f"{'ok' if passed else 'FAILED':<7}{time.monotonic() - start:4.0f} s  {name}"
-    sys.stdout.write(f"{words}: {outcome}\n" if outcome else f"{words}\n")
-    sys.stdout.flush()
-    return passed
+        return "FAILED", repr(error)
+
+
+def run_stage(stage: Stage, names: list[str]) -> Counter[str]:
+    """Counts the verdicts. A check that passes is printed only if it has measured something."""
+    start = time.monotonic()
+    verdict, device = attempt(stage.probe)
+    counts = Counter({"not run": len(names)} if verdict != "passed" else {})
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        names = [] if counts else names
+        results = pool.map(attempt, [stage.checks[name] for name in names])
+        for name, (verdict, words) in zip(names, results, strict=True):
+            counts[verdict] += 1
+            is_told = verdict == "passed" or counts[verdict] <= FAILURES_IN_FULL
+            if words:
+                print(f"  {verdict}: {name}{f': {words}' if is_told else ''}", flush=True)
+    print(f"== {stage.title}: {describe(counts, start)}; {device or verdict}\n", flush=True)
+    return counts
+
+
+def describe(counts: Counter[str], start: float) -> str:
+    verdicts = ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
+    return f"{verdicts or 'nothing has such a name'}, in {time.monotonic() - start:.0f} s"
+
+
+def set_environment(programs: Path) -> None:
+    # PoCL would spend minutes vectorising kernels that run for seconds.
+    os.environ |= {"HF_HUB_OFFLINE": "1", "POCL_WORK_GROUP_METHOD": "loops"}
+    # A machine may have NVIDIA's OpenCL, but neither the loader nor the file that names it.
+    folders = [os.environ.get("LD_LIBRARY_PATH"), str(programs / "loader")]
+    os.environ["LD_LIBRARY_PATH"] = ":".join(filter(None, folders))
+    if (programs / "cuda").exists():
+        os.environ.setdefault("OCL_ICD_VENDORS", "libnvidia-opencl.so.1")
 
 
 def main() -> int:
@@ -82,28 +117,21 @@ def main() -> int:
     parser.add_argument("--seconds", type=int, default=570, help="for all; 0 is no limit (570)")
     parser.add_argument("--brief", action="store_true", help="time next to nothing, as on a CPU")
     arguments = parser.parse_args()
-    start = time.monotonic()
-    # PoCL would spend minutes vectorising kernels that run for seconds.
-    os.environ |= {"HF_HUB_OFFLINE": "1", "POCL_WORK_GROUP_METHOD": "loops"}
+    start, wanted = time.monotonic(), arguments.only or [""]
 
-    results: dict[str, bool] = {}
+    counts: Counter[str] = Counter()
     with tempfile.TemporaryDirectory() as scratch:
-        with tarfile.open(HERE / "programs.tar.xz", "r:xz") as archive:
+        with tarfile.open(HERE / "programs.tar.xz") as archive:
             archive.extractall(scratch)
+        set_environment(Path(scratch))
         for stage in stages_of(Path(scratch), arguments.brief):
             # What is left out gives its time to the rest.
             share = 1 if arguments.only else stage.until
             checks.deadline = start + share * arguments.seconds if arguments.seconds else None
-            names = [x for x in stage.checks if any(text in x for text in arguments.only or [""])]
-            with ThreadPoolExecutor(stage.at_once) as pool:
-                outcomes = pool.map(attempt, names, [stage.checks[name] for name in names])
-                results |= zip(names, outcomes, strict=True)
-
-    failed = [name for name, passed in results.items() if not passed]
-    seconds = time.monotonic() - start
-    print(f"\n{len(results) - len(failed)} passed and {len(failed)} failed, in {seconds:.0f} s")
-    print(*failed, sep="\n", end="\n" if failed else "")
-    return 0 if results and not failed else 1
+            if names := [name for name in stage.checks if any(text in name for text in wanted)]:
+                counts += run_stage(stage, names)
+    print(f"In all: {describe(counts, start)}")
+    return 0 if set(counts) == {"passed"} else 1
 
 
 if __name__ == "__main__":

@@ -1,10 +1,8 @@
 // Compiles models, and writes each with what the reference interpreter expects of it, for
 // heddle-run-checks. For WebAssembly, each is a module that checks itself.
 //
-//   heddle-make-checks FOLDER GRAPHS ISA...   the test models, that many random graphs, and for a
-//   GPU
-//                                             some trainers
-//   heddle-make-checks FOLDER MODEL ISA...    a model folder, in each precision
+// `heddle-make-checks FOLDER GRAPHS ISA...` takes the test models, that many random graphs, and for
+// a GPU some trainers. With a model's folder in place of GRAPHS, it takes that in each precision.
 #include "compiler/target/Isa.h"
 #include "runtime/support/Scratch.h"
 #include "tests/compiler/Cases.h"
