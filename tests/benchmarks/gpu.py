@@ -136,7 +136,11 @@ def open_ctranslate2(tokenizer: Path) -> Iterator[Peer]:
     import ctranslate2
 
     with tempfile.TemporaryDirectory() as scratch:
-        seeded_t5.save(Path(scratch), tokenizer)
+        seeded_t5.make_model().save_pretrained(scratch)
+        # The converter wants the vocabulary in transformers' own format.
+        pieces = sentencepiece.SentencePieceProcessor(model_file=str(tokenizer))
+        vocabulary = [(pieces.id_to_piece(i), pieces.get_score(i)) for i in range(len(pieces))]
+        transformers.T5Tokenizer(vocab=vocabulary, extra_ids=0).save_pretrained(scratch)
         converter = ctranslate2.converters.TransformersConverter(scratch)
         model = Path(converter.convert(f"{scratch}/converted"))
         wanted = ["int8_float16", "float16"] if DEVICE == "cuda" else ["int8"]

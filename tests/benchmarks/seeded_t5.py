@@ -6,9 +6,7 @@ machine that runs it makes the same weights for the peers.
 """
 
 import re
-import shutil
 import zlib
-from pathlib import Path
 
 import numpy as np
 import torch
@@ -43,8 +41,3 @@ def make_model() -> T5ForConditionalGeneration:
         scale = 1 / 8 if name.endswith(".q.weight") else 1
         parameter.data.copy_(window(name, *parameter.shape) * scale)
     return model
-
-
-def save(folder: Path, tokenizer: Path) -> None:
-    make_model().save_pretrained(folder)
-    shutil.copyfile(tokenizer, folder / "spiece.model")

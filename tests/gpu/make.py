@@ -6,7 +6,6 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 import checks
@@ -151,8 +150,9 @@ class Maker:
     def build_timed(self, device: str) -> None:
         measure.report_progress(f"Compiling t5-small's shape and the base model for {device}")
         (folder := self.programs / "timed").mkdir()
-        tokenizer = Path(shutil.copy(hf_hub_download(measure.MODEL, "spiece.model"), folder))
-        model = self.model("seeded-t5", partial(seeded_t5.save, tokenizer=tokenizer))
+        tokenizer = shutil.copy(hf_hub_download(measure.MODEL, "spiece.model"), folder)
+        model = self.model("seeded-t5", lambda path: seeded_t5.make_model().save_pretrained(path))
+        shutil.copy(tokenizer, model)
         for precision in ("int8", "f32"):
             flags = ["--pair=en-de", f"--precision={precision}", f"--device={device}"]
             self.build(model, folder / f"t5-{precision}", *flags)
