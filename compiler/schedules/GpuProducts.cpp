@@ -1,6 +1,7 @@
 // The schedules of matrix products on a GPU.
 #include "compiler/kernels/Products.h"
 #include "compiler/schedules/Schedules.h"
+#include "compiler/target/Layout.h"
 #include "runtime/Program.h"
 
 #include <numeric>
@@ -50,9 +51,10 @@ const Tile &chooseTile(int64_t rows, int64_t columns) {
 }
 
 /// Has a block's threads copy `func` to shared memory together, in vectors of `width` along
-/// `inner`.
+/// `inner`. If it `isUnpacked` on the way, its elements go one by one: Halide's LLVM aborts on
+/// those vectors of bytes for CUDA.
 void stage(Func func, const LoopLevel &level, const Var &inner, const Var &outer, int width,
-           const Tile &tile) {
+           const Tile &tile, bool isUnpacked = false) {
   const Var element("element"), all("all"), round("round"), x("x"), y("y");
   func.compute_at(level)
       .store_in(MemoryType::GPUShared)
@@ -61,9 +63,9 @@ void stage(Func func, const LoopLevel &level, const Var &inner, const Var &outer
       .split(all, round, all, tile.threadsX() * tile.threadsY(), TailStrategy::GuardWithIf)
       .split(all, y, x, tile.threadsX())
       .reorder(element, round, x, y)
-      .vectorize(element)
       .unroll(round)
       .gpu_threads(x, y);
+  isUnpacked ? func.unroll(element) : func.vectorize(element);
 }
 
 /// The loops that share a tile among a block's threads.
@@ -101,7 +103,7 @@ private:
   Var column, row;
 };
 
-void schedule(LinearKernel &kernel, const Isa &isa, int64_t rowLimit) {
+void schedule(LinearKernel &kernel, const Isa &isa, int64_t rowLimit, bool isInt4) {
   const Tile &tile = chooseTile(std::min(rowLimit, mostRows), kernel.columns);
   const int depth = std::gcd(tile.depth, kernel.steps), unrolled = std::gcd(words, depth);
   const Var lane = kernel.lane, row = kernel.row, strip("strip");
@@ -137,7 +139,7 @@ void schedule(LinearKernel &kernel, const Isa &isa, int64_t rowLimit) {
   const LoopLevel eachSlab(sum, slab), eachStep(sum, step);
   const int group = kernel.group;
   stage(kernel.input, eachSlab, kernel.column, row, unrolled * group, tile);
-  stage(kernel.weight, eachSlab, lane, kernel.column, words * group, tile);
+  stage(kernel.weight, eachSlab, lane, kernel.column, words * group, tile, /*isUnpacked=*/isInt4);
 
   // From there to registers, also in whole loads: a few k of each row, and a k of each run.
   kernel.input.in()
@@ -201,7 +203,7 @@ bool defineProduct(mlir::Operation *heavy, Interface &interface, const Isa &isa,
   if (auto linear = llvm::dyn_cast<LinearOp>(heavy)) {
     LinearKernel kernel(linear, interface,
                         formatOf(linear.getWeight()).planProduct(isa, /*oneRow=*/rowLimit == 1));
-    schedule(kernel, isa, rowLimit);
+    schedule(kernel, isa, rowLimit, hasMultipliers(linear.getWeight().getType()));
   } else if (auto outer = llvm::dyn_cast<OuterOp>(heavy)) {
     OuterKernel kernel(outer, interface, /*runLength=*/HEDDLE_ROW_GRANULE);
     schedule(kernel);

@@ -44,6 +44,12 @@ def test_what_windows_lacks(assert_refused, flags, remedy):
     assert_refused(*TINY, *TARGET, *flags, mentions=["x86_64-windows", remedy])
 
 
+def test_it_cannot_be_served():
+    assert_failed(
+        run(HEDDLE, "serve", "google-t5/t5-small", *TARGET), "for another machine", "heddle build"
+    )
+
+
 @pytest.mark.parametrize("name", ["tiny.h", "tiny.lib"])
 def test_a_dll_replaces_no_file_of_the_users(tmp_path, name):
     (tmp_path / name).write_text("mine")
