@@ -3,6 +3,7 @@
 #include <emscripten/heap.h>
 #include <wasi/api.h>
 
+#include <cstddef>
 #include <cstdint>
 
 /// The engine's `performance.now()`.
