@@ -69,17 +69,10 @@ Scheduler::~Scheduler() {
 
 void Scheduler::submit(std::vector<Request> requests) {
   const std::scoped_lock lock(mutex);
-  queue.insert(queue.end(), std::make_move_iterator(requests.begin()),
-               std::make_move_iterator(requests.end()));
-  unfinished += static_cast<int>(requests.size());
-  changed.notify_all();
-}
-
-void Scheduler::submitUrgent(std::vector<Request> requests) {
-  const std::scoped_lock lock(mutex);
   const auto isUrgent = [](const Request &request) { return request.constraints.isUrgent; };
-  queue.insert(std::ranges::find_if_not(queue, isUrgent), std::make_move_iterator(requests.begin()),
-               std::make_move_iterator(requests.end()));
+  const bool overtakes = !requests.empty() && isUrgent(requests.front());
+  queue.insert(overtakes ? std::ranges::find_if_not(queue, isUrgent) : queue.end(),
+               std::make_move_iterator(requests.begin()), std::make_move_iterator(requests.end()));
   unfinished += static_cast<int>(requests.size());
   changed.notify_all();
 }

@@ -46,9 +46,9 @@ public:
   Scheduler &operator=(const Scheduler &) = delete;
 
   /// Never blocks. Submit all that is ready in one call, so that it is shared out evenly.
+  /// Either all of a call's requests are urgent or none is. Urgent ones go before the others that
+  /// wait.
   void submit(std::vector<Request> requests);
-  /// The same for urgent requests, which go before all that wait and are not.
-  void submitUrgent(std::vector<Request> requests);
   /// Without `hasThreads`, takes one step on this thread, and calls the handlers from it.
   void advance();
   /// Takes back the requests with this flag in their constraints that no lane has begun, and tells

@@ -70,11 +70,7 @@ void Dispatcher::feedUpTo(std::size_t room, bool isUrgent) noexcept {
       call.pending.pop_front();
       allowance -= allowance > 0 ? 1 : 0;
     }
-    if (requests.empty())
-      return;
-    if (isUrgent)
-      scheduler->submitUrgent(std::move(requests));
-    else
+    if (!requests.empty())
       scheduler->submit(std::move(requests));
   } catch (...) {
     // The last call is the one that was being served.

@@ -91,8 +91,8 @@ private:
   std::size_t readTag(std::size_t here, Text tag) {
     const bool closes = tag.starts_with(U"</");
     const std::size_t begin = closes ? 2 : 1;
-    std::u32string name(tag.substr(begin, tag.find_first_of(U" \t>", begin) - begin));
-    std::ranges::transform(name, name.begin(), toLower);
+    const std::u32string name =
+        inLowerCase(tag.substr(begin, tag.find_first_of(U" \t>", begin) - begin));
     if (!tag.starts_with(U'<') || tag.ends_with(U"/>") || isBlockTag(name))
       return tag.size();
     if (closes) {

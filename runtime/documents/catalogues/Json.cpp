@@ -4,6 +4,7 @@
 #include "runtime/documents/Edits.h"
 #include "runtime/documents/Readers.h"
 #include "runtime/documents/catalogues/JsonStrings.h"
+#include "runtime/support/Ascii.h"
 #include "runtime/support/Regex.h"
 #include "runtime/support/Utf8.h"
 
@@ -62,7 +63,7 @@ bool escapesUnicode(std::string_view text) {
   bool hasEscape = false;
   for (std::size_t i = 0; (i = text.find('\\', i)) != std::string_view::npos; i += 2)
     hasEscape |= text.substr(i).starts_with("\\u");
-  return hasEscape && std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
+  return hasEscape && isAscii(text);
 }
 
 struct JsonWriter {

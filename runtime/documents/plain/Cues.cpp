@@ -2,6 +2,7 @@
 
 #include "runtime/documents/Document.h"
 #include "runtime/documents/plain/Wrapping.h"
+#include "runtime/support/Ascii.h"
 #include "runtime/support/Regex.h"
 #include "runtime/support/Utf8.h"
 
@@ -125,10 +126,7 @@ std::vector<Cue> findWebVttCues(std::span<const std::string_view> lines) {
 /// The name of the tag that `text` begins with, in lower case.
 std::string cueTagName(std::string_view text) {
   text.remove_prefix(text.starts_with("</") ? 2 : 1);
-  std::string name(text.substr(0, text.find_first_of(" \t.<>/")));
-  std::ranges::transform(name, name.begin(),
-                         [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; });
-  return name;
+  return lowerAscii(text.substr(0, text.find_first_of(" \t.<>/")));
 }
 
 /// In SRT, any other "<" is text.

@@ -64,9 +64,7 @@ std::string decodeFragment(std::string_view fragment) {
     bytes += isEscape ? static_cast<char>(byte) : fragment[i];
     i += isEscape ? 2 : 0;
   }
-  std::u32string codes = decodeUtf8(bytes);
-  std::ranges::transform(codes, codes.begin(), toLower);
-  return encodeUtf8(codes);
+  return encodeUtf8(inLowerCase(decodeUtf8(bytes)));
 }
 
 } // namespace

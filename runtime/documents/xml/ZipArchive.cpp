@@ -1,6 +1,7 @@
 #include "runtime/documents/xml/ZipArchive.h"
 
 #include "runtime/documents/Document.h"
+#include "runtime/support/Ascii.h"
 
 #include <minizip/unzip.h>
 #include <minizip/zip.h>
@@ -202,7 +203,7 @@ private:
 std::string foldZipName(std::string_view name) {
   std::string folded(name);
   for (char &c : folded)
-    c = c == '\\' ? '/' : c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    c = c == '\\' ? '/' : toLowerAscii(c);
   return folded;
 }
 

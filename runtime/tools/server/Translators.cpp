@@ -214,7 +214,6 @@ Translation Translators::translateByLine(const std::string &text, Order order) c
 std::vector<Delivery> Translators::translate(Order order) const {
   Findings findings = findLanguages(order);
   std::vector<std::string> texts = std::exchange(order.texts, {});
-  Order rest = order;
   std::map<std::size_t, Delivery> byLine;
   std::vector<bool> mixed(texts.size());
   for (std::size_t i = 0; i < texts.size(); ++i) {
@@ -224,8 +223,8 @@ std::vector<Delivery> Translators::translate(Order order) const {
       byLine[i] = {translateByLine(std::exchange(texts[i], {}), order),
                    std::exchange(findings[i], {}).front()};
   }
-  rest.texts = std::move(texts);
-  std::vector<Delivery> deliveries = translateWhole(std::move(rest), findings);
+  order.texts = std::move(texts);
+  std::vector<Delivery> deliveries = translateWhole(std::move(order), findings);
   for (std::size_t i = 0; i < deliveries.size(); ++i) {
     if (const auto done = byLine.find(i); done != byLine.end())
       deliveries[i] = std::move(done->second);
