@@ -12,8 +12,8 @@ from functools import partial
 from pathlib import Path
 
 # For each precision, the share of lines that must have the CPU's text. A last bit can decide a tie,
-# and with quantised weights it can move an activation to the next of its 255 steps. That alone
-# changes about a ninth of the lines on OpenCL; a wrong kernel changes nearly all.
+# and with quantised weights it can move an activation to the next of its 255 steps. On OpenCL
+# about a ninth of the lines then differ.
 PRECISIONS = {"f32": 0.98, "int8": 0.75, "int4": 0.75}
 STEPS = 10
 LOSS_TOLERANCE = 1e-3
@@ -82,20 +82,13 @@ def translate(programs: Path, translator: Path, *flags: Word) -> list[str]:
     return run(translator, "-i", programs / "sentences", *flags).stdout.splitlines()
 
 
-def training_command(programs: Path, trainer: Path, output: Path, steps: int) -> list[Word]:
+def losses_of(programs: Path, trainer: Path) -> list[float]:
     corpus: list[Word] = ["--train", programs / "sources", programs / "targets", "--hold-out=0"]
     recipe = ["--batch-tokens=100", "--learning-rate=0.001", "--warmup=2", "--report-every=1"]
-    return [trainer, *corpus, *recipe, f"--steps={steps}", "-o", output]
-
-
-def read_losses(folder: Path) -> list[float]:
-    return [json.loads(line)["loss"] for line in (folder / "log.jsonl").read_text().splitlines()]
-
-
-def losses_of(programs: Path, trainer: Path) -> list[float]:
     with tempfile.TemporaryDirectory() as scratch:
-        run(*training_command(programs, trainer, Path(scratch), STEPS))
-        return read_losses(Path(scratch))
+        run(trainer, *corpus, *recipe, f"--steps={STEPS}", "-o", scratch)
+        log = Path(scratch, "log.jsonl").read_text()
+    return [json.loads(line)["loss"] for line in log.splitlines()]
 
 
 def sanitizer(tool: str) -> list[Word]:

@@ -19,7 +19,7 @@ from safetensors.torch import load_file, save_file
 
 ROOT = Path(__file__).resolve().parents[2]
 TRANSFORMER = ROOT / "samples/transformer.cpp"
-# Transformer-Tiny as samples/multi30k.sh has it, with fewer tokens and a tenth of its training.
+# The sizes of samples/multi30k.sh, with fewer tokens and a tenth of its training.
 TINY = [f"--set={size}" for size in ("d_model=128", "d_ff=256", "heads=4", "layers=4")]
 TINY_RECIPE = ["--steps=700", "--learning-rate=0.003", "--warmup=200", "--cooldown=250"]
 VOCABULARY = 4000

@@ -77,19 +77,23 @@ def attempt(check: Check) -> tuple[str, str]:
         return "FAILED", repr(error)
 
 
-def run_stage(stage: Stage, names: list[str]) -> Counter[str]:
+def run_checks(stage: Stage, names: list[str]) -> Counter[str]:
     """Counts the verdicts. A check that passes is printed only if it has measured something."""
-    start = time.monotonic()
-    verdict, device = attempt(stage.probe)
-    counts = Counter({"not run": len(names)} if verdict != "passed" else {})
+    counts: Counter[str] = Counter()
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        names = [] if counts else names
         results = pool.map(attempt, [stage.checks[name] for name in names])
         for name, (verdict, words) in zip(names, results, strict=True):
             counts[verdict] += 1
             is_told = verdict == "passed" or counts[verdict] <= FAILURES_IN_FULL
             if words:
                 print(f"  {verdict}: {name}{f': {words}' if is_told else ''}", flush=True)
+    return counts
+
+
+def run_stage(stage: Stage, names: list[str]) -> Counter[str]:
+    start = time.monotonic()
+    verdict, device = attempt(stage.probe)
+    counts = run_checks(stage, names) if verdict == "passed" else Counter({"not run": len(names)})
     print(f"== {stage.title}: {describe(counts, start)}; {device or verdict}\n", flush=True)
     return counts
 

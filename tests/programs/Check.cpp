@@ -29,7 +29,10 @@ public:
   void checkReference() {
     if (const double error = distance(logits, expected.logits); error > expected.tolerance)
       failures.push_back(fmt::format("the forward pass is {} from the reference", error));
-    if (!expected.elsewhere.empty() && logits != expected.elsewhere)
+    // Without a fused multiply-add, the last bits are not those of other processors.
+    const std::string_view isa = model.variant.isa;
+    const bool roundsAlike = isa != "sse2" && isa != "simd128";
+    if (roundsAlike && !expected.elsewhere.empty() && logits != expected.elsewhere)
       failures.push_back(fmt::format("the forward pass is {} from another processor's",
                                      distance(logits, expected.elsewhere)));
   }

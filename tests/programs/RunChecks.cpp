@@ -31,17 +31,10 @@ int main(int argc, char **argv) try {
         fmt::print("not on this CPU\n");
         continue;
       }
-      const auto expectation = [&] {
-        auto own = expected.get<testing::Expectation>();
-        // Without a fused multiply-add, its last bits are not those of other processors.
-        if (variant.isa == std::string_view("sse2"))
-          own.elsewhere.clear();
-        return own;
-      };
       const std::vector<std::string> failures =
           loaded.program().training != nullptr
               ? testing::check(loaded, variant.isa, expected.get<testing::ExpectedTraining>())
-              : testing::check(loaded.open(variant.isa), expectation());
+              : testing::check(loaded.open(variant.isa), expected.get<testing::Expectation>());
       fmt::print("{}\n", failures.empty() ? "ok" : "FAILED");
       for (const std::string &failure : failures)
         fmt::print("  {}\n", failure);

@@ -14,14 +14,11 @@ using namespace heddle;
 namespace {
 
 /// A line for each instruction set that this engine runs.
-std::string checkEachVariant(const heddle_program &program, testing::Expectation expected) {
+std::string checkEachVariant(const heddle_program &program, const testing::Expectation &expected) {
   std::string report;
   for (const heddle_variant &variant : std::span(program.variants, program.variant_count)) {
     if (!runtime::cpuSupports(variant.isa))
       continue;
-    // Without a fused multiply-add it cannot have the bits of another processor. It comes last.
-    if (std::string_view(variant.isa) == "simd128")
-      expected.elsewhere.clear();
     const auto device = runtime::openDevice(program, variant, 1);
     const std::vector<std::string> failures = testing::check({program, variant, *device}, expected);
     report += fmt::format("on {}: {}{}\n", variant.isa,

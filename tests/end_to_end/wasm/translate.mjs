@@ -10,13 +10,11 @@ const [path, openOptions = "{}", translateOptions = "{}"] = process.argv.slice(2
 const { open } = await import(pathToFileURL(path));
 const input = await buffer(process.stdin);
 
-const start = performance.now();
 const translator = await open(JSON.parse(openOptions));
 const options = { failOn: "never", ...JSON.parse(translateOptions) };
 const { bytes, warnings } = await translator.translate(input, options);
-const seconds = (performance.now() - start) / 1000;
 
 process.stdout.write(bytes);
 for (const { line, message } of warnings) console.error(`line ${line}: ${message}`);
-console.error(JSON.stringify({ isa: translator.isa, seconds, memory: translator.memoryBytes }));
+console.error(JSON.stringify({ isa: translator.isa, memory: translator.memoryBytes }));
 process.exitCode = warnings.some((warning) => warning.isError) ? 1 : 0;
