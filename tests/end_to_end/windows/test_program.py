@@ -94,10 +94,10 @@ def test_an_output_is_replaced_whole_or_not_at_all(exe, tmp_path):
 
 def test_a_killed_translator_leaves_no_draft(exe, tmp_path):
     with subprocess.Popen([*exe, "-o", "out.txt"], stdin=subprocess.PIPE, cwd=tmp_path) as process:
-        wait_until(lambda: any(tmp_path.iterdir()))
+        wait_until(lambda: any(tmp_path.iterdir()), seconds=20)
         time.sleep(0.5)  # The draft is marked for deletion just after it is made.
         process.kill()
-    wait_until(lambda: not any(tmp_path.iterdir()))
+    wait_until(lambda: not any(tmp_path.iterdir()), seconds=20)
 
 
 def test_a_catalogue_is_filled_in_where_it_is(exe, ende, tmp_path):
@@ -182,9 +182,9 @@ def test_the_console_takes_and_shows_unicode(exe):
 
     with subprocess.Popen(exe, stdin=theirs, stdout=theirs, stderr=theirs) as process:
         try:
-            wait_until(lambda: not termios.tcgetattr(ours)[3] & termios.ICANON)
+            wait_until(lambda: not termios.tcgetattr(ours)[3] & termios.ICANON, seconds=20)
             os.write(ours, "The weather in Zürich is beautiful.\r".encode())
-            wait_until(lambda: shows("DasWetterinZürichistschön."))
+            wait_until(lambda: shows("DasWetterinZürichistschön."), seconds=20)
             os.write(ours, b"\x1a\r")
             assert process.wait(60) == 0
         finally:
