@@ -209,6 +209,7 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as scratch:
         folder = (options.keep or Path(scratch)).resolve()
+        folder.mkdir(parents=True, exist_ok=True)
         translator, library = folder / "ende", folder / "libende.so"
         for output, kind in ((translator, "translator"), (library, "library")):
             if not output.exists():

@@ -109,6 +109,7 @@ def main() -> int:
     )
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.folder or Path(scratch)
+        folder.mkdir(parents=True, exist_ok=True)
         translator, module = folder / "ende", folder / "ende.mjs"
         for output, flags in (
             (translator, []),
